@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/compare/Comparison.h"
+
+namespace ts::cli {
+
+struct WindowOptions {
+    std::vector<std::string> paths;
+    RawOptions raw;
+    bool example = false;
+    /// If set, the window opens off screen, finishes its work, is saved there and closes.
+    std::string screenshot;
+    std::string page;
+    /// 0 for the remembered size.
+    int width = 0;
+    int height = 0;
+    /// "light", "dark", or empty for the remembered theme.
+    std::string theme;
+};
+
+/// What needs Qt. Each call throws an Error on trouble.
+class Graphics {
+public:
+    virtual ~Graphics() = default;
+    /// Returns the exit status.
+    virtual int openWindow(const WindowOptions& options, BackendPtr backend) = 0;
+    virtual void drawFigures(const Comparison& comparison, const std::string& folder, const Backend& backend,
+                             const Control& control) = 0;
+};
+
+/// Runs a command line and returns its exit status. Without `graphics`, one that needs them replaces this process by
+/// `tensorscope-gui`.
+int run(int argc, char** argv, Graphics* graphics);
+
+} // namespace ts::cli

@@ -1,0 +1,16 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(TBB REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(Isal REQUIRED IMPORTED_TARGET libisal)
+pkg_check_modules(Re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(XlsxWriter REQUIRED IMPORTED_TARGET xlsxwriter)
+# RE2's pkg-config file asks for -std=c++11, which would override ours.
+set_target_properties(PkgConfig::Re2 PROPERTIES INTERFACE_COMPILE_OPTIONS "")
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Concurrent PrintSupport Test)
+find_package(QCustomPlotQt6 REQUIRED)

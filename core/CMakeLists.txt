@@ -1,0 +1,10 @@
+# Each folder may use only those above it.
+tensorscope_library(base base PUBLIC Threads::Threads)
+tensorscope_library(tensor tensor PUBLIC ts_base)
+tensorscope_library(compute compute PUBLIC ts_tensor)
+tensorscope_library(cpu cpu PUBLIC ts_compute PRIVATE PkgConfig::Highway TBB::tbb)
+tensorscope_library(dumps dumps PUBLIC ts_tensor PRIVATE ts_cpu fmt::fmt simdjson::simdjson PkgConfig::Isal HDF5::HDF5)
+tensorscope_library(report report PUBLIC ts_base fmt::fmt PRIVATE PkgConfig::XlsxWriter)
+tensorscope_library(inspect inspect PUBLIC ts_compute ts_dumps ts_report PRIVATE ts_cpu)
+tensorscope_library(compare compare PUBLIC ts_compute ts_dumps ts_report PRIVATE ts_cpu PkgConfig::Re2)
+tensorscope_library(example example PUBLIC ts_dumps)

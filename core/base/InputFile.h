@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/base/Bytes.h"
+
+namespace ts {
+
+/// Opens a regular file for reading, or throws an Error.
+///
+/// Reads use pread, never a mapping: a job that rewrites a mapped file would kill us with SIGBUS. Only the most
+/// recently opened files keep a descriptor and the others reopen on demand, so a dump may have any number of files.
+BytesPtr openInputFile(const std::string& path);
+
+} // namespace ts

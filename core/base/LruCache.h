@@ -1,0 +1,47 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+
+namespace ts {
+
+/// A thread-safe map that forgets the least recently used of its values once it holds `capacity` of them.
+template <class Key, class Value> class LruCache {
+public:
+    using ValuePtr = std::shared_ptr<const Value>;
+
+    explicit LruCache(std::size_t capacity) : m_capacity(capacity) {}
+
+    ValuePtr find(const Key& key) {
+        const std::lock_guard lock(m_mutex);
+        const auto found = m_places.find(key);
+        if (found == m_places.end())
+            return nullptr;
+        m_items.splice(m_items.begin(), m_items, found->second);
+        return found->second->second;
+    }
+
+    void insert(const Key& key, ValuePtr value) {
+        const std::lock_guard lock(m_mutex);
+        if (m_places.contains(key))
+            return;
+        m_items.emplace_front(key, std::move(value));
+        m_places[key] = m_items.begin();
+        if (m_items.size() > m_capacity) {
+            m_places.erase(m_items.back().first);
+            m_items.pop_back();
+        }
+    }
+
+private:
+    using Items = std::list<std::pair<Key, ValuePtr>>;
+
+    std::size_t m_capacity;
+    std::mutex m_mutex;
+    Items m_items;
+    std::map<Key, typename Items::iterator> m_places;
+};
+
+} // namespace ts

@@ -1,0 +1,201 @@
+#include "core/base/Text.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace ts {
+namespace {
+
+struct Character {
+    char32_t code = 0;
+    std::size_t length = 0; ///< 0 if the bytes are no character
+};
+
+bool isContinuation(char c) {
+    return (static_cast<unsigned char>(c) & 0xC0U) == 0x80;
+}
+
+Character firstCharacter(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text[0]);
+    if (lead < 0x80)
+        return {lead, 1};
+    const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+    if (lead < 0xC2 || lead > 0xF4 || text.size() < length)
+        return {};
+    char32_t code = lead & (0x7FU >> length);
+    for (std::size_t i = 1; i < length; ++i) {
+        if (!isContinuation(text[i]))
+            return {};
+        code = code << 6U | (static_cast<unsigned char>(text[i]) & 0x3FU);
+    }
+    constexpr std::array<char32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
+    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+    const bool forbiddenInXml = code == 0xFFFE || code == 0xFFFF;
+    if (code < least[length] || code > 0x10FFFF || surrogate || forbiddenInXml)
+        return {};
+    return {code, length};
+}
+
+bool isControl(char32_t code) {
+    return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+std::string escaped(std::string_view text, bool controlsToo) {
+    if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; }))
+        return std::string(text);
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string result;
+    while (!text.empty()) {
+        const Character character = firstCharacter(text);
+        const std::string_view bytes = text.substr(0, std::max<std::size_t>(character.length, 1));
+        if (character.length > 0 && !(controlsToo && isControl(character.code)))
+            result += bytes;
+        else
+            for (const unsigned char byte : bytes)
+                result += {'\\', 'x', digits[byte >> 4U], digits[byte & 15U]};
+        text.remove_prefix(bytes.size());
+    }
+    return result;
+}
+
+bool isDigit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+/// Takes the run of digits at `at` and returns it less its leading zeros.
+std::string_view takeDigits(std::string_view text, std::size_t& at) {
+    while (at < text.size() && text[at] == '0')
+        ++at;
+    const std::size_t start = at;
+    while (at < text.size() && isDigit(text[at]))
+        ++at;
+    return text.substr(start, at - start);
+}
+
+std::size_t editDistance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char c : a) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t j = 1; j < row.size(); ++j) {
+            const std::size_t above = row[j];
+            row[j] = std::min({above + 1, row[j - 1] + 1, diagonal + (c == b[j - 1] ? 0 : 1)});
+            diagonal = above;
+        }
+    }
+    return row.back();
+}
+
+} // namespace
+
+std::string validUtf8(std::string_view text) {
+    return escaped(text, false);
+}
+
+std::string printable(std::string_view text) {
+    return escaped(text, true);
+}
+
+std::size_t characterCount(std::string_view text) {
+    return text.size() - std::ranges::count_if(text, isContinuation);
+}
+
+std::string_view firstCharacters(std::string_view text, std::size_t count) {
+    for (std::size_t i = 0; i < text.size(); ++i)
+        if (!isContinuation(text[i]) && count-- == 0)
+            return text.substr(0, i);
+    return text;
+}
+
+bool naturalLess(std::string_view a, std::string_view b) {
+    std::size_t i = 0;
+    std::size_t j = 0;
+    while (i < a.size() && j < b.size()) {
+        if (isDigit(a[i]) && isDigit(b[j])) {
+            const std::string_view left = takeDigits(a, i);
+            const std::string_view right = takeDigits(b, j);
+            if (left != right)
+                return left.size() != right.size() ? left.size() < right.size() : left < right;
+        } else if (a[i] != b[j]) {
+            return static_cast<unsigned char>(a[i]) < static_cast<unsigned char>(b[j]);
+        } else {
+            ++i;
+            ++j;
+        }
+    }
+    return i == a.size() && j == b.size() ? a < b : i == a.size();
+}
+
+std::vector<std::string> closestNames(std::string_view wanted, const std::vector<std::string>& names) {
+    constexpr std::size_t longest = 256;
+    std::vector<std::pair<std::size_t, std::size_t>> ranked;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        const std::string_view name = names[i];
+        const bool holdsIt = name.find(wanted) != std::string_view::npos;
+        ranked.emplace_back(holdsIt ? 1 : editDistance(wanted.substr(0, longest), name.substr(0, longest)), i);
+    }
+    std::ranges::sort(ranked);
+    std::vector<std::string> result;
+    for (const auto& [distance, index] : ranked)
+        if (result.size() < 3 && std::ranges::find(result, names[index]) == result.end())
+            result.push_back(names[index]);
+    return result;
+}
+
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view blanks = " \t\r\n";
+    const std::size_t first = text.find_first_not_of(blanks);
+    return first == std::string_view::npos ? text.substr(0, 0)
+                                           : text.substr(first, text.find_last_not_of(blanks) + 1 - first);
+}
+
+std::string lowerCase(std::string_view text) {
+    std::string result(text);
+    for (char& c : result)
+        if (c >= 'A' && c <= 'Z')
+            c = static_cast<char>(c - 'A' + 'a');
+    return result;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separator) {
+    std::vector<std::string_view> parts;
+    for (std::size_t at = text.find(separator); at != std::string_view::npos; at = text.find(separator)) {
+        parts.push_back(text.substr(0, at));
+        text.remove_prefix(at + separator.size());
+    }
+    parts.push_back(text);
+    return parts;
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+    std::string result;
+    for (std::size_t i = 0; i < parts.size(); ++i)
+        result.append(i == 0 ? "" : separator).append(parts[i]);
+    return result;
+}
+
+std::string grouped(std::int64_t count) {
+    std::string digits = std::to_string(count);
+    for (auto at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3)
+        digits.insert(at, 1, ',');
+    return digits;
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+    return grouped(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+}
+
+std::string byteSize(std::uint64_t bytes) {
+    if (bytes < 1024)
+        return std::to_string(bytes) + " B";
+    constexpr std::array units{"KiB", "MiB", "GiB", "TiB"};
+    std::size_t unit = 0;
+    for (; bytes >= 1024 * 1024 && unit + 1 < units.size(); ++unit)
+        bytes /= 1024;
+    const std::uint64_t tenths = (bytes * 10 + 512) / 1024;
+    return std::to_string(tenths / 10) + "." + std::to_string(tenths % 10) + " " + units[unit];
+}
+
+} // namespace ts

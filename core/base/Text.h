@@ -1,0 +1,54 @@
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ts {
+
+/// Valid UTF-8: each byte that is not part of a character becomes the four characters \xNN, so different names stay
+/// different.
+std::string validUtf8(std::string_view text);
+
+/// Like validUtf8, with control and text-direction characters escaped too: safe for a terminal or a one-line label.
+std::string printable(std::string_view text);
+
+/// The number of characters in valid UTF-8.
+std::size_t characterCount(std::string_view text);
+
+/// At most the first `count` characters of valid UTF-8.
+std::string_view firstCharacters(std::string_view text, std::size_t count);
+
+/// Bytewise order, but with runs of digits compared as numbers, so that "layer2" precedes "layer10".
+bool naturalLess(std::string_view a, std::string_view b);
+
+/// The few `names` nearest to `wanted` by edit distance, nearest first.
+std::vector<std::string> closestNames(std::string_view wanted, const std::vector<std::string>& names);
+
+std::string_view trimmed(std::string_view text);
+std::string lowerCase(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, std::string_view separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// 1234567 as "1,234,567".
+std::string grouped(std::int64_t count);
+/// "1 file", "1,200 files".
+std::string counted(std::int64_t count, std::string_view noun);
+/// "512 B", "1.5 MiB".
+std::string byteSize(std::uint64_t bytes);
+
+/// The whole of `text` as a number, in any locale.
+template <class T> std::optional<T> parseNumber(std::string_view text) {
+    if (text.size() > 1 && text[0] == '+' && text[1] != '-')
+        text.remove_prefix(1);
+    T value{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || end != text.data() + text.size())
+        return std::nullopt;
+    return value;
+}
+
+} // namespace ts

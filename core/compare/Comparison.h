@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/compare/Pairing.h"
+
+namespace ts {
+
+struct CompareOptions {
+    PairingOptions pairing;
+    /// Keep only the rows whose name matches the first and not the second.
+    std::optional<Pattern> filter;
+    std::optional<Pattern> exclude;
+    MeasureOptions measuring;
+    Criteria criteria;
+    /// An unmatched tensor is a difference.
+    bool strict = false;
+};
+
+struct Summary {
+    Index passed = 0;
+    Index failed = 0;
+    Index unmatched = 0;
+    /// Of the failed ones, those that could not be read.
+    Index errors = 0;
+    Index notComputed = 0;
+    std::optional<std::size_t> firstDivergence;
+
+    /// "41 passed, 2 failed, 1 unmatched".
+    std::string text() const;
+};
+
+struct Comparison {
+    DumpPtr baseline;
+    DumpPtr target;
+    CompareOptions options;
+    std::vector<PairRow> rows;
+    /// Those of pairing; the dumps have their own.
+    std::vector<Problem> warnings;
+
+    Summary summary() const;
+    /// The dumps' warnings, then ours, then one for unmatched rows and one if nothing was compared.
+    std::vector<Problem> allWarnings() const;
+    /// Every file that was read.
+    std::vector<std::string> inputs() const;
+    /// As diff's: 0 if the dumps agree, 1 if not, 2 if a row could not be read.
+    int exitStatus() const;
+};
+
+/// Pairs and filters, and reads no values. Throws an Error for a bad map.
+Comparison planComparison(DumpPtr baseline, DumpPtr target, CompareOptions options);
+
+/// Measures and judges a Pending row. If it cannot be read, its status becomes Error.
+void measure(PairRow& row, const CompareOptions& options, const Backend& backend, const Control& control);
+
+/// The number of elements to read for each row, or -1 where there is nothing to measure.
+std::vector<Index> pendingSizes(const std::vector<PairRow>& rows);
+
+void measureAll(Comparison& comparison, const Backend& backend, const Control& control = {});
+
+} // namespace ts

@@ -1,0 +1,161 @@
+#include "core/compare/ComparisonReport.h"
+
+#include "core/base/Text.h"
+#include "core/report/JsonWriter.h"
+#include "core/report/TextTable.h"
+
+namespace ts {
+namespace {
+
+void writeFigures(JsonWriter& json, const Metrics* metrics) {
+    const Differences* finite = metrics && metrics->finite ? &*metrics->finite : nullptr;
+    const auto real = [&](std::string_view key, double Differences::* figure) {
+        json.field(key, finite ? Cell(finite->*figure) : Cell());
+    };
+    const auto value = [&](std::string_view key, Wide Differences::* figure) {
+        json.field(key, finite ? pairValue(*metrics, finite->*figure) : Cell());
+    };
+    real("rel_diff", &Differences::relDiff);
+    value("max_abs_diff", &Differences::maxAbs);
+    real("mean_abs_diff", &Differences::meanAbs);
+    real("rmse", &Differences::rmse);
+    json.key("max_diff_coord").array(finite ? std::optional(finite->maxCoordinate) : std::nullopt);
+    value("baseline_at_max", &Differences::baselineAtMax);
+    value("target_at_max", &Differences::targetAtMax);
+    json.key("abs_diff_percentiles");
+    if (finite)
+        json.object([&] {
+            for (std::size_t i = 0; i < Differences::percents.size(); ++i)
+                json.field(std::to_string(Differences::percents[i]), finite->percentiles[i]);
+        });
+    else
+        json.value({});
+    real("cosine", &Differences::cosine);
+    real("sqnr_db", &Differences::sqnrDb);
+    json.field("max_ulp", finite && finite->maxUlp ? Cell(Whole{static_cast<Wide>(*finite->maxUlp)}) : Cell());
+    json.field("ulp_dtype", metrics && metrics->ulpType ? Cell(nameOf(*metrics->ulpType)) : Cell());
+}
+
+void writeCounts(JsonWriter& json, const Metrics* metrics) {
+    const auto count = [&](std::string_view key, Index Metrics::* figure) {
+        json.field(key, metrics ? Cell(metrics->*figure) : Cell());
+    };
+    count("baseline_nan", &Metrics::baselineNan);
+    count("baseline_inf", &Metrics::baselineInf);
+    count("target_nan", &Metrics::targetNan);
+    count("target_inf", &Metrics::targetInf);
+    count("nonfinite_equal", &Metrics::nonFiniteEqual);
+    count("nonfinite_mismatch", &Metrics::nonFiniteMismatch);
+    json.key("nonfinite_coords");
+    if (metrics)
+        json.array(metrics->nonFiniteCoordinates, [&](const Coordinate& coordinate) { json.array(coordinate); });
+    else
+        json.value({});
+    count("compared", &Metrics::compared);
+    count("mismatched", &Metrics::mismatched);
+}
+
+void writeRow(JsonWriter& json, const PairRow& row, bool perToken) {
+    const auto shape = [&](std::string_view key, const TensorPtr& tensor) {
+        json.key(key).array(tensor ? std::optional(tensor->shape()) : std::nullopt);
+    };
+    json.field("name", row.name);
+    json.field("target_name", row.targetName);
+    json.field("step", row.step);
+    json.field("rank", row.rank);
+    json.field("status", keyOf(row.status));
+    json.key("reasons").array(row.reasons, [&](Reason reason) { json.value(keyOf(reason)); });
+    shape("shape", row.target);
+    shape("baseline_shape", row.baseline);
+    shape("target_shape", row.target);
+    json.field("baseline_dtype", row.baseline ? Cell(row.baseline->dtypeName()) : Cell());
+    json.field("target_dtype", row.target ? Cell(row.target->dtypeName()) : Cell());
+    json.field("shape_relation", row.shapeRelation());
+    json.field("message", row.problem ? Cell(row.problem->text()) : Cell());
+    json.key("replica_mismatches").array(Shape{}); // ranks are compared one by one, so none is a replica
+    writeCounts(json, row.metrics.get());
+    writeFigures(json, row.metrics.get());
+    json.key("per_token_rel_diff").array(perToken && row.metrics ? row.metrics->perToken : std::nullopt);
+}
+
+/// Where a pair first went wrong, as in "3 Inf in the target, the first at [0, 17, 301]".
+std::string divergenceText(const PairRow& row) {
+    std::string text = row.label() + ": " + row.explanation();
+    if (row.metrics && !row.metrics->nonFiniteCoordinates.empty())
+        return text + ", the first at " + toText(row.metrics->nonFiniteCoordinates.front());
+    if (!row.metrics || !row.metrics->finite)
+        return text;
+    const Differences& finite = *row.metrics->finite;
+    return text + "; the largest difference is at " + toText(finite.maxCoordinate) + ", baseline " +
+           exactText(finite.baselineAtMax, row.baseline->type()) + " and target " +
+           exactText(finite.targetAtMax, row.target->type());
+}
+
+} // namespace
+
+std::string comparisonJson(const Comparison& comparison) {
+    const Summary summary = comparison.summary();
+    JsonWriter json;
+    json.object([&] {
+        json.key("summary").object([&] {
+            json.field("passed", summary.passed);
+            json.field("failed", summary.failed);
+            json.field("unmatched", summary.unmatched);
+        });
+        json.key("first_divergence");
+        if (summary.firstDivergence)
+            json.object([&] {
+                json.field("name", comparison.rows[*summary.firstDivergence].name);
+                json.field("step", comparison.rows[*summary.firstDivergence].step);
+            });
+        else
+            json.value({});
+        json.key("pairs").array(comparison.rows, [&](const PairRow& row) {
+            json.object([&] { writeRow(json, row, comparison.options.measuring.perToken); });
+        });
+        json.warnings(comparison.allWarnings());
+    });
+    return json.finish();
+}
+
+std::string comparisonText(const Comparison& comparison, bool colour) {
+    const Summary summary = comparison.summary();
+    const std::string first =
+        summary.firstDivergence ? divergenceText(comparison.rows[*summary.firstDivergence]) : "none";
+    return alignedText(pairTable(comparison.rows), colour) + "\n" + summary.text() +
+           "\nFirst divergence: " + printable(first) + "\n";
+}
+
+Table summaryTable(const Comparison& comparison, std::size_t exportedRows) {
+    const Summary summary = comparison.summary();
+    const CompareOptions& options = comparison.options;
+    auto lines = std::make_shared<std::vector<std::pair<std::string, Cell>>>();
+    const auto add = [&](const char* item, Cell value) {
+        if (!value.isEmpty())
+            lines->emplace_back(item, std::move(value));
+    };
+    add("Baseline", comparison.baseline->path);
+    add("Target", comparison.target->path);
+    add("Passed", summary.passed);
+    add("Failed", Cell(summary.failed).toned(summary.failed > 0 ? Tone::Bad : Tone::Plain));
+    add("Unmatched", summary.unmatched);
+    add("Not computed", summary.notComputed > 0 ? Cell(summary.notComputed) : Cell());
+    if (summary.firstDivergence)
+        add("First divergence", divergenceText(comparison.rows[*summary.firstDivergence]));
+    if (exportedRows < comparison.rows.size())
+        add("Filtered", "only " + std::to_string(exportedRows) + " of " + std::to_string(comparison.rows.size()) +
+                            " rows are listed");
+    add("Threshold on rel_diff", options.criteria.threshold);
+    add("rtol", options.measuring.rtol);
+    add("atol", options.measuring.atol);
+    for (const Rule& rule : options.criteria.rules)
+        add("Rule", rule.text());
+    for (const Problem& warning : comparison.allWarnings())
+        add("Warning", warning.text());
+    return {.name = "Summary",
+            .columns = {{.key = "item", .cell = [lines](std::size_t row) { return Cell((*lines)[row].first); }},
+                        {.key = "value", .cell = [lines](std::size_t row) { return (*lines)[row].second; }}},
+            .rows = allRows(lines->size())};
+}
+
+} // namespace ts

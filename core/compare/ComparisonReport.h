@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/compare/Comparison.h"
+#include "core/report/Table.h"
+
+namespace ts {
+
+/// One line for each row. `rows` must outlive the table.
+Table pairTable(const std::vector<PairRow>& rows);
+
+/// What was compared, how, and with what result: the second sheet of the workbook. It owns its text.
+Table summaryTable(const Comparison& comparison, std::size_t exportedRows);
+
+std::string comparisonJson(const Comparison& comparison);
+std::string comparisonText(const Comparison& comparison, bool colour);
+
+/// A value of a pair that is shown in full if both sides are integers.
+Cell pairValue(const Metrics& metrics, Wide value);
+
+} // namespace ts

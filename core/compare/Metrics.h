@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/compute/Backend.h"
+
+namespace ts {
+
+/// The figures of the positions where both sides are finite; d is |target - baseline|.
+struct Differences {
+    static constexpr std::array percents{1, 5, 50, 95, 99};
+
+    double relDiff = 0;
+    Wide maxAbs = 0;
+    double meanAbs = 0;
+    double rmse = 0;
+    Coordinate maxCoordinate;
+    Wide baselineAtMax = 0;
+    Wide targetAtMax = 0;
+    std::array<double, percents.size()> percentiles{};
+    double cosine = 1;
+    double sqnrDb = 0;
+    std::optional<std::uint64_t> maxUlp;
+};
+
+struct Metrics {
+    /// Both sides are integers or bool, and must be equal.
+    bool exact = false;
+    Index baselineNan = 0;
+    Index baselineInf = 0;
+    Index targetNan = 0;
+    Index targetInf = 0;
+    Index nonFiniteEqual = 0;
+    Index nonFiniteMismatch = 0;
+    std::vector<Coordinate> nonFiniteCoordinates;
+    Index compared = 0;
+    Index mismatched = 0;
+    std::optional<DType> ulpType;
+    /// Nothing if no position is finite on both sides.
+    std::optional<Differences> finite;
+    /// rel_diff along the last dimension but one, if it was asked for; nothing for a token with no finite position.
+    std::optional<std::vector<std::optional<double>>> perToken;
+};
+
+struct MeasureOptions {
+    /// Each defaults to the larger of the two dtypes' values in torch.testing.assert_close.
+    std::optional<double> rtol;
+    std::optional<double> atol;
+    bool perToken = false;
+};
+
+/// One pass over two tensors of equal count. Coordinates refer to the target's shape.
+Metrics measurePair(const Tensor& baseline, const Tensor& target, const MeasureOptions& options, const Backend& backend,
+                    const Control& control = {});
+
+} // namespace ts

@@ -1,0 +1,105 @@
+#include "core/compare/PairRow.h"
+
+#include "core/base/Text.h"
+
+#include <algorithm>
+
+namespace ts {
+namespace {
+
+std::string nonFiniteText(const Metrics& metrics) {
+    const auto side = [](Index nan, Index inf, const char* name) {
+        std::vector<std::string> parts;
+        if (nan > 0)
+            parts.push_back(grouped(nan) + " NaN");
+        if (inf > 0)
+            parts.push_back(grouped(inf) + " Inf");
+        return join(parts, " and ") + " in the " + name;
+    };
+    if (metrics.baselineNan + metrics.baselineInf == 0)
+        return side(metrics.targetNan, metrics.targetInf, "target");
+    if (metrics.targetNan + metrics.targetInf == 0)
+        return side(metrics.baselineNan, metrics.baselineInf, "baseline");
+    return "NaN or Inf differs at " + counted(metrics.nonFiniteMismatch, "position");
+}
+
+std::string reasonText(Reason reason, const Metrics& metrics) {
+    switch (reason) {
+    case Reason::NonFinite: return nonFiniteText(metrics);
+    case Reason::Unequal: return counted(metrics.mismatched, "unequal integer");
+    case Reason::Rule: return "its rule is false";
+    case Reason::Threshold: return "rel diff above the threshold";
+    case Reason::Tolerance: return counted(metrics.mismatched, "element") + " beyond rtol and atol";
+    }
+    return {};
+}
+
+} // namespace
+
+std::string_view keyOf(Status status) {
+    constexpr std::array keys{"error",       "failed",       "shape_mismatch", "only_baseline",
+                              "only_target", "not_computed", "not_computed",   "passed"};
+    return keys[static_cast<std::size_t>(status)];
+}
+
+std::string_view keyOf(Reason reason) {
+    constexpr std::array keys{"nonfinite", "unequal", "rule", "threshold", "tolerance"};
+    return keys[static_cast<std::size_t>(reason)];
+}
+
+bool PairRow::isComparable() const {
+    return baseline && target &&
+           (baseline->shape() == target->shape() || squeezed(baseline->shape()) == squeezed(target->shape()));
+}
+
+std::optional<std::string_view> PairRow::shapeRelation() const {
+    if (status != Status::ShapeMismatch)
+        return std::nullopt;
+    if (const Shape own = squeezed(baseline->shape());
+        own.size() == 2 && squeezed(target->shape()) == Shape{own[1], own[0]})
+        return "transposed";
+    return baseline->count() == target->count() ? std::optional<std::string_view>("reshaped") : std::nullopt;
+}
+
+std::string PairRow::label() const {
+    return name + (step ? ", step " + std::to_string(*step) : "") + (rank ? ", rank " + std::to_string(*rank) : "");
+}
+
+std::string PairRow::explanation() const {
+    switch (status) {
+    case Status::Error: return problem->text();
+    case Status::OnlyBaseline: return "only in the baseline";
+    case Status::OnlyTarget: return "only in the target";
+    case Status::NotComputed: return "not computed";
+    case Status::ShapeMismatch:
+        return "shapes differ: " + toText(baseline->shape()) + " and " + toText(target->shape()) +
+               (shapeRelation() ? ", perhaps " + std::string(*shapeRelation()) : "");
+    default: break;
+    }
+    std::vector<std::string> parts(reasons.size());
+    std::ranges::transform(reasons, parts.begin(), [this](Reason reason) { return reasonText(reason, *metrics); });
+    return join(parts, "; ");
+}
+
+void judge(PairRow& row, const Criteria& criteria) {
+    const Metrics& metrics = *row.metrics;
+    row.reasons.clear();
+    const auto failIf = [&](bool fails, Reason reason) {
+        if (fails)
+            row.reasons.push_back(reason);
+    };
+    const auto rule = std::ranges::find_if(criteria.rules, [&](const Rule& each) { return each.appliesTo(row.name); });
+    failIf(metrics.nonFiniteMismatch > 0, Reason::NonFinite);
+    if (metrics.exact) {
+        failIf(metrics.mismatched > 0, Reason::Unequal);
+    } else if (rule != criteria.rules.end()) {
+        failIf(metrics.finite && !rule->holdsFor(*metrics.finite), Reason::Rule);
+    } else {
+        failIf(metrics.finite && criteria.threshold && metrics.finite->relDiff > *criteria.threshold,
+               Reason::Threshold);
+        failIf(criteria.everyElementClose && metrics.mismatched > 0, Reason::Tolerance);
+    }
+    row.status = row.reasons.empty() ? Status::Passed : Status::Failed;
+}
+
+} // namespace ts

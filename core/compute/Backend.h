@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/base/Control.h"
+#include "core/compute/DiffSums.h"
+#include "core/compute/Scan.h"
+
+namespace ts {
+
+/// Where the arithmetic on whole tensors runs. Every call streams its tensors, so memory does not grow with them, and
+/// may be made from several threads at once. It throws Cancelled when asked to stop, and an Error if a read fails.
+class Backend {
+public:
+    virtual ~Backend() = default;
+
+    /// For people, as in "CPU, AVX2".
+    virtual std::string name() const = 0;
+
+    virtual Stats stats(const Tensor& tensor, const Control& control) const = 0;
+    /// The tensors must have equal counts.
+    virtual DiffSums diff(const Tensor& baseline, const Tensor& target, const DiffSettings& settings,
+                          const Control& control) const = 0;
+    virtual ScanResult scan(const ScanRequest& request, const Control& control) const = 0;
+};
+
+using BackendPtr = std::shared_ptr<const Backend>;
+
+} // namespace ts

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "core/compute/LogHistogram.h"
+#include "core/tensor/Values.h"
+
+#include <cmath>
+#include <optional>
+
+namespace ts {
+
+struct DiffSettings {
+    double rtol = 0;
+    double atol = 0;
+    /// The format in which steps between the two values are counted, if any.
+    std::optional<FloatFormat> ulpFormat;
+    /// With a count above 0, element i also adds to the sums of token (i / tokenLength) % tokenCount.
+    Index tokenCount = 0;
+    Index tokenLength = 0;
+};
+
+struct TokenSums {
+    Index compared = 0;
+    Wide differenceSquares = 0;
+    Wide valueSquares = 0;
+
+    void merge(const TokenSums& other);
+};
+
+/// What one pass over a baseline x and a target y gathers; d is |y - x|. Positions are row-major indices.
+struct DiffSums {
+    static constexpr std::size_t keptPositions = 10;
+
+    Index baselineNan = 0;
+    Index baselineInf = 0;
+    Index targetNan = 0;
+    Index targetInf = 0;
+    Index nonFiniteEqual = 0;
+    Index nonFiniteMismatch = 0;
+    std::vector<Index> firstNonFiniteMismatches;
+
+    // The rest covers the positions where both sides are finite.
+    Index compared = 0;
+    Wide sumXX = 0;
+    Wide sumYY = 0;
+    Wide sumXY = 0;
+    Wide sumDD = 0;
+    Wide sumD = 0;
+    Wide maxD = -1;
+    Index maxPosition = -1;
+    Wide xAtMax = 0;
+    Wide yAtMax = 0;
+    Index beyondTolerance = 0;
+    std::uint64_t maxUlp = 0;
+    LogHistogram histogram;
+    std::vector<TokenSums> tokens;
+
+    /// Counts a position where a side is NaN or infinite. Positions must come in rising order.
+    void addNonFinite(double x, double y, Index position) {
+        baselineNan += std::isnan(x);
+        baselineInf += std::isinf(x);
+        targetNan += std::isnan(y);
+        targetInf += std::isinf(y);
+        if (x == y || (std::isnan(x) && std::isnan(y)))
+            ++nonFiniteEqual;
+        else if (++nonFiniteMismatch <= static_cast<Index>(keptPositions))
+            firstNonFiniteMismatches.push_back(position);
+    }
+
+    /// Keeps the first of the largest differences. Positions must come in rising order.
+    void offerMaximum(Wide d, Wide x, Wide y, Index position) {
+        if (d > maxD) {
+            maxD = d;
+            maxPosition = position;
+            xAtMax = x;
+            yAtMax = y;
+        }
+    }
+
+    /// Adds the sums of later positions. Tokens are left to the caller.
+    void merge(const DiffSums& later);
+};
+
+/// How many finite pairs have d > atol + rtol·|x| in double. Vector code settles its borderline cases with this.
+template <class T> Index countBeyondTolerance(const T* x, const T* y, std::size_t count, const DiffSettings& settings);
+
+} // namespace ts

@@ -1,0 +1,129 @@
+#include "core/compute/HostBackend.h"
+
+#include "core/compute/Chunks.h"
+#include "core/compute/Scanner.h"
+
+#include <algorithm>
+
+namespace ts {
+namespace {
+
+constexpr std::size_t wideBlock = 2048;
+
+/// Calls `visit(first, count)` for each read that makes up a piece of `total` elements.
+template <class Visit> void forEachRead(Index piece, Index total, Index step, const Control& control, Visit visit) {
+    const Index end = std::min(total, (piece + 1) * pieceElements);
+    for (Index first = piece * pieceElements; first < end; first += step) {
+        control.check();
+        visit(first, std::min(step, end - first));
+    }
+}
+
+struct DiffPiece {
+    DiffSums sums;
+    /// The sums of consecutive runs of tokenLength elements, from run `firstRun`.
+    Index firstRun = 0;
+    std::vector<TokenSums> runs;
+};
+
+void addTokenRuns(Values x, Values y, Index first, Index tokenLength, DiffPiece& piece) {
+    if (piece.runs.empty())
+        piece.firstRun = first / tokenLength;
+    std::vector<Wide> xs(wideBlock);
+    std::vector<Wide> ys(wideBlock);
+    for (std::size_t done = 0; done < x.count;) {
+        const Index position = first + static_cast<Index>(done);
+        const std::size_t count =
+            std::min({wideBlock, x.count - done, static_cast<std::size_t>(tokenLength - position % tokenLength)});
+        decode(x.part(done, count), xs.data());
+        decode(y.part(done, count), ys.data());
+        TokenSums sums;
+        for (std::size_t i = 0; i < count; ++i) {
+            if (std::isfinite(xs[i]) && std::isfinite(ys[i])) {
+                ++sums.compared;
+                sums.differenceSquares += (ys[i] - xs[i]) * (ys[i] - xs[i]);
+                sums.valueSquares += xs[i] * xs[i] + ys[i] * ys[i];
+            }
+        }
+        piece.runs.resize(position / tokenLength - piece.firstRun + 1);
+        piece.runs.back().merge(sums);
+        done += count;
+    }
+}
+
+} // namespace
+
+void runSerially(Index count, const PieceWork& work) {
+    for (Index piece = 0; piece < count; ++piece)
+        work(piece)();
+}
+
+template <class Work, class Merge>
+void HostBackend::forEachPiece(Index count, const Control& control, Work work, Merge merge) const {
+    m_scheduler(count, [&](Index piece) -> std::function<void()> {
+        return [&, piece, result = work(piece)] {
+            merge(result);
+            control.report(static_cast<double>(piece + 1) / static_cast<double>(count));
+        };
+    });
+}
+
+Stats HostBackend::stats(const Tensor& tensor, const Control& control) const {
+    const auto work = [&](Index piece) {
+        thread_local ChunkBuffer buffer;
+        alignas(64) std::array<double, wideBlock> wide;
+        Stats part;
+        forEachRead(piece, tensor.count(), readElements(tensor), control, [&](Index first, Index count) {
+            const Values values = buffer.read(tensor, first, count);
+            for (std::size_t start = 0; start < values.count; start += wideBlock) {
+                const std::size_t length = std::min(wideBlock, values.count - start);
+                m_kernels.widen(values.part(start, length), wide.data());
+                m_kernels.addStats({wide.data(), length}, part);
+            }
+        });
+        return part;
+    };
+    Stats total;
+    forEachPiece(divideUp(tensor.count(), pieceElements), control, work, [&](const Stats& part) { total.merge(part); });
+    return total;
+}
+
+DiffSums HostBackend::diff(const Tensor& baseline, const Tensor& target, const DiffSettings& settings,
+                           const Control& control) const {
+    const auto work = [&](Index piece) {
+        thread_local std::array<ChunkBuffer, 2> buffers;
+        DiffPiece part;
+        forEachRead(piece, target.count(), readElements(baseline, &target), control, [&](Index first, Index count) {
+            const Values x = buffers[0].read(baseline, first, count);
+            const Values y = buffers[1].read(target, first, count);
+            m_kernels.addDiff(x, y, first, settings, part.sums);
+            if (settings.tokenCount > 0)
+                addTokenRuns(x, y, first, settings.tokenLength, part);
+        });
+        return part;
+    };
+    DiffSums total;
+    total.tokens.resize(settings.tokenCount);
+    forEachPiece(divideUp(target.count(), pieceElements), control, work, [&](const DiffPiece& part) {
+        total.merge(part.sums);
+        for (std::size_t run = 0; run < part.runs.size(); ++run)
+            total.tokens[(part.firstRun + run) % settings.tokenCount].merge(part.runs[run]);
+    });
+    return total;
+}
+
+ScanResult HostBackend::scan(const ScanRequest& request, const Control& control) const {
+    Scanner scanner(m_kernels, request);
+    const Tiling pieces(request.box, pieceElements);
+    forEachPiece(
+        pieces.count(), control, [&](Index piece) { return scanner.scanPiece(pieces[piece], control); },
+        [&](const ScanResult& part) { scanner.merge(part); });
+    return scanner.finish();
+}
+
+BackendPtr plainBackend() {
+    static const Kernels plain;
+    return std::make_shared<HostBackend>(plain, runSerially);
+}
+
+} // namespace ts

@@ -1,0 +1,112 @@
+#include "core/compute/Kernels.h"
+
+#include <algorithm>
+
+namespace ts {
+namespace {
+
+std::uint64_t stepsBetween(const FloatFormat& format, double x, double y) {
+    const std::int64_t a = ordinalIn(format, x);
+    const std::int64_t b = ordinalIn(format, y);
+    return static_cast<std::uint64_t>(std::max(a, b)) - static_cast<std::uint64_t>(std::min(a, b));
+}
+
+/// `exact` is for two integers, which may be too long for a double.
+void addPair(Wide wideX, Wide wideY, Index position, bool exact, const DiffSettings& settings, DiffSums& sums) {
+    const auto x = static_cast<double>(wideX);
+    const auto y = static_cast<double>(wideY);
+    if (!std::isfinite(x) || !std::isfinite(y))
+        return sums.addNonFinite(x, y, position);
+    Wide d = std::abs(y - x);
+    if (exact || std::isinf(d))
+        d = std::abs(wideY - wideX);
+    ++sums.compared;
+    sums.sumXX += wideX * wideX;
+    sums.sumYY += wideY * wideY;
+    sums.sumXY += wideX * wideY;
+    sums.sumDD += d * d;
+    sums.sumD += d;
+    sums.offerMaximum(d, wideX, wideY, position);
+    sums.beyondTolerance += d > settings.atol + settings.rtol * std::abs(x);
+    sums.histogram.add(static_cast<double>(d));
+    if (settings.ulpFormat && d != 0)
+        sums.maxUlp = std::max(sums.maxUlp, stepsBetween(*settings.ulpFormat, x, y));
+}
+
+} // namespace
+
+void Kernels::widen(Values values, double* out) const {
+    decode(values, out);
+}
+
+void Kernels::addStats(std::span<const double> values, Stats& stats) const {
+    Stats part;
+    for (const double value : values) {
+        if (std::isfinite(value)) {
+            ++part.finite;
+            part.low = std::min(part.low, value);
+            part.high = std::max(part.high, value);
+            part.centre += value;
+            part.magnitudeSum += std::abs(value);
+            if (value == 0)
+                ++part.zeros;
+            else
+                part.leastMagnitude = std::min(part.leastMagnitude, std::abs(value));
+        } else {
+            ++(std::isnan(value) ? part.nan : value > 0 ? part.positiveInf : part.negativeInf);
+        }
+    }
+    part.centre = part.low == part.high ? part.low : part.centre / std::max<Index>(part.finite, 1);
+    for (const double value : values)
+        if (std::isfinite(value))
+            part.spread += (value - part.centre) * (value - part.centre);
+    stats.merge(part);
+}
+
+void Kernels::addDiff(Values x, Values y, Index first, const DiffSettings& settings, DiffSums& sums) const {
+    constexpr std::size_t block = 256;
+    std::array<Wide, block> xs{};
+    std::array<Wide, block> ys{};
+    const bool exact = isInteger(x.type) && isInteger(y.type);
+    for (std::size_t start = 0; start < x.count; start += block) {
+        const std::size_t count = std::min(block, x.count - start);
+        decode(x.part(start, count), xs.data());
+        decode(y.part(start, count), ys.data());
+        for (std::size_t i = 0; i < count; ++i)
+            addPair(xs[i], ys[i], first + static_cast<Index>(start + i), exact, settings, sums);
+    }
+}
+
+void Kernels::subtract(DifferenceRule rule, const double* x, const double* y, std::size_t count, double* out) const {
+    std::transform(x, x + count, y, out, rule);
+}
+
+void Kernels::fold(std::span<const double> values, double* low, double* high) const {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        Interval extremes{low[i], high[i]};
+        extremes.include({values[i], values[i]});
+        low[i] = extremes.low;
+        high[i] = extremes.high;
+    }
+}
+
+Interval Kernels::unite(const double* low, const double* high, std::size_t count) const {
+    Interval extremes;
+    for (std::size_t i = 0; i < count; ++i)
+        extremes.include({low[i], high[i]});
+    return extremes;
+}
+
+Index Kernels::match(const Brush& brush, const double* x, const double* y, const double* d, std::size_t count,
+                     double* out) const {
+    for (std::size_t i = 0; i < count; ++i)
+        out[i] = brush.matches(x[i], y[i], d[i]) ? 1 : 0;
+    return std::count(out, out + count, 1.0);
+}
+
+void Kernels::findSlots(const Bins& bins, std::span<const double> values, std::int32_t* out) const {
+    for (const double value : values)
+        *out++ = bins.slotOf(bins.logarithmic ? std::log10(std::abs(value) + Bins::logFloor) : value);
+}
+
+} // namespace ts

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/compute/DiffSums.h"
+#include "core/compute/Scan.h"
+
+#include <span>
+
+namespace ts {
+
+/// The arithmetic on one chunk in memory. This class is the plain loops: the definition of each result and the oracle
+/// for the vector code that overrides them.
+class Kernels {
+public:
+    virtual ~Kernels() = default;
+
+    virtual std::string name() const { return "plain loops"; }
+
+    virtual void widen(Values values, double* out) const;
+    virtual void addStats(std::span<const double> values, Stats& stats) const;
+    /// Adds the pairs at positions from `first`. Tokens are left out.
+    virtual void addDiff(Values x, Values y, Index first, const DiffSettings& settings, DiffSums& sums) const;
+
+    virtual void subtract(DifferenceRule rule, const double* x, const double* y, std::size_t count, double* out) const;
+    /// Includes each value in the Interval that `low` and `high` hold at its index.
+    virtual void fold(std::span<const double> values, double* low, double* high) const;
+    /// The union of such Intervals.
+    virtual Interval unite(const double* low, const double* high, std::size_t count) const;
+    /// Writes 1 where the brush matches and 0 elsewhere, and returns the number of matches.
+    virtual Index match(const Brush& brush, const double* x, const double* y, const double* d, std::size_t count,
+                        double* out) const;
+    virtual void findSlots(const Bins& bins, std::span<const double> values, std::int32_t* out) const;
+};
+
+} // namespace ts

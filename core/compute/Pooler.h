@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/compute/Kernels.h"
+
+#include <mutex>
+
+namespace ts {
+
+/// The values of one block of a scan: the three channels, then the brush's matches. Null where there are none.
+using BlockValues = std::array<const double*, 4>;
+
+/// Builds the PooledGrid of a scan. Lines of cells that fall in one row of buckets are first folded onto each other,
+/// which is vector work; only then is the result cut into buckets.
+class Pooler {
+public:
+    Pooler(const Kernels& kernels, const ScanRequest& request);
+
+    /// The order in which a block's axes must lie in memory: the pooled-away axes, then those of the picture.
+    const std::vector<std::size_t>& axisOrder() const { return m_order; }
+    PooledGrid take() { return std::move(m_grid); }
+
+    /// What one thread has folded and not yet handed in.
+    class Worker {
+    public:
+        explicit Worker(Pooler& pooler) : m_pooler(pooler) {}
+        void add(const Box& block, const BlockValues& values);
+        void flush();
+
+    private:
+        Pooler& m_pooler;
+        Index m_bucket = -1;
+        Index m_first = 0;
+        Index m_length = 0;
+        std::array<bool, 4> m_used{};
+    };
+
+private:
+    /// One of the picture's two axes, and how its buckets lie in the grid.
+    struct Direction {
+        int axis = Pooling::noAxis;
+        Index perBucket = 1;
+        Index gridStride = 0;
+    };
+
+    Index offsetIn(const Box& block, const Direction& direction) const;
+    static Index extentIn(const Box& block, const Direction& direction);
+
+    const Kernels& m_kernels;
+    Box m_box;
+    Direction m_across; ///< from line to line
+    Direction m_along;  ///< within a line: the later axis in memory, whether it is drawn as columns or as rows
+    std::vector<std::size_t> m_order;
+    std::mutex m_mutex;
+    PooledGrid m_grid;
+};
+
+} // namespace ts

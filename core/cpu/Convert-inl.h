@@ -1,0 +1,88 @@
+// Stored values to float or double. Highway's own f16 conversion loses infinity and NaN below AVX2, hence the integers.
+// Compiled once for each vector target, so the guard toggles and there is no #pragma once.
+#if defined(TS_CONVERT_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TS_CONVERT_INL_H
+#undef TS_CONVERT_INL_H
+#else
+#define TS_CONVERT_INL_H
+#endif
+
+#include "core/tensor/Values.h"
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace ts::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Doubles = hn::ScalableTag<double>;
+
+/// Whether float holds every value of a floating type.
+inline bool fitsFloat(DType type) {
+    return isFloating(type) && type != DType::F64;
+}
+
+/// One vector of floats from f32, f16 or bf16.
+template <DType type, class D> HWY_INLINE auto loadFloats(D d, const std::byte* from) {
+    if constexpr (type == DType::F32) {
+        return hn::LoadU(d, reinterpret_cast<const float*>(from));
+    } else {
+        const hn::RebindToUnsigned<D> du;
+        const hn::RebindToSigned<D> di;
+        const auto bits =
+            hn::PromoteTo(du, hn::LoadU(hn::Rebind<std::uint16_t, D>(), reinterpret_cast<const std::uint16_t*>(from)));
+        if constexpr (type == DType::BF16) {
+            return hn::BitCast(d, hn::ShiftLeft<16>(bits));
+        } else {
+            const auto magnitude = hn::BitCast(di, hn::And(bits, hn::Set(du, 0x7FFF)));
+            const auto rebias =
+                hn::IfThenElse(hn::Lt(magnitude, hn::Set(di, 0x7C00)), hn::Set(di, 112 << 23), hn::Set(di, 224 << 23));
+            const auto normal = hn::Add(hn::ShiftLeft<13>(magnitude), rebias);
+            const auto subnormal = hn::BitCast(di, hn::Mul(hn::ConvertTo(d, magnitude), hn::Set(d, 0x1p-24F)));
+            const auto value = hn::IfThenElse(hn::Lt(magnitude, hn::Set(di, 0x400)), subnormal, normal);
+            return hn::CopySignToAbs(hn::BitCast(d, value), hn::BitCast(d, hn::ShiftLeft<16>(bits)));
+        }
+    }
+}
+
+/// Converts whole vectors and returns how many elements that was.
+template <DType type, class T> std::size_t convertVectors(Values values, T* HWY_RESTRICT out) {
+    constexpr std::size_t size = type == DType::F32 ? 4 : 2;
+    const hn::ScalableTag<T> d;
+    const hn::Rebind<float, decltype(d)> floats;
+    std::size_t i = 0;
+    for (; i + hn::Lanes(d) <= values.count; i += hn::Lanes(d)) {
+        const auto vector = loadFloats<type>(floats, values.data + i * size);
+        if constexpr (sizeof(T) == sizeof(float))
+            hn::StoreU(vector, d, out + i);
+        else
+            hn::StoreU(hn::PromoteTo(d, vector), d, out + i);
+    }
+    return i;
+}
+
+template <class T> void convert(Values values, T* out) {
+    const std::size_t done = values.type == DType::F32    ? convertVectors<DType::F32>(values, out)
+                             : values.type == DType::F16  ? convertVectors<DType::F16>(values, out)
+                             : values.type == DType::BF16 ? convertVectors<DType::BF16>(values, out)
+                                                          : 0;
+    if (done < values.count)
+        decode(values.part(done, values.count - done), out + done);
+}
+
+template <class D, class V> HWY_INLINE auto laneSum(D d, V v) {
+    return hn::GetLane(hn::SumOfLanes(d, v));
+}
+
+template <class D, class V> HWY_INLINE auto laneMin(D d, V v) {
+    return hn::GetLane(hn::MinOfLanes(d, v));
+}
+
+template <class D, class V> HWY_INLINE auto laneMax(D d, V v) {
+    return hn::GetLane(hn::MaxOfLanes(d, v));
+}
+
+} // namespace ts::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

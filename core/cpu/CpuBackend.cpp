@@ -1,0 +1,122 @@
+#include "core/cpu/CpuBackend.h"
+
+#include "core/cpu/Parallel.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+// Highway compiles the rest of this file once for each vector target.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/cpu/CpuBackend.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+#include "core/cpu/Diff-inl.h"
+#include "core/cpu/Scan-inl.h"
+#include "core/cpu/Stats-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ts::HWY_NAMESPACE {
+
+class VectorKernels final : public Kernels {
+public:
+    std::string name() const override {
+        const std::string target = hwy::TargetName(HWY_TARGET);
+        return target == "AVX3" ? "AVX-512" : target;
+    }
+
+    void widen(Values values, double* out) const override { convert(values, out); }
+
+    void addStats(std::span<const double> values, Stats& stats) const override {
+        constexpr std::size_t block = 2048;
+        for (std::size_t start = 0; start < values.size(); start += block) {
+            const std::size_t count = std::min(block, values.size() - start);
+            const std::size_t whole = wholeVectors(count);
+            const std::size_t done = whole > 0 && addVectorStats(values.data() + start, whole, stats) ? whole : 0;
+            if (done < count)
+                Kernels::addStats(values.subspan(start + done, count - done), stats);
+        }
+    }
+
+    void addDiff(Values x, Values y, Index first, const DiffSettings& settings, DiffSums& sums) const override {
+        const bool longIntegers =
+            isInteger(x.type) && isInteger(y.type) && std::max(sizeOf(x.type), sizeOf(y.type)) == 8;
+        const bool beyondFloat = std::max(settings.rtol, settings.atol) > 1e18;
+        if (longIntegers)
+            Kernels::addDiff(x, y, first, settings, sums);
+        else if (fitsFloat(x.type) && fitsFloat(y.type) && !beyondFloat)
+            DiffPass<float>(settings, sums).add(x, y, first);
+        else
+            DiffPass<double>(settings, sums).add(x, y, first);
+    }
+
+    void subtract(DifferenceRule rule, const double* x, const double* y, std::size_t count,
+                  double* out) const override {
+        const std::size_t whole = wholeVectors(count);
+        subtractVectors(rule, x, y, whole, out);
+        Kernels::subtract(rule, x + whole, y + whole, count - whole, out + whole);
+    }
+
+    void fold(std::span<const double> values, double* low, double* high) const override {
+        const std::size_t whole = wholeVectors(values.size());
+        foldVectors(values.data(), whole, low, high);
+        Kernels::fold(values.subspan(whole), low + whole, high + whole);
+    }
+
+    Interval unite(const double* low, const double* high, std::size_t count) const override {
+        return wholeVectors(count) == 0 ? Kernels::unite(low, high, count) : uniteVectors(low, high, count);
+    }
+
+    Index match(const Brush& brush, const double* x, const double* y, const double* d, std::size_t count,
+                double* out) const override {
+        const std::size_t whole = wholeVectors(count);
+        return matchVectors(brush, x, y, d, whole, out) +
+               Kernels::match(brush, x + whole, y + whole, d + whole, count - whole, out + whole);
+    }
+
+    void findSlots(const Bins& bins, std::span<const double> values, std::int32_t* out) const override {
+        const std::size_t whole = bins.logarithmic ? 0 : wholeVectors(values.size());
+        findVectorSlots(bins, values.data(), whole, out);
+        Kernels::findSlots(bins, values.subspan(whole), out + whole);
+    }
+
+private:
+    static std::size_t wholeVectors(std::size_t count) { return count - count % hn::Lanes(Doubles()); }
+};
+
+const Kernels* targetKernels() {
+    static const VectorKernels kernels;
+    return &kernels;
+}
+
+} // namespace ts::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ts {
+
+HWY_EXPORT(targetKernels);
+
+const Kernels& bestKernels() {
+    static const Kernels& best = *HWY_DYNAMIC_DISPATCH(targetKernels)();
+    return best;
+}
+
+std::vector<const Kernels*> allVectorKernels() {
+    std::vector<const Kernels*> result;
+    for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+        hwy::SetSupportedTargetsForTest(target);
+        result.push_back(HWY_DYNAMIC_DISPATCH(targetKernels)());
+    }
+    hwy::SetSupportedTargetsForTest(0);
+    return result;
+}
+
+BackendPtr cpuBackend() {
+    return std::make_shared<HostBackend>(bestKernels(), runOnAllCores);
+}
+
+} // namespace ts
+#endif

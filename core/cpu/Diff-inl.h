@@ -1,0 +1,277 @@
+// The fused diff: every sum, the tolerance, the ULPs and the histogram of a block in one loop.
+// Compiled once for each vector target, so the guard toggles and there is no #pragma once.
+#if defined(TS_DIFF_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TS_DIFF_INL_H
+#undef TS_DIFF_INL_H
+#else
+#define TS_DIFF_INL_H
+#endif
+
+#include "core/compute/Kernels.h"
+#include "core/cpu/Convert-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ts::HWY_NAMESPACE {
+
+/// Sums short blocks in T, float or double, and adds them to wide totals. A block whose squares overflow or underflow T
+/// is redone in the next wider type.
+template <class T> class DiffPass {
+public:
+    DiffPass(const DiffSettings& settings, DiffSums& sums) : m_settings(settings), m_sums(sums) {}
+
+    void add(Values x, Values y, Index first) {
+        const std::size_t block = std::min(largestBlock, 512 * hn::Lanes(D()));
+        for (std::size_t start = 0; start < x.count; start += block) {
+            const std::size_t count = std::min(block, x.count - start);
+            const Index position = first + static_cast<Index>(start);
+            if (addBlock(x.part(start, count), y.part(start, count), position))
+                continue;
+            if constexpr (sizeof(T) == sizeof(float))
+                DiffPass<double>(m_settings, m_sums).add(x.part(start, count), y.part(start, count), position);
+            else
+                Kernels().addDiff(x.part(start, count), y.part(start, count), position, m_settings, m_sums);
+        }
+        flushBins();
+    }
+
+private:
+    using D = hn::ScalableTag<T>;
+    using Bits = hwy::MakeUnsigned<T>;
+    using SignedBits = hwy::MakeSigned<T>;
+    using Limits = std::numeric_limits<T>;
+    static constexpr std::size_t largestBlock = 8192 / sizeof(T);
+    static constexpr int mantissaBits = Limits::digits - 1;
+    static constexpr int bias = Limits::max_exponent - 1;
+    static constexpr int binShift = mantissaBits - LogHistogram::mantissaBits;
+
+    struct BlockSums {
+        T xx, yy, xy, dd, d, maxD;
+        T leastD; ///< above zero; 0 if there is none
+        Index surelyBeyond, perhapsBeyond;
+        Bits maxUlp;
+    };
+
+    enum class Ulps { None, SameExponents, FewerExponents };
+
+    /// The constants that turn a value of T into its ordinal in a format (see ordinalIn).
+    struct Rounding {
+        T largest = 0;
+        T leastNormal = 0;
+        T magic = 0; ///< added to a subnormal of the format, it leaves the ordinal in the low bits
+        int shift = 0;
+        SignedBits belowHalf = 0;
+        SignedBits tieBit = 0;
+        SignedBits rebias = 0;
+    };
+
+    static Rounding roundingTo(const FloatFormat& format) {
+        const int shift = mantissaBits - format.mantissaBits;
+        return {.largest = static_cast<T>(format.largest),
+                .leastNormal = std::ldexp(T{1}, format.minExponent),
+                .magic = std::ldexp(T{1}, format.minExponent + shift),
+                .shift = shift,
+                .belowHalf = shift > 0 ? (SignedBits{1} << (shift - 1)) - 1 : 0,
+                .tieBit = shift > 0 ? 1 : 0,
+                .rebias = SignedBits{bias + format.minExponent - 1} << format.mantissaBits};
+    }
+
+    template <Ulps ulps, class V> static HWY_INLINE auto ordinals(V value, const Rounding& rounding) {
+        const D d;
+        const hn::RebindToSigned<D> di;
+        const auto magnitude = hn::Min(hn::Abs(value), hn::Set(d, rounding.largest));
+        const auto bits = hn::BitCast(di, magnitude);
+        const auto odd = hn::And(shiftRight(bits, rounding.shift), hn::Set(di, rounding.tieBit));
+        auto steps = shiftRight(hn::Add(hn::Add(bits, hn::Set(di, rounding.belowHalf)), odd), rounding.shift);
+        if constexpr (ulps == Ulps::FewerExponents) {
+            const auto magic = hn::Set(d, rounding.magic);
+            steps = hn::IfThenElse(hn::RebindMask(di, hn::Lt(magnitude, hn::Set(d, rounding.leastNormal))),
+                                   hn::Sub(hn::BitCast(di, hn::Add(magnitude, magic)), hn::BitCast(di, magic)),
+                                   hn::Sub(steps, hn::Set(di, rounding.rebias)));
+        }
+        const auto sign = hn::BroadcastSignBit(hn::BitCast(di, value));
+        return hn::Sub(hn::Xor(steps, sign), sign);
+    }
+
+    template <class V> static HWY_INLINE V shiftRight(V bits, int count) {
+        return hn::BitCast(hn::RebindToSigned<D>(),
+                           hn::ShiftRightSame(hn::BitCast(hn::RebindToUnsigned<D>(), bits), count));
+    }
+
+    template <Ulps ulps> HWY_NOINLINE BlockSums sumVectors(std::size_t count) {
+        const D d;
+        const hn::RebindToUnsigned<D> du;
+        const Rounding rounding = m_rounding;
+        // A count at a slightly lower and at a slightly higher tolerance shows whether rounding could change it.
+        constexpr T margin = 4 * Limits::epsilon();
+        const auto rtol = hn::Set(d, static_cast<T>(m_settings.rtol * (1 - margin)));
+        const auto atol = hn::Set(d, static_cast<T>(m_settings.atol * (1 - margin)));
+        auto xx = hn::Zero(d), yy = xx, xy = xx, dd = xx, sumD = xx, maxD = xx;
+        auto belowLeast = hn::Set(du, ~Bits{0});
+        auto maxUlp = hn::Zero(du);
+        Index surelyBeyond = 0;
+        Index perhapsBeyond = 0;
+        for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+            const auto x = hn::Load(d, &m_x[i]);
+            const auto y = hn::Load(d, &m_y[i]);
+            const auto gap = hn::Abs(hn::Sub(y, x));
+            xx = hn::MulAdd(x, x, xx);
+            yy = hn::MulAdd(y, y, yy);
+            xy = hn::MulAdd(x, y, xy);
+            dd = hn::MulAdd(gap, gap, dd);
+            sumD = hn::Add(sumD, gap);
+            maxD = hn::Max(maxD, gap);
+            belowLeast = hn::Min(belowLeast, hn::Sub(hn::BitCast(du, gap), hn::Set(du, 1))); // zero wraps to the top
+            hn::Store(hn::ShiftRight<binShift>(hn::BitCast(du, gap)), du, &m_bins[i]);
+            const auto tolerance = hn::MulAdd(rtol, hn::Abs(x), atol);
+            perhapsBeyond += hn::CountTrue(d, hn::Gt(gap, tolerance));
+            surelyBeyond += hn::CountTrue(d, hn::Gt(gap, hn::Mul(tolerance, hn::Set(d, 1 + 2 * margin))));
+            if constexpr (ulps != Ulps::None) {
+                const auto a = ordinals<ulps>(x, rounding);
+                const auto b = ordinals<ulps>(y, rounding);
+                maxUlp = hn::Max(maxUlp, hn::Sub(hn::BitCast(du, hn::Max(a, b)), hn::BitCast(du, hn::Min(a, b))));
+            }
+        }
+        return {laneSum(d, xx),
+                laneSum(d, yy),
+                laneSum(d, xy),
+                laneSum(d, dd),
+                laneSum(d, sumD),
+                laneMax(d, maxD),
+                std::bit_cast<T>(static_cast<Bits>(laneMin(du, belowLeast) + 1)),
+                surelyBeyond,
+                perhapsBeyond,
+                laneMax(du, maxUlp)};
+    }
+
+    BlockSums sumBlock(std::size_t count) {
+        if (!m_settings.ulpFormat)
+            return sumVectors<Ulps::None>(count);
+        return m_rounding.rebias == 0 ? sumVectors<Ulps::SameExponents>(count)
+                                      : sumVectors<Ulps::FewerExponents>(count);
+    }
+
+    /// Whether a sum of squares is so small that the squares lost to underflow could matter.
+    static bool underflowed(T squares, const T* values, std::size_t count) {
+        if (squares >= Limits::min() * T{0x1p26})
+            return false;
+        const D d;
+        auto largest = hn::Zero(d);
+        for (std::size_t i = 0; i < count; i += hn::Lanes(d))
+            largest = hn::Max(largest, hn::Abs(hn::Load(d, values + i)));
+        return laneMax(d, largest) > 0;
+    }
+
+    /// Counts the pairs that are not finite into `found` and zeroes them. Returns the index of the first that is.
+    std::size_t takeOutNonFinite(std::size_t count, Index first, DiffSums& found) {
+        std::size_t firstFinite = count;
+        for (std::size_t i = 0; i < count; ++i) {
+            if (std::isfinite(m_x[i]) && std::isfinite(m_y[i])) {
+                firstFinite = std::min(firstFinite, i);
+            } else {
+                found.addNonFinite(m_x[i], m_y[i], first + static_cast<Index>(i));
+                m_x[i] = m_y[i] = 0;
+            }
+        }
+        return firstFinite;
+    }
+
+    /// Adds a block, or returns false and adds nothing if T is too narrow for it.
+    bool addBlock(Values x, Values y, Index first) {
+        convert(x, m_x.data());
+        convert(y, m_y.data());
+        std::size_t padded = x.count;
+        for (; padded % hn::Lanes(D()) != 0; ++padded)
+            m_x[padded] = m_y[padded] = 0;
+
+        BlockSums block = sumBlock(padded);
+        std::optional<DiffSums> nonFinite;
+        std::size_t firstFinite = 0;
+        if (!std::isfinite(block.xx + block.yy)) {
+            firstFinite = takeOutNonFinite(x.count, first, nonFinite.emplace());
+            block = sumBlock(padded);
+        }
+        const bool tinyGaps = block.maxD > 0 && (block.leastD < Limits::min() || block.dd < Limits::min() * T{0x1p26});
+        if (!std::isfinite(block.xx + block.yy + block.dd) || tinyGaps || underflowed(block.xx, m_x.data(), padded) ||
+            underflowed(block.yy, m_y.data(), padded))
+            return false;
+
+        auto compared = static_cast<Index>(x.count);
+        if (nonFinite) {
+            compared -= nonFinite->nonFiniteEqual + nonFinite->nonFiniteMismatch;
+            m_sums.merge(*nonFinite);
+        }
+        m_sums.compared += compared;
+        m_sums.sumXX += block.xx;
+        m_sums.sumYY += block.yy;
+        m_sums.sumXY += block.xy;
+        m_sums.sumDD += block.dd;
+        m_sums.sumD += block.d;
+        m_sums.maxUlp = std::max<std::uint64_t>(m_sums.maxUlp, block.maxUlp);
+        m_sums.beyondTolerance += block.surelyBeyond == block.perhapsBeyond
+                                      ? block.surelyBeyond
+                                      : countBeyondTolerance(m_x.data(), m_y.data(), x.count, m_settings);
+        if (block.maxD > 0) {
+            findMaximum(block.maxD, padded, first);
+            countBins(block, padded, static_cast<Index>(padded) - compared);
+        } else if (compared > 0) {
+            m_sums.offerMaximum(0, m_x[firstFinite], m_y[firstFinite], first + static_cast<Index>(firstFinite));
+            m_sums.histogram.addZeros(compared);
+        }
+        return true;
+    }
+
+    /// Differences that tie in float may differ in double, so each that ties for the largest is taken again.
+    void findMaximum(T largest, std::size_t count, Index first) {
+        if (largest < static_cast<T>(m_sums.maxD))
+            return;
+        const D d;
+        for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+            if (hn::AllFalse(d,
+                             hn::Eq(hn::Abs(hn::Sub(hn::Load(d, &m_y[i]), hn::Load(d, &m_x[i]))), hn::Set(d, largest))))
+                continue;
+            for (std::size_t at = i; at < i + hn::Lanes(d); ++at)
+                if (const double gap = std::abs(static_cast<double>(m_y[at]) - m_x[at]); gap > 0)
+                    m_sums.offerMaximum(gap, m_x[at], m_y[at], first + static_cast<Index>(at));
+        }
+    }
+
+    /// A count for every bin of T, all zero between calls of add().
+    static std::uint32_t* binCounts() {
+        thread_local std::vector<std::uint32_t> counts(std::size_t{1} << (8 * sizeof(T) - 1 - binShift));
+        return counts.data();
+    }
+
+    void countBins(const BlockSums& block, std::size_t count, Index falseZeros) {
+        std::uint32_t* counts = binCounts();
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < count; ++i)
+            ++counts[m_bins[i]];
+        m_sums.histogram.addZeros(counts[0] - falseZeros);
+        counts[0] = 0;
+        m_least = std::min(m_least, block.leastD);
+        m_largest = std::max(m_largest, block.maxD);
+    }
+
+    void flushBins() {
+        if (m_largest == 0)
+            return;
+        const std::span used(binCounts() + (std::bit_cast<Bits>(m_least) >> binShift),
+                             binCounts() + (std::bit_cast<Bits>(m_largest) >> binShift) + 1);
+        m_sums.histogram.addBins(LogHistogram::binOf(m_least), used, m_least, m_largest);
+        std::fill(used.begin(), used.end(), 0);
+    }
+
+    alignas(64) std::array<T, largestBlock> m_x;
+    alignas(64) std::array<T, largestBlock> m_y;
+    alignas(64) std::array<Bits, largestBlock> m_bins;
+    const DiffSettings& m_settings;
+    DiffSums& m_sums;
+    Rounding m_rounding = m_settings.ulpFormat ? roundingTo(*m_settings.ulpFormat) : Rounding{};
+    T m_least = Limits::infinity();
+    T m_largest = 0;
+};
+
+} // namespace ts::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,96 @@
+#include "core/dumps/Dump.h"
+
+#include "core/base/Text.h"
+#include "core/dumps/Folder.h"
+#include "core/dumps/Formats.h"
+#include "core/dumps/Sglang.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <unordered_map>
+
+namespace ts {
+namespace {
+
+Dump openFile(const std::string& path, const RawOptions& raw, const Control& control) {
+    FileIndex index = readFileIndex(path, {.raw = raw, .mayBeRaw = true, .control = control});
+    Dump dump{.path = path, .format = index.format, .warnings = std::move(index.warnings), .bytes = index.bytes};
+    dump.files = std::move(index.shards);
+    dump.files.push_back(path);
+    for (NamedTensor& tensor : index.tensors)
+        dump.entries.push_back({.name = index.isAlone() ? std::filesystem::path(path).stem().string() : tensor.name,
+                                .tensor = std::move(tensor.tensor)});
+    return dump;
+}
+
+void numberRepeatedNames(Dump& dump) {
+    std::unordered_map<std::string, int> uses;
+    for (const DumpEntry& entry : dump.entries)
+        uses.emplace(entry.name, 0);
+    for (DumpEntry& entry : dump.entries) {
+        int& count = uses[entry.name];
+        if (++count == 1)
+            continue;
+        while (uses.contains(entry.name + "#" + std::to_string(count)))
+            ++count;
+        const std::string renamed = entry.name + "#" + std::to_string(count);
+        dump.warnings.push_back(
+            {.file = dump.path, .cause = "the name '" + entry.name + "' recurs; a later one is '" + renamed + "'"});
+        entry.name = renamed;
+    }
+}
+
+} // namespace
+
+std::vector<Index> Dump::steps() const {
+    std::set<Index> found;
+    for (const DumpEntry& entry : entries)
+        if (entry.place)
+            found.insert(entry.place->step);
+    return {found.begin(), found.end()};
+}
+
+RawOptions parseRawOptions(const std::string& dtype, const std::string& shape) {
+    RawOptions raw{.dtype = findDType(&DTypeInfo::name, dtype)};
+    if (!dtype.empty() && !raw.dtype) {
+        std::vector<std::string> names;
+        for (const DTypeInfo& info : allDTypes())
+            names.emplace_back(info.name);
+        throw Error(
+            {.place = "--dtype", .cause = "unknown dtype '" + dtype + "'", .remedy = "use " + join(names, ", ")});
+    }
+    if (shape.empty())
+        return raw;
+    if (!raw.dtype)
+        throw Error({.place = "--shape", .cause = "it describes raw data, which also needs --dtype"});
+    raw.shape.clear();
+    for (const std::string_view part : split(shape, ","))
+        raw.shape.push_back(parseNumber<Index>(trimmed(part)).value_or(-2));
+    if (std::ranges::min(raw.shape) < -1 || std::ranges::count(raw.shape, -1) > 1)
+        throw Error({.place = "--shape",
+                     .cause = "'" + shape + "' is not a shape",
+                     .remedy = "write extents like 4,8, of which one may be -1"});
+    return raw;
+}
+
+NoTensors::NoTensors(const std::string& path, std::vector<Problem> warnings)
+    : Error({.file = path, .cause = "no tensors were found"}), m_warnings(std::move(warnings)) {}
+
+DumpPtr openDump(const std::string& path, const RawOptions& raw, const Control& control) {
+    Dump dump;
+    std::error_code ignored; // opening it as a file gives the cause
+    if (!std::filesystem::is_directory(path, ignored))
+        dump = openFile(path, raw, control);
+    else if (std::optional<Dump> sglang = openSglangFolder(path, control))
+        dump = std::move(*sglang);
+    else
+        dump = openPlainFolder(path, raw, control);
+    if (std::ranges::none_of(dump.entries, [](const DumpEntry& entry) { return entry.tensor != nullptr; }))
+        throw NoTensors(path, std::move(dump.warnings));
+    if (!dump.hasSteps())
+        numberRepeatedNames(dump);
+    return std::make_shared<Dump>(std::move(dump));
+}
+
+} // namespace ts

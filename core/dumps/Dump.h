@@ -1,0 +1,72 @@
+#pragma once
+
+#include "core/base/Control.h"
+#include "core/base/Error.h"
+#include "core/tensor/Tensor.h"
+
+#include <map>
+
+namespace ts {
+
+/// Where in a run an SGLang dump recorded a tensor.
+struct RunPlace {
+    Index step = 0;
+    Index rank = 0;
+    Index dumpIndex = 0;
+    std::optional<std::string> dims;
+    /// The AXIS_rank and AXIS_size numbers of the process.
+    std::map<std::string, Index> parallel;
+};
+
+struct DumpEntry {
+    std::string name;
+    /// Null only for a damaged file of an SGLang dump, whose name is known all the same; `problem` then says why.
+    TensorPtr tensor;
+    std::shared_ptr<const Problem> problem;
+    std::optional<RunPlace> place;
+    /// In a plain folder, the name less its file's stem; otherwise empty.
+    std::string nameWithoutFile;
+};
+
+/// The index of a file or folder of tensors. No values are read until they are asked for.
+struct Dump {
+    std::string path;
+    std::string format;
+    std::vector<DumpEntry> entries;
+    std::vector<Problem> warnings;
+    /// Every file that it reads, which no output may replace.
+    std::vector<std::string> files;
+    std::uint64_t bytes = 0;
+
+    /// Whether the entries have a RunPlace.
+    bool hasSteps() const { return !entries.empty() && entries.front().place; }
+    /// The different steps, rising.
+    std::vector<Index> steps() const;
+};
+
+using DumpPtr = std::shared_ptr<const Dump>;
+
+/// What a file cannot say about itself: the type and shape of raw data, and the type of a one-byte numpy array.
+struct RawOptions {
+    std::optional<DType> dtype;
+    /// One extent may be -1, which the file's size fills in.
+    Shape shape{-1};
+};
+
+/// Parses the texts of --dtype and --shape, either of which may be empty. Throws an Error.
+RawOptions parseRawOptions(const std::string& dtype, const std::string& shape);
+
+/// The error of a dump that yields no tensor, with the warnings that say why.
+class NoTensors : public Error {
+public:
+    NoTensors(const std::string& path, std::vector<Problem> warnings);
+    const std::vector<Problem>& warnings() const { return m_warnings; }
+
+private:
+    std::vector<Problem> m_warnings;
+};
+
+/// Reads the index of a file or folder, telling the format by content. Throws an Error, or Cancelled.
+DumpPtr openDump(const std::string& path, const RawOptions& raw = {}, const Control& control = {});
+
+} // namespace ts

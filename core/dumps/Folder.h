@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/dumps/FileIndex.h"
+
+namespace ts {
+
+/// The names in a folder, less those that start with a dot and links to folders. Only the folders are sorted.
+struct Listing {
+    std::vector<std::string> files;
+    std::vector<std::string> folders;
+};
+
+/// Throws an Error if the folder cannot be listed.
+Listing listFolder(const std::string& path);
+
+/// What came of reading one file of many.
+struct FileOutcome {
+    FileIndex index;
+    std::optional<Problem> problem;
+    /// The problem is that the file is no dump at all.
+    bool foreign = false;
+};
+
+/// Reads the files' indexes on all cores.
+std::vector<FileOutcome> readFileIndexes(const std::vector<std::string>& paths,
+                                         const std::function<ReadOptions(const std::string& path)>& optionsFor,
+                                         const Control& control);
+
+/// All the tensors in the files under a folder. A file that cannot be read becomes a warning.
+Dump openPlainFolder(const std::string& path, const RawOptions& raw, const Control& control);
+
+std::string joinPath(const std::string& folder, const std::string& name);
+
+} // namespace ts

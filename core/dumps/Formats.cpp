@@ -1,0 +1,147 @@
+#include "core/dumps/Formats.h"
+
+#include "core/base/InputFile.h"
+#include "core/base/Text.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace ts {
+namespace {
+
+using namespace std::string_view_literals;
+
+std::string_view head(ByteReader& file, std::uint64_t limit = 4096) {
+    return file.at(0, std::min(file.size(), limit));
+}
+
+bool holdsAt(ByteReader& file, std::uint64_t offset, std::string_view text) {
+    return file.size() >= offset + text.size() && file.at(offset, text.size()) == text;
+}
+
+bool isZip(ByteReader& file, const ReadOptions&) {
+    return holdsAt(file, 0, "PK\3\4") || holdsAt(file, 0, "PK\5\6");
+}
+
+bool isNpy(ByteReader& file, const ReadOptions&) {
+    return holdsAt(file, 0, "\x93NUMPY");
+}
+
+bool isGguf(ByteReader& file, const ReadOptions&) {
+    return holdsAt(file, 0, "GGUF");
+}
+
+bool isHdf5(ByteReader& file, const ReadOptions&) {
+    for (std::uint64_t offset = 0; offset < file.size(); offset = std::max<std::uint64_t>(offset * 2, 512))
+        if (holdsAt(file, offset, "\x89HDF\r\n\x1a\n"))
+            return true;
+    return false;
+}
+
+bool isLegacyTorch(ByteReader& file, const ReadOptions&) {
+    constexpr std::string_view magic = "\x8A\x0A\x6C\xFC\x9C\x46\xF9\x20\x6A\xA8\x50\x19";
+    return holdsAt(file, 0, "\x80") && (holdsAt(file, 2, magic) || holdsAt(file, 11, magic));
+}
+
+bool isSafetensors(ByteReader& file, const ReadOptions&) {
+    if (!holdsAt(file, 8, "{"))
+        return false;
+    const auto length = load<std::uint64_t>(head(file).data());
+    const std::string_view rest = trimmed(head(file).substr(9));
+    return length >= 2 && length <= 100'000'000 && (rest.starts_with('"') || rest.starts_with('}'));
+}
+
+bool isRaw(ByteReader&, const ReadOptions& options) {
+    return options.mayBeRaw && options.raw.dtype;
+}
+
+bool isPickle(ByteReader& file, const ReadOptions&) {
+    const std::string_view start = head(file);
+    return start.size() >= 2 && start[0] == '\x80' && start[1] >= 2 && start[1] <= 5;
+}
+
+bool isShardIndex(ByteReader& file, const ReadOptions& options) {
+    // The key is looked for near the start alone, so that a huge trace or vocabulary is not parsed to be turned down.
+    return !options.isShard && trimmed(head(file)).starts_with('{') &&
+           head(file, 1 << 20).find("\"weight_map\"") != std::string_view::npos;
+}
+
+const DumpFormat* formatOf(ByteReader& file, const ReadOptions& options) {
+    const auto& formats = dumpFormats();
+    const auto found =
+        std::ranges::find_if(formats, [&](const DumpFormat& row) { return row.recognises(file, options); });
+    return found == formats.end() ? nullptr : &*found;
+}
+
+const DumpFormat* formatNamedBy(const std::string& path) {
+    const std::string extension = lowerCase(std::filesystem::path(path).extension().string());
+    for (const DumpFormat& format : dumpFormats())
+        if (!extension.empty() && std::ranges::count(format.extensions, std::string_view(extension).substr(1)) > 0)
+            return &format;
+    return nullptr;
+}
+
+[[noreturn]] void throwUnrecognised(ByteReader& file) {
+    const std::string start = lowerCase(trimmed(head(file)).substr(0, 16));
+    if (start.starts_with("<!doctype html") || start.starts_with("<html"))
+        throw NotADump({.file = file.path(),
+                        .cause = "this is an HTML page, not a dump",
+                        .remedy = "the download probably failed: fetch the file again"});
+    std::string cause = "unknown format";
+    if (const DumpFormat* named = formatNamedBy(file.path()); named && named->key != "raw" && named->key != "index")
+        cause += ": it does not start as " + std::string(named->title) + " files do, so it may be damaged";
+    throw NotADump({.file = file.path(), .cause = cause, .remedy = "for raw data give --dtype and --shape"});
+}
+
+} // namespace
+
+const std::vector<DumpFormat>& dumpFormats() {
+    static const std::vector<DumpFormat> formats{
+        {"torch", "PyTorch or npz", {"pt", "pth", "ckpt", "npz"}, isZip, readZip},
+        {"npy", "NumPy", {"npy"}, isNpy, readNpy},
+        {"gguf", "GGUF", {"gguf"}, isGguf, readGguf},
+        {"hdf5", "HDF5", {"h5", "hdf5"}, isHdf5, readHdf5},
+        {"torch-legacy", "legacy PyTorch", {}, isLegacyTorch, readLegacyTorch},
+        {"safetensors", "safetensors", {"safetensors"}, isSafetensors, readSafetensors},
+        {"raw", "raw", {"bin", "raw"}, isRaw, readRaw},
+        {"pickle", "pickle or Paddle", {"pkl", "pdparams", "pdopt", "pdtensor"}, isPickle, readPlainPickle},
+        {"index", "shard index", {"json"}, isShardIndex, readShardIndex},
+    };
+    return formats;
+}
+
+FileIndex readFileIndex(const std::string& path, const ReadOptions& options) {
+    ByteReader file(openInputFile(path));
+    if (file.size() == 0)
+        throw NotADump({.file = path, .cause = "the file is empty"});
+    if (holdsAt(file, 0, "version https://git-lfs"sv))
+        throw Error({.file = path, .cause = "this is a Git LFS pointer, not the data", .remedy = "run 'git lfs pull'"});
+    const DumpFormat* format = formatOf(file, options);
+    if (!format)
+        throwUnrecognised(file);
+    FileIndex index = format->read(file, options);
+    if (index.format.empty())
+        index.format = format->key;
+    index.bytes += file.size();
+    return index;
+}
+
+bool isDumpFile(const std::string& path) {
+    try {
+        ByteReader file(openInputFile(path));
+        return formatOf(file, {}) != nullptr;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+bool hasDumpExtension(const std::string& path) {
+    const DumpFormat* format = formatNamedBy(path);
+    return format && format->key != "index";
+}
+
+void sortByName(std::vector<NamedTensor>& tensors) {
+    std::ranges::stable_sort(tensors, naturalLess, &NamedTensor::name);
+}
+
+} // namespace ts

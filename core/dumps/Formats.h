@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/dumps/FileIndex.h"
+
+namespace ts {
+
+struct DumpFormat {
+    /// The value of "format" in the output; a reader may refine it.
+    std::string_view key;
+    std::string_view title;
+    /// Only a hint, for file dialogs and for the wording of errors.
+    std::vector<std::string_view> extensions;
+    bool (*recognises)(ByteReader& file, const ReadOptions& options);
+    FileIndex (*read)(ByteReader& file, const ReadOptions& options);
+};
+
+/// In the order in which they are tried.
+const std::vector<DumpFormat>& dumpFormats();
+
+/// The error of a file that is no dump at all, as opposed to a damaged one.
+class NotADump : public Error {
+public:
+    using Error::Error;
+};
+
+/// Reads one file in the first format that recognises its content.
+FileIndex readFileIndex(const std::string& path, const ReadOptions& options);
+
+/// Whether some format recognises the file, sound or not.
+bool isDumpFile(const std::string& path);
+
+/// Whether the name promises tensors, so that a folder should not pass over the file in silence.
+bool hasDumpExtension(const std::string& path);
+
+} // namespace ts

@@ -1,0 +1,117 @@
+#include "core/dumps/FileIndex.h"
+#include "core/dumps/Hdf5Library.h"
+
+#include <algorithm>
+
+namespace ts {
+namespace hdf5 {
+
+std::unique_lock<std::recursive_mutex> lockLibrary() {
+    static std::recursive_mutex mutex;
+    std::unique_lock lock(mutex);
+    static const bool prepared = [] {
+        H5dont_atexit();
+        return H5PLset_loading_state(0) >= 0; // a file must not make us load a plugin
+    }();
+    static_cast<void>(prepared);
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); // the setting is per thread
+    return lock;
+}
+
+Handle openFile(const std::string& path) {
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    H5Pset_file_locking(*access, false, true);
+    Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access));
+    if (!file)
+        throwDamaged(path, {}, "the HDF5 library cannot open it");
+    return file;
+}
+
+Handle accessWithinFile(hid_t propertyClass) {
+    Handle access(H5Pcreate(propertyClass));
+    const auto refuse = [](const char*, const char*, const char*, const char*, unsigned*, hid_t, void*) { return -1; };
+    H5Pset_elink_cb(*access, refuse, nullptr);
+    return access;
+}
+
+} // namespace hdf5
+
+namespace {
+
+using hdf5::Handle;
+
+class GroupWalk {
+public:
+    GroupWalk(BytesPtr file, const Control& control) : m_file(std::move(file)), m_control(control) {}
+
+    FileIndex run() {
+        const Handle file = hdf5::openFile(m_file->path());
+        const Handle root(H5Gopen2(*file, "/", H5P_DEFAULT));
+        walk(*root, "");
+        sortByName(m_index.tensors);
+        return std::move(m_index);
+    }
+
+private:
+    using Links = std::vector<std::pair<std::string, H5L_type_t>>;
+
+    void walk(hid_t group, const std::string& prefix) {
+        H5G_stat_t status{};
+        Links links;
+        const auto collect = [](hid_t, const char* name, const H5L_info_t* link, void* out) {
+            static_cast<Links*>(out)->emplace_back(name, link->type);
+            return 0;
+        };
+        if (H5Gget_objinfo(group, ".", true, &status) < 0 ||
+            H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect, &links) < 0)
+            throwDamaged(m_file->path(), "group '/" + prefix + "'", "the HDF5 library cannot list it");
+        const std::pair identity(status.objno[0], status.objno[1]);
+        if (std::ranges::find(m_walking, identity) != m_walking.end())
+            return;
+        m_links += links.size();
+        if (m_walking.size() > 500 || m_links > 2'000'000)
+            throw Error(
+                {.file = m_file->path(), .cause = "its groups nest too deeply, or link to each other too often"});
+        m_walking.push_back(identity);
+        for (const auto& [name, kind] : links)
+            follow(group, name, kind, prefix + name);
+        m_walking.pop_back();
+    }
+
+    void follow(hid_t group, const std::string& link, H5L_type_t kind, const std::string& name) {
+        m_control.check();
+        if (kind != H5L_TYPE_HARD && kind != H5L_TYPE_SOFT)
+            return m_index.skip(m_file->path(), name, "it is an external link, to another file");
+        const Handle object(H5Oopen(group, link.c_str(), *m_access));
+        if (!object)
+            return m_index.skip(m_file->path(), name,
+                                kind == H5L_TYPE_SOFT ? "it is a dangling link"
+                                                      : "it is damaged, or too new for this HDF5 library");
+        if (H5Iget_type(*object) == H5I_GROUP)
+            return walk(*object, name + "/");
+        if (H5Iget_type(*object) != H5I_DATASET)
+            return;
+        try {
+            m_index.tensors.push_back({.name = name, .tensor = hdf5::datasetTensor(m_file, name, *object)});
+        } catch (const Unsupported& why) {
+            m_index.skip(m_file->path(), name, why.what());
+        }
+    }
+
+    BytesPtr m_file;
+    const Control& m_control;
+    Handle m_access = hdf5::accessWithinFile(H5P_LINK_ACCESS);
+    std::vector<std::pair<unsigned long, unsigned long>> m_walking;
+    std::size_t m_links = 0;
+    FileIndex m_index;
+};
+
+} // namespace
+
+FileIndex readHdf5(ByteReader& file, const ReadOptions& options) {
+    const auto lock = hdf5::lockLibrary();
+    hdf5::closeCachedDatasets();
+    return GroupWalk(file.bytes(), options.control).run();
+}
+
+} // namespace ts

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/base/Bytes.h"
+#include "core/tensor/Tensor.h"
+
+#include <hdf5.h>
+
+#include <mutex>
+#include <utility>
+
+namespace ts::hdf5 {
+
+/// Held around every use of libhdf5, which may be built without locks of its own.
+std::unique_lock<std::recursive_mutex> lockLibrary();
+
+/// Owns an identifier of any kind; false if the call that made it failed.
+class Handle {
+public:
+    explicit Handle(hid_t id = H5I_INVALID_HID) : m_id(id) {}
+    Handle(Handle&& other) noexcept : m_id(std::exchange(other.m_id, H5I_INVALID_HID)) {}
+    Handle& operator=(Handle&& other) noexcept {
+        std::swap(m_id, other.m_id);
+        return *this;
+    }
+    ~Handle() {
+        if (m_id >= 0)
+            H5Idec_ref(m_id);
+    }
+    hid_t operator*() const { return m_id; }
+    explicit operator bool() const { return m_id >= 0; }
+
+private:
+    hid_t m_id;
+};
+
+/// Opens a file to read, without locking out the job that writes it. Throws an Error.
+Handle openFile(const std::string& path);
+
+/// Access properties under which a link to another file fails to open.
+Handle accessWithinFile(hid_t propertyClass);
+
+/// A lazy tensor for the open `dataset`, which lies at `name` in `file`. Throws Unsupported.
+TensorPtr datasetTensor(BytesPtr file, const std::string& name, hid_t dataset);
+
+/// Closes the datasets kept open for reading. Until then the library would serve a rewritten file from its old state.
+void closeCachedDatasets();
+
+} // namespace ts::hdf5

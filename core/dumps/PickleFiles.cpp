@@ -1,0 +1,23 @@
+// The formats that are bare pickles: pickle.dump (Paddle's too) and torch.save from before version 1.6.
+#include "core/base/Text.h"
+#include "core/dumps/pickle/LegacyFile.h"
+#include "core/dumps/pickle/TensorWalk.h"
+
+#include <filesystem>
+
+namespace ts {
+
+FileIndex readPlainPickle(ByteReader& file, const ReadOptions& options) {
+    file.describeAs("pickle");
+    pickle::Document document(file, options.control);
+    const std::string extension = lowerCase(std::filesystem::path(file.path()).extension().string());
+    const bool paddle = extension == ".pdparams" || extension == ".pdopt" || extension == ".pdtensor";
+    return pickle::findTensors(document, {}, {.paddle = paddle}, options);
+}
+
+FileIndex readLegacyTorch(ByteReader& file, const ReadOptions& options) {
+    pickle::LegacyFile legacy(file, options.control);
+    return pickle::findTensors(legacy.document(), legacy.storages(), {}, options);
+}
+
+} // namespace ts

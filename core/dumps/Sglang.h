@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/dumps/Dump.h"
+
+namespace ts {
+
+/// The dump in an SGLang dumper folder or forward-hook folder, or in the parent of one; nothing for any other folder.
+std::optional<Dump> openSglangFolder(const std::string& path, const Control& control);
+
+} // namespace ts

@@ -1,0 +1,316 @@
+#include "core/dumps/pickle/Document.h"
+
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace ts::pickle {
+namespace {
+
+/// A little-endian two's complement number in decimal.
+std::string decimalOf(std::string_view bytes) {
+    std::vector<unsigned> magnitude(bytes.begin(), bytes.end());
+    const bool negative = (magnitude.back() & 0x80U) != 0;
+    unsigned carry = negative ? 1 : 0;
+    for (unsigned& byte : magnitude) {
+        carry += (negative ? ~byte : byte) & 0xFFU;
+        byte = carry & 0xFFU;
+        carry >>= 8U;
+    }
+    std::string digits;
+    do {
+        unsigned remainder = 0;
+        for (std::size_t i = magnitude.size(); i-- > 0;) {
+            remainder = remainder * 256 + magnitude[i];
+            magnitude[i] = remainder / 10;
+            remainder %= 10;
+        }
+        digits.push_back(static_cast<char>('0' + remainder));
+    } while (std::ranges::max(magnitude) > 0);
+    return (negative ? "-" : "") + std::string(digits.rbegin(), digits.rend());
+}
+
+/// Python 2's module names, and numpy's before version 2, as they are now.
+std::string globalName(std::string_view module, std::string_view name) {
+    std::string result(module == "__builtin__" ? "builtins" : module);
+    if (module == "numpy.core" || module.starts_with("numpy.core."))
+        result.insert(6, 1, '_');
+    return result.append(".").append(name);
+}
+
+} // namespace
+
+/// The stack machine of protocols 2 to 5.
+class Machine {
+public:
+    Machine(Document& document, ByteReader& reader) : m_document(document), m_reader(reader) {}
+
+    Ref run(const Control& control) {
+        for (unsigned count = 1;; ++count) {
+            if (count % 4096 == 0)
+                control.check();
+            const auto opcode = m_reader.number<std::uint8_t>();
+            if (opcode == 0x2E)
+                return pop();
+            if (!pushScalar(opcode) && !buildContainer(opcode) && !manage(opcode))
+                throw Error(
+                    {.file = m_reader.path(),
+                     .place = fmt::format("pickle, byte {}", m_reader.position() - 1),
+                     .cause = fmt::format("the opcode 0x{:02X} is not supported, or the file is damaged", opcode)});
+        }
+    }
+
+private:
+    template <class T> T operand() { return m_reader.number<T>(); }
+
+    bool pushScalar(std::uint8_t opcode) {
+        switch (opcode) {
+        case 0x4E: push(Kind::None); break;
+        case 0x88: push(Kind::Bool)->integer = 1; break;
+        case 0x89: push(Kind::Bool); break;
+        case 0x47: push(Kind::Real)->real = std::bit_cast<double>(__builtin_bswap64(operand<std::uint64_t>())); break;
+        case 0x4B: push(Kind::Integer)->integer = operand<std::uint8_t>(); break;
+        case 0x4D: push(Kind::Integer)->integer = operand<std::uint16_t>(); break;
+        case 0x4A: push(Kind::Integer)->integer = operand<std::int32_t>(); break;
+        case 0x8A: pushLong(operand<std::uint8_t>()); break;
+        case 0x8B: pushLong(operand<std::uint32_t>()); break;
+        case 0x49:
+        case 0x4C: pushDecimal(line()); break;
+        case 0x8C: pushText(Kind::String, operand<std::uint8_t>()); break;
+        case 0x58: pushText(Kind::String, operand<std::uint32_t>()); break;
+        case 0x8D: pushText(Kind::String, operand<std::uint64_t>()); break;
+        case 0x43:
+        case 0x55: pushText(Kind::Bytes, operand<std::uint8_t>()); break;
+        case 0x42:
+        case 0x54: pushText(Kind::Bytes, operand<std::uint32_t>()); break;
+        case 0x8E:
+        case 0x96: pushText(Kind::Bytes, operand<std::uint64_t>()); break;
+        default: return false;
+        }
+        return true;
+    }
+
+    bool buildContainer(std::uint8_t opcode) {
+        switch (opcode) {
+        case 0x29: push(Kind::Tuple); break;
+        case 0x5D: push(Kind::List); break;
+        case 0x7D: push(Kind::Dict); break;
+        case 0x8F: push(Kind::Set); break;
+        case 0x85:
+        case 0x86:
+        case 0x87: pushItems(Kind::Tuple, popItems(opcode - 0x84)); break;
+        case 0x74: pushItems(Kind::Tuple, popToMark()); break;
+        case 0x6C: pushItems(Kind::List, popToMark()); break;
+        case 0x64: pushItems(Kind::Dict, pairs(popToMark())); break;
+        case 0x91: pushItems(Kind::Set, popToMark()); break;
+        case 0x61: add(Kind::List, popItems(1)); break;
+        case 0x65: add(Kind::List, popToMark()); break;
+        case 0x73: add(Kind::Dict, popItems(2)); break;
+        case 0x75: add(Kind::Dict, pairs(popToMark())); break;
+        case 0x90: add(Kind::Set, popToMark()); break;
+        case 0x63: pushGlobalFromLines(); break;
+        case 0x93: pushGlobalFromStack(); break;
+        case 0x92: pop(); [[fallthrough]];
+        case 0x52:
+        case 0x81: pushObject(); break;
+        case 0x62: attachState(pop()); break;
+        case 0x51: m_document.m_persistents.push_back(pushItems(Kind::Persistent, popItems(1))); break;
+        default: return false;
+        }
+        return true;
+    }
+
+    bool manage(std::uint8_t opcode) {
+        switch (opcode) {
+        case 0x80: m_reader.skip(1); break;
+        case 0x95: m_reader.skip(8); break;
+        case 0x98: break;
+        case 0x28: m_marks.push_back(m_stack.size()); break;
+        case 0x30: discard(); break;
+        case 0x31: popToMark(); break;
+        case 0x32: m_stack.push_back(top()); break;
+        case 0x71: remember(operand<std::uint8_t>()); break;
+        case 0x72: remember(operand<std::uint32_t>()); break;
+        case 0x94: remember(m_memo.size() + m_sparseMemo.size()); break;
+        case 0x68: recall(operand<std::uint8_t>()); break;
+        case 0x6A: recall(operand<std::uint32_t>()); break;
+        default: return false;
+        }
+        return true;
+    }
+
+    Ref push(Kind kind) { return m_stack.emplace_back(m_document.make(kind)); }
+
+    Ref pushItems(Kind kind, std::vector<Ref> items) {
+        Ref value = push(kind);
+        value->items = std::move(items);
+        return value;
+    }
+
+    std::size_t available() const { return m_stack.size() - (m_marks.empty() ? 0 : m_marks.back()); }
+
+    Ref top() const {
+        if (available() == 0)
+            m_reader.fail("the stack is empty");
+        return m_stack.back();
+    }
+
+    Ref pop() {
+        Ref value = top();
+        m_stack.pop_back();
+        return value;
+    }
+
+    /// POP takes a mark if nothing lies above it.
+    void discard() {
+        if (available() == 0 && !m_marks.empty())
+            m_marks.pop_back();
+        else
+            pop();
+    }
+
+    std::vector<Ref> popItems(std::size_t count) {
+        if (available() < count)
+            m_reader.fail("the stack holds too few items");
+        std::vector<Ref> items(m_stack.end() - static_cast<std::ptrdiff_t>(count), m_stack.end());
+        m_stack.resize(m_stack.size() - count);
+        return items;
+    }
+
+    std::vector<Ref> popToMark() {
+        if (m_marks.empty())
+            m_reader.fail("there is no mark on the stack");
+        std::vector<Ref> items = popItems(available());
+        m_marks.pop_back();
+        return items;
+    }
+
+    std::vector<Ref> pairs(std::vector<Ref> items) const {
+        if (items.size() % 2 != 0)
+            m_reader.fail("a key has no value");
+        return items;
+    }
+
+    void add(Kind container, const std::vector<Ref>& items) {
+        Value& target = *top();
+        if (target.kind != container && target.kind != Kind::Object)
+            m_reader.fail("items are added to something that cannot hold them");
+        std::vector<Ref>& into =
+            target.kind == Kind::Object && container == Kind::Dict ? target.detail->entries : target.items;
+        into.insert(into.end(), items.begin(), items.end());
+    }
+
+    std::string line() {
+        std::string text;
+        for (char c = operand<char>(); c != '\n'; c = operand<char>()) {
+            if (text.size() > 0xFFFF)
+                m_reader.fail("a line does not end");
+            text.push_back(c);
+        }
+        return text;
+    }
+
+    void pushLong(std::uint64_t length) {
+        if (length > 8 && length <= 256)
+            return pushDecimal(decimalOf(m_reader.take(length)));
+        if (length > 8) { // its digits are of no use as a name
+            push(Kind::Real);
+            return m_reader.skip(length);
+        }
+        const std::string_view bytes = m_reader.take(length);
+        Ref value = push(Kind::Integer);
+        value->integer = length > 0 && (bytes.back() & 0x80) != 0 ? -1 : 0;
+        std::ranges::copy(bytes, reinterpret_cast<char*>(&value->integer));
+    }
+
+    void pushDecimal(std::string text) {
+        if (text.ends_with('L'))
+            text.pop_back();
+        if (const auto number = parseNumber<std::int64_t>(text))
+            push(text == "00" || text == "01" ? Kind::Bool : Kind::Integer)->integer = *number;
+        else
+            push(Kind::LongInteger)->text = std::move(text);
+    }
+
+    void pushText(Kind kind, std::uint64_t length) {
+        constexpr std::uint64_t longestLoaded = 1024;
+        Ref value = push(kind);
+        if (length <= longestLoaded) {
+            value->text = m_reader.take(length);
+        } else {
+            value->detail = std::make_unique<Detail>();
+            value->detail->content = slice(m_reader.bytes(), m_reader.position(), length, "pickle");
+            m_reader.skip(length);
+        }
+    }
+
+    void pushGlobalFromLines() {
+        const std::string module = line();
+        push(Kind::Global)->text = globalName(module, line());
+    }
+
+    void pushGlobalFromStack() {
+        const std::vector<Ref> parts = popItems(2);
+        if (!parts[0]->isText() || !parts[1]->isText())
+            m_reader.fail("a global is not named by two strings");
+        push(Kind::Global)->text = globalName(parts[0]->text, parts[1]->text);
+    }
+
+    void pushObject() {
+        Ref arguments = pop();
+        Ref callee = pop();
+        m_stack.push_back(m_document.makeObject(callee, arguments));
+    }
+
+    void attachState(Ref state) {
+        if (top()->kind == Kind::Object)
+            top()->detail->state = state;
+    }
+
+    /// Writers number their keys from 0, which a vector serves; the map takes any others.
+    void remember(std::size_t key) {
+        if (key < m_memo.size())
+            m_memo[key] = top();
+        else if (key == m_memo.size() && m_sparseMemo.empty())
+            m_memo.push_back(top());
+        else
+            m_sparseMemo[key] = top();
+    }
+
+    void recall(std::size_t key) {
+        if (key >= m_memo.size() && !m_sparseMemo.contains(key))
+            m_reader.fail("the memo has no key " + std::to_string(key));
+        m_stack.push_back(key < m_memo.size() ? m_memo[key] : m_sparseMemo[key]);
+    }
+
+    Document& m_document;
+    ByteReader& m_reader;
+    std::vector<Ref> m_stack;
+    std::vector<std::size_t> m_marks;
+    std::vector<Ref> m_memo;
+    std::unordered_map<std::size_t, Ref> m_sparseMemo;
+};
+
+Document::Document(ByteReader& reader, const Control& control) : m_path(reader.path()) {
+    m_root = Machine(*this, reader).run(control);
+}
+
+Ref Document::make(Kind kind) {
+    Ref value = &m_values.emplace_back();
+    value->kind = kind;
+    return value;
+}
+
+Ref Document::makeObject(Ref callee, Ref arguments) {
+    Ref object = make(Kind::Object);
+    object->detail = std::make_unique<Detail>();
+    object->detail->callee = callee;
+    object->detail->arguments = arguments->isSequence() ? arguments : make(Kind::Tuple);
+    return object;
+}
+
+} // namespace ts::pickle

@@ -1,0 +1,60 @@
+#include "core/inspect/Inspection.h"
+
+#include "core/base/Text.h"
+#include "core/cpu/Batches.h"
+
+#include <algorithm>
+
+namespace ts {
+
+Inspection planInspection(DumpPtr dump, InspectOptions options) {
+    Inspection inspection{.dump = std::move(dump), .options = std::move(options)};
+    inspection.warnings = inspection.dump->warnings;
+    const std::optional<std::string>& wanted = inspection.options.name;
+    std::vector<std::string> others;
+    for (const DumpEntry& entry : inspection.dump->entries) {
+        if (wanted && entry.name != *wanted)
+            others.push_back(entry.name);
+        else if (entry.tensor)
+            inspection.rows.push_back({.name = entry.name, .tensor = entry.tensor, .place = entry.place});
+        else if (wanted)
+            throw Error(*entry.problem);
+    }
+    if (wanted && inspection.rows.empty())
+        throw Error({.file = inspection.dump->path,
+                     .cause = "there is no tensor named '" + *wanted + "'",
+                     .remedy = "the closest names are '" + join(closestNames(*wanted, others), "', '") + "'"});
+    return inspection;
+}
+
+void measure(TensorRow& row, const InspectOptions& options, const Backend& backend, const Control& control) {
+    try {
+        row.firstValues = row.tensor->valuesIn(0, std::min(options.valueCount.value_or(0), row.tensor->count()));
+        row.stats = backend.stats(*row.tensor, control);
+    } catch (const std::exception& error) {
+        row.problem = problemOf(error, {}, "tensor '" + row.name + "'");
+    }
+}
+
+Inspection inspect(DumpPtr dump, InspectOptions options, const Backend& backend, const Control& control) {
+    Inspection inspection = planInspection(std::move(dump), std::move(options));
+    std::vector<TensorRow>& rows = inspection.rows;
+    BatchWork job{
+        .work = [&](std::size_t row, const Control& inner) { measure(rows[row], inspection.options, backend, inner); }};
+    for (const TensorRow& row : rows)
+        job.sizes.push_back(row.tensor->count());
+    runInBatches(job, control);
+
+    const bool isFolder = inspection.dump->format == "folder" || inspection.dump->hasSteps();
+    const bool anyRead = std::ranges::any_of(rows, [](const TensorRow& row) { return row.stats.has_value(); });
+    for (const TensorRow& row : rows) {
+        if (row.problem && !(isFolder && anyRead))
+            throw Error(*row.problem);
+        if (row.problem)
+            inspection.warnings.push_back(*row.problem);
+    }
+    std::erase_if(rows, [](const TensorRow& row) { return row.problem.has_value(); });
+    return inspection;
+}
+
+} // namespace ts

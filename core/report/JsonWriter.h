@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/base/Error.h"
+#include "core/report/Table.h"
+
+namespace ts {
+
+/// Builds strict JSON. Numbers round-trip, non-finite ones are the strings "nan", "inf" and "-inf", and an empty Cell
+/// is null.
+class JsonWriter {
+public:
+    JsonWriter& key(std::string_view name);
+    void value(const Cell& cell);
+    void boolean(bool truth);
+    void field(std::string_view name, const Cell& cell) { key(name).value(cell); }
+
+    template <class Fill> void object(Fill fill) { enclose('{', '}', fill); }
+
+    /// An array with one call of `write` for each item.
+    template <class Items, class Write> void array(const Items& items, Write write) {
+        enclose('[', ']', [&] {
+            for (const auto& item : items)
+                write(item);
+        });
+    }
+
+    template <class Items> void array(const Items& items) {
+        array(items, [this](const auto& item) { value(item); });
+    }
+
+    template <class Items> void array(const std::optional<Items>& items) {
+        if (items)
+            array(*items);
+        else
+            value({});
+    }
+
+    /// The "warnings" field that every command's output has.
+    void warnings(const std::vector<Problem>& problems);
+
+    /// The text, ended by a newline.
+    std::string finish() { return std::move(m_text.append("\n")); }
+
+private:
+    template <class Fill> void enclose(char open, char close, Fill fill) {
+        separate();
+        m_text.push_back(open);
+        m_needsComma = false;
+        fill();
+        m_text.push_back(close);
+        m_needsComma = true;
+    }
+
+    void separate();
+    void quote(std::string_view text);
+
+    std::string m_text;
+    bool m_needsComma = false;
+};
+
+} // namespace ts
