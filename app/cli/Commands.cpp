@@ -23,6 +23,25 @@ DumpPtr open(const std::string& path, const CommonArguments& common) {
     return openDump(path, parseRawOptions(common.dtype, common.shape), progress.control());
 }
 
+/// Opens two dumps side by side. If both are bad, the first one's error is thrown.
+std::array<DumpPtr, 2> openBoth(const std::array<std::string, 2>& paths, const CommonArguments& common) {
+    const RawOptions raw = parseRawOptions(common.dtype, common.shape);
+    const ProgressLine progress("Opening");
+    std::array<DumpPtr, 2> dumps;
+    std::array<std::exception_ptr, 2> errors;
+    parallelFor(paths.size(), [&](std::size_t side) {
+        try {
+            dumps[side] = openDump(paths[side], raw, side == 0 ? progress.control() : Control());
+        } catch (const std::exception&) {
+            errors[side] = std::current_exception();
+        }
+    });
+    for (const std::exception_ptr& error : errors)
+        if (error)
+            std::rethrow_exception(error);
+    return dumps;
+}
+
 /// The files of --xlsx and --csv.
 class Exports {
 public:
@@ -108,8 +127,11 @@ int runInspect(const InspectArguments& arguments, const CommonArguments& common)
 int runCompare(const CompareArguments& arguments, const CommonArguments& common, Graphics* graphics) {
     const BackendPtr backend = chooseBackend(common);
     CompareOptions options = optionsOf(arguments);
-    DumpPtr baseline = open(arguments.baseline, common);
-    Comparison comparison = planComparison(std::move(baseline), open(arguments.target, common), std::move(options));
+    const auto [baseline, target] = openBoth({arguments.baseline, arguments.target}, common);
+    // Left to the end of the process: freeing the index of ten thousand files takes a twentieth of the run.
+    static Comparison* kept = nullptr;
+    kept = new Comparison(planComparison(baseline, target, std::move(options)));
+    Comparison& comparison = *kept;
     const Exports exports(common, comparison.inputs());
     if (!common.png.empty())
         createFolder(common.png);

@@ -12,11 +12,12 @@ void ByteReader::skip(std::uint64_t count) {
 }
 
 std::string_view ByteReader::at(std::uint64_t offset, std::uint64_t count) {
-    constexpr std::uint64_t page = 4096;
+    constexpr std::uint64_t page = 2048;
+    if (offset <= m_head.size() && count <= m_head.size() - offset)
+        return {m_head.data() + offset, count};
     m_bytes->require(offset, count, m_what);
     if (offset + count <= page) {
-        if (m_head.empty())
-            m_head = m_bytes->read(0, std::min(page, size()));
+        m_head = m_bytes->read(0, std::min(page, size()));
         return std::string_view(m_head).substr(offset, count);
     }
     if (offset < m_windowOffset || offset + count > m_windowOffset + m_window.size()) {

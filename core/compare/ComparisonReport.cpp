@@ -1,6 +1,7 @@
 #include "core/compare/ComparisonReport.h"
 
 #include "core/base/Text.h"
+#include "core/cpu/Parallel.h"
 #include "core/report/JsonWriter.h"
 #include "core/report/TextTable.h"
 
@@ -55,7 +56,7 @@ void writeCounts(JsonWriter& json, const Metrics* metrics) {
     count("mismatched", &Metrics::mismatched);
 }
 
-void writeRow(JsonWriter& json, const PairRow& row, bool perToken) {
+void writeRow(JsonWriter& json, const PairRow& row) {
     const auto shape = [&](std::string_view key, const TensorPtr& tensor) {
         json.key(key).array(tensor ? std::optional(tensor->shape()) : std::nullopt);
     };
@@ -75,7 +76,7 @@ void writeRow(JsonWriter& json, const PairRow& row, bool perToken) {
     json.key("replica_mismatches").array(Shape{}); // ranks are compared one by one, so none is a replica
     writeCounts(json, row.metrics.get());
     writeFigures(json, row.metrics.get());
-    json.key("per_token_rel_diff").array(perToken && row.metrics ? row.metrics->perToken : std::nullopt);
+    json.key("per_token_rel_diff").array(row.metrics ? row.metrics->perToken : std::nullopt);
 }
 
 /// Where a pair first went wrong, as in "3 Inf in the target, the first at [0, 17, 301]".
@@ -95,7 +96,9 @@ std::string divergenceText(const PairRow& row) {
 
 std::string comparisonJson(const Comparison& comparison) {
     const Summary summary = comparison.summary();
-    JsonWriter json;
+    std::vector<JsonWriter> rows(comparison.rows.size());
+    parallelFor(rows.size(), [&](std::size_t i) { rows[i].object([&] { writeRow(rows[i], comparison.rows[i]); }); });
+    JsonWriter json(1024 * (rows.size() + 1));
     json.object([&] {
         json.key("summary").object([&] {
             json.field("passed", summary.passed);
@@ -110,9 +113,7 @@ std::string comparisonJson(const Comparison& comparison) {
             });
         else
             json.value({});
-        json.key("pairs").array(comparison.rows, [&](const PairRow& row) {
-            json.object([&] { writeRow(json, row, comparison.options.measuring.perToken); });
-        });
+        json.key("pairs").array(rows, [&](const JsonWriter& row) { json.embed(row); });
         json.warnings(comparison.allWarnings());
     });
     return json.finish();

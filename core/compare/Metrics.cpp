@@ -64,8 +64,7 @@ Differences differencesOf(const DiffSums& sums, const Shape& shape, bool hasUlps
         .sqnrDb = sums.sumDD == 0 ? infinity : static_cast<double>(10 * std::log10(sums.sumXX / sums.sumDD)),
         .maxUlp = hasUlps ? std::optional(sums.maxUlp) : std::nullopt,
     };
-    std::ranges::transform(Differences::percents, result.percentiles.begin(),
-                           [&](int percent) { return sums.histogram.percentile(percent); });
+    std::ranges::copy(sums.histogram.percentiles(Differences::percents), result.percentiles.begin());
     return result;
 }
 

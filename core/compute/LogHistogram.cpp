@@ -64,27 +64,30 @@ void LogHistogram::merge(const LogHistogram& other) {
     addCounts(other.m_firstBin, std::span(other.m_counts), other.m_least, other.m_largest);
 }
 
-double LogHistogram::atRank(Index rank) const {
-    rank -= m_zeros;
-    if (rank < 0)
-        return 0;
-    if (rank == 0)
-        return m_least;
-    if (rank >= m_positives - 1)
-        return m_largest;
+std::vector<double> LogHistogram::percentiles(std::span<const int> percents) const {
     std::size_t bin = 0;
-    while (rank >= m_counts[bin])
-        rank -= m_counts[bin++];
-    return std::clamp(middleOf(m_firstBin + static_cast<int>(bin)), m_least, m_largest);
-}
-
-double LogHistogram::percentile(double percent) const {
-    const double place = static_cast<double>(m_zeros + m_positives - 1) * percent / 100;
-    const auto rank = static_cast<Index>(place);
-    const double fraction = place - static_cast<double>(rank);
-    const double below = atRank(rank);
-    const double above = fraction > 0 ? atRank(rank + 1) : below;
-    return below == above ? below : below + (above - below) * fraction;
+    Index before = 0; // the magnitudes in earlier bins
+    const auto atRank = [&](Index rank) {
+        rank -= m_zeros;
+        if (rank <= 0 || rank >= m_positives - 1)
+            return rank < 0 ? 0 : rank == 0 ? m_least : m_largest;
+        while (rank < before)
+            before -= m_counts[--bin];
+        while (rank >= before + m_counts[bin])
+            before += m_counts[bin++];
+        return std::clamp(middleOf(m_firstBin + static_cast<int>(bin)), m_least, m_largest);
+    };
+    std::vector<double> values;
+    values.reserve(percents.size());
+    for (const int percent : percents) {
+        const double place = static_cast<double>(m_zeros + m_positives - 1) * percent / 100;
+        const auto rank = static_cast<Index>(place);
+        const double fraction = place - static_cast<double>(rank);
+        const double below = atRank(rank);
+        const double above = fraction > 0 ? atRank(rank + 1) : below;
+        values.push_back(below == above ? below : below + (above - below) * fraction);
+    }
+    return values;
 }
 
 } // namespace ts

@@ -21,12 +21,11 @@ public:
     void addBins(int firstBin, std::span<const std::uint32_t> counts, double least, double largest);
     void merge(const LogHistogram& other);
 
-    /// The sorted magnitudes at index (n - 1) · percent / 100, interpolated. There must be at least one.
-    double percentile(double percent) const;
+    /// The sorted magnitudes at each index (n - 1) · percent / 100, interpolated. There must be at least one.
+    std::vector<double> percentiles(std::span<const int> percents) const;
 
 private:
     template <class Count> void addCounts(int firstBin, std::span<const Count> counts, double least, double largest);
-    double atRank(Index rank) const;
 
     Index m_zeros = 0;
     Index m_positives = 0;

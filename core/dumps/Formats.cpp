@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-std::string_view head(ByteReader& file, std::uint64_t limit = 4096) {
+std::string_view head(ByteReader& file, std::uint64_t limit = 2048) {
     return file.at(0, std::min(file.size(), limit));
 }
 

@@ -20,7 +20,7 @@ std::optional<std::string> torchRoot(const ZipArchive& zip) {
 FileIndex readTorchZip(ByteReader& file, const ZipArchive& zip, const std::string& root, const ReadOptions& options) {
     pickle::Storages storages;
     if (const ZipArchive::Member* order = zip.find(root + "byteorder")) {
-        const std::string text = zip.open(*order)->read(0, std::min<std::uint64_t>(order->size, 16));
+        const std::string text = zip.openToRead(*order)->read(0, std::min<std::uint64_t>(order->size, 16));
         storages.bigEndian = trimmed(text) == "big";
         if (!storages.bigEndian && trimmed(text) != "little")
             throwDamaged(file.path(), "member '" + order->name + "'", "it says neither little nor big");
@@ -31,7 +31,7 @@ FileIndex readTorchZip(ByteReader& file, const ZipArchive& zip, const std::strin
             return member ? zip.open(*member) : nullptr;
         };
         const std::string name = stem + ".pkl";
-        ByteReader reader(zip.open(*zip.find(root + name)), name);
+        ByteReader reader(zip.openToRead(*zip.find(root + name)), name);
         pickle::Document document(reader, options.control);
         return pickle::findTensors(document, storages, how, options);
     };

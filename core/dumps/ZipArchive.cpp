@@ -15,7 +15,7 @@ template <class T> T field(std::string_view record, std::size_t offset) {
 }
 
 std::uint64_t findEnd(ByteReader& file) {
-    for (const std::uint64_t reach : {std::uint64_t{2048}, 65535 + endSize}) {
+    for (const std::uint64_t reach : {std::uint64_t{1024}, 65535 + endSize}) {
         const std::uint64_t start = file.size() - std::min(file.size(), reach);
         const std::string_view tail = file.at(start, file.size() - start);
         if (tail.size() >= endSize)
@@ -101,7 +101,7 @@ const ZipArchive::Member* ZipArchive::find(std::string_view name) const {
     return found != m_byName.end() && (*found)->name == name ? *found : nullptr;
 }
 
-BytesPtr ZipArchive::open(const Member& member) const {
+BytesPtr ZipArchive::openMember(const Member& member, bool mayCopy) const {
     const std::string place = "member '" + member.name + "'";
     if (member.flags & 1U)
         throw Error({.file = m_file.path(), .place = place, .cause = "it is encrypted", .remedy = "unpack it first"});
@@ -116,7 +116,9 @@ BytesPtr ZipArchive::open(const Member& member) const {
         throwDamaged(m_file.path(), place, "its header is not where the directory says");
     const std::uint64_t start =
         member.headerOffset + 30 + field<std::uint16_t>(header, 26) + field<std::uint16_t>(header, 28);
-    BytesPtr packed = slice(m_file.bytes(), start, member.packedSize, place);
+    BytesPtr packed = mayCopy && member.packedSize <= 1024
+                          ? bytesInMemory(std::string(m_file.at(start, member.packedSize)), m_file.path())
+                          : slice(m_file.bytes(), start, member.packedSize, place);
     constexpr std::uint64_t deflateBestRatio = 1032;
     if (member.method == 0 ? member.size != member.packedSize : member.size / deflateBestRatio > member.packedSize)
         throwDamaged(m_file.path(), place, "its size does not fit its packed size");

@@ -26,9 +26,14 @@ public:
     const std::vector<Member>& members() const { return m_members; }
     const Member* find(std::string_view name) const;
     /// The member's bytes, inflated on demand.
-    BytesPtr open(const Member& member) const;
+    BytesPtr open(const Member& member) const { return openMember(member, false); }
+    /// The same for a member that is about to be read: a small one is copied from the reader's buffer, to save a system
+    /// call.
+    BytesPtr openToRead(const Member& member) const { return openMember(member, true); }
 
 private:
+    BytesPtr openMember(const Member& member, bool mayCopy) const;
+
     ByteReader& m_file;
     std::vector<Member> m_members;
     std::vector<const Member*> m_byName;

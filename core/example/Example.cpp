@@ -37,7 +37,7 @@ public:
         for (int layer = 0; layer < layers; ++layer) {
             const std::string name = "h." + std::to_string(layer);
             add(state, attention(name + ".attn", record(name + ".ln_1", normalise(state))));
-            add(state, mlp(name + ".mlp", record(name + ".ln_2", normalise(state)), layer == loudLayer ? 62 : 1));
+            add(state, mlp(name + ".mlp", record(name + ".ln_2", normalise(state)), layer == loudLayer ? 103.5F : 1));
             state = record(name + ".out", state);
         }
         record("logits", linear(record("ln_f", normalise(state)), vocabulary));

@@ -60,6 +60,11 @@ void JsonWriter::boolean(bool truth) {
     m_text += truth ? "true" : "false";
 }
 
+void JsonWriter::embed(const JsonWriter& built) {
+    separate();
+    m_text += built.m_text;
+}
+
 void JsonWriter::warnings(const std::vector<Problem>& problems) {
     key("warnings").array(problems, [this](const Problem& problem) { value(problem.text()); });
 }

@@ -9,9 +9,13 @@ namespace ts {
 /// is null.
 class JsonWriter {
 public:
+    explicit JsonWriter(std::size_t expectedSize = 1024) { m_text.reserve(expectedSize); }
+
     JsonWriter& key(std::string_view name);
     void value(const Cell& cell);
     void boolean(bool truth);
+    /// A value that another writer has built.
+    void embed(const JsonWriter& built);
     void field(std::string_view name, const Cell& cell) { key(name).value(cell); }
 
     template <class Fill> void object(Fill fill) { enclose('{', '}', fill); }

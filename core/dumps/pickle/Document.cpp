@@ -205,13 +205,12 @@ private:
     }
 
     std::string line() {
-        std::string text;
-        for (char c = operand<char>(); c != '\n'; c = operand<char>()) {
-            if (text.size() > 0xFFFF)
-                m_reader.fail("a line does not end");
-            text.push_back(c);
+        for (const std::uint64_t reach : {64, 0xFFFF}) {
+            const std::string_view ahead = m_reader.at(m_reader.position(), std::min(reach, m_reader.remaining()));
+            if (const std::size_t end = ahead.find('\n'); end != std::string_view::npos)
+                return std::string(m_reader.take(end + 1).substr(0, end));
         }
-        return text;
+        m_reader.fail("a line does not end");
     }
 
     void pushLong(std::uint64_t length) {
