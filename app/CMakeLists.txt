@@ -3,3 +3,17 @@ target_compile_definitions(ts_cli PRIVATE TENSORSCOPE_VERSION="${PROJECT_VERSION
 
 add_executable(tensorscope TensorscopeMain.cpp)
 target_link_libraries(tensorscope PRIVATE ts_cli)
+
+# Each folder of gui/ may use only those above it.
+function(tensorscope_gui_library folder)
+    tensorscope_library(gui_${folder} gui/${folder} ${ARGN})
+    set_target_properties(ts_gui_${folder} PROPERTIES AUTOMOC ON)
+    target_precompile_headers(ts_gui_${folder} PRIVATE ${TENSORSCOPE_QT_HEADERS})
+endfunction()
+tensorscope_gui_library(plots PUBLIC ts_compute Qt6::Widgets PRIVATE QCustomPlotQt6::QCustomPlotQt6)
+tensorscope_gui_library(shell PUBLIC ts_gui_plots ts_dumps ts_report PRIVATE ts_example)
+tensorscope_gui_library(compare PUBLIC ts_gui_shell ts_compare ts_inspect PRIVATE ts_cpu)
+tensorscope_gui_library(window PUBLIC ts_gui_shell PRIVATE ts_gui_compare)
+
+add_executable(tensorscope-gui TensorscopeGuiMain.cpp)
+target_link_libraries(tensorscope-gui PRIVATE ts_cli ts_gui_window ts_gui_compare)

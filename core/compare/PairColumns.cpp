@@ -14,6 +14,22 @@ Tone toneOf(Row row) {
     return row.status == Status::Passed ? Tone::Good : row.countsAsFailed() ? Tone::Bad : Tone::Doubtful;
 }
 
+std::string_view statusCaption(Row row) {
+    switch (row.status) {
+    case Status::Error: return "✗ error";
+    case Status::ShapeMismatch: return "✗ shape";
+    case Status::OnlyBaseline: return "B only";
+    case Status::OnlyTarget: return "T only";
+    case Status::NotComputed: return "not computed";
+    case Status::Pending: return "…";
+    case Status::Passed: return "✓ pass";
+    case Status::Failed: break;
+    }
+    if (row.reasons.front() != Reason::NonFinite)
+        return "✗ FAIL";
+    return row.metrics->baselineNan != row.metrics->targetNan ? "✗ NaN" : "✗ Inf";
+}
+
 Tone badIf(Row row, std::initializer_list<Reason> reasons) {
     return std::ranges::find_first_of(row.reasons, reasons) != row.reasons.end() ? Tone::Bad : Tone::Plain;
 }
@@ -79,11 +95,14 @@ private:
                              [](Row row) { return Cell(keyOf(row.status)).toned(toneOf(row)); });
         status.brief = status.lowIsWorse = true;
         status.sortKey = [&rows = m_rows](std::size_t row) { return static_cast<double>(rows[row].status); };
-        add("step", "Step", "The target's forward pass, from 0", Look::Count, [](Row row) { return row.step; }).brief =
-            true;
-        add("rank", "Rank", "Set where ranks are compared one by one", Look::Count, [](Row row) {
-            return row.rank;
-        }).brief = true;
+        status.caption = [&rows = m_rows](std::size_t row) { return std::string(statusCaption(rows[row])); };
+        status.typicalText = "✗ shape";
+        Column& step =
+            add("step", "Step", "The target's forward pass, from 0", Look::Count, [](Row row) { return row.step; });
+        step.brief = step.mayBeUnused = true;
+        Column& rank = add("rank", "Rank", "Set where ranks are compared one by one", Look::Count,
+                           [](Row row) { return row.rank; });
+        rank.brief = rank.mayBeUnused = true;
     }
 
     void addErrors() {
@@ -122,6 +141,7 @@ private:
         add("note", "Why", "Why the pair failed or was not measured", Look::Text, [](Row row) {
             return textCell(row.explanation());
         }).brief = true;
+        m_columns.back().typicalText = "1,000,000 NaN in the target";
     }
 
     void addCounts() {

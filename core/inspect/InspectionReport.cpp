@@ -37,6 +37,7 @@ Table tensorTable(const std::vector<TensorRow>& rows) {
         add("dump_index", "Index", "Its place among that process's dumps", Look::Count,
             [](Row row) { return row.place->dumpIndex; });
         add("dims", "Dims", "The names of its dimensions", Look::Text, [](Row row) { return row.place->dims; });
+        table.columns.back().mayBeUnused = true;
     }
     add("dtype", "Dtype", "The stored type", Look::Text, [](Row row) { return row.tensor->dtypeName(); });
     add("shape", "Shape", "Sorts by the number of elements", Look::Text,

@@ -62,6 +62,11 @@ struct Column {
     bool lowIsWorse = false;
     /// What to sort by, if not the cell.
     std::function<std::optional<double>(std::size_t row)> sortKey;
+    /// What the window shows, if not the cell, and about the longest such text.
+    std::function<std::string(std::size_t row)> caption;
+    std::string typicalText;
+    /// Many tables have no value in it at all, and then the window hides it.
+    bool mayBeUnused = false;
 };
 
 /// A view of rows that live elsewhere and must outlive it.

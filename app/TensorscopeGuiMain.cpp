@@ -1,0 +1,102 @@
+// `tensorscope-gui` takes the same command lines as `tensorscope`, and adds the window and the pictures.
+#include "app/cli/CommandLine.h"
+#include "app/gui/compare/Figures.h"
+#include "app/gui/shell/Pictures.h"
+#include "app/gui/shell/Theme.h"
+#include "app/gui/window/MainWindow.h"
+#include "core/base/OutputFile.h"
+#include "core/base/Text.h"
+
+#include <QApplication>
+#include <QSettings>
+#include <QTemporaryDir>
+
+#include <clocale>
+#include <cstdio>
+
+namespace {
+
+using namespace ts;
+
+class QtGraphics final : public cli::Graphics {
+public:
+    explicit QtGraphics(char* programName) : m_arguments{programName, nullptr} {}
+
+    int openWindow(const cli::WindowOptions& options, BackendPtr backend) override {
+        const bool offScreen = !options.screenshot.empty();
+        if (offScreen)
+            OutputFile::check(options.screenshot, options.paths);
+        start(offScreen);
+        gui::applyTheme(options.theme.empty() ? QSettings().value("theme").toString()
+                                              : QString::fromStdString(options.theme));
+        gui::Session session(std::move(backend));
+        gui::MainWindow window(session);
+        if (offScreen || options.width > 0)
+            window.resize(options.width > 0 ? QSize(options.width, options.height) : QSize(1366, 768));
+        window.show();
+        if (options.example)
+            session.sources().openExample();
+        session.sources().open(options.paths, {}, options.raw);
+        window.showPage(QString::fromStdString(options.page));
+        return offScreen ? saveScreenshot(window, options.screenshot) : QApplication::exec();
+    }
+
+    void drawFigures(const Comparison& comparison, const std::string& folder, const Backend& backend,
+                     const Control& control) override {
+        start(true);
+        gui::applyTheme("light");
+        gui::writeFigures(comparison, folder, backend, control);
+    }
+
+private:
+    void start(bool offScreen) {
+        if (offScreen) {
+            // What is drawn off screen neither depends on the user's settings nor changes them.
+            qputenv("QT_QPA_PLATFORM", "offscreen");
+            QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, m_scratch.emplace().path());
+        } else if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
+                   qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
+            throw Error({.cause = "there is no display to open the window on",
+                         .remedy = "use --screenshot FILE.png, or a command such as 'tensorscope compare'"});
+        }
+        if (offScreen && qEnvironmentVariableIsEmpty("XDG_RUNTIME_DIR")) // or Qt warns of it
+            qputenv("XDG_RUNTIME_DIR", QFile::encodeName(m_scratch->path()));
+        qInstallMessageHandler(stopOnFatal);
+        m_application.emplace(m_argumentCount, m_arguments.data());
+        std::setlocale(LC_NUMERIC, "C"); // QApplication adopts the user's locale, decimal comma and all
+        QApplication::setOrganizationName("tensorscope");
+        QApplication::setApplicationName("tensorscope");
+    }
+
+    /// Qt aborts if it cannot reach the display; that is trouble like any other, not a crash.
+    static void stopOnFatal(QtMsgType type, const QMessageLogContext&, const QString& message) {
+        if (message.contains("propagateSizeHints")) // the off-screen platform says this of every window
+            return;
+        std::fprintf(stderr, "tensorscope: %s: %s\n", type == QtFatalMsg ? "error" : "warning",
+                     qPrintable(message.trimmed()));
+        if (type == QtFatalMsg)
+            std::_Exit(2);
+    }
+
+    static int saveScreenshot(gui::MainWindow& window, const std::string& path) {
+        window.waitUntilIdle();
+        gui::savePng(window.grab().toImage(), path, window.exporter().inputs());
+        for (const Problem& problem : window.session().problems().all())
+            std::fprintf(stderr, "tensorscope: warning: %s\n", printable(problem.text()).c_str());
+        const auto& sources = window.session().sources().all();
+        return std::ranges::any_of(sources, [](const auto& source) { return source->problem.has_value(); }) ? 2 : 0;
+    }
+
+    // Qt gets no arguments: it would take a file named -style or -plugin for its own option.
+    int m_argumentCount = 1;
+    std::array<char*, 2> m_arguments;
+    std::optional<QTemporaryDir> m_scratch;
+    std::optional<QApplication> m_application;
+};
+
+} // namespace
+
+int main(int argc, char** argv) {
+    QtGraphics graphics(argv[0]);
+    return cli::run(argc, argv, &graphics);
+}

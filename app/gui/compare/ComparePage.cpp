@@ -1,0 +1,209 @@
+#include "app/gui/compare/ComparePage.h"
+
+#include "core/compare/ComparisonReport.h"
+
+#include <QApplication>
+#include <QSettings>
+
+namespace ts::gui {
+namespace {
+
+QString figuresOf(const Metrics& metrics) {
+    if (!metrics.finite)
+        return QObject::tr("No position is finite on both sides");
+    const Differences& d = *metrics.finite;
+    const auto text = [](const Cell& cell, Look look) { return shown(displayText(cell, look)); };
+    QString line = QObject::tr("rel diff %1     max abs %2 at %3     cosine %4     SQNR %5 dB")
+                       .arg(text(d.relDiff, Look::Error), text(pairValue(metrics, d.maxAbs), Look::Error),
+                            shown(toText(d.maxCoordinate)), text(d.cosine, Look::Ratio), text(d.sqnrDb, Look::Level));
+    if (d.maxUlp)
+        line += QObject::tr("     max ULP %1").arg(text(Whole{static_cast<Wide>(*d.maxUlp)}, Look::Count));
+    return metrics.compared > 0 && metrics.nonFiniteMismatch + metrics.nonFiniteEqual > 0
+               ? QObject::tr("Where both are finite:  %1").arg(line)
+               : line;
+}
+
+QString kindOf(const PairRow& row) {
+    const auto describe = [](const Tensor& tensor) {
+        return shown(toText(tensor.shape())) + "   " + shown(tensor.dtypeName());
+    };
+    if (row.isComparable())
+        return shown(toText(row.target->shape())) + "   " +
+               QObject::tr("%1 vs %2").arg(shown(row.baseline->dtypeName()), shown(row.target->dtypeName()));
+    if (row.baseline && row.target)
+        return QObject::tr("%1 vs %2").arg(shown(row.baseline->dtypeName()), shown(row.target->dtypeName()));
+    return row.baseline || row.target ? describe(row.baseline ? *row.baseline : *row.target) : QString();
+}
+
+} // namespace
+
+ComparePage::ComparePage(Session& session)
+    : m_session(session),
+      m_worst(toolButton("worst", tr("Worst"), tr("Go to the worst element; again for the next (Ctrl+J)"))),
+      m_otherSide(toolButton("otherSide", {}, tr("The shapes differ, so one side is drawn at a time"))) {
+    usePaper(this);
+    m_name->setBold(true);
+    m_verdict->setBold(true);
+    QVBoxLayout* layout = tightColumn(this);
+    QHBoxLayout* heading = row({m_name, m_kind, m_verdict, nullptr, m_otherSide, m_worst}, {8, 6, 8, 0});
+    heading->setSpacing(16);
+    layout->addLayout(heading);
+    layout->addLayout(row({m_figures, nullptr}, {8, 0, 8, 4}));
+    layout->addWidget(m_slicing);
+    layout->addWidget(m_splitter, 1);
+    m_distributions = new DistributionPanel(session, m_view);
+    m_splitter->addWidget(m_maps);
+    m_splitter->addWidget(m_distributions);
+    m_splitter->setChildrenCollapsible(false);
+    m_splitter->setSizes({6200, 3800});
+    m_splitter->restoreState(QSettings().value("compare/splitter").toByteArray());
+
+    connect(m_worst, &QToolButton::clicked, &m_finder, &CellFinder::goToWorst);
+    connect(m_otherSide, &QToolButton::clicked, this, [this] {
+        m_showsTargetSide = !m_showsTargetSide;
+        showSelection();
+    });
+    connect(m_list, &PairList::selectionChanged, this, &ComparePage::showSelection);
+    connect(&m_list->table(), &TableView::rowActivated, &m_finder, &CellFinder::goToWorst);
+    connect(&m_run, &ComparisonRun::rowsChanged, this, &ComparePage::showHeading);
+    connect(&m_run, &ComparisonRun::aboutToReplace, this, [this] { m_session.problems().set(&m_view, {}); });
+    connect(&m_view.viewport(), &Viewport::viewChanged, this, [this] {
+        if (m_view.viewport().visible() != m_view.viewport().whole())
+            m_list->keepSelection();
+    });
+    makeCommands();
+    showSelection();
+}
+
+ComparePage::~ComparePage() {
+    // These refer to our members, so they must go first.
+    delete m_list;
+    delete m_slicing;
+    delete m_splitter;
+}
+
+void ComparePage::makeCommands() {
+    const auto focusedChannel = [this] {
+        return m_maps->channelOf(QApplication::focusWidget()).value_or(m_view.subject().second ? Difference : Baseline);
+    };
+    const auto inPlots = [this](QAction* action) {
+        action->setShortcutContext(Qt::WidgetShortcut);
+        for (Plot* plot : findChildren<Plot*>())
+            plot->addAction(action);
+        return action;
+    };
+    const auto goToFailure = [this](int direction) {
+        if (!m_list->selectFailure(direction))
+            emit m_session.said(tr("No row that is shown has failed"));
+    };
+    QAction* logCounts =
+        makeAction(tr("Log &counts in histograms"), {}, [this](bool log) { m_distributions->setLogCounts(log); });
+    logCounts->setCheckable(true);
+    logCounts->setChecked(true);
+    QAction* flicker =
+        makeAction(tr("&Baseline in the target's place\tHold B"), {}, [this](bool held) { m_maps->setFlicker(held); });
+    flicker->setCheckable(true);
+
+    ownCommands().edit = {makeAction(tr("Clear the &brush, then the region"), Qt::Key_Escape, [this] {
+        m_view.brush() ? m_view.setBrush({}) : m_view.viewport().setRegion({});
+    })};
+    ownCommands().view = {
+        inPlots(makeAction(tr("&Linear or log10 colours"), Qt::Key_L, [this] { m_maps->colours().toggleLog(); })),
+        logCounts,
+        makeAction(tr("&Enlarge or restore a map\tDouble click"), {},
+                   [this, focusedChannel] { m_maps->toggleEnlarged(focusedChannel()); }),
+        flicker,
+        makeAction(tr("T&olerance…"), {}, [this] { m_list->askForTolerance(); }),
+    };
+    ownCommands().go = {
+        makeAction(tr("To &index…"), Qt::CTRL | Qt::Key_G, [this] { m_finder.askForIndex(); }),
+        makeAction(tr("To &worst element"), Qt::CTRL | Qt::Key_J, [this] { m_finder.goToWorst(); }),
+        nullptr,
+        makeAction(tr("&Next failing pair"), Qt::Key_F8, [goToFailure] { goToFailure(1); }),
+        makeAction(tr("&Previous failing pair"), Qt::SHIFT | Qt::Key_F8, [goToFailure] { goToFailure(-1); }),
+        nullptr,
+        inPlots(makeAction(tr("Next &slice"), Qt::Key_PageDown, [this] { m_slicing->step(1); })),
+        inPlots(makeAction(tr("Previous s&lice"), Qt::Key_PageUp, [this] { m_slicing->step(-1); })),
+    };
+}
+
+const PairRow* ComparePage::selectedRow() const {
+    return m_list->selected() ? &m_run.rows()[*m_list->selected()] : nullptr;
+}
+
+Subject ComparePage::subjectOf(const PairRow& row) const {
+    if (row.isComparable()) {
+        Subject pair{reshaped(row.baseline, row.target->shape()), row.target};
+        if (row.metrics && !row.metrics->nonFiniteCoordinates.empty())
+            pair.interesting = row.metrics->nonFiniteCoordinates.front();
+        else if (row.metrics && row.metrics->finite)
+            pair.interesting = row.metrics->finite->maxCoordinate;
+        return pair;
+    }
+    const bool showsTarget = !row.baseline || (row.target && m_showsTargetSide);
+    Subject lone{.first = showsTarget ? row.target : row.baseline, .firstIsTarget = showsTarget};
+    if (m_run.isAlone())
+        lone.note = tr("Drop a second dump to compare");
+    else if (row.isUnmatched())
+        lone.note = showsTarget ? tr("The baseline has no tensor to pair with this one")
+                                : tr("The target has no tensor to pair with this one");
+    else
+        lone.note = row.problem ? tr("Could not be read: %1").arg(shown(row.problem->cause))
+                                : tr("The shapes differ, so nothing is subtracted");
+    return lone;
+}
+
+void ComparePage::showSelection() {
+    const PairRow* row = selectedRow();
+    showHeading();
+    m_view.setSubject(
+        row ? subjectOf(*row)
+            : Subject{.note = tr("There is nothing to compare yet. Drop two dumps here, or use File > Open files.")});
+    m_worst->setEnabled(m_view.subject().hasCells());
+}
+
+void ComparePage::showHeading() {
+    const PairRow* row = selectedRow();
+    m_otherSide->setVisible(row && row->status == Status::ShapeMismatch);
+    m_otherSide->setText(m_showsTargetSide ? tr("Show the baseline") : tr("Show the target"));
+    m_name->setText(row ? shown(row->label()) : QString());
+    m_kind->setText(row ? kindOf(*row) : QString());
+    QString figures = row && row->metrics ? figuresOf(*row->metrics) : QString();
+    if (row && row->targetName && row->targetName != row->name)
+        figures += tr("     paired with %1").arg(shown(*row->targetName));
+    m_figures->setText(figures.trimmed(), &Ink::faint);
+    if (!row || m_run.isAlone())
+        m_verdict->setText({});
+    else if (row->status == Status::Passed)
+        m_verdict->setText(tr("✓ Pass"), &Ink::good);
+    else if (row->countsAsFailed())
+        m_verdict->setText(tr("✗ FAIL: %1").arg(shown(row->problem ? row->problem->cause : row->explanation())),
+                           &Ink::bad);
+    else
+        m_verdict->setText(row->status == Status::Pending ? tr("measuring…") : shown(row->explanation()),
+                           &Ink::doubtful);
+}
+
+std::optional<Export> ComparePage::exportTables() const {
+    return m_run.rows().empty() ? std::nullopt : std::optional(m_run.exportOf(m_list->table().rows().shownRows()));
+}
+
+bool ComparePage::copyFrom(QWidget* focused) {
+    const std::optional<Channel> channel = m_maps->channelOf(focused);
+    if (channel)
+        m_finder.copyCells(*channel);
+    return channel.has_value();
+}
+
+void ComparePage::saveLayout() const {
+    if (!m_distributions->isHidden())
+        QSettings().setValue("compare/splitter", m_splitter->saveState());
+    m_list->table().saveLayout();
+}
+
+void ComparePage::resetLayout() {
+    m_splitter->setSizes({6200, 3800});
+    m_list->table().resetLayout();
+}
+
+} // namespace ts::gui

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "app/gui/compare/CellFinder.h"
+#include "app/gui/compare/DistributionPanel.h"
+#include "app/gui/compare/PairList.h"
+#include "app/gui/compare/SliceControls.h"
+
+#include <QPointer>
+#include <QSplitter>
+
+namespace ts::gui {
+
+/// Assembles the Compare page, and turns the selected row into the subject of the maps.
+class ComparePage : public Page {
+    Q_OBJECT
+
+public:
+    explicit ComparePage(Session& session);
+    ~ComparePage() override;
+
+    QString key() const override { return "compare"; }
+    QString title() const override { return tr("Compare"); }
+    int number() const override { return 1; }
+    QWidget* sidePanel() override { return m_list; }
+    std::optional<Export> exportTables() const override;
+    Plot* mainPlot() override { return &m_maps->leadingMap(); }
+    void focusFilter() override { m_list->focusFilter(); }
+    bool copyFrom(QWidget* focused) override;
+    void saveLayout() const override;
+    void resetLayout() override;
+
+    PairView& view() { return m_view; }
+
+private:
+    void makeCommands();
+    const PairRow* selectedRow() const;
+    Subject subjectOf(const PairRow& row) const;
+    void showSelection();
+    void showHeading();
+
+    Session& m_session;
+    ComparisonRun m_run{m_session};
+    PairView m_view;
+    QPointer<PairList> m_list = new PairList(m_run);
+    SliceControls* m_slicing = new SliceControls(m_view);
+    MapsPanel* m_maps = new MapsPanel(m_session, m_view);
+    CellFinder m_finder{m_session, m_view, *m_maps};
+    QSplitter* m_splitter = new QSplitter(Qt::Vertical);
+    DistributionPanel* m_distributions = nullptr;
+    ElidedLabel* m_name = new ElidedLabel("pairName");
+    ElidedLabel* m_kind = new ElidedLabel("pairKind");
+    ElidedLabel* m_verdict = new ElidedLabel("pairStatus");
+    ElidedLabel* m_figures = new ElidedLabel("pairFigures");
+    QToolButton* m_worst;
+    /// For a shape mismatch, which shows one side at a time.
+    QToolButton* m_otherSide;
+    bool m_showsTargetSide = false;
+};
+
+} // namespace ts::gui

@@ -1,0 +1,194 @@
+#include "app/gui/compare/PairList.h"
+
+#include <QHeaderView>
+
+namespace ts::gui {
+namespace {
+
+enum StatusChoice { Any, Failed, Passed, Unmatched };
+
+} // namespace
+
+PairList::PairList(ComparisonRun& run)
+    : m_run(run), m_status(comboBox("statusFilter", {}, tr("Show only rows of this status"))),
+      m_metric(comboBox("stripMetric", {}, tr("The figure that the bars show"))) {
+    m_filter->setObjectName("filter");
+    m_filter->setPlaceholderText(tr("Filter: text or wildcard"));
+    m_filter->setClearButtonEnabled(true);
+    m_strip->setObjectName("errorStrip");
+    m_table->setObjectName("pairTable");
+    usePaper(this);
+    QVBoxLayout* layout = tightColumn(this);
+    layout->addLayout(row({m_filter, m_status}, {8, 8, 8, 3}));
+    layout->addLayout(row({m_metric, nullptr, m_count}));
+    layout->addWidget(m_strip);
+    layout->addWidget(m_table, 1);
+    m_table->rows().setRowHelp([this](std::size_t row) {
+        return !m_run.isAlone() ? m_run.rows()[row].explanation()
+                                : m_run.tensors()[row].problem.value_or(Problem()).text();
+    });
+
+    connect(m_filter, &QLineEdit::textChanged, this, &PairList::applyFilter);
+    connect(m_status, &QComboBox::activated, this, &PairList::applyFilter);
+    connect(m_metric, &QComboBox::activated, this, &PairList::showStrip);
+    connect(m_strip, &ErrorStrip::rowClicked, this, &PairList::select);
+    connect(m_strip, &ErrorStrip::toleranceClicked, this, &PairList::askForTolerance);
+    connect(m_table, &TableView::rowChosen, this, [this](std::size_t row) {
+        keepSelection();
+        m_run.hurry(row);
+        m_strip->setSelected(row);
+        emit selectionChanged();
+    });
+    connect(&run, &ComparisonRun::aboutToReplace, this, &PairList::rememberSelection);
+    connect(&run, &ComparisonRun::replaced, this, &PairList::showRows);
+    connect(&run, &ComparisonRun::rowsChanged, this, &PairList::followRows);
+    showRows();
+}
+
+void PairList::rememberSelection() {
+    m_remembered = selected() ? std::optional(m_run.rows()[*selected()]) : std::nullopt;
+    // A row picked from one dump alone is no reason to pass over the first failure once there are two.
+    m_followsFirstFailure = m_run.isAlone() || !m_remembered;
+}
+
+void PairList::showRows() {
+    const bool wasAlone = m_status->count() == 2;
+    if (m_status->count() == 0 || wasAlone != m_run.isAlone()) {
+        m_status->clear();
+        m_status->addItems(m_run.isAlone() ? QStringList{tr("All"), tr("NaN or Inf")}
+                                           : QStringList{tr("All"), tr("Failed"), tr("Passed"), tr("Unmatched")});
+        m_metric->clear();
+        const Table table = m_run.table();
+        for (const Column& column : table.columns)
+            if (m_run.isAlone() ? column.key == "abs_mean" || column.key == "std" || column.key == "zeros"
+                                : column.look == Look::Error || column.key == "max_ulp" || column.key == "mismatched")
+                m_metric->addItem(shown(column.title), QString::fromStdString(column.key));
+        m_metric->setCurrentIndex(std::max(m_metric->findData("abs_mean"), 0));
+    }
+    m_table->setTable(m_run.table());
+    applyFilter();
+
+    const std::vector<PairRow>& rows = m_run.rows();
+    const auto likeness = [this](const PairRow& row) {
+        const bool sameName = m_remembered && (row.name == m_remembered->name || row.name == m_remembered->targetName);
+        return sameName ? 1 + (row.step == m_remembered->step ? 2 : 0) + (row.rank == m_remembered->rank ? 1 : 0) : 0;
+    };
+    const auto best = std::ranges::max_element(rows, {}, likeness);
+    m_followsFirstFailure = m_followsFirstFailure || best == rows.end() || likeness(*best) == 0;
+    setSelected(best == rows.end() ? std::nullopt : std::optional<std::size_t>(best - rows.begin()));
+}
+
+void PairList::followRows() {
+    // Rows keep their places while figures arrive, so that nothing moves under the pointer.
+    const bool dependsOnFigures =
+        m_table->horizontalHeader()->sortIndicatorSection() > 1 || m_status->currentIndex() != Any;
+    m_table->rows().refresh(dependsOnFigures && !m_run.isMeasuring());
+    showStrip();
+    const std::vector<PairRow>& rows = m_run.rows();
+    for (std::size_t row = 0; m_followsFirstFailure && row < rows.size(); ++row) {
+        const bool known = m_run.isAlone() ? m_run.tensors()[row].stats || m_run.tensors()[row].problem
+                                           : rows[row].status != Status::Pending;
+        if (!known)
+            break;
+        if (m_run.isAlone() ? m_run.isBad(row) : rows[row].diverges()) {
+            keepSelection();
+            if (selected() != row)
+                setSelected(row);
+        }
+    }
+}
+
+bool PairList::hasStatus(std::size_t row, int wanted) const {
+    switch (wanted) {
+    case Failed: return m_run.isBad(row);
+    case Passed: return m_run.rows()[row].status == Status::Passed;
+    case Unmatched: return m_run.rows()[row].isUnmatched();
+    default: return true;
+    }
+}
+
+void PairList::applyFilter() {
+    m_table->rows().setFilter(
+        [this, matches = NameFilter(m_filter->text()), wanted = m_status->currentIndex()](std::size_t row) {
+            return hasStatus(row, wanted) && matches(m_run.rows()[row].name);
+        });
+    showStrip();
+}
+
+void PairList::showStrip() {
+    const std::vector<PairRow>& rows = m_run.rows();
+    const TableModel& model = m_table->rows();
+    const std::string key = m_metric->currentData().toString().toStdString();
+    const Column& column = model.table().columns[model.columnOf(key).value_or(0)];
+    std::vector<StripBar> bars(rows.size());
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        const bool bad = m_run.isBad(row);
+        const bool nonFinite = m_run.isAlone() ? bad && !m_run.tensors()[row].problem
+                                               : bad && rows[row].metrics && rows[row].metrics->nonFiniteMismatch > 0;
+        bars[row] = {column.cell(row).number().value_or(std::nan("")), bad, nonFinite, true};
+    }
+    for (const std::size_t row : model.shownRows())
+        bars[row].faded = false;
+    const auto failures = std::ranges::count(bars, true, &StripBar::failed);
+    std::vector<LegendEntry> legend;
+    if (std::ranges::count(bars, true, &StripBar::nonFinite) > 0)
+        legend.push_back({Mark::Nan, tr("NaN or Inf")});
+    if (failures > 0 && !m_run.isAlone())
+        legend.push_back({Mark::Square, tr("failed"), &Ink::bad});
+    m_strip->setLegend(std::move(legend));
+    m_strip->setTitle(tr("%1 (log)").arg(m_metric->currentText()));
+    m_strip->setAxisLabels(tr("# in execution order"), {});
+    m_strip->setNote(rows.empty() ? tr("No tensors are open") : QString());
+    m_strip->setBars(std::move(bars), [this](std::size_t row) { return shown(m_run.rows()[row].label()); });
+    m_strip->setTolerance(key == "rel_diff" ? std::optional(m_run.threshold()) : std::nullopt);
+
+    const QString total = tr("%1 of %2").arg(groupedNumber(model.rowCount()), groupedNumber(std::ssize(rows)));
+    const QString verdict = m_run.isAlone() ? tr("%1 with NaN or Inf") : tr("%1 failed");
+    m_count->setText(total + ", " + verdict.arg(groupedNumber(failures)) +
+                     (m_run.isMeasuring() ? tr(" so far") : QString()));
+}
+
+void PairList::select(std::size_t row) {
+    keepSelection();
+    setSelected(row);
+}
+
+void PairList::setSelected(std::optional<std::size_t> row) {
+    if (row)
+        m_run.hurry(*row);
+    m_table->setCurrentRow(row);
+    m_strip->setSelected(row);
+    emit selectionChanged();
+}
+
+bool PairList::selectFailure(int direction) {
+    const std::vector<std::size_t>& rows = m_table->rows().shownRows();
+    const Index count = std::ssize(rows);
+    const Index from =
+        (selected() ? m_table->rows().lineOf(*selected()) : std::nullopt).value_or(direction > 0 ? -1 : 0);
+    for (Index step = 1; step <= count; ++step) {
+        if (const std::size_t row = rows[(from + step * direction + count) % count]; m_run.isBad(row)) {
+            select(row);
+            return true;
+        }
+    }
+    return false;
+}
+
+void PairList::focusFilter() {
+    m_filter->setFocus();
+    m_filter->selectAll();
+}
+
+void PairList::askForTolerance() {
+    askForText(this, tr("Tolerance"), tr("A pair fails if its rel diff, Σd² / Σ(x² + y²), is above:"),
+               exactNumber(m_run.threshold()), [this](const QString& text) -> QString {
+                   const std::optional<std::vector<double>> numbers = numbersIn(text);
+                   if (!numbers || numbers->size() != 1 || numbers->front() < 0)
+                       return tr("Give one number from 0 up, such as 1e-3");
+                   m_run.setThreshold(numbers->front());
+                   return {};
+               });
+}
+
+} // namespace ts::gui

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "app/gui/compare/Slice.h"
+#include "app/gui/compare/SliceSummary.h"
+#include "app/gui/plots/Plot.h"
+
+namespace ts::gui {
+
+/// What the maps are asked to show: a pair, one tensor, or only a note.
+struct Subject {
+    /// If both are set, they have one shape.
+    TensorPtr first;
+    TensorPtr second;
+    /// A lone tensor that is the target's.
+    bool firstIsTarget = false;
+    /// Why there is no second tensor, or no tensor at all.
+    QString note;
+    /// A position whose slice is the one to start with.
+    std::optional<Coordinate> interesting;
+
+    bool hasCells() const { return first && first->count() > 0; }
+};
+
+/// The state that the maps, the histograms and their controls observe, so that none of them calls another.
+class PairView : public QObject {
+    Q_OBJECT
+
+public:
+    const Subject& subject() const { return m_subject; }
+    /// A subject of the same shape keeps the slice, the zoom and the region.
+    void setSubject(Subject subject);
+
+    const Slice& slice() const { return m_slice; }
+    void setSlice(const Slice& slice);
+    Viewport& viewport() { return m_viewport; }
+
+    DifferenceKind differenceKind() const { return m_differenceKind; }
+    void setDifferenceKind(DifferenceKind kind);
+
+    const std::optional<Brush>& brush() const { return m_brush; }
+    void setBrush(const std::optional<Brush>& brush);
+
+    /// Null while the present slice is being read.
+    const SliceSummaryPtr& summary() const { return m_summary; }
+    void setSummary(SliceSummaryPtr summary);
+
+    /// A scan of the subject that asks for nothing yet.
+    ScanRequest request(const Box& box) const;
+    QString nameOf(Channel channel) const;
+    Pen penOf(Channel channel) const;
+
+signals:
+    void subjectChanged();
+    /// The subject, the slice or the kind of difference is another, so every picture is out of date.
+    void cellsChanged();
+    void summaryChanged();
+    void brushChanged();
+
+private:
+    void invalidate();
+
+    Subject m_subject;
+    Slice m_slice;
+    Viewport m_viewport;
+    DifferenceKind m_differenceKind = DifferenceKind::Signed;
+    std::optional<Brush> m_brush;
+    SliceSummaryPtr m_summary;
+};
+
+QString differenceName(DifferenceKind kind);
+
+} // namespace ts::gui

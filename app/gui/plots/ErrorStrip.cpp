@@ -1,0 +1,201 @@
+#include "app/gui/plots/ErrorStrip.h"
+
+#include <QHelpEvent>
+#include <QPainter>
+#include <QToolTip>
+
+#include <algorithm>
+#include <span>
+
+namespace ts::gui {
+
+ErrorStrip::ErrorStrip(QWidget* parent) : Plot(parent) {
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    setMouseTracking(true);
+    setTickDigits(5);
+    x().scale = Axis::Scale::Cells;
+    y().scale = Axis::Scale::Log;
+    scaleValues();
+}
+
+void ErrorStrip::setBars(std::vector<StripBar> bars, std::function<QString(std::size_t)> nameOf) {
+    const bool sameRows = bars.size() == m_bars.size();
+    m_bars = std::move(bars);
+    m_nameOf = std::move(nameOf);
+    if (!sameRows)
+        fit();
+    scaleValues();
+}
+
+void ErrorStrip::setTolerance(std::optional<double> tolerance) {
+    m_tolerance = tolerance;
+    scaleValues();
+}
+
+void ErrorStrip::setSelected(std::optional<std::size_t> row) {
+    m_selected = row;
+    update();
+}
+
+void ErrorStrip::scaleValues() {
+    Interval values;
+    const auto include = [&](double value) {
+        if (value > 0 && std::isfinite(value))
+            values.include({value, value});
+    };
+    for (const StripBar& bar : m_bars)
+        include(bar.value);
+    include(m_tolerance.value_or(0));
+    if (values.low > values.high)
+        values = {1e-6, 1};
+    // The top third is kept for the marks and the label.
+    const double low = std::max(std::floor(std::log10(values.low) - 0.3), -300.0);
+    const double high = std::max(std::log10(values.high), low + 1.5);
+    y().range = {std::pow(10, low), std::pow(10, std::min(high + (high - low) * 0.45, 308.0))};
+    update();
+}
+
+void ErrorStrip::fit() {
+    x().range = allRows();
+    update();
+}
+
+void ErrorStrip::zoomAbout(QPointF point, double factor) {
+    x().range = zoomed(x().range, point.x(), factor, allRows(), 8);
+    update();
+}
+
+std::size_t ErrorStrip::rowsPerBar() const {
+    return static_cast<std::size_t>(std::ceil(xAxis().range.length() / area().width()));
+}
+
+std::size_t ErrorStrip::worstOf(std::size_t first, std::size_t count) const {
+    const auto badness = [](const StripBar& bar) {
+        return std::tuple(!bar.faded, bar.nonFinite, bar.failed, std::isnan(bar.value) ? -1 : bar.value);
+    };
+    const auto rows = std::span(m_bars).subspan(first, std::min(count, m_bars.size() - first));
+    return first + (std::ranges::max_element(rows, {}, badness) - rows.begin());
+}
+
+std::optional<std::size_t> ErrorStrip::rowAt(QPointF pixel) const {
+    const double place = toData(pixel).x();
+    if (!note().isEmpty() || !xAxis().range.contains(place) || place >= static_cast<double>(m_bars.size()))
+        return std::nullopt;
+    return worstOf(static_cast<std::size_t>(place) / rowsPerBar() * rowsPerBar(), rowsPerBar());
+}
+
+QString ErrorStrip::toleranceText() const {
+    return tr("tolerance %1").arg(shortNumber(*m_tolerance));
+}
+
+QRect ErrorStrip::toleranceLabel() const {
+    if (!m_tolerance)
+        return {};
+    const QSize size = QFontMetrics(smallFont()).size(0, toleranceText()) + QSize(4, 0);
+    const int line = static_cast<int>(toPixel(0, std::max(*m_tolerance, yAxis().range.low)).y());
+    return {QPoint(area().left() + 2, std::max(line - size.height() - 1, area().top())), size};
+}
+
+void ErrorStrip::paintData(QPainter& painter, const Ink& ink) {
+    const QRectF box = area();
+    const std::size_t step = rowsPerBar();
+    const auto slotOf = [&](std::size_t row, std::size_t count) {
+        const double left = toPixel(static_cast<double>(row), 1).x();
+        return QRectF(left, box.top(), std::max(toPixel(static_cast<double>(row + count), 1).x() - left, 1.0),
+                      box.height());
+    };
+    if (m_selected)
+        painter.fillRect(slotOf(*m_selected, 1).adjusted(-1, 0, 1, 0),
+                         blend(palette().color(QPalette::Highlight), ink.paper, 0.6));
+    double lastMark = -infinity;
+    for (auto first = static_cast<std::size_t>(xAxis().range.low) / step * step;
+         first < m_bars.size() && static_cast<double>(first) < xAxis().range.high; first += step) {
+        const StripBar& bar = m_bars[worstOf(first, step)];
+        QRectF column = slotOf(first, step);
+        const double gap = column.width() >= 4 ? 1 : 0;
+        const double top = bar.value > 0 ? toPixel(0, bar.value).y() : box.bottom();
+        const bool measured = !std::isnan(bar.value);
+        if (measured || bar.failed) // a failure that has no figure is a full bar
+            painter.fillRect(QRectF(QPointF(column.left(), measured ? std::min(top, box.bottom() - 2) : box.top()),
+                                    column.bottomRight() - QPointF(gap, 0)),
+                             blend(bar.failed ? ink.bad : blend(ink.faint, ink.paper, 0.4), ink.paper,
+                                   bar.faded  ? 0.8
+                                   : measured ? 0
+                                              : 0.5));
+        if (bar.nonFinite && column.center().x() > lastMark + 8) {
+            lastMark = column.center().x();
+            painter.setOpacity(bar.faded ? 0.25 : 1);
+            drawMark(painter, Mark::Nan, {lastMark, box.top() + 6}, 7, {});
+            painter.setOpacity(1);
+        }
+    }
+    if (m_tolerance) {
+        const double line = toPixel(0, std::max(*m_tolerance, yAxis().range.low)).y();
+        painter.setPen(QPen(ink.text, 1, Qt::DashLine));
+        painter.drawLine(QLineF(box.left(), line, box.right(), line));
+        QFont link = painter.font();
+        link.setUnderline(true);
+        painter.setFont(link);
+        painter.fillRect(toleranceLabel(), ink.paper);
+        painter.drawText(toleranceLabel(), Qt::AlignCenter, toleranceText());
+    }
+    if (const auto first = std::ranges::find(m_bars, true, &StripBar::failed); first != m_bars.end()) {
+        const QPointF foot(slotOf(first - m_bars.begin(), 1).center().x(), box.bottom());
+        const double top = box.center().y() - 6;
+        const double reach = foot.x() > box.center().x() ? -11 : 11;
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(QPen(ink.text, 1));
+        painter.setBrush(ink.bad);
+        painter.drawLine(foot, QPointF(foot.x(), top));
+        painter.drawPolygon(QPolygonF({{foot.x(), top}, {foot.x() + reach, top + 4}, {foot.x(), top + 8}}));
+    }
+}
+
+bool ErrorStrip::event(QEvent* event) {
+    if (event->type() != QEvent::ToolTip)
+        return Plot::event(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    QString text;
+    if (toleranceLabel().contains(help->pos()))
+        text = tr("Click to change the tolerance");
+    else if (const std::optional<std::size_t> row = rowAt(help->pos()))
+        text = m_nameOf(*row) + (std::isnan(m_bars[*row].value) ? "" : ": " + shortNumber(m_bars[*row].value, 3));
+    QToolTip::showText(help->globalPos(), plainToolTip(text), this);
+    return true;
+}
+
+void ErrorStrip::mousePressEvent(QMouseEvent* event) {
+    if (event->button() == Qt::LeftButton)
+        m_press = {event->position(), xAxis().range};
+    m_panned = false;
+}
+
+void ErrorStrip::mouseMoveEvent(QMouseEvent* event) {
+    setCursor(toleranceLabel().contains(event->pos()) ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    if (!m_press || (!m_panned && std::abs(event->position().x() - m_press->first.x()) < 4))
+        return;
+    m_panned = true;
+    const Interval& view = m_press->second;
+    const double shift = (m_press->first.x() - event->position().x()) / area().width() * view.length();
+    x().range = keptInside({view.low + shift, view.high + shift}, allRows());
+    update();
+}
+
+void ErrorStrip::mouseReleaseEvent(QMouseEvent* event) {
+    if (!std::exchange(m_press, {}) || m_panned)
+        return;
+    if (toleranceLabel().contains(event->pos()))
+        emit toleranceClicked();
+    else if (const std::optional<std::size_t> row = rowAt(event->position()))
+        emit rowClicked(*row);
+}
+
+QString ErrorStrip::dataText() const {
+    QString text = "row\tvalue\n";
+    for (std::size_t row = 0; row < m_bars.size(); ++row)
+        text +=
+            QString::number(row) + '\t' + (std::isnan(m_bars[row].value) ? "" : exactNumber(m_bars[row].value)) + '\n';
+    return text;
+}
+
+} // namespace ts::gui

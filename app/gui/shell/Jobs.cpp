@@ -1,0 +1,78 @@
+#include "app/gui/shell/Jobs.h"
+
+namespace ts::gui {
+
+JobBoard::JobBoard() {
+    // These threads mostly wait on the backend's own, so a short job never queues behind a long one.
+    m_pool.setMaxThreadCount(16);
+}
+
+JobBoard::~JobBoard() {
+    m_pool.waitForDone();
+}
+
+std::optional<JobBoard::Progress> JobBoard::slowest(std::chrono::milliseconds atLeast) const {
+    for (const LatestJob* job : m_running)
+        if (job->m_run->age.elapsed() >= atLeast.count())
+            return Progress{job->m_run->label, job->m_run->fraction};
+    return std::nullopt;
+}
+
+void JobBoard::cancelAll() {
+    // A handler may destroy jobs or start new ones; the new ones are left to run.
+    std::vector<std::function<void()>> handlers;
+    while (!m_running.empty()) {
+        LatestJob& job = *m_running.front();
+        handlers.push_back(job.m_handlers.cancelled);
+        job.stop();
+    }
+    for (const std::function<void()>& handler : handlers)
+        if (handler)
+            handler();
+}
+
+void LatestJob::start(const QString& label, std::function<void(const JobContext&)> work) {
+    stop();
+    m_run = std::make_shared<Run>();
+    m_run->label = label;
+    m_run->age.start();
+    m_board.m_running.push_back(this);
+    emit m_board.busyChanged();
+
+    // `this` is touched only inside posted steps, which do not run once the job is stopped.
+    JobContext context{{m_run->stop.get_token(), [run = m_run](double fraction) { run->fraction = fraction; }}};
+    context.post = [board = &m_board, token = context.control.stop](std::function<void()> step) {
+        const auto guarded = [token, step = std::move(step)] {
+            if (!token.stop_requested())
+                step();
+        };
+        QMetaObject::invokeMethod(board, guarded, Qt::QueuedConnection);
+    };
+    m_board.m_pool.start([this, context, work = std::move(work)] {
+        std::optional<Problem> problem;
+        try {
+            context.control.check();
+            work(context);
+        } catch (const Cancelled&) {
+            return;
+        } catch (const std::exception& error) {
+            problem = problemOf(error);
+        }
+        context.post([this, problem] {
+            const auto failed = m_handlers.failed;
+            stop();
+            if (problem && failed)
+                failed(*problem);
+        });
+    });
+}
+
+void LatestJob::stop() {
+    if (!m_run)
+        return;
+    std::exchange(m_run, nullptr)->stop.request_stop();
+    std::erase(m_board.m_running, this);
+    emit m_board.busyChanged();
+}
+
+} // namespace ts::gui

@@ -1,0 +1,97 @@
+#pragma once
+
+#include "core/base/Control.h"
+#include "core/base/Error.h"
+
+#include <QElapsedTimer>
+#include <QObject>
+#include <QThreadPool>
+
+#include <atomic>
+#include <memory>
+
+namespace ts::gui {
+
+class LatestJob;
+
+/// Runs the window's background work, and knows what is running.
+class JobBoard : public QObject {
+    Q_OBJECT
+
+public:
+    struct Progress {
+        QString label;
+        double fraction = 0;
+    };
+
+    JobBoard();
+    /// Waits for work that was told to stop.
+    ~JobBoard() override;
+
+    bool isIdle() const { return m_running.empty(); }
+    /// The oldest job that has run for at least this long.
+    std::optional<Progress> slowest(std::chrono::milliseconds atLeast) const;
+    /// Stops everything, as the user's Cancel does.
+    void cancelAll();
+
+signals:
+    void busyChanged();
+
+private:
+    friend class LatestJob;
+
+    QThreadPool m_pool;
+    std::vector<LatestJob*> m_running;
+};
+
+/// What running work may use. It must own its inputs, and reach widgets only through post().
+struct JobContext {
+    Control control;
+    /// Runs a step on the GUI thread, unless the job has been replaced, cancelled or destroyed by then.
+    std::function<void(std::function<void()>)> post;
+};
+
+/// One line of background work in which the newest request wins.
+class LatestJob {
+public:
+    struct Handlers {
+        std::function<void(const Problem&)> failed;
+        /// The user cancelled it.
+        std::function<void()> cancelled;
+    };
+
+    explicit LatestJob(JobBoard& board, Handlers handlers = {}) : m_board(board), m_handlers(std::move(handlers)) {}
+    LatestJob(const LatestJob&) = delete;
+    LatestJob& operator=(const LatestJob&) = delete;
+    ~LatestJob() { stop(); }
+
+    void start(const QString& label, std::function<void(const JobContext&)> work);
+
+    /// Runs `work(control)` in the background, and then `deliver` with its result on the GUI thread.
+    template <class Work, class Deliver> void start(const QString& label, Work work, Deliver deliver) {
+        start(label, [work = std::move(work), deliver = std::move(deliver)](const JobContext& context) {
+            auto result = std::make_shared<decltype(work(context.control))>(work(context.control));
+            context.post([result, deliver] { deliver(std::move(*result)); });
+        });
+    }
+
+    /// Nothing more of the running work is delivered.
+    void stop();
+    bool isRunning() const { return m_run != nullptr; }
+
+private:
+    friend class JobBoard;
+
+    struct Run {
+        QString label;
+        QElapsedTimer age;
+        std::stop_source stop;
+        std::atomic<double> fraction = 0;
+    };
+
+    JobBoard& m_board;
+    Handlers m_handlers;
+    std::shared_ptr<Run> m_run;
+};
+
+} // namespace ts::gui

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "app/gui/shell/Sources.h"
+#include "core/compute/Backend.h"
+
+namespace ts::gui {
+
+/// What the pages of one window share. It outlives them.
+class Session : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Session(BackendPtr backend) : m_backend(std::move(backend)) {}
+
+    const BackendPtr& backend() const { return m_backend; }
+    JobBoard& jobs() { return m_jobs; }
+    ProblemLog& problems() { return m_problems; }
+    Sources& sources() { return m_sources; }
+
+    /// Handlers that put a job's failure in the log, under `owner`.
+    LatestJob::Handlers logging(const void* owner) {
+        return {.failed = [this, owner](const Problem& problem) { m_problems.add(owner, problem); }};
+    }
+
+signals:
+    /// Text for the status bar: what is under the pointer, or what a command did.
+    void said(const QString& text);
+    /// A page asks for the dialog that opens files.
+    void filesWanted();
+
+private:
+    BackendPtr m_backend;
+    JobBoard m_jobs;
+    ProblemLog m_problems;
+    Sources m_sources{m_jobs, m_problems};
+};
+
+} // namespace ts::gui

@@ -1,0 +1,89 @@
+#include "app/gui/window/Exporter.h"
+
+#include "app/gui/plots/Ink.h"
+#include "app/gui/shell/Pictures.h"
+#include "core/base/Text.h"
+#include "core/report/TextTable.h"
+#include "core/report/Workbook.h"
+
+#include <QFileDialog>
+#include <QSettings>
+
+namespace ts::gui {
+
+std::vector<std::string> Exporter::inputs() const {
+    std::vector<std::string> files;
+    for (const auto& source : m_session.sources().all()) {
+        files.push_back(source->path);
+        if (source->dump)
+            std::ranges::copy(source->dump->files, std::back_inserter(files));
+    }
+    return files;
+}
+
+void Exporter::ask(const QString& title, const QString& name, const QStringList& filters,
+                   const std::function<void(const std::string&)>& write) {
+    auto* dialog = new QFileDialog(m_window, title, QSettings().value("exportFolder").toString());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setNameFilters(filters);
+    dialog->selectFile(name);
+    const auto useSuffixOf = [dialog](const QString& filter) {
+        dialog->setDefaultSuffix(filter.section("*.", 1).chopped(1));
+    };
+    useSuffixOf(filters.front());
+    connect(dialog, &QFileDialog::filterSelected, dialog, useSuffixOf);
+    connect(dialog, &QFileDialog::fileSelected, this, [write](const QString& file) {
+        QSettings().setValue("exportFolder", QFileInfo(file).absolutePath());
+        write(QFile::encodeName(file).toStdString());
+    });
+    dialog->open();
+}
+
+void Exporter::askAndExport(const Page& page) {
+    if (!page.exportTables())
+        return emit m_session.said(tr("There is nothing to export yet"));
+    ask(tr("Export the table"), page.key() + ".xlsx", {tr("Workbook (*.xlsx)"), tr("CSV (*.csv)")},
+        [this, &page](const std::string& path) {
+            if (std::optional<Export> content = page.exportTables())
+                exportTo(std::move(*content), path);
+        });
+}
+
+void Exporter::askAndSave(const QImage& picture) {
+    ask(tr("Save the picture"), "tensorscope.png", {tr("PNG (*.png)")}, [this, picture](const std::string& path) {
+        write(path, tr("Saved the picture"),
+              [picture, path, guarded = inputs()](const Control&) { savePng(picture, path, guarded); });
+    });
+}
+
+void Exporter::exportTo(Export content, const std::string& path) {
+    Index written = 0;
+    for (std::size_t table = 0; table < content.tables.size() - content.extraTables; ++table)
+        written += std::ssize(content.tables[table].rows);
+    const QString report = written == static_cast<Index>(content.totalRows)
+                               ? tr("Exported %1").arg(shown(counted(written, "row")))
+                               : tr("Exported %1 of %2 rows (the filter leaves out the rest)")
+                                     .arg(groupedNumber(written), groupedNumber(static_cast<Index>(content.totalRows)));
+    write(path, report, [content = std::move(content), path, guarded = inputs()](const Control& control) {
+        if (lowerCase(path).ends_with(".csv"))
+            return writeWholeFile(path, csvText(content.tables.front()), guarded);
+        OutputFile file(path, guarded);
+        writeWorkbook(file, content.tables, control);
+    });
+}
+
+void Exporter::write(const std::string& path, const QString& report, std::function<void(const Control&)> work) {
+    std::erase_if(m_jobs, [](const auto& job) { return !job->isRunning(); });
+    m_session.problems().set(this, {});
+    LatestJob::Handlers handlers = m_session.logging(this);
+    handlers.cancelled = [this] { emit m_session.said(tr("The export was cancelled")); };
+    m_jobs.push_back(std::make_unique<LatestJob>(m_session.jobs(), handlers));
+    m_jobs.back()->start(tr("Exporting"), [this, work = std::move(work),
+                                           said = tr("%1 to %2").arg(report, shown(path))](const JobContext& context) {
+        work(context.control);
+        context.post([this, said] { emit m_session.said(said); });
+    });
+}
+
+} // namespace ts::gui

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "app/gui/shell/Page.h"
+
+#include <QImage>
+
+namespace ts::gui {
+
+/// Writes tables and pictures in the background, and says what came of it.
+class Exporter : public QObject {
+    Q_OBJECT
+
+public:
+    Exporter(Session& session, QWidget* window) : QObject(window), m_session(session), m_window(window) {}
+
+    /// Asks where, and writes the page's rows as they are shown.
+    void askAndExport(const Page& page);
+    void askAndSave(const QImage& picture);
+    /// CSV if the name ends in .csv, otherwise xlsx.
+    void exportTo(Export content, const std::string& path);
+
+    bool isWriting() const { return std::ranges::any_of(m_jobs, &LatestJob::isRunning); }
+    /// Every file that is open, which no output may replace.
+    std::vector<std::string> inputs() const;
+
+private:
+    void ask(const QString& title, const QString& name, const QStringList& filters,
+             const std::function<void(const std::string&)>& write);
+    void write(const std::string& path, const QString& report, std::function<void(const Control&)> work);
+
+    Session& m_session;
+    QWidget* m_window;
+    /// One for each write, so that a second does not cancel the first.
+    std::vector<std::unique_ptr<LatestJob>> m_jobs;
+};
+
+} // namespace ts::gui

@@ -1,0 +1,192 @@
+#include "app/gui/window/MainWindow.h"
+
+#include "app/gui/compare/ComparePage.h"
+#include "app/gui/shell/Theme.h"
+#include "app/gui/window/Banner.h"
+#include "app/gui/window/DropZones.h"
+#include "app/gui/window/Menus.h"
+#include "app/gui/window/SourcesPanel.h"
+#include "app/gui/window/StatusBar.h"
+#include "app/gui/window/Welcome.h"
+#include "core/dumps/Formats.h"
+
+#include <QApplication>
+#include <QFileDialog>
+#include <QScreen>
+#include <QSettings>
+
+namespace ts::gui {
+namespace {
+
+constexpr QSize usualSize(1366, 768);
+constexpr int usualLeftWidth = 380;
+
+QString dumpFilter() {
+    QStringList patterns;
+    for (const DumpFormat& format : dumpFormats())
+        for (const std::string_view extension : format.extensions)
+            patterns << "*." + shown(extension);
+    return QObject::tr("Tensor dumps (%1)").arg(patterns.join(' '));
+}
+
+} // namespace
+
+MainWindow::MainWindow(Session& session)
+    : m_session(session), m_exporter(new Exporter(session, this)), m_sources(new SourcesPanel(session.sources())) {
+    setWindowIcon(applicationIcon());
+    auto* welcome = new Welcome;
+    auto* banner = new Banner(session.problems());
+    auto* status = new StatusBar(session);
+    QVBoxLayout* left = tightColumn(m_left);
+    left->addWidget(m_sources);
+    left->addWidget(m_sidePanels, 1);
+    m_tabs->setDocumentMode(true);
+    m_columns->addWidget(m_left);
+    m_columns->addWidget(m_tabs);
+    m_columns->setStretchFactor(1, 1);
+    m_columns->setChildrenCollapsible(false);
+    m_content->addWidget(welcome);
+    m_content->addWidget(m_columns);
+    setCentralWidget(new QWidget);
+    QVBoxLayout* central = tightColumn(centralWidget());
+    central->addWidget(banner);
+    central->addWidget(m_content, 1);
+    setStatusBar(status);
+
+    addPage(new ComparePage(session));
+    buildMenus(*this);
+    new DropZones(session.sources(), this);
+
+    Sources& sources = session.sources();
+    connect(welcome, &Welcome::filesWanted, this, &MainWindow::askForFiles);
+    connect(welcome, &Welcome::folderWanted, this, &MainWindow::askForFolder);
+    connect(welcome, &Welcome::exampleWanted, &sources, &Sources::openExample);
+    connect(welcome, &Welcome::recentWanted, &sources,
+            [&sources](const RecentItem& item) { sources.open(item.paths); });
+    connect(banner, &Banner::detailsWanted, this, &MainWindow::showProblems);
+    connect(status, &StatusBar::problemsWanted, this, &MainWindow::showProblems);
+    connect(&session, &Session::filesWanted, this, &MainWindow::askForFiles);
+    connect(&sources, &Sources::listChanged, this, &MainWindow::followSources);
+    connect(&sources, &Sources::rolesChanged, this, &MainWindow::rememberSources);
+    connect(m_tabs, &QTabWidget::currentChanged, this, &MainWindow::followPage);
+
+    // restoreGeometry moves a window that was last on an absent screen to a present one.
+    const QSettings settings;
+    if (!restoreGeometry(settings.value("geometry").toByteArray()))
+        resize(usualSize.boundedTo(screen()->availableSize()));
+    if (!m_columns->restoreState(settings.value("columns/splitter").toByteArray()))
+        m_columns->setSizes({usualLeftWidth, 1});
+    followSources();
+    followPage();
+}
+
+void MainWindow::addPage(Page* page) {
+    m_pages.push_back(page);
+    m_tabs->addTab(page, page->title());
+    m_sidePanels->addWidget(page->sidePanel());
+    for (QWidget* part : {static_cast<QWidget*>(page), page->sidePanel()})
+        for (QWidget* control : part->findChildren<QWidget*>())
+            control->setAcceptDrops(false); // a text box would take a dropped file as its address
+}
+
+void MainWindow::followPage() {
+    m_sidePanels->setCurrentIndex(m_tabs->currentIndex());
+    emit pageChanged();
+}
+
+void MainWindow::showPage(const QString& key) {
+    if (const auto page = std::ranges::find(m_pages, key, &Page::key); page != m_pages.end())
+        m_tabs->setCurrentWidget(*page);
+}
+
+void MainWindow::followSources() {
+    const Sources& sources = m_session.sources();
+    m_content->setCurrentIndex(sources.all().empty() ? 0 : 1);
+    QStringList names;
+    for (const Role role : {Role::Baseline, Role::Target})
+        if (const Source* holder = sources.holderOf(role))
+            names << sources.shortName(holder).replace("[*]", "[*][*]"); // Qt's placeholder for "modified"
+    setWindowTitle((names.isEmpty() ? QString() : names.join(tr(" vs ")) + " - ") + "Tensorscope");
+}
+
+void MainWindow::rememberSources() {
+    RecentItem item;
+    for (const Role role : {Role::Baseline, Role::Target})
+        if (const Source* holder = m_session.sources().openHolderOf(role); holder && !holder->raw.dtype)
+            item.paths.push_back(holder->path);
+    const auto isIn = [&](const RecentItem& old) { return std::ranges::count(old.paths, item.paths.front()) > 0; };
+    // Closing one of a pair leaves the other alone, which is no new item.
+    if (const std::vector<RecentItem> known = recentItems();
+        item.paths.size() == 2 || (!item.paths.empty() && (known.empty() || !isIn(known.front()))))
+        addRecentItem(item);
+}
+
+void MainWindow::askForFiles() {
+    askToOpen(false);
+}
+
+void MainWindow::askForFolder() {
+    askToOpen(true);
+}
+
+void MainWindow::askToOpen(bool folder) {
+    auto* dialog = new QFileDialog(this, folder ? tr("Open a folder") : tr("Open files"),
+                                   QSettings().value("openFolder").toString());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
+    if (!folder)
+        dialog->setNameFilters({tr("All files (*)"), dumpFilter()});
+    connect(dialog, &QFileDialog::filesSelected, this, [this](const QStringList& files) {
+        QSettings().setValue("openFolder", QFileInfo(files.value(0)).absolutePath());
+        m_session.sources().open(pathsByName(files));
+    });
+    dialog->open();
+}
+
+void MainWindow::closeSource() {
+    if (const Source* source = m_sources->current())
+        m_session.sources().close(source);
+}
+
+void MainWindow::showProblems() {
+    showProblemList(this, m_session.problems());
+}
+
+void MainWindow::focusFilter() {
+    m_left->show();
+    currentPage().focusFilter();
+}
+
+void MainWindow::toggleLeftColumn() {
+    m_left->setVisible(m_left->isHidden());
+}
+
+void MainWindow::resetLayout() {
+    QSettings().remove("columns");
+    m_left->show();
+    m_columns->setSizes({usualLeftWidth, m_columns->width() - m_columns->handleWidth() - usualLeftWidth});
+    for (Page* page : m_pages)
+        page->resetLayout();
+}
+
+void MainWindow::waitUntilIdle() {
+    // A result can change the layout, and a new layout can start more work.
+    for (int quietRounds = 0; quietRounds < 3; quietRounds = m_session.jobs().isIdle() ? quietRounds + 1 : 0)
+        QApplication::processEvents(m_session.jobs().isIdle() ? QEventLoop::AllEvents : QEventLoop::WaitForMoreEvents);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (m_exporter->isWriting()) { // closing must not lose an export
+        event->ignore();
+        return QTimer::singleShot(100, this, &QWidget::close);
+    }
+    QSettings settings;
+    settings.setValue("geometry", saveGeometry());
+    if (m_left->isVisible())
+        settings.setValue("columns/splitter", m_columns->saveState());
+    for (const Page* page : m_pages)
+        page->saveLayout();
+    QMainWindow::closeEvent(event);
+}
+
+} // namespace ts::gui

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "app/gui/shell/Page.h"
+#include "app/gui/window/Exporter.h"
+
+#include <QMainWindow>
+#include <QSplitter>
+#include <QStackedWidget>
+#include <QTabWidget>
+
+namespace ts::gui {
+
+class SourcesPanel;
+
+/// Assembles the shell around the pages. The session must outlive it.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    explicit MainWindow(Session& session);
+
+    Session& session() { return m_session; }
+    Exporter& exporter() { return *m_exporter; }
+    const std::vector<Page*>& pages() const { return m_pages; }
+    Page& currentPage() { return *m_pages[m_tabs->currentIndex()]; }
+    void showPage(const QString& key);
+
+    void askForFiles();
+    void askForFolder();
+    void closeSource();
+    void showProblems();
+    void focusFilter();
+    void toggleLeftColumn();
+    void resetLayout();
+
+    /// Runs the event loop until no work is left and the window has settled.
+    void waitUntilIdle();
+
+signals:
+    void pageChanged();
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+
+private:
+    void addPage(Page* page);
+    void followSources();
+    void followPage();
+    void rememberSources();
+    void askToOpen(bool folder);
+
+    Session& m_session;
+    Exporter* m_exporter;
+    QStackedWidget* m_content = new QStackedWidget;
+    QSplitter* m_columns = new QSplitter;
+    QWidget* m_left = new QWidget;
+    SourcesPanel* m_sources;
+    QStackedWidget* m_sidePanels = new QStackedWidget;
+    QTabWidget* m_tabs = new QTabWidget;
+    std::vector<Page*> m_pages;
+};
+
+} // namespace ts::gui

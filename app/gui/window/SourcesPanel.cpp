@@ -1,0 +1,160 @@
+#include "app/gui/window/SourcesPanel.h"
+
+#include "app/gui/shell/Controls.h"
+#include "core/base/Text.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QFile>
+#include <QPainter>
+
+namespace ts::gui {
+namespace {
+
+/// B or T in the role's colour; "!" for a source that failed; a dash for one that is only listed.
+class Badge : public QWidget {
+public:
+    Badge(std::optional<Role> role, bool failed) : m_role(role), m_failed(failed) {
+        setFixedSize(QSize(1, 1) * (fontMetrics().height() + 2));
+        setAccessibleName(!role ? tr("No role") : role == Role::Baseline ? tr("Baseline") : tr("Target"));
+    }
+
+protected:
+    void paintEvent(QPaintEvent*) override {
+        QPainter painter(this);
+        const Ink ink(palette());
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(Qt::NoPen);
+        painter.setBrush(m_failed                   ? ink.bad
+                         : !m_role                  ? ink.faint
+                         : m_role == Role::Baseline ? ink.baseline
+                                                    : ink.target);
+        painter.drawRoundedRect(rect(), 3, 3);
+        QFont bold = font();
+        bold.setBold(true);
+        painter.setFont(bold);
+        painter.setPen(ink.paper);
+        painter.drawText(rect(), Qt::AlignCenter,
+                         m_failed                   ? "!"
+                         : !m_role                  ? "–"
+                         : m_role == Role::Baseline ? "B"
+                                                    : "T");
+    }
+
+private:
+    std::optional<Role> m_role;
+    bool m_failed;
+};
+
+QString detailsOf(const Source& source) {
+    if (source.loading)
+        return QObject::tr("opening…");
+    if (!source.isOpen())
+        return QObject::tr("could not be read");
+    const QString details = shown(source.dump->format + ", " + byteSize(source.dump->bytes));
+    return source.dump->warnings.empty()
+               ? details
+               : details + ", " + shown(counted(std::ssize(source.dump->warnings), "warning"));
+}
+
+} // namespace
+
+SourcesPanel::SourcesPanel(Sources& sources) : m_sources(sources) {
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
+    auto* heading = new ElidedLabel;
+    heading->setBold(true);
+    heading->setText(tr("Sources"));
+    QToolButton* swap = toolButton("swap", tr("Swap"), tr("Swap the baseline and the target (Ctrl+Shift+X)"));
+    m_scroll->setWidgetResizable(true);
+    m_scroll->setFrameShape(QFrame::NoFrame);
+    m_scroll->setFocusPolicy(Qt::NoFocus);
+    m_scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    QVBoxLayout* layout = tightColumn(this);
+    layout->addLayout(row({heading, nullptr, swap}, {8, 3, 8, 1}));
+    layout->addWidget(m_scroll);
+    connect(swap, &QToolButton::clicked, &sources, &Sources::swap);
+    connect(&sources, &Sources::listChanged, this, &SourcesPanel::rebuild);
+}
+
+void SourcesPanel::rebuild() {
+    const QWidget* focused = QApplication::focusWidget();
+    const Source* refocus = focused && m_scroll->isAncestorOf(focused) ? current() : nullptr;
+    const QString focusedName = refocus ? focused->objectName() : QString();
+    if (QWidget* old = m_scroll->takeWidget()) { // one of its controls may be sending the signal that led here
+        old->hide();
+        old->deleteLater();
+    }
+    m_lines.clear();
+    auto* list = new QWidget;
+    QVBoxLayout* layout = tightColumn(list);
+    layout->setContentsMargins(0, 0, 0, 4);
+    for (const auto& source : m_sources.all())
+        layout->addWidget(m_lines.emplace_back(source.get(), lineFor(source.get())).second);
+    m_scroll->setWidget(list);
+    m_scroll->setFixedHeight(std::min(list->sizeHint().height(), fontMetrics().height() * 9));
+    for (const auto& [source, line] : m_lines)
+        if (auto* control = source == refocus ? line->findChild<QWidget*>(focusedName) : nullptr)
+            control->setFocus();
+}
+
+QWidget* SourcesPanel::lineFor(const Source* source) {
+    auto* line = new QWidget;
+    line->setObjectName("source");
+    auto* name = new ElidedLabel("sourceName");
+    name->setText(m_sources.shortName(source));
+    name->setToolTip({});
+    line->setToolTip(plainToolTip(shown(source->problem ? source->problem->text() : source->path)));
+    auto* details = new ElidedLabel("sourceDetails");
+    const bool troubled = source->problem || (source->dump && !source->dump->warnings.empty());
+    details->setText(detailsOf(*source), source->problem ? &Ink::bad : troubled ? &Ink::doubtful : &Ink::faint);
+    QToolButton* more = toolButton("sourceMenu", "⋯", tr("What to do with this source"));
+    more->setAutoRaise(true);
+    QMenu* menu = menuFor(source, more);
+    QHBoxLayout* layout = row(
+        {new Badge(m_sources.roleOf(source), source->problem.has_value()), name, nullptr, details, more}, {8, 0, 8, 0});
+    if (source->dump && source->dump->hasSteps())
+        layout->insertWidget(layout->count() - 1, stepChooser(source));
+    line->setLayout(layout);
+    line->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(more, &QToolButton::clicked, menu,
+            [menu, more] { menu->popup(more->mapToGlobal(more->rect().bottomLeft())); });
+    connect(line, &QWidget::customContextMenuRequested, menu,
+            [menu, line](QPoint at) { menu->popup(line->mapToGlobal(at)); });
+    return line;
+}
+
+QWidget* SourcesPanel::stepChooser(const Source* source) {
+    QComboBox* box = comboBox("stepChooser", {tr("all steps")}, tr("The step to compare"));
+    for (const Index step : source->dump->steps()) {
+        box->addItem(tr("step %1").arg(step), static_cast<qlonglong>(step));
+        if (step == source->step)
+            box->setCurrentIndex(box->count() - 1);
+    }
+    connect(box, &QComboBox::activated, this, [this, source, box](int index) {
+        m_sources.chooseStep(source, index == 0 ? std::nullopt : std::optional<Index>(box->currentData().toLongLong()));
+    });
+    return box;
+}
+
+QMenu* SourcesPanel::menuFor(const Source* source, QWidget* parent) {
+    auto* menu = new QMenu(parent);
+    for (const Role role : {Role::Baseline, Role::Target})
+        menu->addAction(role == Role::Baseline ? tr("Use as &baseline") : tr("Use as &target"), this,
+                        [this, source, role] { m_sources.assign(source, role); })
+            ->setEnabled(m_sources.roleOf(source) != role);
+    menu->addSeparator();
+    menu->addAction(tr("&Reload"), this, [this, source] { m_sources.reload(source); });
+    menu->addAction(tr("Copy &path"), this,
+                    [source] { QGuiApplication::clipboard()->setText(QFile::decodeName(source->path.c_str())); });
+    menu->addAction(tr("&Close"), this, [this, source] { m_sources.close(source); });
+    return menu;
+}
+
+const Source* SourcesPanel::current() const {
+    for (const auto& [source, line] : m_lines)
+        if (line->isAncestorOf(QApplication::focusWidget()))
+            return source;
+    return m_lines.empty() ? nullptr : m_lines.back().first;
+}
+
+} // namespace ts::gui
