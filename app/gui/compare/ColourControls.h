@@ -16,6 +16,8 @@ public:
 
     const ColourChoice& choice() const { return m_choice; }
     void toggleLog();
+    /// The choice of colours is greyed while every map is signed.
+    void setRampInUse(bool used) { m_ramp->setEnabled(used); }
 
 signals:
     void changed();

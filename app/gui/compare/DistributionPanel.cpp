@@ -257,7 +257,8 @@ void DistributionPanel::showCounts() {
                                 m_region ? m_whole->scan.histograms[channel] : std::vector<Index>()});
         if (channel != Difference)
             legends[plot].push_back({Mark::Line, name, m_view.penOf(channel)});
-        std::ranges::copy(nonFiniteLegend(stats), std::back_inserter(legends[plot]));
+        std::ranges::copy(nonFiniteLegend(stats, channel == Difference ? QString() : " in " + name.first(1).toUpper()),
+                          std::back_inserter(legends[plot]));
         entries.push_back({name, m_view.penOf(channel), stats});
     }
     m_values->setSeries(counts.valueBins, series[0]);

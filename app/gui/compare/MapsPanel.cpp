@@ -202,7 +202,10 @@ void MapsPanel::repaintMaps() {
         map.setTitle(m_view.nameOf(channel), m_view.penOf(channel));
         map.setNote(hasValues ? QString() : subject.note);
         map.setStale(false);
-        map.setLegend(nonFiniteLegend(stats));
+        std::vector<LegendEntry> legend = nonFiniteLegend(stats);
+        if (summary.worstPosition && place == Baseline)
+            legend.push_back({Mark::Ring, subject.second ? tr("worst") : tr("largest")});
+        map.setLegend(std::move(legend));
         map.setStamp(channel == Difference && stats.zeros == stats.count() ? tr("Identical") : QString());
         map.setAxisLabels(tr("dim %1").arg(slice.columnAxis),
                           slice.isVector() ? scaleName : tr("dim %1").arg(slice.rowAxis));
@@ -211,6 +214,8 @@ void MapsPanel::repaintMaps() {
                         channel == Difference ? differences : values, summary.centreOf(channel), m_view.brush(),
                         integers});
     }
+    m_colours->setRampInUse(!slice.isVector() && (values.ramp == choice.magnitudeRamp ||
+                                                  (subject.second && differences.ramp == choice.magnitudeRamp)));
     const int left = leadingMap().area().left();
     const QString suffix = (choice.log ? tr(": %1").arg(scaleName) : QString());
     const auto setBar = [&](ColourBar& bar, const ColourScale& scale, const QString& name) {

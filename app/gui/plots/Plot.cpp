@@ -51,11 +51,11 @@ std::vector<LegendEntry> nonFiniteLegend(const Stats& stats, const QString& suff
     std::vector<LegendEntry> entries;
     const auto add = [&](Mark mark, Index count, const char* name) {
         if (count > 0)
-            entries.push_back({mark, groupedNumber(count) + name + suffix});
+            entries.push_back({mark, name + suffix + ": " + groupedNumber(count)});
     };
-    add(Mark::Nan, stats.nan, " NaN");
-    add(Mark::PositiveInf, stats.positiveInf, " +Inf");
-    add(Mark::NegativeInf, stats.negativeInf, " -Inf");
+    add(Mark::Nan, stats.nan, "NaN");
+    add(Mark::PositiveInf, stats.positiveInf, "+Inf");
+    add(Mark::NegativeInf, stats.negativeInf, "-Inf");
     return entries;
 }
 

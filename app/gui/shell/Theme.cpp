@@ -5,11 +5,45 @@
 
 #include <QApplication>
 #include <QPainter>
-#include <QStyle>
+#include <QProxyStyle>
+#include <QStyleOption>
 #include <QToolTip>
 
 namespace ts::gui {
 namespace {
+
+/// Fusion draws frames darker than the window, which on a dark page leaves check boxes and text fields without one.
+class Style : public QProxyStyle {
+public:
+    Style() : QProxyStyle("fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        if (element == PE_IndicatorCheckBox || element == PE_FrameLineEdit)
+            outline(*option, *painter);
+    }
+
+    void drawComplexControl(ComplexControl control, const QStyleOptionComplex* option, QPainter* painter,
+                            const QWidget* widget) const override {
+        QProxyStyle::drawComplexControl(control, option, painter, widget);
+        if (control == CC_SpinBox)
+            outline(*option, *painter);
+    }
+
+private:
+    static void outline(const QStyleOption& option, QPainter& painter) {
+        const Ink ink(option.palette);
+        if (!ink.dark || (option.state & State_HasFocus))
+            return;
+        painter.save();
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(blend(ink.text, ink.paper, option.state & State_Enabled ? 0.58 : 0.8));
+        painter.setBrush(Qt::NoBrush);
+        painter.drawRoundedRect(QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5), 2, 2);
+        painter.restore();
+    }
+};
 
 QPalette paletteOf(bool dark) {
     const QColor window(dark ? 0x2A2D34 : 0xF2F3F5);
@@ -36,8 +70,8 @@ QPalette paletteOf(bool dark) {
 void applyTheme(const QString& name) {
     // The desktop's palette can be read only until ours replaces it.
     static const bool desktopIsDark = QApplication::palette().color(QPalette::Window).lightness() < 128;
-    if (QApplication::style()->name() != "fusion")
-        QApplication::setStyle("fusion");
+    if (!dynamic_cast<Style*>(QApplication::style()))
+        QApplication::setStyle(new Style);
     const QPalette palette = paletteOf(name == "dark" || (name != "light" && desktopIsDark));
     QApplication::setPalette(palette);
     QToolTip::setPalette(palette);
