@@ -16,3 +16,15 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Test)
 set(TENSORSCOPE_QT_HEADERS <QApplication> <QBoxLayout> <QComboBox> <QLabel> <QMenu> <QMouseEvent> <QPainter>
     <QTableView> <QThreadPool> <QToolButton> <cmath> <stop_token>)
 find_package(QCustomPlotQt6 REQUIRED)
+
+# Found by hand: Debian's TorchConfig.cmake asks for development packages that nothing here uses.
+if(TENSORSCOPE_TORCH)
+    find_path(TORCH_API_INCLUDE torch/types.h PATH_SUFFIXES torch/csrc/api/include)
+    find_library(TORCH_CPU_LIBRARY torch_cpu)
+    find_library(TORCH_C10_LIBRARY c10)
+    if(TORCH_API_INCLUDE AND TORCH_CPU_LIBRARY AND TORCH_C10_LIBRARY)
+        add_library(Torch::Cpu INTERFACE IMPORTED)
+        target_include_directories(Torch::Cpu INTERFACE ${TORCH_API_INCLUDE} ${TORCH_API_INCLUDE}/../../../..)
+        target_link_libraries(Torch::Cpu INTERFACE ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY})
+    endif()
+endif()

@@ -128,6 +128,24 @@ bool naturalLess(std::string_view a, std::string_view b) {
     return i == a.size() && j == b.size() ? a < b : i == a.size();
 }
 
+std::string naturalKey(std::string_view text) {
+    std::string key;
+    key.reserve(text.size() + 12);
+    for (std::size_t at = 0; at < text.size();) {
+        if (!isDigit(text[at])) {
+            key.push_back(text[at++]);
+            continue;
+        }
+        // A number is a digit, so that it keeps its place among other characters, then its length, then itself.
+        const std::size_t end = std::find_if_not(text.begin() + at, text.end(), isDigit) - text.begin();
+        const std::size_t start = std::min(text.find_first_not_of('0', at), end);
+        key.append("0").append((end - start) / 255, '\xFF').push_back(static_cast<char>((end - start) % 255));
+        key.append(text.substr(start, end - start));
+        at = end;
+    }
+    return key;
+}
+
 std::vector<std::string> closestNames(std::string_view wanted, const std::vector<std::string>& names) {
     constexpr std::size_t longest = 256;
     std::vector<std::pair<std::size_t, std::size_t>> ranked;

@@ -24,6 +24,8 @@ std::string_view firstCharacters(std::string_view text, std::size_t count);
 
 /// Bytewise order, but with runs of digits compared as numbers, so that "layer2" precedes "layer10".
 bool naturalLess(std::string_view a, std::string_view b);
+/// Bytes whose plain order is the natural order of the texts, for sorting many. Leading zeros do not count.
+std::string naturalKey(std::string_view text);
 
 /// The few `names` nearest to `wanted` by edit distance, nearest first.
 std::vector<std::string> closestNames(std::string_view wanted, const std::vector<std::string>& names);

@@ -17,6 +17,10 @@ void addPair(Wide wideX, Wide wideY, Index position, bool exact, const DiffSetti
     const auto y = static_cast<double>(wideY);
     if (!std::isfinite(x) || !std::isfinite(y))
         return sums.addNonFinite(x, y, position);
+    if (!exact) { // a long integer against a float is compared as a float
+        wideX = x;
+        wideY = y;
+    }
     Wide d = std::abs(y - x);
     if (exact || std::isinf(d))
         d = std::abs(wideY - wideX);

@@ -73,7 +73,7 @@ void sortRows(std::vector<std::size_t>& rows, const Column& column, bool descend
     std::vector<std::size_t> empty;
     keys.reserve(rows.size());
     for (const std::size_t row : rows) {
-        Cell cell = column.sortKey ? Cell(column.sortKey(row)) : column.cell(row);
+        const Cell cell = column.sortKey ? Cell(column.sortKey(row)) : column.cell(row);
         if (const std::optional<double> number = cell.number()) {
             const bool nan = std::isnan(*number);
             keys.push_back({nan ? (column.lowIsWorse ? -1 : 1) : 0, nan ? 0 : *number, 0, row});
@@ -81,13 +81,13 @@ void sortRows(std::vector<std::size_t>& rows, const Column& column, bool descend
             empty.push_back(row);
         } else {
             keys.push_back({2, 0, texts.size(), row});
-            texts.push_back(std::get<std::string>(std::move(cell.value)));
+            texts.push_back(naturalKey(std::get<std::string>(cell.value)));
         }
     }
     const auto less = [&](const Key& a, const Key& b) {
         if (a.group != b.group)
             return a.group < b.group;
-        return a.group == 2 ? naturalLess(texts[a.text], texts[b.text]) : a.number < b.number;
+        return a.group == 2 ? texts[a.text] < texts[b.text] : a.number < b.number;
     };
     std::ranges::stable_sort(keys, [&](const Key& a, const Key& b) { return descending ? less(b, a) : less(a, b); });
     std::ranges::copy(empty, std::ranges::transform(keys, rows.begin(), &Key::row).out);

@@ -66,6 +66,7 @@ ComparePage::ComparePage(Session& session)
     connect(m_list, &PairList::selectionChanged, this, &ComparePage::showSelection);
     connect(&m_list->table(), &TableView::rowActivated, &m_finder, &CellFinder::goToWorst);
     connect(&m_run, &ComparisonRun::rowsChanged, this, &ComparePage::showHeading);
+    connect(&m_run, &ComparisonRun::rowsChanged, this, &ComparePage::suggestWorstSlice);
     connect(&m_run, &ComparisonRun::aboutToReplace, this, [this] { m_session.problems().set(&m_view, {}); });
     connect(&m_view.viewport(), &Viewport::viewChanged, this, [this] {
         if (m_view.viewport().visible() != m_view.viewport().whole())
@@ -132,14 +133,8 @@ const PairRow* ComparePage::selectedRow() const {
 }
 
 Subject ComparePage::subjectOf(const PairRow& row) const {
-    if (row.isComparable()) {
-        Subject pair{reshaped(row.baseline, row.target->shape()), row.target};
-        if (row.metrics && !row.metrics->nonFiniteCoordinates.empty())
-            pair.interesting = row.metrics->nonFiniteCoordinates.front();
-        else if (row.metrics && row.metrics->finite)
-            pair.interesting = row.metrics->finite->maxCoordinate;
-        return pair;
-    }
+    if (row.isComparable())
+        return {reshaped(row.baseline, row.target->shape()), row.target};
     const bool showsTarget = !row.baseline || (row.target && m_showsTargetSide);
     Subject lone{.first = showsTarget ? row.target : row.baseline, .firstIsTarget = showsTarget};
     if (m_run.isAlone())
@@ -160,6 +155,18 @@ void ComparePage::showSelection() {
         row ? subjectOf(*row)
             : Subject{.note = tr("There is nothing to compare yet. Drop two dumps here, or use File > Open files.")});
     m_worst->setEnabled(m_view.subject().hasCells());
+    suggestWorstSlice();
+}
+
+void ComparePage::suggestWorstSlice() {
+    const PairRow* row = selectedRow();
+    // While rows are being measured, the selection may yet move on from one that passed.
+    if (!row || !row->metrics || (m_run.isMeasuring() && !row->diverges()))
+        return;
+    if (row->metrics->nonFiniteMismatch > 0)
+        m_view.suggestSlice(row->metrics->nonFiniteCoordinates.front());
+    else if (row->metrics->finite)
+        m_view.suggestSlice(row->metrics->finite->maxCoordinate);
 }
 
 void ComparePage::showHeading() {

@@ -37,6 +37,7 @@ private:
     Subject subjectOf(const PairRow& row) const;
     void showSelection();
     void showHeading();
+    void suggestWorstSlice();
 
     Session& m_session;
     ComparisonRun m_run{m_session};

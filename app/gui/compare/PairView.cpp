@@ -8,8 +8,7 @@ void PairView::setSubject(Subject subject) {
     m_brush.reset();
     if (m_subject.hasCells() && m_subject.first->shape() != m_slice.shape) {
         m_slice = Slice::of(m_subject.first->shape());
-        if (m_subject.interesting)
-            m_slice = m_slice.through(*m_subject.interesting);
+        m_sliceIsSettled = false;
         m_viewport.reset(m_slice.whole().rows, m_slice.whole().columns);
     }
     emit subjectChanged();
@@ -17,7 +16,13 @@ void PairView::setSubject(Subject subject) {
     emit brushChanged();
 }
 
+void PairView::suggestSlice(const Coordinate& through) {
+    if (!m_sliceIsSettled && m_subject.hasCells())
+        setSlice(m_slice.through(through));
+}
+
 void PairView::setSlice(const Slice& slice) {
+    m_sliceIsSettled = true;
     if (slice == m_slice)
         return;
     const bool samePlane = slice.rowAxis == m_slice.rowAxis && slice.columnAxis == m_slice.columnAxis;

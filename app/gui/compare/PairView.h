@@ -15,8 +15,6 @@ struct Subject {
     bool firstIsTarget = false;
     /// Why there is no second tensor, or no tensor at all.
     QString note;
-    /// A position whose slice is the one to start with.
-    std::optional<Coordinate> interesting;
 
     bool hasCells() const { return first && first->count() > 0; }
 };
@@ -32,6 +30,8 @@ public:
 
     const Slice& slice() const { return m_slice; }
     void setSlice(const Slice& slice);
+    /// Moves to the slice of a position, unless a slice of this shape has been suggested or chosen already.
+    void suggestSlice(const Coordinate& through);
     Viewport& viewport() { return m_viewport; }
 
     DifferenceKind differenceKind() const { return m_differenceKind; }
@@ -61,6 +61,7 @@ private:
 
     Subject m_subject;
     Slice m_slice;
+    bool m_sliceIsSettled = false;
     Viewport m_viewport;
     DifferenceKind m_differenceKind = DifferenceKind::Signed;
     std::optional<Brush> m_brush;

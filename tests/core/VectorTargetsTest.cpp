@@ -1,0 +1,135 @@
+// Every vector target that this CPU can run, against the plain loops.
+#include "core/cpu/CpuBackend.h"
+#include "core/cpu/Parallel.h"
+#include "core/tensor/StoredTensor.h"
+#include "tests/support/Agreement.h"
+#include "tests/support/Checks.h"
+#include "tests/support/Tensors.h"
+
+#include <numeric>
+
+using namespace ts;
+using namespace ts::test;
+
+namespace {
+
+constexpr std::array<Index, 10> raggedCounts{0, 1, 7, 15, 16, 17, 63, 1025, 4099, 40'003};
+
+DiffSettings settingsFor(DType x, DType y) {
+    if (isInteger(x) && isInteger(y))
+        return {};
+    return {.rtol = 1e-3, .atol = 1e-5, .ulpFormat = infoOf(std::max(x, y)).format};
+}
+
+} // namespace
+
+class VectorTargetsTest : public QObject {
+    Q_OBJECT
+    const std::vector<const Kernels*> m_targets = allVectorKernels();
+
+    const Kernels& kernels() const {
+        QFETCH_GLOBAL(std::size_t, target);
+        return *m_targets[target];
+    }
+
+    std::string disagreement(const Tensor& x, const Tensor& y) const {
+        const HostBackend backend(kernels(), runSerially);
+        const DiffSettings settings = settingsFor(x.type(), y.type());
+        const std::string found =
+            departure(backend.diff(x, y, settings, {}), plainBackend()->diff(x, y, settings, {}), 1e-5) +
+            departure(backend.stats(y, {}), plainBackend()->stats(y, {}), 1e-9);
+        return found.empty() ? found
+                             : found + " for " + std::to_string(x.count()) + " of " + std::string(x.dtypeName()) +
+                                   " and " + std::string(y.dtypeName());
+    }
+
+private slots:
+    void initTestCase_data() {
+        QTest::addColumn<std::size_t>("target");
+        for (std::size_t target = 0; target < m_targets.size(); ++target)
+            QTest::newRow(m_targets[target]->name().c_str()) << target;
+    }
+
+    void widensEverySixteenBitPattern() {
+        std::vector<std::uint16_t> patterns(65'537); // one more, for a start that is not aligned
+        std::iota(patterns.begin(), patterns.end(), 0);
+        for (const DType type : {DType::F16, DType::BF16}) {
+            const Values values{reinterpret_cast<const std::byte*>(patterns.data() + 1), type, 65'536};
+            std::vector<double> wide(values.count);
+            kernels().widen(values, wide.data());
+            for (std::size_t i = 0; i < values.count; ++i)
+                QVERIFY(isSame(wide[i], static_cast<double>(valueAt(values, i))));
+            const TensorPtr all = tensorInMemory(type, {65'537}, patterns);
+            const DiffSums sums =
+                HostBackend(kernels(), runSerially).diff(*tensorOf({65'537}, valuesOf(*all)), *all, {}, {});
+            QCOMPARE(sums.nonFiniteMismatch + sums.beyondTolerance, 0);
+        }
+    }
+
+    void agreesOnRandomBitsOfEveryDType() {
+        for (const DTypeInfo& x : allDTypes())
+            for (const DTypeInfo& y : allDTypes())
+                CHECK_TEXT(disagreement(*randomBits(x.type, 1531, 1), *randomBits(y.type, 1531, 2)), "");
+    }
+
+    void agreesOnRoundedValuesOfAnyMagnitude() {
+        for (const double scale : {1.0, 3e4, 1e-7, 1e-30, 1e-41, 5e37, 1e200, 1e-200}) {
+            for (const Index count : raggedCounts) {
+                std::vector<double> values = gaussian(count, count);
+                std::ranges::transform(values, values.begin(), [scale](double value) { return value * scale; });
+                for (const DType wide : {DType::F64, DType::F32})
+                    for (const DType narrow : {DType::F32, DType::F16, DType::BF16})
+                        CHECK_TEXT(disagreement(*tensorOf({count}, values, wide), *tensorOf({count}, values, narrow)),
+                                   "");
+            }
+        }
+    }
+
+    void findsALoneValueInEveryLane() {
+        const std::vector<double> clean = gaussian(70, 3);
+        for (const double lone : {notANumber, inf, -inf, -3e38, 1e-42}) {
+            for (std::size_t at = 0; at < clean.size(); ++at) {
+                std::vector<double> marked = clean;
+                marked[at] = lone;
+                CHECK_TEXT(disagreement(*tensorOf({70}, clean), *tensorOf({70}, marked)), "");
+                CHECK_TEXT(disagreement(*tensorOf({70}, marked), *tensorOf({70}, marked, DType::BF16)), "");
+            }
+        }
+    }
+
+    void scansAsThePlainLoopsDo() {
+        const Shape shape{3, 37, 131};
+        std::vector<double> target = gaussian(countOf(shape), 4);
+        target[700] = notANumber;
+        target[9000] = -inf;
+        ScanRequest request{.baseline = tensorOf(shape, gaussian(countOf(shape), 4)),
+                            .target = tensorOf(shape, target, DType::BF16),
+                            .box = {{0, 1, 2}, {3, 35, 127}},
+                            .wantsStats = true,
+                            .sampleCount = 500,
+                            .worstCount = 5,
+                            .pooling = Pooling{1, 2, 4, 19},
+                            .valueBins = Bins{{-2, 2}, 21},
+                            .differenceBins = Bins{{-0.004, 0.004}, 9}};
+        for (const int kind : {0, 1, 2}) {
+            request.difference = {static_cast<DifferenceKind>(kind)};
+            request.brush = {static_cast<Brush::Kind>(kind), {0.001, 0.3}, {0.1, 1}};
+            CHECK_TEXT(departure(HostBackend(kernels(), runSerially).scan(request, {}),
+                                 plainBackend()->scan(request, {}), 1e-9),
+                       "");
+        }
+    }
+
+    void givesTheSameBitsOnAnyNumberOfThreads() {
+        constexpr Index count = 3'500'000;
+        static const TensorPtr x = tensorOf({count}, gaussian(count, 5));
+        static const TensorPtr y = tensorOf({count}, valuesOf(*x), DType::BF16);
+        const HostBackend serial(kernels(), runSerially);
+        const HostBackend parallel(kernels(), runOnAllCores);
+        CHECK_TEXT(departure(parallel.diff(*x, *y, {}, {}), serial.diff(*x, *y, {}, {}), 0), "");
+        CHECK_TEXT(departure(parallel.stats(*x, {}), serial.stats(*x, {}), 0), "");
+    }
+};
+
+QTEST_APPLESS_MAIN(VectorTargetsTest)
+#include "VectorTargetsTest.moc"

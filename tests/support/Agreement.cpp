@@ -1,0 +1,104 @@
+#include "tests/support/Agreement.h"
+
+#include <algorithm>
+#include <sstream>
+
+namespace ts::test {
+namespace {
+
+class Referee {
+public:
+    void near(const char* what, Wide actual, Wide expected, Wide slack) {
+        if (actual == expected || (std::isnan(actual) && std::isnan(expected)) || std::abs(actual - expected) <= slack)
+            return;
+        std::ostringstream text;
+        text.precision(17);
+        text << what << " is " << actual << ", not " << expected;
+        report(text.str());
+    }
+    void equal(const char* what, Wide actual, Wide expected) { near(what, actual, expected, 0); }
+    template <class T> void equal(const char* what, const std::vector<T>& actual, const std::vector<T>& expected) {
+        report(actual == expected ? "" : std::string(what) + " differ");
+    }
+    void report(const std::string& finding) {
+        if (m_first.empty())
+            m_first = finding;
+    }
+    std::string verdict() const { return m_first; }
+
+private:
+    std::string m_first;
+};
+
+} // namespace
+
+std::string departure(const Stats& actual, const Stats& expected, double tolerance) {
+    Referee referee;
+    for (const auto count : {&Stats::finite, &Stats::nan, &Stats::positiveInf, &Stats::negativeInf, &Stats::zeros})
+        referee.equal("a count", actual.*count, expected.*count);
+    for (const auto extreme : {&Stats::low, &Stats::high, &Stats::leastMagnitude})
+        referee.equal("an extreme", actual.*extreme, expected.*extreme);
+    referee.near("the mean", actual.centre, expected.centre,
+                 tolerance * expected.magnitudeSum / std::max<Index>(expected.finite, 1));
+    referee.near("the spread", actual.spread, expected.spread, tolerance * expected.spread);
+    referee.near("the sum", actual.magnitudeSum, expected.magnitudeSum, tolerance * expected.magnitudeSum);
+    return referee.verdict();
+}
+
+std::string departure(const DiffSums& actual, const DiffSums& expected, double tolerance) {
+    Referee referee;
+    for (const auto count : {&DiffSums::baselineNan, &DiffSums::baselineInf, &DiffSums::targetNan, &DiffSums::targetInf,
+                             &DiffSums::nonFiniteEqual, &DiffSums::nonFiniteMismatch, &DiffSums::compared})
+        referee.equal("a count", actual.*count, expected.*count);
+    referee.equal("the non-finite positions", actual.firstNonFiniteMismatches, expected.firstNonFiniteMismatches);
+    for (const auto sum : {&DiffSums::sumXX, &DiffSums::sumYY, &DiffSums::sumDD, &DiffSums::sumD})
+        referee.near("a sum", actual.*sum, expected.*sum, tolerance * expected.*sum);
+    referee.near("sumXY", actual.sumXY, expected.sumXY, tolerance * std::sqrt(expected.sumXX * expected.sumYY));
+    referee.equal("maxPosition", actual.maxPosition, expected.maxPosition);
+    for (const auto value : {&DiffSums::maxD, &DiffSums::xAtMax, &DiffSums::yAtMax})
+        referee.equal("a value at the maximum", actual.*value, expected.*value);
+    referee.equal("beyondTolerance", actual.beyondTolerance, expected.beyondTolerance);
+    referee.equal("maxUlp", actual.maxUlp, expected.maxUlp);
+
+    referee.equal("the number of tokens", actual.tokens.size(), expected.tokens.size());
+    for (std::size_t i = 0; i < std::min(actual.tokens.size(), expected.tokens.size()); ++i) {
+        referee.equal("a token's count", actual.tokens[i].compared, expected.tokens[i].compared);
+        for (const auto sum : {&TokenSums::differenceSquares, &TokenSums::valueSquares})
+            referee.near("a token's sum", actual.tokens[i].*sum, expected.tokens[i].*sum,
+                         tolerance * expected.tokens[i].*sum);
+    }
+    if (expected.compared > 0 && referee.verdict().empty()) {
+        constexpr std::array percents{0, 1, 25, 50, 75, 99, 100};
+        const std::vector<double> found = actual.histogram.percentiles(percents);
+        const std::vector<double> wanted = expected.histogram.percentiles(percents);
+        // A difference that is rounded to float can fall in the next bin, 1.6% on.
+        for (std::size_t i = 0; i < percents.size(); ++i)
+            referee.near("a percentile", found[i], wanted[i], tolerance > 0 ? 0.016 * wanted[i] : 0);
+    }
+    return referee.verdict();
+}
+
+std::string departure(const ScanResult& actual, const ScanResult& expected, double tolerance) {
+    Referee referee;
+    for (const Channel channel : allChannels) {
+        referee.report(departure(actual.stats[channel], expected.stats[channel], tolerance));
+        referee.equal("the samples", actual.samples[channel], expected.samples[channel]);
+        referee.equal("the histograms", actual.histograms[channel], expected.histograms[channel]);
+        const std::vector<Interval>& found = actual.grid.extremes[channel];
+        const std::vector<Interval>& wanted = expected.grid.extremes[channel];
+        referee.equal("the number of buckets", found.size(), wanted.size());
+        for (std::size_t i = 0; i < std::min(found.size(), wanted.size()); ++i) {
+            referee.equal("a bucket's high", found[i].high, wanted[i].high);
+            if (!std::isnan(wanted[i].high))
+                referee.equal("a bucket's low", found[i].low, wanted[i].low);
+        }
+    }
+    referee.equal("the grid's columns", actual.grid.columns, expected.grid.columns);
+    referee.equal("the lit buckets", actual.grid.lit, expected.grid.lit);
+    referee.equal("the worst cells", actual.worst, expected.worst);
+    referee.equal("brushed", actual.brushed, expected.brushed);
+    referee.equal("the densities", actual.density, expected.density);
+    return referee.verdict();
+}
+
+} // namespace ts::test

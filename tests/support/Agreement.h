@@ -1,0 +1,16 @@
+#pragma once
+
+// Each function names the first figure in which a backend's result departs from the oracle's, or returns nothing.
+
+#include "core/compute/Backend.h"
+
+#include <string>
+
+namespace ts::test {
+
+/// Counts, positions and extremes must be equal; sums must agree to `tolerance`, relative.
+std::string departure(const Stats& actual, const Stats& expected, double tolerance);
+std::string departure(const DiffSums& actual, const DiffSums& expected, double tolerance);
+std::string departure(const ScanResult& actual, const ScanResult& expected, double tolerance);
+
+} // namespace ts::test

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/tensor/Tensor.h"
+
+#include <limits>
+
+namespace ts::test {
+
+inline constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double inf = std::numeric_limits<double>::infinity();
+
+/// Unit Gaussian values, the same on every machine.
+std::vector<double> gaussian(Index count, std::uint64_t seed);
+/// 0, 1, 2, ….
+std::vector<double> counting(Index count);
+
+/// The values rounded to `type`: f64, f32, f16, bf16, i32 or i64.
+TensorPtr tensorOf(const Shape& shape, const std::vector<double>& values, DType type = DType::F32);
+/// Random bits in any dtype, so with NaN, infinities, subnormals and huge values.
+TensorPtr randomBits(DType type, Index count, std::uint64_t seed);
+
+std::vector<double> valuesOf(const Tensor& tensor);
+std::string bytesOf(const Tensor& tensor);
+
+} // namespace ts::test
