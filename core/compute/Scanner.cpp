@@ -37,7 +37,7 @@ bool tooLongForDouble(DType x, DType y) {
 
 void addTo(std::vector<Index>& total, const std::vector<Index>& part) {
     total.resize(std::max(total.size(), part.size()));
-    std::transform(part.begin(), part.end(), total.begin(), total.begin(), std::plus());
+    std::ranges::transform(part, total, total.begin(), std::plus());
 }
 
 } // namespace

@@ -97,14 +97,14 @@ const DumpFormat* formatNamedBy(const std::string& path) {
 
 const std::vector<DumpFormat>& dumpFormats() {
     static const std::vector<DumpFormat> formats{
-        {"torch", "PyTorch or npz", {"pt", "pth", "ckpt", "npz"}, isZip, readZip},
-        {"npy", "NumPy", {"npy"}, isNpy, readNpy},
+        {"torch", "PyTorch, npz", {"pt", "pth", "ckpt", "npz"}, isZip, readZip},
+        {"npy", "npy", {"npy"}, isNpy, readNpy},
         {"gguf", "GGUF", {"gguf"}, isGguf, readGguf},
         {"hdf5", "HDF5", {"h5", "hdf5"}, isHdf5, readHdf5},
         {"torch-legacy", "legacy PyTorch", {}, isLegacyTorch, readLegacyTorch},
         {"safetensors", "safetensors", {"safetensors"}, isSafetensors, readSafetensors},
         {"raw", "raw", {"bin", "raw"}, isRaw, readRaw},
-        {"pickle", "pickle or Paddle", {"pkl", "pdparams", "pdopt", "pdtensor"}, isPickle, readPlainPickle},
+        {"pickle", "pickle, Paddle", {"pkl", "pdparams", "pdopt", "pdtensor"}, isPickle, readPlainPickle},
         {"index", "shard index", {"json"}, isShardIndex, readShardIndex},
     };
     return formats;

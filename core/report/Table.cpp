@@ -5,8 +5,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 namespace ts {
 namespace {
@@ -14,6 +16,51 @@ namespace {
 std::string wholeText(Whole whole) {
     return std::abs(whole.value) < 0x1p63L ? std::to_string(static_cast<std::int64_t>(whole.value))
                                            : fmt::format("{:.0f}", whole.value);
+}
+
+struct SortKey {
+    std::uint64_t bits;
+    std::size_t row;
+    std::size_t text = 0;
+};
+
+/// Bits that rise with the number.
+std::uint64_t orderedBits(double number) {
+    const auto bits = std::bit_cast<std::uint64_t>(number + 0.0); // -0 becomes 0
+    return number < 0 ? ~bits : bits | std::uint64_t{1} << 63U;
+}
+
+void sortByBits(std::span<SortKey> keys, bool descending) {
+    const auto before = [descending](const SortKey& a, const SortKey& b) {
+        return descending ? b.bits < a.bits : a.bits < b.bits;
+    };
+    if (!std::ranges::is_sorted(keys, before))
+        std::ranges::stable_sort(keys, before);
+}
+
+/// Sorts by seven bytes at a time, and ties by the next seven. Names share long prefixes and lie scattered in memory,
+/// which makes comparing them whole several times slower.
+void sortByText(std::span<SortKey> all, const std::vector<std::string>& texts, bool descending) {
+    constexpr std::size_t step = 7;
+    std::vector<std::pair<std::span<SortKey>, std::size_t>> pending{{all, 0}};
+    while (!pending.empty()) {
+        const auto [keys, from] = pending.back();
+        pending.pop_back();
+        for (SortKey& key : keys) {
+            const std::string_view part = std::string_view(texts[key.text]).substr(from, step);
+            key.bits = part.size(); // in the lowest byte, so that a text precedes its extensions
+            for (std::size_t i = 0; i < part.size(); ++i)
+                key.bits |= std::uint64_t{static_cast<unsigned char>(part[i])} << 8 * (step - i);
+        }
+        sortByBits(keys, descending);
+        for (auto first = keys.begin(); first != keys.end();) {
+            const auto last =
+                std::find_if(first, keys.end(), [&](const SortKey& key) { return key.bits != first->bits; });
+            if (last - first > 1 && first->bits % 256 == step)
+                pending.emplace_back(std::span(first, last), from + step);
+            first = last;
+        }
+    }
 }
 
 } // namespace
@@ -62,35 +109,27 @@ std::string exactText(const Cell& cell) {
 }
 
 void sortRows(std::vector<std::size_t>& rows, const Column& column, bool descending) {
-    struct Key {
-        int group; ///< NaN is -1 or 1, beyond the numbers, and text is 2
-        double number;
-        std::size_t text;
-        std::size_t row;
-    };
-    std::vector<Key> keys;
+    std::vector<SortKey> numbers;
+    std::vector<SortKey> words;
     std::vector<std::string> texts;
     std::vector<std::size_t> empty;
-    keys.reserve(rows.size());
     for (const std::size_t row : rows) {
         const Cell cell = column.sortKey ? Cell(column.sortKey(row)) : column.cell(row);
         if (const std::optional<double> number = cell.number()) {
-            const bool nan = std::isnan(*number);
-            keys.push_back({nan ? (column.lowIsWorse ? -1 : 1) : 0, nan ? 0 : *number, 0, row});
+            numbers.push_back(
+                {std::isnan(*number) ? (column.lowIsWorse ? 0 : ~std::uint64_t{0}) : orderedBits(*number), row});
         } else if (cell.isEmpty()) {
             empty.push_back(row);
         } else {
-            keys.push_back({2, 0, texts.size(), row});
+            words.push_back({0, row, texts.size()});
             texts.push_back(naturalKey(std::get<std::string>(cell.value)));
         }
     }
-    const auto less = [&](const Key& a, const Key& b) {
-        if (a.group != b.group)
-            return a.group < b.group;
-        return a.group == 2 ? texts[a.text] < texts[b.text] : a.number < b.number;
-    };
-    std::ranges::stable_sort(keys, [&](const Key& a, const Key& b) { return descending ? less(b, a) : less(a, b); });
-    std::ranges::copy(empty, std::ranges::transform(keys, rows.begin(), &Key::row).out);
+    sortByBits(numbers, descending);
+    sortByText(words, texts, descending);
+    auto next = std::ranges::transform(descending ? words : numbers, rows.begin(), &SortKey::row).out;
+    next = std::ranges::transform(descending ? numbers : words, next, &SortKey::row).out;
+    std::ranges::copy(empty, next);
 }
 
 } // namespace ts

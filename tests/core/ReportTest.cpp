@@ -50,6 +50,15 @@ private slots:
         QCOMPARE(table.rows, (Rows{2, 4, 0, 3, 1}));
     }
 
+    void sortsLongNamesNaturallyAndKeepsTheOrderOfTies() {
+        Table table = tableOf({words("model.layers.10.mlp"), words("model.layers.9.mlp.up"),
+                               words("model.layers.9.mlp"), words("model.layers.10.mlp"), words("model.l"), words("")});
+        sortRows(table.rows, table.columns[0], false);
+        QCOMPARE(table.rows, (Rows{5, 4, 2, 1, 0, 3}));
+        sortRows(table.rows, table.columns[0], true);
+        QCOMPARE(table.rows, (Rows{0, 3, 1, 2, 4, 5}));
+    }
+
     void writesStrictJson() {
         JsonWriter json;
         json.array(std::vector<Cell>{0.1, notANumber, -inf, Cell(), Index{1} << 62, words("\"\n\xFF")});

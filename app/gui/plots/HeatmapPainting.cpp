@@ -205,6 +205,14 @@ void Heatmap::paintSelection(QPainter& painter, const Ink& ink) {
         const QRectF frame = area();
         const QRectF box = rectOf({cell->row, cell->column, 1, 1});
         const QPointF at = m_linePen ? centreOf(*cell) : box.center();
+        if (printsValues() && !m_linePen) { // through the middle, the lines would strike out the values
+            for (const QPen& pen : twoTone) {
+                painter.setPen(pen);
+                painter.drawRect(QRectF(frame.left() - 1, box.top(), frame.width() + 2, box.height()));
+                painter.drawRect(QRectF(box.left(), frame.top() - 1, box.width(), frame.height() + 2));
+            }
+            return;
+        }
         // The lines stop short of the cell, so that they hide neither it nor its value.
         const QRectF gap = (m_linePen ? QRectF(at, at) : box).adjusted(-3, -3, 3, 3);
         for (const QPen& pen : twoTone) {

@@ -19,6 +19,8 @@ namespace ts::gui {
 namespace {
 
 constexpr QSize usualSize(1366, 768);
+/// Room for the desktop's title bar and borders, whose size is not known before the window is shown.
+constexpr QMargins windowFrame(2, 36, 2, 4);
 constexpr int usualLeftWidth = 380;
 
 QString dumpFilter() {
@@ -73,7 +75,7 @@ MainWindow::MainWindow(Session& session)
     // restoreGeometry moves a window that was last on an absent screen to a present one.
     const QSettings settings;
     if (!restoreGeometry(settings.value("geometry").toByteArray()))
-        resize(usualSize.boundedTo(screen()->availableSize()));
+        resize(usualSize.boundedTo(screen()->availableSize().shrunkBy(windowFrame)));
     if (!m_columns->restoreState(settings.value("columns/splitter").toByteArray()))
         m_columns->setSizes({usualLeftWidth, 1});
     followSources();
