@@ -2,6 +2,7 @@
 
 #include "app/cli/Commands.h"
 #include "app/cli/Terminal.h"
+#include "core/accuracy/Accuracy.h"
 #include "core/base/Text.h"
 
 #include <CLI/CLI.hpp>
@@ -41,6 +42,7 @@ public:
         describeWindow();
         describeInspect();
         describeCompare();
+        describeAccuracy();
         m_devices->add_flag("--json", m_common.json, "Print one JSON object");
         m_devices->add_option("--threads", m_common.threads, "Use at most N threads")
             ->check(atLeastZero())
@@ -74,6 +76,8 @@ public:
             return runInspect(m_inspectArguments, m_common);
         if (m_compare->parsed())
             return runCompare(m_compareArguments, m_common, graphics);
+        if (m_accuracy->parsed())
+            return runAccuracy(m_accuracyArguments, m_common);
         if (m_devices->parsed())
             return runDevices(m_common);
         if (m_example->parsed())
@@ -102,12 +106,16 @@ private:
     }
 
     void describeWindow() {
-        m_app.add_option("PATH", m_window.paths, "Dumps to open in the window: the baseline, then the target")
+        m_app
+            .add_option("PATH", m_window.paths,
+                        "Dumps or precision logs to open in the window: the baseline, then the target")
             ->type_name("");
         m_app.add_flag("--example", m_window.example, "Open the built-in example");
         m_app.add_option("--screenshot", m_window.screenshot, "Open the window off screen, save it and exit")
             ->type_name("FILE.png");
-        m_app.add_option("--page", m_window.page, "The page to show")->check(CLI::IsMember({"compare"}))->type_name("");
+        m_app.add_option("--page", m_window.page, "The page to show")
+            ->check(CLI::IsMember({"compare", "accuracy"}))
+            ->type_name("");
         m_app.add_option("--size", m_size, "The window's size")->type_name("WxH");
         m_app.add_option("--theme", m_window.theme, "The theme")
             ->check(CLI::IsMember({"light", "dark"}))
@@ -158,6 +166,36 @@ private:
         describeInput(command);
     }
 
+    void describeAccuracy() {
+        AccuracyArguments& arguments = m_accuracyArguments;
+        CLI::App& command = *m_accuracy;
+        command.add_option("FP32", arguments.fp32, "Paddle's precision log or folder of logs, or a dump")
+            ->required()
+            ->type_name("");
+        command.add_option("FP16", arguments.fp16, "The mixed-precision run; without it, see what would not fit")
+            ->type_name("");
+        const auto keepScale = [&arguments](const std::string& text) {
+            arguments.lossScale = parseNumber<double>(text).value_or(0);
+            if (!(arguments.lossScale > 0) || std::isinf(arguments.lossScale))
+                throw CLI::ValidationError("--loss-scale", "'" + text + "' is not a finite number above 0");
+        };
+        command
+            .add_option_function<std::string>("--loss-scale", keepScale,
+                                              "The factor on the fp16 run's gradients (default 1)")
+            ->type_name("S");
+        const auto keepFormat = [&arguments](const std::string& text) {
+            arguments.format = findDType(&DTypeInfo::name, text);
+        };
+        std::vector<std::string> formats(accuracyFormats.size());
+        std::ranges::transform(accuracyFormats, formats.begin(), nameOf);
+        command.add_option_function<std::string>("--as", keepFormat, "The format that values must fit")
+            ->check(CLI::IsMember(formats))
+            ->type_name("");
+        command.add_flag("--abnormal-only", arguments.abnormalOnly, "List only the flagged rows");
+        describeOutput(command);
+        describeInput(command);
+    }
+
     void finishWindowOptions() {
         m_window.raw = parseRawOptions(m_common.dtype, m_common.shape);
         if (!m_size.empty()) {
@@ -182,6 +220,8 @@ private:
     CLI::App m_app{"Finds where two runs of a model differ. Without a command it opens the window.", "tensorscope"};
     CLI::App* m_inspect = m_app.add_subcommand("inspect", "List a dump's tensors with their statistics");
     CLI::App* m_compare = m_app.add_subcommand("compare", "Pair and diff two dumps");
+    CLI::App* m_accuracy =
+        m_app.add_subcommand("accuracy", "Line up an fp32 and an fp16 run, and flag what overflowed or drifted");
     CLI::App* m_devices = m_app.add_subcommand("devices", "Say where the arithmetic can run");
     CLI::App* m_example = m_app.add_subcommand("example", "Save the two dumps of the built-in example");
     CommonArguments m_common;
@@ -189,6 +229,7 @@ private:
     std::string m_size;
     InspectArguments m_inspectArguments;
     CompareArguments m_compareArguments;
+    AccuracyArguments m_accuracyArguments;
     std::string m_exampleFolder;
 };
 

@@ -1,20 +1,9 @@
 #pragma once
 
 #include "app/cli/CommandLine.h"
+#include "app/cli/Common.h"
 
 namespace ts::cli {
-
-/// The options that all commands share, as typed.
-struct CommonArguments {
-    bool json = false;
-    std::string xlsx;
-    std::string csv;
-    std::string png;
-    std::string dtype;
-    std::string shape;
-    std::string device = "auto";
-    int threads = 0;
-};
 
 struct InspectArguments {
     std::string path;
@@ -35,12 +24,18 @@ struct CompareArguments {
     bool strict = false;
 };
 
-/// Applies --threads and --device. Throws an Error if the device cannot be had.
-BackendPtr chooseBackend(const CommonArguments& common);
+struct AccuracyArguments {
+    std::string fp32;
+    std::optional<std::string> fp16;
+    double lossScale = 1;
+    std::optional<DType> format;
+    bool abnormalOnly = false;
+};
 
 // Each returns the exit status, or throws an Error.
 int runInspect(const InspectArguments& arguments, const CommonArguments& common);
 int runCompare(const CompareArguments& arguments, const CommonArguments& common, Graphics* graphics);
+int runAccuracy(const AccuracyArguments& arguments, const CommonArguments& common);
 int runDevices(const CommonArguments& common);
 int runExample(const std::string& folder, const CommonArguments& common);
 

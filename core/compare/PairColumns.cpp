@@ -97,6 +97,11 @@ private:
         status.sortKey = [&rows = m_rows](std::size_t row) { return static_cast<double>(rows[row].status); };
         status.caption = [&rows = m_rows](std::size_t row) { return std::string(statusCaption(rows[row])); };
         status.typicalText = "✗ shape";
+        add("reasons", "Reasons", "The tests that failed", Look::Text, [](Row row) {
+            std::vector<std::string> keys(row.reasons.size());
+            std::ranges::transform(row.reasons, keys.begin(), [](Reason reason) { return keyOf(reason); });
+            return textCell(join(keys, ", "));
+        });
         Column& step =
             add("step", "Step", "The target's forward pass, from 0", Look::Count, [](Row row) { return row.step; });
         step.brief = step.mayBeUnused = true;
@@ -174,11 +179,6 @@ private:
         }
         add("ulp_dtype", "ULP dtype", "The dtype that ULPs are counted in", Look::Text,
             [](Row row) { return row.metrics && row.metrics->ulpType ? Cell(nameOf(*row.metrics->ulpType)) : Cell(); });
-        add("reasons", "Reasons", "The tests that failed", Look::Text, [](Row row) {
-            std::vector<std::string> keys(row.reasons.size());
-            std::ranges::transform(row.reasons, keys.begin(), [](Reason reason) { return keyOf(reason); });
-            return textCell(join(keys, ", "));
-        });
         add("baseline_shape", "Baseline shape", "The baseline's shape", Look::Text,
             [](Row row) { return shapeCell(row.baseline); });
         add("target_shape", "Target shape", "The target's shape", Look::Text,

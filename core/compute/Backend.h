@@ -2,6 +2,7 @@
 
 #include "core/base/Control.h"
 #include "core/compute/DiffSums.h"
+#include "core/compute/Forecast.h"
 #include "core/compute/Scan.h"
 
 namespace ts {
@@ -20,6 +21,7 @@ public:
     virtual DiffSums diff(const Tensor& baseline, const Tensor& target, const DiffSettings& settings,
                           const Control& control) const = 0;
     virtual ScanResult scan(const ScanRequest& request, const Control& control) const = 0;
+    virtual Forecast forecast(const Tensor& tensor, const ForecastRequest& request, const Control& control) const = 0;
 };
 
 using BackendPtr = std::shared_ptr<const Backend>;

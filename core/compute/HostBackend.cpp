@@ -68,24 +68,34 @@ void HostBackend::forEachPiece(Index count, const Control& control, Work work, M
     });
 }
 
-Stats HostBackend::stats(const Tensor& tensor, const Control& control) const {
+template <class Total, class Add>
+Total HostBackend::reduce(const Tensor& tensor, const Control& control, Add add) const {
     const auto work = [&](Index piece) {
         thread_local ChunkBuffer buffer;
         alignas(64) std::array<double, wideBlock> wide;
-        Stats part;
+        Total part;
         forEachRead(piece, tensor.count(), readElements(tensor), control, [&](Index first, Index count) {
             const Values values = buffer.read(tensor, first, count);
             for (std::size_t start = 0; start < values.count; start += wideBlock) {
                 const std::size_t length = std::min(wideBlock, values.count - start);
                 m_kernels.widen(values.part(start, length), wide.data());
-                m_kernels.addStats({wide.data(), length}, part);
+                add(std::span<const double>(wide.data(), length), part);
             }
         });
         return part;
     };
-    Stats total;
-    forEachPiece(divideUp(tensor.count(), pieceElements), control, work, [&](const Stats& part) { total.merge(part); });
+    Total total;
+    forEachPiece(divideUp(tensor.count(), pieceElements), control, work, [&](const Total& part) { total.merge(part); });
     return total;
+}
+
+Stats HostBackend::stats(const Tensor& tensor, const Control& control) const {
+    return reduce<Stats>(tensor, control, [this](auto values, Stats& stats) { m_kernels.addStats(values, stats); });
+}
+
+Forecast HostBackend::forecast(const Tensor& tensor, const ForecastRequest& request, const Control& control) const {
+    return reduce<Forecast>(tensor, control,
+                            [&](auto values, Forecast& counts) { m_kernels.addForecast(request, values, counts); });
 }
 
 DiffSums HostBackend::diff(const Tensor& baseline, const Tensor& target, const DiffSettings& settings,

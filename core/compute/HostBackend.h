@@ -24,9 +24,13 @@ public:
     DiffSums diff(const Tensor& baseline, const Tensor& target, const DiffSettings& settings,
                   const Control& control) const override;
     ScanResult scan(const ScanRequest& request, const Control& control) const override;
+    Forecast forecast(const Tensor& tensor, const ForecastRequest& request, const Control& control) const override;
 
 private:
     template <class Work, class Merge> void forEachPiece(Index count, const Control&, Work work, Merge merge) const;
+
+    /// Merges the Totals that `add(values, total)` gathers from blocks of the tensor as doubles.
+    template <class Total, class Add> Total reduce(const Tensor& tensor, const Control& control, Add add) const;
 
     const Kernels& m_kernels;
     Scheduler m_scheduler;

@@ -67,6 +67,20 @@ void Kernels::addStats(std::span<const double> values, Stats& stats) const {
     stats.merge(part);
 }
 
+void Kernels::addForecast(const ForecastRequest& request, std::span<const double> values, Forecast& counts) const {
+    for (const double value : values) {
+        if (value == 0 || !std::isfinite(value))
+            continue;
+        const double scaled = std::abs(value) * request.factor;
+        if (!request.range.fits(scaled))
+            ++counts.overflow;
+        else if (scaled <= request.range.flushesUpTo)
+            ++counts.flush;
+        else if (scaled < request.range.normalFrom)
+            ++counts.subnormal;
+    }
+}
+
 void Kernels::addDiff(Values x, Values y, Index first, const DiffSettings& settings, DiffSums& sums) const {
     constexpr std::size_t block = 256;
     std::array<Wide, block> xs{};

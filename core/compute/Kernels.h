@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/compute/DiffSums.h"
+#include "core/compute/Forecast.h"
 #include "core/compute/Scan.h"
 
 #include <span>
@@ -17,6 +18,7 @@ public:
 
     virtual void widen(Values values, double* out) const;
     virtual void addStats(std::span<const double> values, Stats& stats) const;
+    virtual void addForecast(const ForecastRequest& request, std::span<const double> values, Forecast& counts) const;
     /// Adds the pairs at positions from `first`. Tokens are left out.
     virtual void addDiff(Values x, Values y, Index first, const DiffSettings& settings, DiffSums& sums) const;
 

@@ -14,6 +14,7 @@
 #include <hwy/highway.h>
 
 #include "core/cpu/Diff-inl.h"
+#include "core/cpu/Forecast-inl.h"
 #include "core/cpu/Scan-inl.h"
 #include "core/cpu/Stats-inl.h"
 
@@ -38,6 +39,12 @@ public:
             if (done < count)
                 Kernels::addStats(values.subspan(start + done, count - done), stats);
         }
+    }
+
+    void addForecast(const ForecastRequest& request, std::span<const double> values, Forecast& counts) const override {
+        const std::size_t whole = wholeVectors(values.size());
+        counts.merge(forecastVectors(request, values.data(), whole));
+        Kernels::addForecast(request, values.subspan(whole), counts);
     }
 
     void addDiff(Values x, Values y, Index first, const DiffSettings& settings, DiffSums& sums) const override {

@@ -36,8 +36,7 @@ void measure(TensorRow& row, const InspectOptions& options, const Backend& backe
     }
 }
 
-Inspection inspect(DumpPtr dump, InspectOptions options, const Backend& backend, const Control& control) {
-    Inspection inspection = planInspection(std::move(dump), std::move(options));
+void measureAll(Inspection& inspection, const Backend& backend, const Control& control) {
     std::vector<TensorRow>& rows = inspection.rows;
     BatchWork job{
         .work = [&](std::size_t row, const Control& inner) { measure(rows[row], inspection.options, backend, inner); }};
@@ -54,7 +53,6 @@ Inspection inspect(DumpPtr dump, InspectOptions options, const Backend& backend,
             inspection.warnings.push_back(*row.problem);
     }
     std::erase_if(rows, [](const TensorRow& row) { return row.problem.has_value(); });
-    return inspection;
 }
 
 } // namespace ts

@@ -37,7 +37,7 @@ Inspection planInspection(DumpPtr dump, InspectOptions options);
 void measure(TensorRow& row, const InspectOptions& options, const Backend& backend, const Control& control);
 
 /// Reads every tensor. One that cannot be read is an Error, or in a folder a warning.
-Inspection inspect(DumpPtr dump, InspectOptions options, const Backend& backend, const Control& control = {});
+void measureAll(Inspection& inspection, const Backend& backend, const Control& control = {});
 
 /// `rows` must outlive the table.
 Table tensorTable(const std::vector<TensorRow>& rows);

@@ -20,6 +20,9 @@ public:
 
     template <class Fill> void object(Fill fill) { enclose('{', '}', fill); }
 
+    /// The object, or null.
+    template <class Fill> void objectIf(bool exists, Fill fill) { exists ? object(fill) : value({}); }
+
     /// An array with one call of `write` for each item.
     template <class Items, class Write> void array(const Items& items, Write write) {
         enclose('[', ']', [&] {
@@ -42,6 +45,13 @@ public:
     /// The "warnings" field that every command's output has.
     void warnings(const std::vector<Problem>& problems);
 
+    /// Hands over and forgets the text so far, once there is much of it.
+    void drainIfLong(const std::function<void(std::string_view)>& write) {
+        if (m_text.size() > 1 << 16) {
+            write(m_text);
+            m_text.clear();
+        }
+    }
     /// The text, ended by a newline.
     std::string finish() { return std::move(m_text.append("\n")); }
 

@@ -53,7 +53,7 @@ private slots:
         CHECK_TEXT(pairs.under("sqnr_db", 2).text, "inf");
         CHECK_TEXT(pairs.under("status", 2).fill + " " + pairs.under("status", 3).fill, "C6EFCE FFC7CE");
         CHECK_TEXT(sheets.at(1).cells["B2"].text, m_baseline);
-        CHECK_CONTAINS(m_folder.read("t.csv"), "\n'=cmd|\\x1b[2J/\\xff,failed,");
+        CHECK_CONTAINS(m_folder.read("t.csv"), "\n'=cmd|\\x1b[2J/\\xff,failed,threshold,");
     }
 
     void refusesAnOutputThatItMustNotOrCannotWrite() {

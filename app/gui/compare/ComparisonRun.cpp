@@ -10,8 +10,8 @@ using Urgent = std::shared_ptr<std::atomic<std::size_t>>;
 
 /// Measures a private copy of the rows, and posts those that are done to `deliver` a few times a second.
 template <class Row, class Measure, class Deliver>
-void measureInStages(std::vector<Row> rows, std::vector<Index> sizes, const Urgent& urgent, const JobContext& context,
-                     Measure measureRow, Deliver deliver) {
+void measureInStages(std::vector<Row> rows, const std::vector<Index>& sizes, const Urgent& urgent,
+                     const JobContext& context, Measure measureRow, Deliver deliver) {
     std::vector<std::pair<std::size_t, Row>> done;
     QElapsedTimer sincePost;
     sincePost.start();
@@ -28,7 +28,7 @@ void measureInStages(std::vector<Row> rows, std::vector<Index> sizes, const Urge
         if (awaited || items.size() == 1 || sincePost.elapsed() > 100)
             post();
     };
-    runInBatches({.sizes = std::move(sizes),
+    runInBatches({.sizes = sizes,
                   .work = [&](std::size_t item, const Control& control) { measureRow(rows[item], control); },
                   .finished = finished,
                   .urgent = [&] { return std::optional(urgent->load()); }},
@@ -87,7 +87,7 @@ void ComparisonRun::restart() {
         std::vector<Index> sizes = pendingSizes(rows);
         context.post([this, comparison] { adopt({comparison, nullptr}); });
         measureInStages(
-            std::move(rows), std::move(sizes), urgent, context,
+            std::move(rows), sizes, urgent, context,
             [&](PairRow& row, const Control& control) { measure(row, options, *backend, control); }, deliverPairs);
         context.post([this] { finish(); });
     };
@@ -114,7 +114,7 @@ void ComparisonRun::restart() {
         std::ranges::transform(rows, sizes.begin(), [](const TensorRow& row) { return row.tensor->count(); });
         context.post([this, comparison, inspection] { adopt({comparison, inspection}); });
         measureInStages(
-            std::move(rows), std::move(sizes), urgent, context,
+            std::move(rows), sizes, urgent, context,
             [&](TensorRow& row, const Control& control) { measure(row, {}, *backend, control); }, deliverTensors);
         context.post([this] { finish(); });
     });

@@ -42,7 +42,7 @@ public:
     explicit Colourer(const ColourScale& scale);
 
     QRgb atFraction(double fraction) const {
-        return m_table[fraction > 0 ? static_cast<std::size_t>(std::min(fraction, 1.0) * 254 + 0.5) : 0];
+        return m_table[fraction > 0 ? (static_cast<std::size_t>(std::min(fraction, 1.0) * 508) + 1) / 2 : 0];
     }
 
     QRgb operator()(double value) const {

@@ -1,0 +1,47 @@
+#include "app/cli/Common.h"
+
+#include "app/cli/Terminal.h"
+#include "core/cpu/CpuBackend.h"
+#include "core/cpu/Parallel.h"
+#include "core/report/TextTable.h"
+#include "core/report/Workbook.h"
+
+namespace ts::cli {
+
+BackendPtr chooseBackend(const CommonArguments& common) {
+    if (common.device == "cuda")
+        throw Error({.place = "--device cuda",
+                     .cause = "no GPU is usable: this build has no CUDA backend",
+                     .remedy = "use --device cpu"});
+    setThreadCount(common.threads);
+    return cpuBackend();
+}
+
+DumpPtr openInput(const std::string& path, const CommonArguments& common) {
+    const ProgressLine progress("Opening");
+    return openDump(path, parseRawOptions(common.dtype, common.shape), progress.control());
+}
+
+Exports::Exports(const CommonArguments& common, std::vector<std::string> inputs)
+    : m_common(common), m_inputs(std::move(inputs)) {
+    if (!common.xlsx.empty() && common.xlsx == common.csv)
+        throw Error({.file = common.xlsx, .cause = "--xlsx and --csv name the same file"});
+    for (const std::string& path : {common.xlsx, common.csv})
+        if (!path.empty())
+            OutputFile::check(path, m_inputs);
+}
+
+void Exports::write(const std::vector<Table>& tables) const {
+    write(tables.front(), [&](OutputFile& file, const Control& control) { writeWorkbook(file, tables, control); });
+}
+
+void Exports::write(const Table& table, const std::function<void(OutputFile&, const Control&)>& workbook) const {
+    if (!m_common.xlsx.empty()) {
+        OutputFile file(m_common.xlsx, m_inputs);
+        workbook(file, ProgressLine("Writing the workbook").control());
+    }
+    if (!m_common.csv.empty())
+        writeWholeFile(m_common.csv, csvText(table), m_inputs);
+}
+
+} // namespace ts::cli

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/base/OutputFile.h"
+#include "core/compute/Backend.h"
+#include "core/dumps/Dump.h"
+#include "core/report/Table.h"
+
+namespace ts::cli {
+
+/// The options that all commands share, as typed.
+struct CommonArguments {
+    bool json = false;
+    std::string xlsx;
+    std::string csv;
+    std::string png;
+    std::string dtype;
+    std::string shape;
+    std::string device = "auto";
+    int threads = 0;
+};
+
+/// Applies --threads and --device. Throws an Error if the device cannot be had.
+BackendPtr chooseBackend(const CommonArguments& common);
+
+DumpPtr openInput(const std::string& path, const CommonArguments& common);
+
+/// The files of --xlsx and --csv.
+class Exports {
+public:
+    /// Tries each path at once, so that a bad one is refused before the work and not after it.
+    Exports(const CommonArguments& common, std::vector<std::string> inputs);
+
+    bool wanted() const { return !m_common.xlsx.empty() || !m_common.csv.empty(); }
+    /// CSV gets the first table alone.
+    void write(const std::vector<Table>& tables) const;
+    /// For a workbook with a layout of its own.
+    void write(const Table& table, const std::function<void(OutputFile&, const Control&)>& workbook) const;
+
+private:
+    const CommonArguments& m_common;
+    std::vector<std::string> m_inputs;
+};
+
+} // namespace ts::cli

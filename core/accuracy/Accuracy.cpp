@@ -1,0 +1,135 @@
+#include "core/accuracy/Accuracy.h"
+
+#include "core/cpu/Batches.h"
+
+namespace ts {
+namespace {
+
+bool isOverATenth(Index count, Index numel) {
+    return count > numel / 10;
+}
+
+bool drifts(double expected, double actual) {
+    return std::isfinite(expected) && std::isfinite(actual) &&
+           std::abs(actual - expected) > 0.01 + 0.01 * std::abs(expected);
+}
+
+} // namespace
+
+Accuracy::Accuracy(LineupPtr lineup, const AccuracySettings& settings)
+    : m_lineup(std::move(lineup)), m_settings(settings), m_range(*infoOf(settings.format).format),
+      m_flags(rows().size()) {
+    double largestGradient = 0;
+    for (std::size_t row = 0; row < rows().size(); ++row) {
+        m_flags[row] = judge(row);
+        if (const AccuracyRow& own = rows()[row];
+            own.isGradient && own.fp32 && std::isfinite(own.fp32->largestMagnitude()))
+            largestGradient = std::max(largestGradient, own.fp32->largestMagnitude());
+    }
+    m_safeLossScaleLog2 = m_range.headroom(largestGradient);
+}
+
+Flags Accuracy::judge(std::size_t row) const {
+    const AccuracyRow& own = rows()[row];
+    Flags flags = 0;
+    const auto raise = [&flags](Flags flag, bool holds) { flags |= holds ? flag : 0; };
+    const auto exceeds = [this](const Record& record, double times) {
+        return !m_range.fits(record.max * times) || !m_range.fits(record.min * times);
+    };
+    raise(flag::numelOverInt32, own.either().numel > std::numeric_limits<std::int32_t>::max());
+    raise(flag::numelMismatch, own.isPaired() && !own.isComparable());
+    if (own.fp32) {
+        raise(flag::fp32Inf, own.fp32->infs > 0);
+        raise(flag::fp32Nan, own.fp32->nans > 0);
+        raise(flag::fp32OutOfRange, exceeds(*own.fp32, 1));
+        raise(flag::scaledOutOfRange, own.isGradient && exceeds(*own.fp32, factor(row)));
+    }
+    if (own.fp16) {
+        raise(flag::fp16Inf, own.fp16->infs > 0);
+        raise(flag::fp16Nan, own.fp16->nans > 0);
+        raise(flag::fp16OutOfRange, exceeds(*own.fp16, 1));
+    }
+    if (own.isComparable()) {
+        const bool haveValues = own.fp32->hasValues && own.fp16->hasValues;
+        raise(flag::maxMismatch, haveValues && drifts(own.fp32->max * factor(row), own.fp16->max));
+        raise(flag::minMismatch, haveValues && drifts(own.fp32->min * factor(row), own.fp16->min));
+        raise(flag::underflow, own.fp32->hasZeroCount && own.fp16->hasZeroCount &&
+                                   isOverATenth(own.fp16->zeros - own.fp32->zeros, own.fp16->numel));
+    }
+    return flags;
+}
+
+void Accuracy::addForecasts(const Backend& backend, const Control& control, const Accuracy* earlier) {
+    if (!m_lineup->hasForecast())
+        return;
+    if (earlier && (earlier->m_lineup != m_lineup || earlier->m_settings.format != m_settings.format ||
+                    earlier->m_forecasts.empty()))
+        earlier = nullptr;
+    std::vector<Forecast> forecasts(rows().size());
+    BatchWork job{.sizes = std::vector<Index>(rows().size(), -1), .work = [&](std::size_t row, const Control& inner) {
+                      forecasts[row] = backend.forecast(*rows()[row].fp32->values, {m_range, factor(row)}, inner);
+                  }};
+    for (std::size_t row = 0; row < rows().size(); ++row) {
+        const Record& record = *rows()[row].fp32;
+        if (earlier && earlier->factor(row) == factor(row))
+            forecasts[row] = earlier->m_forecasts[row];
+        else if (!m_range.fits(record.largestMagnitude() * factor(row)) ||
+                 record.leastMagnitude * factor(row) < m_range.normalFrom)
+            job.sizes[row] = record.numel;
+    }
+    runInBatches(job, control);
+    m_forecasts = std::move(forecasts);
+    for (std::size_t row = 0; row < rows().size(); ++row)
+        if (isOverATenth(m_forecasts[row].flush, rows()[row].fp32->numel))
+            m_flags[row] |= flag::underflow;
+}
+
+std::optional<double> Accuracy::scaled(std::size_t row, double Record::* which) const {
+    const AccuracyRow& own = rows()[row];
+    return own.isGradient && own.fp32 && own.fp32->hasValues ? std::optional(own.fp32->*which * factor(row))
+                                                             : std::nullopt;
+}
+
+std::optional<double> Accuracy::ratio(std::size_t row, double Record::* which) const {
+    const AccuracyRow& own = rows()[row];
+    if (!own.isComparable() || !own.fp32->hasValues || !own.fp16->hasValues)
+        return std::nullopt;
+    if (own.fp32->*which == 0)
+        return own.fp16->*which == 0 ? std::optional(1.0) : std::nullopt;
+    return own.fp16->*which / own.fp32->*which;
+}
+
+std::optional<int> Accuracy::headroom(std::size_t row) const {
+    return rows()[row].fp32 ? m_range.headroom(rows()[row].fp32->largestMagnitude()) : std::nullopt;
+}
+
+AccuracySummary Accuracy::summary(const WorkerRows& worker) const {
+    AccuracySummary summary;
+    for (std::size_t row = worker.first; row < worker.end; ++row) {
+        ++summary.rows;
+        ++(rows()[row].isPaired() ? summary.paired : rows()[row].fp32 ? summary.fp32Only : summary.fp16Only);
+        summary.abnormal += m_flags[row] != 0;
+        if (!summary.firstNonFinite && (m_flags[row] & flag::nonFinite) != 0)
+            summary.firstNonFinite = row;
+    }
+    return summary;
+}
+
+std::vector<std::string> Accuracy::abnormalOps(const WorkerRows& worker) const {
+    std::vector<std::string> ops;
+    std::unordered_set<std::string_view> seen;
+    for (std::size_t row = worker.first; row < worker.end; ++row)
+        if (const Name op = m_flags[row] != 0 ? rows()[row].either().op : nullptr; op && seen.insert(*op).second)
+            ops.push_back(*op);
+    return ops;
+}
+
+std::vector<std::size_t> Accuracy::listedRows(bool abnormalOnly) const {
+    std::vector<std::size_t> listed;
+    for (std::size_t row = 0; row < rows().size(); ++row)
+        if (!abnormalOnly || m_flags[row] != 0)
+            listed.push_back(row);
+    return listed;
+}
+
+} // namespace ts

@@ -1,0 +1,39 @@
+#include "core/accuracy/DumpRecords.h"
+
+#include "core/inspect/Inspection.h"
+
+namespace ts {
+
+RunRecordsPtr recordsOfDump(const DumpPtr& dump, std::optional<Index> step, const Backend& backend,
+                            const Control& control) {
+    Inspection inspection = planInspection(dump, {});
+    std::erase_if(inspection.rows, [&](const TensorRow& row) {
+        return !isFloating(row.tensor->type()) || row.tensor->isQuantised() ||
+               (step && row.place && row.place->step != step);
+    });
+    measureAll(inspection, backend, control);
+
+    auto run = std::make_shared<RunRecords>(
+        RunRecords{.path = dump->path, .dump = dump, .warnings = inspection.warnings, .files = dump->files});
+    Worker& worker = run->workers.emplace_back(Worker{.name = "tensors"});
+    for (const TensorRow& row : inspection.rows) {
+        const Stats& stats = *row.stats;
+        worker.records.push_back({.tensor = worker.names.intern(row.name),
+                                  .dtype = worker.names.intern(row.tensor->dtypeName()),
+                                  .numel = row.tensor->count(),
+                                  .hasValues = stats.finite > 0,
+                                  .max = stats.max().value_or(0),
+                                  .min = stats.min().value_or(0),
+                                  .mean = stats.mean().value_or(0),
+                                  .zeros = stats.zeros,
+                                  .infs = stats.inf(),
+                                  .nans = stats.nan,
+                                  .leastMagnitude = stats.leastMagnitude,
+                                  .values = row.tensor.get()});
+    }
+    if (worker.records.empty())
+        run->warnings.push_back({.file = dump->path, .cause = "it has no real floating-point tensor"});
+    return run;
+}
+
+} // namespace ts

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/accuracy/Record.h"
+
+namespace ts {
+
+/// The nth record of an op and tensor in each run. One side may be null.
+struct AccuracyRow {
+    const Record* fp32 = nullptr;
+    const Record* fp16 = nullptr;
+    /// Without Paddle's cast suffixes.
+    Name tensor = nullptr;
+    std::uint32_t index = 0;
+    std::uint32_t worker = 0;
+    bool isGradient = false;
+
+    const Record& either() const { return fp16 ? *fp16 : *fp32; }
+    bool isPaired() const { return fp32 && fp16; }
+    bool isComparable() const { return isPaired() && fp32->numel == fp16->numel; }
+    /// "tensor#index"; in a dump, the name alone.
+    std::string name() const;
+    /// The op, if there is one, and the name.
+    std::string label() const;
+};
+
+/// A worker's run of rows.
+struct WorkerRows {
+    std::string name;
+    std::size_t first = 0;
+    std::size_t end = 0;
+    Index skipped = 0;
+};
+
+/// Two runs lined up tensor by tensor, or one alone. It does not depend on the loss scale or the format.
+struct Lineup {
+    RunRecordsPtr fp32;
+    /// Null if there is one input.
+    RunRecordsPtr fp16;
+    std::vector<WorkerRows> workers;
+    /// For each worker, in the order of the fp16 records, and then the fp32 records left over.
+    std::vector<AccuracyRow> rows;
+    /// The inputs' too.
+    std::vector<Problem> warnings;
+    NamePool names;
+
+    bool isOfDumps() const { return fp32->dump != nullptr; }
+    bool hasForecast() const { return isOfDumps() && !fp16; }
+    /// bf16 if the second run has that and no f16; otherwise f16.
+    DType naturalFormat() const;
+    std::vector<std::string> inputs() const;
+};
+
+using LineupPtr = std::shared_ptr<const Lineup>;
+
+/// The two must be of one kind, logs or dumps.
+LineupPtr lineUp(RunRecordsPtr fp32, RunRecordsPtr fp16, const Control& control = {});
+
+} // namespace ts
