@@ -84,7 +84,7 @@ private:
         for (const Problem& problem : window.session().problems().all())
             std::fprintf(stderr, "tensorscope: warning: %s\n", printable(problem.text()).c_str());
         const auto& sources = window.session().sources().all();
-        return std::ranges::any_of(sources, [](const auto& source) { return source->problem.has_value(); }) ? 2 : 0;
+        return std::ranges::any_of(sources, [](const auto& source) { return source->failure() != nullptr; }) ? 2 : 0;
     }
 
     // Qt gets no arguments: it would take a file named -style or -plugin for its own option.

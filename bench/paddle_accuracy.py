@@ -51,8 +51,10 @@ def agree(theirs: object, ours: object) -> bool:
 def differences(cells: tuple[Any, ...], row: dict[str, Any]) -> list[str]:
     """What differs between a line of Paddle's workbook and our row; a known departure starts with 'listed'."""
     found = []
-    if cells[0] != row["op"] or cells[1] != f"{row['fp16']['tensor']}#{row['index']}" or cells[2] != row["numel"]:
-        found.append("op, name or numel")
+    if cells[0] != row["op"] or cells[2] != row["numel"]:
+        found.append("op or numel")
+    if cells[1] != f"{row['fp16']['tensor']}#{row['index']}":
+        found.append("name" if row["fp32"] else "listed: no index without a partner")
     for side, first in (("fp32", 5), ("fp16", 10), ("ratio", 16)):
         for offset, key in enumerate(("max", "min", "mean")):
             if not agree(cells[first + offset], (row[side] or {}).get(key)):
@@ -78,7 +80,7 @@ def main() -> int:
         subprocess.run([sys.executable, *sys.argv, "--train", run], check=True)
     runs = [str(options.folder / run) for run in ("fp32", "fp16")]
     workbook = options.folder / "paddle.xlsx"
-    paddle.amp.debugging.compare_accuracy(*runs, str(workbook), loss_scale=LOSS_SCALE, dump_all_tensors=True)
+    paddle.amp.debugging.compare_accuracy(*runs, str(workbook), loss_scale=LOSS_SCALE)
     command = [options.program, "accuracy", *runs, "--loss-scale", str(LOSS_SCALE), "--json"]
     (worker,) = json.loads(subprocess.check_output(command))["workers"]
 

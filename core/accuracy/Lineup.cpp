@@ -19,7 +19,11 @@ bool namesAGradient(std::string_view text) {
     return false;
 }
 
-std::string withoutCasts(std::string name) {
+/// The part of a logged name that is the same in both runs.
+std::string stableName(std::string name) {
+    // Paddle 3's static graphs name intermediates by an address, the time, and a number that each cast shifts.
+    if (name.starts_with("0x") && name.find("_inner_var_") != std::string::npos)
+        return {};
     for (const std::string_view cast : {".cast_fp16", ".cast_bf16", ".cast_fp32"})
         for (std::size_t at = name.find(cast); at != std::string::npos; at = name.find(cast, at))
             name.erase(at, cast.size());
@@ -75,7 +79,7 @@ private:
         if (known)
             return *known;
         const Name op = record.op ? m_lineup.names.intern(*record.op) : nullptr;
-        const Name tensor = m_lineup.names.intern(op ? withoutCasts(*record.tensor) : *record.tensor);
+        const Name tensor = m_lineup.names.intern(op ? stableName(*record.tensor) : *record.tensor);
         known = &m_series[{op, tensor}];
         known->tensor = tensor;
         known->isGradient =

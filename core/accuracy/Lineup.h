@@ -8,7 +8,7 @@ namespace ts {
 struct AccuracyRow {
     const Record* fp32 = nullptr;
     const Record* fp16 = nullptr;
-    /// Without Paddle's cast suffixes.
+    /// Without Paddle's cast suffixes, and empty for a name that differs in every run.
     Name tensor = nullptr;
     std::uint32_t index = 0;
     std::uint32_t worker = 0;

@@ -35,7 +35,7 @@ std::optional<double> parseMean(std::string_view text, bool endsItsLine) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), mean);
     if (error != std::errc())
         return std::nullopt;
-    const std::string_view number(text.data(), end);
+    const std::string_view number = text.substr(0, end - text.data());
     const std::string_view rest = text.substr(number.size());
     const std::size_t exponent = number.find_last_of("eE");
     const bool isWhole = !std::isfinite(mean) || (exponent != std::string_view::npos && number.size() - exponent >= 4);

@@ -108,12 +108,13 @@ std::string exactText(const Cell& cell) {
     return {};
 }
 
-void sortRows(std::vector<std::size_t>& rows, const Column& column, bool descending) {
+void sortRows(std::vector<std::size_t>& rows, const Column& column, bool descending, const Control& control) {
     std::vector<SortKey> numbers;
     std::vector<SortKey> words;
     std::vector<std::string> texts;
     std::vector<std::size_t> empty;
     for (const std::size_t row : rows) {
+        control.check();
         const Cell cell = column.sortKey ? Cell(column.sortKey(row)) : column.cell(row);
         if (const std::optional<double> number = cell.number()) {
             numbers.push_back(

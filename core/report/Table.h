@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/Control.h"
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -88,6 +89,6 @@ std::string exactText(const Cell& cell);
 
 /// Reorders `rows` by a column: numbers by value with NaN as worst, text naturally, and empty cells last either way.
 /// Rows that tie keep their order.
-void sortRows(std::vector<std::size_t>& rows, const Column& column, bool descending);
+void sortRows(std::vector<std::size_t>& rows, const Column& column, bool descending, const Control& control = {});
 
 } // namespace ts

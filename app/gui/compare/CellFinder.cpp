@@ -84,6 +84,24 @@ void CellFinder::goToWorst() {
         });
 }
 
+void CellFinder::goToExtreme(Channel side) {
+    if (!m_view.subject().hasCells())
+        return;
+    const ScanRequest request{.baseline = side == Target ? m_view.subject().second : m_view.subject().first,
+                              .box = Box::whole(m_view.slice().shape),
+                              .worstCount = 1};
+    m_worstJob.start(
+        tr("Finding the element"),
+        [request, backend = m_session.backend()](const Control& control) {
+            return backend->scan(request, control).worst;
+        },
+        [this](const std::vector<RankedCell>& worst) {
+            if (!worst.empty())
+                goTo(coordinateOf(worst[0].position, m_view.slice().shape),
+                     std::isinf(worst[0].badness) ? tr("First non-finite:  ") : tr("Largest:  "));
+        });
+}
+
 void CellFinder::showNextWorst() {
     if (m_worst->empty())
         return emit m_session.said(m_view.subject().second ? tr("No element differs") : tr("Every element is zero"));

@@ -13,6 +13,8 @@ public:
 
     /// Goes to the worst element of the whole tensor, and each further time to the next.
     void goToWorst();
+    /// Goes to one side's first non-finite element, or else its largest.
+    void goToExtreme(Channel side);
     /// Changes the slice, zooms until values print, and rings the cell. `remark` goes before its readout.
     void goTo(const Coordinate& coordinate, const QString& remark = {});
     void askForIndex();

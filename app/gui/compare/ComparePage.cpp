@@ -72,8 +72,32 @@ ComparePage::ComparePage(Session& session)
         if (m_view.viewport().visible() != m_view.viewport().whole())
             m_list->keepSelection();
     });
+    connect(&m_run, &ComparisonRun::replaced, this, &Page::inputChanged);
+    connect(&m_run, &ComparisonRun::rowsChanged, this, &Page::inputChanged);
+    connect(&session, &Session::tensorWanted, this, &ComparePage::follow);
     makeCommands();
     showSelection();
+}
+
+QString ComparePage::lack() const {
+    return m_run.rows().empty() && !m_run.isMeasuring()
+               ? tr("This page shows where two runs differ. It needs their tensor dumps: drop them here.")
+               : QString();
+}
+
+void ComparePage::follow(const TensorLink& link) {
+    const std::vector<PairRow>& rows = m_run.rows();
+    const auto row = std::ranges::find_if(rows, [&](const PairRow& each) {
+        return each.baseline.get() == link.tensor || each.target.get() == link.tensor;
+    });
+    if (row == rows.end())
+        return emit m_session.said(tr("The Compare page does not list that tensor yet"));
+    emit wanted();
+    m_showsTargetSide = row->target.get() == link.tensor;
+    m_list->select(row - rows.begin());
+    m_maps->leadingMap().setFocus();
+    link.toExtreme ? m_finder.goToExtreme(m_showsTargetSide && row->isComparable() ? Target : Baseline)
+                   : m_finder.goToWorst();
 }
 
 ComparePage::~ComparePage() {
@@ -151,9 +175,7 @@ Subject ComparePage::subjectOf(const PairRow& row) const {
 void ComparePage::showSelection() {
     const PairRow* row = selectedRow();
     showHeading();
-    m_view.setSubject(
-        row ? subjectOf(*row)
-            : Subject{.note = tr("There is nothing to compare yet. Drop two dumps here, or use File > Open files.")});
+    m_view.setSubject(row ? subjectOf(*row) : Subject{.note = tr("Pairing the tensors…")});
     m_worst->setEnabled(m_view.subject().hasCells());
     suggestWorstSlice();
 }

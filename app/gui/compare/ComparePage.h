@@ -21,6 +21,7 @@ public:
     QString key() const override { return "compare"; }
     QString title() const override { return tr("Compare"); }
     int number() const override { return 1; }
+    QString lack() const override;
     QWidget* sidePanel() override { return m_list; }
     std::optional<Export> exportTables() const override;
     Plot* mainPlot() override { return &m_maps->leadingMap(); }
@@ -38,6 +39,7 @@ private:
     void showSelection();
     void showHeading();
     void suggestWorstSlice();
+    void follow(const TensorLink& link);
 
     Session& m_session;
     ComparisonRun m_run{m_session};

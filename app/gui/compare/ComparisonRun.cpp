@@ -62,12 +62,15 @@ ComparisonRun::ComparisonRun(Session& session)
                                                          m_session.problems().add(this, problem);
                                                      },
                                                  .cancelled = [this] { finish(); }}) {
-    connect(&session.sources(), &Sources::rolesChanged, this, &ComparisonRun::restart);
+    connect(&session.sources(), &Sources::rolesChanged, this, [this](SourceKind kind) {
+        if (kind == SourceKind::Dump)
+            restart();
+    });
 }
 
 void ComparisonRun::restart() {
-    const Source* baseline = m_session.sources().openHolderOf(Role::Baseline);
-    const Source* target = m_session.sources().openHolderOf(Role::Target);
+    const Source* baseline = m_session.sources().openHolderOf(Role::Baseline, SourceKind::Dump);
+    const Source* target = m_session.sources().openHolderOf(Role::Target, SourceKind::Dump);
     m_job.stop();
     m_measuring = baseline || target;
     if (!m_measuring)

@@ -65,8 +65,8 @@ void PairList::showRows() {
                 m_metric->addItem(shown(column.title), QString::fromStdString(column.key));
         m_metric->setCurrentIndex(std::max(m_metric->findData("abs_mean"), 0));
     }
-    m_table->setTable(m_run.table());
-    applyFilter();
+    m_table->setTable(m_run.table(), filter());
+    showStrip();
 
     const std::vector<PairRow>& rows = m_run.rows();
     const auto likeness = [this](const PairRow& row) {
@@ -107,11 +107,14 @@ bool PairList::hasStatus(std::size_t row, int wanted) const {
     }
 }
 
+TableModel::Filter PairList::filter() const {
+    return [this, matches = NameFilter(m_filter->text()), wanted = m_status->currentIndex()](std::size_t row) {
+        return hasStatus(row, wanted) && matches(m_run.rows()[row].name);
+    };
+}
+
 void PairList::applyFilter() {
-    m_table->rows().setFilter(
-        [this, matches = NameFilter(m_filter->text()), wanted = m_status->currentIndex()](std::size_t row) {
-            return hasStatus(row, wanted) && matches(m_run.rows()[row].name);
-        });
+    m_table->rows().setFilter(filter());
     showStrip();
 }
 
@@ -162,17 +165,11 @@ void PairList::setSelected(std::optional<std::size_t> row) {
 }
 
 bool PairList::selectFailure(int direction) {
-    const std::vector<std::size_t>& rows = m_table->rows().shownRows();
-    const Index count = std::ssize(rows);
-    const Index from =
-        (selected() ? m_table->rows().lineOf(*selected()) : std::nullopt).value_or(direction > 0 ? -1 : 0);
-    for (Index step = 1; step <= count; ++step) {
-        if (const std::size_t row = rows[(from + step * direction + count) % count]; m_run.isBad(row)) {
-            select(row);
-            return true;
-        }
-    }
-    return false;
+    const std::optional<std::size_t> next =
+        m_table->nextRow(direction, [this](std::size_t row) { return m_run.isBad(row); });
+    if (next)
+        select(*next);
+    return next.has_value();
 }
 
 void PairList::focusFilter() {

@@ -34,6 +34,7 @@ private:
     void rememberSelection();
     void showRows();
     void followRows();
+    TableModel::Filter filter() const;
     void applyFilter();
     void showStrip();
     void setSelected(std::optional<std::size_t> row);

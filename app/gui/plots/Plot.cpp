@@ -190,7 +190,7 @@ void Plot::paintHeading(QPainter& painter, const Ink& ink) {
     painter.setPen(ink.*m_titlePen);
     const int titleWidth = painter.fontMetrics().horizontalAdvance(m_title);
     const int left = std::clamp(width() - 4 - titleWidth, 4, std::max(box.left(), 4));
-    const QRect line(left, box.top() - lineHeight() - 5, width() - left - 2, lineHeight());
+    const QRect line(left, 3, width() - left - 2, lineHeight());
     painter.drawText(line, Qt::AlignLeft | Qt::AlignVCenter,
                      painter.fontMetrics().elidedText(m_title, Qt::ElideMiddle, line.width()));
     if (!m_note.isEmpty() || m_legend.empty())

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "app/gui/shell/Session.h"
+#include "app/gui/shell/SourceContent.h"
+#include "core/base/OutputFile.h"
 #include "core/report/Table.h"
 
 #include <QMenu>
@@ -19,6 +21,8 @@ struct Export {
     std::size_t totalRows = 0;
     /// How many of the last tables, such as a summary, list no rows of the page.
     std::size_t extraTables = 0;
+    /// Set if the workbook has a layout of its own.
+    std::function<void(OutputFile&, const std::vector<Table>&, const Control&)> writeWorkbook;
 };
 
 /// One tab of the window.
@@ -40,6 +44,13 @@ public:
     virtual QString title() const = 0;
     /// The digit that shows it, with Ctrl.
     virtual int number() const = 0;
+    /// Whether it can show sources of this kind, and the kind that it is showing.
+    virtual bool takes(SourceKind kind) const { return kind == SourceKind::Dump; }
+    virtual SourceKind sourceKind() const { return SourceKind::Dump; }
+    /// What it needs, while nothing that it takes is open; otherwise empty.
+    virtual QString lack() const = 0;
+    /// It has become the page that is shown, or no longer is.
+    virtual void setCurrent(bool) {}
     /// What goes below Sources in the left column; the window takes it over.
     virtual QWidget* sidePanel() = 0;
     /// Nothing if there is nothing to export yet.
@@ -53,6 +64,12 @@ public:
     virtual void resetLayout() = 0;
 
     const Commands& commands() const { return m_commands; }
+
+signals:
+    /// lack() or sourceKind() may have changed.
+    void inputChanged();
+    /// It asks to be shown.
+    void wanted();
 
 protected:
     Commands& ownCommands() { return m_commands; }

@@ -5,6 +5,13 @@
 
 namespace ts::gui {
 
+/// Asks for a tensor of the baseline or the target to be drawn.
+struct TensorLink {
+    const Tensor* tensor = nullptr;
+    /// Go to its own first non-finite or largest element, and not to the pair's worst.
+    bool toExtreme = false;
+};
+
 /// What the pages of one window share. It outlives them.
 class Session : public QObject {
     Q_OBJECT
@@ -25,8 +32,9 @@ public:
 signals:
     /// Text for the status bar: what is under the pointer, or what a command did.
     void said(const QString& text);
-    /// A page asks for the dialog that opens files.
-    void filesWanted();
+    /// A page asks for its table to be exported.
+    void exportWanted();
+    void tensorWanted(const ts::gui::TensorLink& link);
 
 private:
     BackendPtr m_backend;

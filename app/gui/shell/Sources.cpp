@@ -42,16 +42,37 @@ void Sources::open(const std::vector<std::string>& paths, std::optional<Role> ro
         const auto known = std::ranges::find_if(m_sources, [&](const auto& other) {
             return other->path == path && std::ranges::find(opened, other.get()) == opened.end();
         });
-        Source* source = known != m_sources.end() ? known->get() : m_sources.emplace_back(new Source{path, raw}).get();
+        Source* source =
+            known != m_sources.end() ? known->get() : m_sources.emplace_back(new Source{{}, path, raw}).get();
         opened.push_back(source);
         load(*source);
-        const auto isFree = [](const Source* holder) { return !holder || holder->problem; };
+        std::optional<Role> wanted;
         if (role && opened.size() <= 2) // the second takes the other role
-            assign(source, opened.size() == 1 ? *role : *role == Role::Baseline ? Role::Target : Role::Baseline);
-        else if (const auto free = std::ranges::find_if(m_holders, isFree); free != m_holders.end() && !roleOf(source))
-            *free = source;
+            wanted = (opened.size() == 1) == (role == Role::Baseline) ? Role::Baseline : Role::Target;
+        m_arriving.emplace_back(source, wanted);
     }
     announce();
+}
+
+void Sources::placeArrivals() {
+    if (std::ranges::any_of(m_arriving, [](const auto& arrival) { return arrival.first->loading; }))
+        return;
+    const auto arrivals = std::exchange(m_arriving, {});
+    const auto isFree = [&](const Source* holder) {
+        return !holder || (holder->failure() && std::ranges::none_of(arrivals, [holder](const auto& arrival) {
+                               return arrival.first == holder;
+                           }));
+    };
+    for (const auto& [source, role] : arrivals) {
+        std::array<Source*, 2>& holders = holdersOf(source->kind);
+        if (role)
+            give(source, *role);
+        else if (auto* free = std::ranges::find_if(holders, isFree); free != holders.end() && !roleOf(source))
+            *free = source;
+    }
+    if (const auto open = std::ranges::find_if(arrivals, [](const auto& arrival) { return arrival.first->isOpen(); });
+        open != arrivals.end())
+        emit arrived(open->first->kind);
 }
 
 void Sources::openExample() {
@@ -64,36 +85,27 @@ void Sources::openExample() {
 
 void Sources::load(Source& source) {
     source.loading = true;
-    source.problem.reset();
     const auto failed = [this, &source](const Problem& problem) {
-        finishLoading(source, nullptr, {problemOf(Error(problem), source.path)});
+        finishLoading(source, {.kind = source.kind, .problems = {problemOf(Error(problem), source.path)}});
     };
     const auto cancelled = [failed] { failed({.cause = "opening it was cancelled", .remedy = "reload it"}); };
     source.job = std::make_unique<LatestJob>(m_jobs, LatestJob::Handlers{failed, cancelled});
-    using Outcome = std::pair<DumpPtr, std::vector<Problem>>;
-    const auto work = [path = source.path, raw = source.raw](const Control& control) -> Outcome {
-        try {
-            const DumpPtr dump = openDump(path, raw, control);
-            return {dump, dump->warnings};
-        } catch (const NoTensors& error) {
-            std::vector<Problem> problems = error.warnings();
-            problems.insert(problems.begin(), error.problem());
-            return {nullptr, problems};
-        }
-    };
-    source.job->start(tr("Opening %1").arg(shortName(&source)), work, [this, &source](Outcome outcome) {
-        finishLoading(source, outcome.first, std::move(outcome.second));
-    });
+    source.job->start(tr("Opening %1").arg(shortName(&source)), std::bind_front(readSource, source.path, source.raw),
+                      [this, &source](SourceContent content) { finishLoading(source, std::move(content)); });
 }
 
-void Sources::finishLoading(Source& source, DumpPtr dump, std::vector<Problem> problems) {
+void Sources::finishLoading(Source& source, SourceContent content) {
+    if (roleOf(&source) && !content.isOpen()) {
+        content.kind = source.kind;
+    } else if (roleOf(&source) && content.kind != source.kind) {
+        std::ranges::replace(holdersOf(source.kind), &source, nullptr);
+        m_arriving.emplace_back(&source, std::nullopt);
+    }
+    static_cast<SourceContent&>(source) = std::move(content);
     source.loading = false;
-    source.dump = std::move(dump);
-    if (!source.dump)
-        source.problem = problems.front();
-    else if (source.step && !std::ranges::binary_search(source.dump->steps(), *source.step))
+    if (source.dump && source.step && !std::ranges::binary_search(source.dump->steps(), *source.step))
         source.step.reset();
-    m_problems.set(&source, std::move(problems));
+    m_problems.set(&source, source.problems);
     announce();
 }
 
@@ -109,27 +121,38 @@ void Sources::reloadAll() {
 }
 
 void Sources::close(const Source* source) {
-    std::ranges::replace(m_holders, source, nullptr);
+    std::ranges::replace(holdersOf(source->kind), source, nullptr);
+    std::erase_if(m_arriving, [source](const auto& arrival) { return arrival.first == source; });
     m_problems.set(source, {});
     std::erase_if(m_sources, [source](const auto& other) { return other.get() == source; });
     announce();
 }
 
-void Sources::assign(const Source* source, Role role) {
+void Sources::give(Source* source, Role role) {
+    std::array<Source*, 2>& holders = holdersOf(source->kind);
     if (const std::optional<Role> held = roleOf(source); held && held != role)
-        std::swap(m_holders[0], m_holders[1]);
-    m_holders[static_cast<std::size_t>(role)] = own(source);
+        std::swap(holders[0], holders[1]);
+    holders[static_cast<std::size_t>(role)] = source;
+}
+
+void Sources::assign(const Source* source, Role role) {
+    give(own(source), role);
     announce();
 }
 
 void Sources::swap() {
-    std::swap(m_holders[0], m_holders[1]);
+    std::ranges::reverse(holdersOf(m_kindInUse));
     announce();
+}
+
+void Sources::setKindInUse(SourceKind kind) {
+    if (std::exchange(m_kindInUse, kind) != kind)
+        emit listChanged();
 }
 
 void Sources::chooseStep(const Source* source, std::optional<Index> step) {
     const std::optional<Index> before = source->step;
-    for (Source* other : m_holders) {
+    for (Source* other : holdersOf(source->kind)) {
         const bool canFollow = other && other->dump && roleOf(source) &&
                                (!step || std::ranges::binary_search(other->dump->steps(), *step));
         // Choosing the target's step alone is how two different steps are compared.
@@ -141,13 +164,14 @@ void Sources::chooseStep(const Source* source, std::optional<Index> step) {
 }
 
 std::optional<Role> Sources::roleOf(const Source* source) const {
-    const auto* held = std::ranges::find(m_holders, source);
-    return source && held != m_holders.end() ? std::optional(static_cast<Role>(held - m_holders.begin()))
-                                             : std::nullopt;
+    for (const Role role : {Role::Baseline, Role::Target})
+        if (holderOf(role, source->kind) == source)
+            return role;
+    return std::nullopt;
 }
 
-const Source* Sources::openHolderOf(Role role) const {
-    const Source* holder = holderOf(role);
+const Source* Sources::openHolderOf(Role role, SourceKind kind) const {
+    const Source* holder = holderOf(role, kind);
     return holder && holder->isOpen() ? holder : nullptr;
 }
 
@@ -163,16 +187,19 @@ QString Sources::shortName(const Source* source) const {
 }
 
 void Sources::announce() {
-    emit listChanged();
-    std::array<Held, 2> held;
-    for (std::size_t role = 0; role < held.size(); ++role) {
-        if (m_holders[role] && m_holders[role]->loading)
-            return;
-        if (m_holders[role])
-            held[role] = {m_holders[role]->dump, m_holders[role]->step};
+    placeArrivals();
+    for (const SourceKind kind : allSourceKinds) {
+        const std::array<Source*, 2>& holders = holdersOf(kind);
+        if (std::ranges::any_of(holders, [](const Source* holder) { return holder && holder->loading; }))
+            continue;
+        std::array<Held, 2> held;
+        std::ranges::transform(holders, held.begin(), [](const Source* holder) {
+            return holder ? Held{holder->dump, holder->logs, holder->step} : Held();
+        });
+        if (std::exchange(m_announced[static_cast<std::size_t>(kind)], held) != held)
+            emit rolesChanged(kind);
     }
-    if (std::exchange(m_announced, held) != held)
-        emit rolesChanged();
+    emit listChanged();
 }
 
 } // namespace ts::gui

@@ -6,45 +6,72 @@
 
 namespace ts::gui {
 
-void TableModel::setTable(Table table) {
+void TableModel::setTable(Table table, Filter keeps) {
     beginResetModel();
     m_table = std::move(table);
-    arrange(true);
+    m_shown.clear();
     endResetModel();
+    m_sorted.reset();
+    setFilter(std::move(keeps));
 }
 
-void TableModel::setFilter(std::function<bool(std::size_t)> keeps) {
-    beginResetModel();
+void TableModel::updateTable(Table table, Filter keeps) {
+    m_table = std::move(table);
     m_keeps = std::move(keeps);
-    arrange(false);
-    endResetModel();
+    refresh(true);
+}
+
+void TableModel::setFilter(Filter keeps) {
+    m_keeps = std::move(keeps);
+    arrange();
 }
 
 void TableModel::sort(int column, Qt::SortOrder order) {
     m_sortKey = column >= 0 && column < columnCount() ? m_table.columns[column].key : "";
     m_descending = order == Qt::DescendingOrder;
-    refresh(true);
+    m_sorted.reset();
+    arrange();
 }
 
 void TableModel::refresh(bool rearrange) {
-    if (rearrange) {
-        beginResetModel();
-        arrange(true);
-        endResetModel();
-    } else if (rowCount() > 0 && columnCount() > 0) {
+    if (rowCount() > 0 && columnCount() > 0)
         emit dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
+    if (rearrange) {
+        m_sorted.reset();
+        arrange();
     }
 }
 
-void TableModel::arrange(bool sorts) {
-    if (sorts) {
-        m_sorted = m_table.rows;
-        if (const std::optional<int> column = columnOf(m_sortKey))
-            sortRows(m_sorted, m_table.columns[*column], m_descending);
-    }
-    m_shown = m_sorted;
-    if (m_keeps)
-        std::erase_if(m_shown, [this](std::size_t row) { return !m_keeps(row); });
+void TableModel::arrange() {
+    constexpr std::size_t longTable = 10'000;
+    using Order = std::pair<std::shared_ptr<const Rows>, Rows>;
+    const std::optional<int> sortColumn = columnOf(m_sortKey);
+    const auto work = [known = m_sorted, rows = m_sorted ? nullptr : std::make_shared<Rows>(m_table.rows),
+                       column = sortColumn ? m_table.columns[*sortColumn] : Column(), descending = m_descending,
+                       keeps = m_keeps](const Control& control) {
+        if (rows && column.cell)
+            sortRows(*rows, column, descending, control);
+        Order order{known ? known : rows, {}};
+        for (const std::size_t row : *order.first) {
+            control.check();
+            if (!keeps || keeps(row))
+                order.second.push_back(row);
+        }
+        return order;
+    };
+    const auto deliver = [this](Order order) {
+        m_sorted = std::move(order.first);
+        if (order.second != m_shown) {
+            beginResetModel();
+            m_shown = std::move(order.second);
+            endResetModel();
+        }
+        emit arranged();
+    };
+    if (m_job)
+        m_job->stop();
+    m_job&& m_table.rows.size() > longTable ? m_job->start(tr("Sorting and filtering"), work, deliver)
+                                            : deliver(work({}));
 }
 
 std::optional<int> TableModel::lineOf(std::size_t row) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/shell/Jobs.h"
 #include "core/report/Table.h"
 
 #include <QAbstractTableModel>
@@ -16,10 +17,18 @@ public:
 
     using QAbstractTableModel::QAbstractTableModel;
 
-    /// The sort and the filter stay.
-    void setTable(Table table);
+    using Filter = std::function<bool(std::size_t row)>;
+
+    /// Sorts and filters long tables as background jobs. Tables and filters must then own all that they look at.
+    void arrangeInBackground(JobBoard& jobs) { m_job.emplace(jobs); }
+    bool isArranging() const { return m_job && m_job->isRunning(); }
+
+    /// The sort stays.
+    void setTable(Table table, Filter keeps);
+    /// The same rows and columns with other values, which show at once; their order follows.
+    void updateTable(Table table, Filter keeps);
     const Table& table() const { return m_table; }
-    void setFilter(std::function<bool(std::size_t row)> keeps);
+    void setFilter(Filter keeps);
     /// Extra text for a cell's tooltip.
     void setRowHelp(std::function<std::string(std::size_t row)> help) { m_rowHelp = std::move(help); }
     /// The rows' values have changed. With `rearrange`, they are also sorted and filtered anew.
@@ -36,15 +45,23 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
     void sort(int column, Qt::SortOrder order) override;
 
+signals:
+    /// The rows have been sorted and filtered, perhaps with no change.
+    void arranged();
+
 private:
-    void arrange(bool sorts);
+    using Rows = std::vector<std::size_t>;
+
+    void arrange();
 
     Table m_table;
-    std::vector<std::size_t> m_sorted;
+    /// Null if the rows must be sorted again.
+    std::shared_ptr<const Rows> m_sorted;
     std::vector<std::size_t> m_shown;
     std::string m_sortKey;
     bool m_descending = false;
-    std::function<bool(std::size_t)> m_keeps;
+    Filter m_keeps;
+    std::optional<LatestJob> m_job;
     std::function<std::string(std::size_t)> m_rowHelp;
 };
 

@@ -43,26 +43,36 @@ std::vector<std::size_t> sampleOf(const std::vector<std::size_t>& rows) {
     return sample;
 }
 
+void applyStyle(QTableView& view) {
+    view.setSelectionBehavior(QTableView::SelectRows);
+    view.setTextElideMode(Qt::ElideMiddle);
+    view.setHorizontalScrollMode(QTableView::ScrollPerPixel);
+    view.setTabKeyNavigation(false);
+    view.setWordWrap(false);
+    view.setShowGrid(false);
+    view.setAlternatingRowColors(true);
+    view.setFrameShape(QFrame::NoFrame);
+    view.verticalHeader()->hide();
+    view.verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    view.verticalHeader()->setMinimumSectionSize(1);
+    view.verticalHeader()->setDefaultSectionSize(view.fontMetrics().height() + 6);
+    view.horizontalHeader()->setHighlightSections(false);
+    view.horizontalHeader()->setMinimumSectionSize(view.fontMetrics().height());
+}
+
+Table numbered(Table table) {
+    const auto number = [](std::size_t row) { return Cell(static_cast<std::int64_t>(row)); };
+    table.columns.insert(table.columns.begin(), {"#", "#", "The place in execution order", Look::Count, number, true});
+    return table;
+}
+
 } // namespace
 
 TableView::TableView(QWidget* parent) : QTableView(parent) {
     setModel(&m_model);
     setItemDelegate(new ToneDelegate(this));
-    setSelectionBehavior(SelectRows);
-    setTextElideMode(Qt::ElideMiddle);
-    setHorizontalScrollMode(ScrollPerPixel);
-    setTabKeyNavigation(false);
-    setWordWrap(false);
-    setShowGrid(false);
-    setAlternatingRowColors(true);
-    setFrameShape(NoFrame);
-    verticalHeader()->hide();
-    verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
-    verticalHeader()->setMinimumSectionSize(1);
-    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
+    applyStyle(*this);
     QHeaderView* header = horizontalHeader();
-    header->setHighlightSections(false);
-    header->setMinimumSectionSize(fontMetrics().height());
     header->setSortIndicator(0, Qt::AscendingOrder);
     header->setContextMenuPolicy(Qt::CustomContextMenu);
     setSortingEnabled(true);
@@ -73,29 +83,41 @@ TableView::TableView(QWidget* parent) : QTableView(parent) {
             m_choices[QString::fromStdString(m_model.table().columns[column].key)] = width;
     });
     connect(&m_model, &QAbstractItemModel::modelReset, this, &TableView::showCurrent);
+    connect(&m_model, &TableModel::arranged, viewport(), qOverload<>(&QWidget::update));
     connect(this, &QAbstractItemView::activated, this,
             [this](const QModelIndex& index) { emit rowActivated(m_model.shownRows()[index.row()]); });
 }
 
-void TableView::setTable(Table table) {
-    Column number{"#",
-                  "#",
-                  "The place in execution order",
-                  Look::Count,
-                  [](std::size_t row) { return Cell(static_cast<std::int64_t>(row)); },
-                  true};
-    table.columns.insert(table.columns.begin(), std::move(number));
+void TableView::freezeColumns() {
+    m_frozen = new FrozenColumns(*this);
+    applyStyle(*m_frozen);
+}
+
+void TableView::updateGeometries() {
+    QTableView::updateGeometries();
+    if (m_frozen)
+        m_frozen->follow();
+}
+
+void TableView::updateTable(Table table, TableModel::Filter keeps) {
+    m_model.updateTable(numbered(std::move(table)), std::move(keeps));
+}
+
+void TableView::setTable(Table table, TableModel::Filter keeps) {
+    table = numbered(std::move(table));
     const bool sameKind = table.name == m_model.table().name && table.columns.size() == m_model.table().columns.size();
     const QScopedValueRollback quiet(m_quiet, true);
     if (!sameKind)
         saveLayout();
     m_current.reset();
-    m_model.setTable(std::move(table));
+    m_model.setTable(std::move(table), std::move(keeps));
     if (!sameKind) {
         m_choices = QSettings().value(settingsKey()).toMap();
         sortByColumn(0, Qt::AscendingOrder);
     }
     layOutColumns();
+    if (m_frozen)
+        m_frozen->setCount(static_cast<int>(m_model.table().frozenColumns) + 1);
 }
 
 void TableView::layOutColumns() {
@@ -138,6 +160,16 @@ void TableView::setCurrentRow(std::optional<std::size_t> row) {
     showCurrent();
 }
 
+std::optional<std::size_t> TableView::nextRow(int direction, const TableModel::Filter& wanted) const {
+    const std::vector<std::size_t>& rows = m_model.shownRows();
+    const std::int64_t count = std::ssize(rows);
+    const std::int64_t from = (m_current ? m_model.lineOf(*m_current) : std::nullopt).value_or(direction > 0 ? -1 : 0);
+    for (std::int64_t step = 1; step <= count; ++step)
+        if (const std::size_t row = rows[(from + step * direction + count) % count]; wanted(row))
+            return row;
+    return std::nullopt;
+}
+
 void TableView::showCurrent() {
     const QScopedValueRollback quiet(m_quiet, true);
     const std::optional<int> line = m_current ? m_model.lineOf(*m_current) : std::nullopt;
@@ -165,11 +197,14 @@ void TableView::currentChanged(const QModelIndex& current, const QModelIndex& pr
 
 void TableView::paintEvent(QPaintEvent* event) {
     QTableView::paintEvent(event);
-    if (m_model.rowCount() > 0 || m_model.table().rows.empty())
+    if (m_model.rowCount() > 0)
         return;
     QPainter painter(viewport());
     painter.setPen(Ink(palette()).faint);
-    painter.drawText(viewport()->rect(), Qt::AlignCenter, tr("No row passes the filter"));
+    painter.drawText(viewport()->rect(), Qt::AlignCenter,
+                     m_model.table().rows.empty() ? m_emptyText
+                     : m_model.isArranging()      ? tr("Sorting…")
+                                                  : tr("No row passes the filter"));
 }
 
 void TableView::showColumnMenu(QPoint at) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/shell/FrozenColumns.h"
 #include "app/gui/shell/TableModel.h"
 
 #include <QTableView>
@@ -16,11 +17,19 @@ public:
     TableModel& rows() { return m_model; }
     const TableModel& rows() const { return m_model; }
     /// Puts the row's number before the table's columns. Their layout is remembered under the table's name.
-    void setTable(Table table);
+    void setTable(Table table, TableModel::Filter keeps);
+    /// The same rows and columns with other values.
+    void updateTable(Table table, TableModel::Filter keeps);
+    /// Shown while the table has no rows at all.
+    void setEmptyText(const QString& text) { m_emptyText = text; }
+    /// Keeps the number and each table's frozen columns in view.
+    void freezeColumns();
 
     /// The current row stays current through sorting and filtering, even while it is not shown.
     std::optional<std::size_t> currentRow() const { return m_current; }
     void setCurrentRow(std::optional<std::size_t> row);
+    /// The next wanted row that is shown, down (1) or up (-1) from the current one and going round.
+    std::optional<std::size_t> nextRow(int direction, const TableModel::Filter& wanted) const;
 
     /// The selected lines with their headings, at full precision.
     QString selectedText() const;
@@ -35,6 +44,7 @@ signals:
 protected:
     void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
     void paintEvent(QPaintEvent* event) override;
+    void updateGeometries() override;
 
 private:
     void layOutColumns();
@@ -43,6 +53,8 @@ private:
     QString settingsKey() const;
 
     TableModel m_model;
+    FrozenColumns* m_frozen = nullptr;
+    QString m_emptyText;
     std::optional<std::size_t> m_current;
     bool m_quiet = false;
     /// What the user has changed, by column key: a width, or 0 for hidden, or -1 for shown.

@@ -15,8 +15,7 @@ std::vector<std::string> Exporter::inputs() const {
     std::vector<std::string> files;
     for (const auto& source : m_session.sources().all()) {
         files.push_back(source->path);
-        if (source->dump)
-            std::ranges::copy(source->dump->files, std::back_inserter(files));
+        std::ranges::copy(source->files(), std::back_inserter(files));
     }
     return files;
 }
@@ -69,7 +68,8 @@ void Exporter::exportTo(Export content, const std::string& path) {
         if (lowerCase(path).ends_with(".csv"))
             return writeWholeFile(path, csvText(content.tables.front()), guarded);
         OutputFile file(path, guarded);
-        writeWorkbook(file, content.tables, control);
+        content.writeWorkbook ? content.writeWorkbook(file, content.tables, control)
+                              : writeWorkbook(file, content.tables, control);
     });
 }
 

@@ -1,10 +1,12 @@
 #include "app/gui/window/MainWindow.h"
 
+#include "app/gui/accuracy/AccuracyPage.h"
 #include "app/gui/compare/ComparePage.h"
 #include "app/gui/shell/Theme.h"
 #include "app/gui/window/Banner.h"
 #include "app/gui/window/DropZones.h"
 #include "app/gui/window/Menus.h"
+#include "app/gui/window/PageFrame.h"
 #include "app/gui/window/SourcesPanel.h"
 #include "app/gui/window/StatusBar.h"
 #include "app/gui/window/Welcome.h"
@@ -56,6 +58,7 @@ MainWindow::MainWindow(Session& session)
     setStatusBar(status);
 
     addPage(new ComparePage(session));
+    addPage(new AccuracyPage(session));
     buildMenus(*this);
     new DropZones(session.sources(), this);
 
@@ -67,7 +70,11 @@ MainWindow::MainWindow(Session& session)
             [&sources](const RecentItem& item) { sources.open(item.paths); });
     connect(banner, &Banner::detailsWanted, this, &MainWindow::showProblems);
     connect(status, &StatusBar::problemsWanted, this, &MainWindow::showProblems);
-    connect(&session, &Session::filesWanted, this, &MainWindow::askForFiles);
+    connect(&session, &Session::exportWanted, this, [this] { m_exporter->askAndExport(currentPage()); });
+    connect(&sources, &Sources::arrived, this, [this](SourceKind kind) {
+        if (!currentPage().takes(kind))
+            showPage((*std::ranges::find_if(m_pages, [kind](const Page* page) { return page->takes(kind); }))->key());
+    });
     connect(&sources, &Sources::listChanged, this, &MainWindow::followSources);
     connect(&sources, &Sources::rolesChanged, this, &MainWindow::rememberSources);
     connect(m_tabs, &QTabWidget::currentChanged, this, &MainWindow::followPage);
@@ -84,7 +91,12 @@ MainWindow::MainWindow(Session& session)
 
 void MainWindow::addPage(Page* page) {
     m_pages.push_back(page);
-    m_tabs->addTab(page, page->title());
+    auto* frame = new PageFrame(page, m_session.sources());
+    m_tabs->addTab(frame, page->title());
+    connect(frame, &PageFrame::filesWanted, this, &MainWindow::askForFiles);
+    connect(frame, &PageFrame::folderWanted, this, &MainWindow::askForFolder);
+    connect(page, &Page::wanted, this, [this, page] { showPage(page->key()); });
+    connect(page, &Page::inputChanged, this, [this] { m_session.sources().setKindInUse(currentPage().sourceKind()); });
     m_sidePanels->addWidget(page->sidePanel());
     for (QWidget* part : {static_cast<QWidget*>(page), page->sidePanel()})
         for (QWidget* control : part->findChildren<QWidget*>())
@@ -93,12 +105,16 @@ void MainWindow::addPage(Page* page) {
 
 void MainWindow::followPage() {
     m_sidePanels->setCurrentIndex(m_tabs->currentIndex());
+    for (Page* page : m_pages)
+        page->setCurrent(page == &currentPage());
+    m_session.sources().setKindInUse(currentPage().sourceKind());
+    emit m_session.said({});
     emit pageChanged();
 }
 
 void MainWindow::showPage(const QString& key) {
     if (const auto page = std::ranges::find(m_pages, key, &Page::key); page != m_pages.end())
-        m_tabs->setCurrentWidget(*page);
+        m_tabs->setCurrentIndex(static_cast<int>(page - m_pages.begin()));
 }
 
 void MainWindow::followSources() {
@@ -106,15 +122,15 @@ void MainWindow::followSources() {
     m_content->setCurrentIndex(sources.all().empty() ? 0 : 1);
     QStringList names;
     for (const Role role : {Role::Baseline, Role::Target})
-        if (const Source* holder = sources.holderOf(role))
+        if (const Source* holder = sources.holderOf(role, sources.kindInUse()))
             names << sources.shortName(holder).replace("[*]", "[*][*]"); // Qt's placeholder for "modified"
     setWindowTitle((names.isEmpty() ? QString() : names.join(tr(" vs ")) + " - ") + "Tensorscope");
 }
 
-void MainWindow::rememberSources() {
+void MainWindow::rememberSources(SourceKind kind) {
     RecentItem item;
     for (const Role role : {Role::Baseline, Role::Target})
-        if (const Source* holder = m_session.sources().openHolderOf(role); holder && !holder->raw.dtype)
+        if (const Source* holder = m_session.sources().openHolderOf(role, kind); holder && !holder->raw.dtype)
             item.paths.push_back(holder->path);
     const auto isIn = [&](const RecentItem& old) { return std::ranges::count(old.paths, item.paths.front()) > 0; };
     // Closing one of a pair leaves the other alone, which is no new item.

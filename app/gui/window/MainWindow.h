@@ -46,7 +46,7 @@ private:
     void addPage(Page* page);
     void followSources();
     void followPage();
-    void rememberSources();
+    void rememberSources(SourceKind kind);
     void askToOpen(bool folder);
 
     Session& m_session;

@@ -51,10 +51,8 @@ QString detailsOf(const Source& source) {
         return QObject::tr("opening…");
     if (!source.isOpen())
         return QObject::tr("could not be read");
-    const QString details = shown(source.dump->format + ", " + byteSize(source.dump->bytes));
-    return source.dump->warnings.empty()
-               ? details
-               : details + ", " + shown(counted(std::ssize(source.dump->warnings), "warning"));
+    return shown(source.description() +
+                 (source.problems.empty() ? "" : ", " + counted(std::ssize(source.problems), "warning")));
 }
 
 } // namespace
@@ -103,15 +101,18 @@ QWidget* SourcesPanel::lineFor(const Source* source) {
     auto* name = new ElidedLabel("sourceName");
     name->setText(m_sources.shortName(source));
     name->setToolTip({});
-    line->setToolTip(plainToolTip(shown(source->problem ? source->problem->text() : source->path)));
+    line->setToolTip(plainToolTip(shown(source->failure() ? source->failure()->text() : source->path)));
     auto* details = new ElidedLabel("sourceDetails");
-    const bool troubled = source->problem || (source->dump && !source->dump->warnings.empty());
-    details->setText(detailsOf(*source), source->problem ? &Ink::bad : troubled ? &Ink::doubtful : &Ink::faint);
+
+    details->setText(detailsOf(*source), source->failure()          ? &Ink::bad
+                                         : source->problems.empty() ? &Ink::faint
+                                                                    : &Ink::doubtful);
     QToolButton* more = toolButton("sourceMenu", "⋯", tr("What to do with this source"));
     more->setAutoRaise(true);
     QMenu* menu = menuFor(source, more);
-    QHBoxLayout* layout = row(
-        {new Badge(m_sources.roleOf(source), source->problem.has_value()), name, nullptr, details, more}, {8, 0, 8, 0});
+    QHBoxLayout* layout =
+        row({new Badge(m_sources.roleOf(source), source->failure() != nullptr), name, nullptr, details, more},
+            {8, 0, 8, 0});
     if (source->dump && source->dump->hasSteps())
         layout->insertWidget(layout->count() - 1, stepChooser(source));
     line->setLayout(layout);
@@ -141,7 +142,7 @@ QMenu* SourcesPanel::menuFor(const Source* source, QWidget* parent) {
     for (const Role role : {Role::Baseline, Role::Target})
         menu->addAction(role == Role::Baseline ? tr("Use as &baseline") : tr("Use as &target"), this,
                         [this, source, role] { m_sources.assign(source, role); })
-            ->setEnabled(m_sources.roleOf(source) != role);
+            ->setEnabled(m_sources.roleOf(source) != role && !source->loading);
     menu->addSeparator();
     menu->addAction(tr("&Reload"), this, [this, source] { m_sources.reload(source); });
     menu->addAction(tr("Copy &path"), this,

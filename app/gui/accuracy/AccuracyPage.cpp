@@ -1,0 +1,246 @@
+#include "app/gui/accuracy/AccuracyPage.h"
+
+#include "core/accuracy/AccuracyReport.h"
+
+namespace ts::gui {
+
+AccuracyPage::AccuracyPage(Session& session)
+    : m_session(session), m_input(comboBox("accuracyInput", {}, tr("What the table is made from"))),
+      m_format(comboBox("format", {}, tr("The format that values must fit"))),
+      m_goToFirst(
+          toolButton("goToNonFinite", tr("Go to it"), tr("Select the first row with NaN or infinity (Ctrl+J)"))) {
+    usePaper(this);
+    usePaper(m_side);
+    makeCommands();
+    m_heading->setBold(true);
+    m_verdict->setBold(true);
+    m_lossScale->setObjectName("lossScale");
+    m_lossScale->setToolTip(tr("The factor on the fp16 run's gradients, such as 1024 or 2^10"));
+    m_lossScale->setFixedWidth(fontMetrics().height() * 5);
+    m_lossScale->setAlignment(Qt::AlignRight);
+    for (const DType format : accuracyFormats)
+        m_format->addItem(shown(nameOf(format)));
+    QToolButton* exporting =
+        toolButton("exportXlsx", tr("Export xlsx"), tr("Write the rows as they are shown (Ctrl+E)"));
+    m_heatmapButton->setObjectName("showHeatmap");
+    m_heatmapButton->setDefaultAction(m_heatmap);
+    m_table->setObjectName("accuracyTable");
+    m_table->rows().arrangeInBackground(session.jobs());
+    m_table->freezeColumns();
+    m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
+    m_table->addAction(m_heatmap);
+
+    QVBoxLayout* layout = tightColumn(this);
+    layout->addLayout(row({m_heading, m_input, nullptr, plainLabel(tr("Loss scale")), m_lossScale,
+                           plainLabel(tr("  Format")), m_format, m_heatmapButton, exporting},
+                          {8, 6, 8, 3}));
+    layout->addLayout(row({m_verdict, m_goToFirst, nullptr, m_safeScale}));
+    layout->addWidget(m_filters);
+    layout->addWidget(m_table, 1);
+    m_plot->setObjectName("rangePlot");
+    m_plot->setTitle(tr("Magnitudes"));
+    m_plot->setAxisLabels(tr("magnitude (log)"), tr("# in execution order"));
+    m_plotCaption->setFont(smallerFont(font()));
+    m_plotCaption->setWordWrap(true);
+    QVBoxLayout* side = tightColumn(m_side);
+    side->addWidget(m_plot, 1);
+    side->addLayout(row({m_plotCaption}));
+
+    connect(&m_run, &AccuracyRun::replaced, this, &AccuracyPage::showRows);
+    connect(&m_run, &AccuracyRun::rejudged, this, [this] {
+        showFindings();
+        m_table->updateTable(accuracyTable(m_run.findings()->accuracy), m_filters->filter());
+    });
+    connect(m_input, &QComboBox::activated, this, [this](int index) { m_run.choose(m_run.inputs().at(index)); });
+    connect(m_format, &QComboBox::activated, this, [this](int index) { m_run.setFormat(accuracyFormats[index]); });
+    connect(m_lossScale, &QLineEdit::textChanged, this, &AccuracyPage::takeLossScale);
+    connect(m_goToFirst, &QToolButton::clicked, this, &AccuracyPage::goToFirstNonFinite);
+    connect(exporting, &QToolButton::clicked, &session, &Session::exportWanted);
+    connect(m_filters, &RowFilters::changed, this, [this] {
+        m_table->rows().setFilter(m_filters->filter());
+        showVerdict();
+    });
+    connect(&m_table->rows(), &TableModel::arranged, this, [this] {
+        m_filters->showListed(m_table->rows().rowCount());
+        m_plot->setListed(m_table->rows().shownRows());
+    });
+    connect(m_table, &TableView::rowChosen, this, &AccuracyPage::followChoice);
+    connect(m_table, &TableView::rowActivated, this, &AccuracyPage::showHeatmap);
+    connect(m_plot, &RangePlot::rowClicked, this, &AccuracyPage::select);
+    showRows();
+}
+
+void AccuracyPage::makeCommands() {
+    m_heatmap = makeAction(tr("Show &heatmap\tEnter"), {}, [this] { showHeatmap(); });
+    m_heatmap->setIconText(tr("Show heatmap"));
+    ownCommands().go = {
+        makeAction(tr("To the &first non-finite row"), Qt::CTRL | Qt::Key_J, [this] { goToFirstNonFinite(); }),
+        makeAction(tr("&Next abnormal row"), Qt::Key_F8, [this] { goToAbnormal(1); }),
+        makeAction(tr("&Previous abnormal row"), Qt::SHIFT | Qt::Key_F8, [this] { goToAbnormal(-1); }),
+        m_heatmap,
+    };
+}
+
+QString AccuracyPage::lack() const {
+    if (m_run.inputs().empty())
+        return tr("This page lines up an fp32 run and an fp16 run, and flags what overflowed or drifted.\n"
+                  "It needs their tensor dumps, or the logs that Paddle writes with FLAGS_check_nan_inf=1 "
+                  "FLAGS_check_nan_inf_level=3.\n"
+                  "From the fp32 run alone, it tells what would not fit.");
+    return {};
+}
+
+void AccuracyPage::showInputs() {
+    using enum AccuracyRun::Input;
+    m_input->clear();
+    for (const AccuracyRun::Input input : m_run.inputs()) {
+        m_input->addItem(input == Logs    ? tr("From the logs")
+                         : input == Dumps ? tr("From the dumps")
+                                          : tr("Forecast from the baseline"));
+        if (input == m_run.input())
+            m_input->setCurrentIndex(m_input->count() - 1);
+    }
+    m_input->setVisible(m_input->count() > 1);
+    const auto [first, second] = m_run.sources();
+    const Sources& sources = m_session.sources();
+    m_heading->setText(second  ? tr("%1 vs %2").arg(sources.shortName(first), sources.shortName(second))
+                       : first ? tr("%1 alone").arg(sources.shortName(first))
+                               : QString());
+    emit inputChanged();
+}
+
+void AccuracyPage::showRows() {
+    showInputs();
+    showFindings();
+    const FindingsPtr& findings = m_run.findings();
+    m_table->setEmptyText(findings         ? tr("There are no floating-point tensors")
+                          : m_run.isBusy() ? tr("Reading…")
+                                           : tr("Not computed. Press F5 to try again."));
+    m_table->setTable(findings ? accuracyTable(findings->accuracy) : Table(), m_filters->filter());
+    if (findings && !findings->accuracy->rows().empty()) {
+        const std::vector<AccuracyRow>& rows = findings->accuracy->rows();
+        const auto remembered = std::ranges::find_if(rows, [this](const AccuracyRow& row) {
+            return m_remembered.find(*row.tensor) != std::string::npos && row.label() == m_remembered;
+        });
+        m_table->setCurrentRow(remembered != rows.end() ? remembered - rows.begin()
+                                                        : findings->of({}).firstNonFinite.value_or(0));
+    }
+
+    showSelection();
+}
+
+void AccuracyPage::showFindings() {
+    const FindingsPtr& findings = m_run.findings();
+    m_filters->setFindings(findings);
+    m_filters->setVisible(findings != nullptr);
+    m_plotCaption->setVisible(findings != nullptr);
+    m_plot->setNote(findings ? QString() : tr("Each tensor's magnitudes appear here"));
+    showVerdict();
+    if (!findings)
+        return;
+    const AccuracyPtr& accuracy = findings->accuracy;
+    m_format->setCurrentText(shown(nameOf(accuracy->settings().format)));
+    m_plot->setRanges(findings->ranges, accuracy->settings().format, accuracy->lineup().fp16 != nullptr,
+                      [accuracy](std::size_t row) { return shown(accuracy->rows()[row].label()); });
+    m_plotCaption->setText(
+        (accuracy->lineup().isOfDumps() ? tr("A bar runs from the least magnitude above zero to the largest.")
+                                        : tr("A bar spans |max|, |min| and |mean|: logs hold no smaller values.")) +
+        (accuracy->settings().lossScale != 1 ? tr(" fp32 gradients are drawn times the loss scale.") : QString()));
+}
+
+void AccuracyPage::showVerdict() {
+    const FindingsPtr& findings = m_run.findings();
+    const std::optional<std::size_t> first = findings ? findings->of(m_filters->worker()).firstNonFinite : std::nullopt;
+    m_goToFirst->setVisible(first.has_value());
+    if (first) {
+        const Accuracy& accuracy = *findings->accuracy;
+        m_verdict->setText(tr("✗ First non-finite: %1 (%2)")
+                               .arg(shown(accuracy.rows()[*first].label()),
+                                    shown(explanationOf(accuracy.flags(*first) & flag::nonFinite))),
+                           &Ink::bad);
+    } else {
+        m_verdict->setText(findings ? tr("✓ No NaN or infinity") : QString(), &Ink::good);
+    }
+    takeLossScale();
+}
+
+void AccuracyPage::takeLossScale() {
+    const QString text = m_lossScale->text().trimmed();
+    const std::vector<double> numbers =
+        numbersIn(text.startsWith("2^") ? text.sliced(2) : text).value_or(std::vector<double>());
+    const double scale = numbers.size() != 1 ? 0 : text.startsWith("2^") ? std::exp2(numbers.front()) : numbers.front();
+    if (!(scale > 0) || std::isinf(scale))
+        return m_safeScale->setText(tr("The loss scale must be a number above 0, such as 1024 or 2^10"), &Ink::bad);
+    m_run.setLossScale(scale);
+    const std::optional<int> safe = m_run.findings() ? m_run.findings()->accuracy->safeLossScaleLog2() : std::nullopt;
+    if (safe)
+        m_safeScale->setText(tr("Largest safe loss scale: %1").arg(shown(powerOfTwoText(*safe))),
+                             scale >= std::ldexp(2, *safe) ? &Ink::bad : &Ink::text);
+    else
+        m_safeScale->setText(m_run.findings() ? tr("No fp32 gradients, so the loss scale has no effect") : QString(),
+                             &Ink::faint);
+}
+
+void AccuracyPage::select(std::size_t row) {
+    m_filters->reveal(row);
+    m_table->setCurrentRow(row);
+    followChoice(row);
+}
+
+void AccuracyPage::followChoice(std::size_t row) {
+    m_remembered = m_run.findings()->accuracy->rows()[row].label();
+    showSelection();
+}
+
+void AccuracyPage::showSelection() {
+    const std::optional<std::size_t> row = m_table->currentRow();
+    m_plot->setSelected(row);
+    const bool hasValues = row && m_run.findings()->accuracy->lineup().isOfDumps();
+    m_heatmap->setEnabled(hasValues);
+    m_heatmap->setToolTip(hasValues ? tr("Open this tensor on the Compare page, at the offending element")
+                                    : tr("Logs hold no elements: open tensor dumps to see heatmaps"));
+}
+
+void AccuracyPage::goToFirstNonFinite() {
+    if (const std::optional<std::size_t> first =
+            m_run.findings() ? m_run.findings()->of(m_filters->worker()).firstNonFinite : std::nullopt)
+        select(*first);
+    else
+        emit m_session.said(tr("No row has NaN or infinity"));
+}
+
+void AccuracyPage::goToAbnormal(int direction) {
+    if (const std::optional<std::size_t> next = m_table->nextRow(
+            direction, [this](std::size_t row) { return m_run.findings()->accuracy->flags(row) != 0; }))
+        select(*next);
+    else
+        emit m_session.said(tr("No row that is shown is abnormal"));
+}
+
+void AccuracyPage::showHeatmap() {
+    if (!m_heatmap->isEnabled())
+        return emit m_session.said(m_heatmap->toolTip());
+    const Accuracy& accuracy = *m_run.findings()->accuracy;
+    const AccuracyRow& row = accuracy.rows()[*m_table->currentRow()];
+    const Flags flags = accuracy.flags(*m_table->currentRow());
+    const bool narrowIsBroken = (flags & (flag::fp16Inf | flag::fp16Nan)) != 0;
+    const bool wideOffends =
+        (flags & (flag::fp32Inf | flag::fp32Nan | flag::fp32OutOfRange | flag::scaledOutOfRange)) != 0;
+    const Record& record = wideOffends && !narrowIsBroken ? *row.fp32 : row.either();
+    emit m_session.tensorWanted({record.values, (flags & (flag::nonFinite | flag::outOfRange)) != 0 ||
+                                                    !row.isComparable() || !accuracy.lineup().fp16});
+}
+
+std::optional<Export> AccuracyPage::exportTables() const {
+    if (!m_run.findings())
+        return std::nullopt;
+    const AccuracyPtr& accuracy = m_run.findings()->accuracy;
+    Export content{.tables = {accuracyTable(accuracy)}, .totalRows = accuracy->rows().size()};
+    content.tables.front().rows = m_table->rows().shownRows();
+    content.writeWorkbook = [accuracy](OutputFile& file, const std::vector<Table>& tables, const Control& control) {
+        writeAccuracyWorkbook(file, accuracy, tables.front().rows, control);
+    };
+    return content;
+}
+
+} // namespace ts::gui

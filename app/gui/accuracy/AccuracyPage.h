@@ -1,0 +1,64 @@
+#pragma once
+
+#include "app/gui/accuracy/AccuracyRun.h"
+#include "app/gui/accuracy/RowFilters.h"
+#include "app/gui/shell/Page.h"
+#include "app/gui/shell/TableView.h"
+
+namespace ts::gui {
+
+/// The fp32/fp16 accuracy table, with the plot of magnitudes beside it.
+class AccuracyPage : public Page {
+    Q_OBJECT
+public:
+    explicit AccuracyPage(Session& session);
+
+    QString key() const override { return "accuracy"; }
+    QString title() const override { return tr("Accuracy"); }
+    int number() const override { return 3; }
+    bool takes(SourceKind) const override { return true; }
+    SourceKind sourceKind() const override { return m_run.sourceKind(); }
+    QString lack() const override;
+    void setCurrent(bool current) override { m_run.setWanted(current); }
+    QWidget* sidePanel() override { return m_side; }
+    std::optional<Export> exportTables() const override;
+    Plot* mainPlot() override { return m_plot; }
+    void focusFilter() override { m_filters->focusName(); }
+    void saveLayout() const override { m_table->saveLayout(); }
+    void resetLayout() override { m_table->resetLayout(); }
+
+private:
+    void makeCommands();
+    void showInputs();
+    void showRows();
+    void showFindings();
+    void showVerdict();
+    void showSelection();
+    void takeLossScale();
+    void select(std::size_t row);
+    void followChoice(std::size_t row);
+    void goToFirstNonFinite();
+    void goToAbnormal(int direction);
+    void showHeatmap();
+
+    Session& m_session;
+    AccuracyRun m_run{m_session};
+    ElidedLabel* m_heading = new ElidedLabel("accuracyRuns");
+    QComboBox* m_input;
+    QLineEdit* m_lossScale = new QLineEdit("1");
+    QComboBox* m_format;
+    ElidedLabel* m_verdict = new ElidedLabel("firstNonFinite");
+    QToolButton* m_goToFirst;
+    ElidedLabel* m_safeScale = new ElidedLabel("safeScale");
+    QToolButton* m_heatmapButton = new QToolButton;
+    QAction* m_heatmap = nullptr;
+    RowFilters* m_filters = new RowFilters;
+    TableView* m_table = new TableView;
+    QWidget* m_side = new QWidget;
+    RangePlot* m_plot = new RangePlot;
+    QLabel* m_plotCaption = plainLabel();
+    /// The label of the row that the user chose, to select again after a reload.
+    std::string m_remembered;
+};
+
+} // namespace ts::gui

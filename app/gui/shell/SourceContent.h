@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/accuracy/Record.h"
+
+#include <array>
+
+namespace ts::gui {
+
+/// Each kind has a baseline and a target of its own.
+enum class SourceKind { Dump, PrecisionLogs };
+inline constexpr std::array allSourceKinds{SourceKind::Dump, SourceKind::PrecisionLogs};
+
+/// What a file or folder turned out to hold.
+struct SourceContent {
+    SourceKind kind = SourceKind::Dump;
+    /// The one that `kind` names is set, unless reading failed.
+    DumpPtr dump;
+    RunRecordsPtr logs;
+    /// If it is not open, the first says why.
+    std::vector<Problem> problems;
+
+    bool isOpen() const { return dump || logs; }
+    /// Its kind and size, as in "npz, 3.2 MiB".
+    std::string description() const;
+    std::vector<std::string> files() const;
+};
+
+/// Tells the kind by content, and reads the index or the records. Throws only Cancelled.
+SourceContent readSource(const std::string& path, const RawOptions& raw, const Control& control);
+
+} // namespace ts::gui
