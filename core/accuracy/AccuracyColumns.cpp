@@ -1,6 +1,7 @@
 #include "core/accuracy/AccuracyReport.h"
 
 #include "core/base/Text.h"
+#include <bit>
 
 namespace ts {
 namespace {
@@ -80,20 +81,22 @@ private:
         Column& reasons = add("reasons", "Flags", "Why the row is abnormal; sorts from worst to best", Look::Text,
                               [](const Accuracy& a, Row row) {
                                   const Flags flags = a.flags(row);
-                                  return flags == 0 ? Cell()
-                                                    : Cell(join(keysOf(flags), ", "))
-                                                          .toned((flags & (flag::nonFinite | flag::outOfRange)) != 0
-                                                                     ? Tone::Bad
-                                                                     : Tone::Doubtful);
+                                  return flags == 0
+                                             ? Cell()
+                                             : Cell(join(keysOf(flags), ", "))
+                                                   .toned((flags & flag::grave) != 0 ? Tone::Bad : Tone::Doubtful);
                               });
         reasons.lowIsWorse = true;
         reasons.sortKey = [accuracy = m_accuracy](Row row) { return -gravityOf(accuracy->flags(row)); };
         reasons.caption = [accuracy = m_accuracy](Row row) {
             const Flags flags = accuracy->flags(row);
-            const bool grave = (flags & (flag::nonFinite | flag::outOfRange)) != 0;
-            return flags == 0 ? std::string() : (grave ? "✗ " : "⚠ ") + explanationOf(flags);
+            const std::string all = explanationOf(flags);
+            const int more = std::popcount(flags) - 1;
+            return flags == 0 ? all
+                              : ((flags & flag::grave) != 0 ? "✗ " : "⚠ ") + all.substr(0, all.find(',')) +
+                                    (more > 0 ? " +" + std::to_string(more) : "");
         };
-        reasons.typicalText = "✗ out of range once scaled";
+        reasons.typicalText = "✗ fp16 out of range +2";
     }
 
     void addValues(const std::string& name, Side side) {

@@ -150,6 +150,9 @@ std::string accuracyText(const AccuracyPtr& accuracy, bool abnormalOnly, bool co
             exactText(Cell(accuracy->settings().lossScale));
     if (const std::optional<int> safe = accuracy->safeLossScaleLog2())
         text += "; the largest safe one for these gradients is " + powerOfTwoText(*safe);
+    if (const std::optional<double> likely = accuracy->lineup().likelyLossScale();
+        likely && likely != accuracy->settings().lossScale)
+        text += "\nMost gradients look scaled by " + exactText(Cell(likely)) + ": try that as --loss-scale";
     return text + "\n";
 }
 

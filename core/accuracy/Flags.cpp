@@ -21,7 +21,7 @@ constexpr std::array<Wording, 12> wordings{{
     {flag::fp32Inf, "fp32_inf", "Inf in fp32"},
     {flag::fp16Inf, "fp16_inf", "Inf in fp16"},
     {flag::fp32OutOfRange, "fp32_out_of_range", "fp32 out of range"},
-    {flag::scaledOutOfRange, "scaled_out_of_range", "out of range once scaled"},
+    {flag::scaledOutOfRange, "scaled_out_of_range", "scaled too far"},
     {flag::fp16OutOfRange, "fp16_out_of_range", "fp16 out of range"},
     {flag::underflow, "underflow", "underflow"},
     {flag::numelMismatch, "numel_mismatch", "sizes differ"},

@@ -26,6 +26,7 @@ inline constexpr Flags underflow = 1U << 11U;
 inline constexpr Flags numel = numelOverInt32 | numelMismatch;
 inline constexpr Flags nonFinite = fp32Inf | fp32Nan | fp16Inf | fp16Nan;
 inline constexpr Flags outOfRange = fp32OutOfRange | scaledOutOfRange | fp16OutOfRange;
+inline constexpr Flags grave = nonFinite | outOfRange;
 inline constexpr Flags mismatch = maxMismatch | minMismatch;
 } // namespace flag
 

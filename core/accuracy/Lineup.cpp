@@ -117,6 +117,22 @@ DType Lineup::naturalFormat() const {
     return !has("f16") && has("bf16") ? DType::BF16 : DType::F16;
 }
 
+std::optional<double> Lineup::likelyLossScale() const {
+    std::map<double, Index> votes;
+    Index voters = 0;
+    for (const AccuracyRow& row : rows) {
+        const double exponent = row.isGradient && row.isComparable()
+                                    ? std::log2(row.fp16->largestMagnitude() / row.fp32->largestMagnitude())
+                                    : std::nan("");
+        if (!std::isfinite(exponent))
+            continue;
+        ++voters;
+        votes[std::round(exponent)] += std::abs(exponent - std::round(exponent)) < 0.07; // 5%
+    }
+    const auto winner = std::ranges::find_if(votes, [voters](const auto& vote) { return 2 * vote.second > voters; });
+    return winner == votes.end() ? std::nullopt : std::optional(std::exp2(winner->first));
+}
+
 std::vector<std::string> Lineup::inputs() const {
     std::vector<std::string> files = fp32->files;
     if (fp16)

@@ -47,6 +47,8 @@ struct Lineup {
     bool hasForecast() const { return isOfDumps() && !fp16; }
     /// bf16 if the second run has that and no f16; otherwise f16.
     DType naturalFormat() const;
+    /// The power of two by which most of the second run's gradients exceed the first's, if there is one.
+    std::optional<double> likelyLossScale() const;
     std::vector<std::string> inputs() const;
 };
 

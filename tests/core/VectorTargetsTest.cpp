@@ -97,6 +97,17 @@ private slots:
         }
     }
 
+    void forecastsAsThePlainLoopsDo() {
+        for (const DType type : {DType::F64, DType::F32, DType::F16, DType::BF16, DType::F8E5M2}) {
+            const TensorPtr tensor = randomBits(type, 70'001, 1);
+            for (const double factor : {1.0, 0.001, 65536.0, 1e300}) {
+                const ForecastRequest request{FormatRange(*infoOf(DType::F8E4M3Fn).format), factor};
+                QVERIFY(HostBackend(kernels(), runSerially).forecast(*tensor, request, {}) ==
+                        plainBackend()->forecast(*tensor, request, {}));
+            }
+        }
+    }
+
     void scansAsThePlainLoopsDo() {
         const Shape shape{3, 37, 131};
         std::vector<double> target = gaussian(countOf(shape), 4);

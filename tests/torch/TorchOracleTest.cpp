@@ -55,6 +55,21 @@ private slots:
         QVERIFY(valuesOf(*tensorOf({200'000}, numbersOf(values), DType::BF16)) == numbersOf(values.to(at::kBFloat16)));
     }
 
+    void forecastsWhatTorchsCastsGive() {
+        // Few mantissa bits make many exact ties, and the exponents span both formats' ends.
+        const at::Tensor values =
+            (at::randint(-4095, 4096, {400'000}) * at::exp2(at::randint(-149, 116, {400'000}).to(at::kDouble)))
+                .to(at::kFloat);
+        for (const auto& [ours, theirs] : {std::pair(DType::F16, at::kHalf), std::pair(DType::BF16, at::kBFloat16)}) {
+            const FloatFormat format = *infoOf(ours).format;
+            const at::Tensor cast = values.to(theirs).to(at::kDouble).abs();
+            const Forecast forecast = cpuBackend()->forecast(*saved(values), {FormatRange(format)}, {});
+            QCOMPARE(forecast.overflow, cast.isinf().sum().item<Index>());
+            QCOMPARE(forecast.flush, ((cast == 0) & (values != 0)).sum().item<Index>());
+            QCOMPARE(forecast.subnormal, ((cast > 0) & (cast < std::ldexp(1, format.minExponent))).sum().item<Index>());
+        }
+    }
+
     void measuresAsTorchDoes() {
         for (const at::ScalarType type : {at::kFloat, at::kHalf, at::kBFloat16}) {
             const at::Tensor baseline = at::randn({1100, 1001}) + 0.5;

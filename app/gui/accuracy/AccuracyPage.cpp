@@ -31,7 +31,7 @@ AccuracyPage::AccuracyPage(Session& session)
     m_table->addAction(m_heatmap);
 
     QVBoxLayout* layout = tightColumn(this);
-    layout->addLayout(row({m_heading, m_input, nullptr, plainLabel(tr("Loss scale")), m_lossScale,
+    layout->addLayout(row({m_heading, m_input, nullptr, plainLabel(tr("Loss scale")), m_lossScale, m_useLikelyScale,
                            plainLabel(tr("  Format")), m_format, m_heatmapButton, exporting},
                           {8, 6, 8, 3}));
     layout->addLayout(row({m_verdict, m_goToFirst, nullptr, m_safeScale}));
@@ -54,6 +54,8 @@ AccuracyPage::AccuracyPage(Session& session)
     connect(m_input, &QComboBox::activated, this, [this](int index) { m_run.choose(m_run.inputs().at(index)); });
     connect(m_format, &QComboBox::activated, this, [this](int index) { m_run.setFormat(accuracyFormats[index]); });
     connect(m_lossScale, &QLineEdit::textChanged, this, &AccuracyPage::takeLossScale);
+    connect(m_useLikelyScale, &QToolButton::clicked, this,
+            [this] { m_lossScale->setText(exactNumber(*m_run.findings()->likelyLossScale)); });
     connect(m_goToFirst, &QToolButton::clicked, this, &AccuracyPage::goToFirstNonFinite);
     connect(exporting, &QToolButton::clicked, &session, &Session::exportWanted);
     connect(m_filters, &RowFilters::changed, this, [this] {
@@ -133,6 +135,9 @@ void AccuracyPage::showFindings() {
     const FindingsPtr& findings = m_run.findings();
     m_filters->setFindings(findings);
     m_filters->setVisible(findings != nullptr);
+    const std::optional<double> likely = findings ? findings->likelyLossScale : std::nullopt;
+    m_useLikelyScale->setVisible(likely && likely != findings->accuracy->settings().lossScale);
+    m_useLikelyScale->setText(tr("Use %1").arg(exactNumber(likely.value_or(1))));
     m_plotCaption->setVisible(findings != nullptr);
     m_plot->setNote(findings ? QString() : tr("Each tensor's magnitudes appear here"));
     showVerdict();
@@ -227,8 +232,8 @@ void AccuracyPage::showHeatmap() {
     const bool wideOffends =
         (flags & (flag::fp32Inf | flag::fp32Nan | flag::fp32OutOfRange | flag::scaledOutOfRange)) != 0;
     const Record& record = wideOffends && !narrowIsBroken ? *row.fp32 : row.either();
-    emit m_session.tensorWanted({record.values, (flags & (flag::nonFinite | flag::outOfRange)) != 0 ||
-                                                    !row.isComparable() || !accuracy.lineup().fp16});
+    emit m_session.tensorWanted(
+        {record.values, (flags & flag::grave) != 0 || !row.isComparable() || !accuracy.lineup().fp16});
 }
 
 std::optional<Export> AccuracyPage::exportTables() const {

@@ -46,6 +46,8 @@ private:
     ElidedLabel* m_heading = new ElidedLabel("accuracyRuns");
     QComboBox* m_input;
     QLineEdit* m_lossScale = new QLineEdit("1");
+    QToolButton* m_useLikelyScale =
+        toolButton("useLikelyScale", {}, tr("Most fp16 gradients are this many times the fp32 ones"));
     QComboBox* m_format;
     ElidedLabel* m_verdict = new ElidedLabel("firstNonFinite");
     QToolButton* m_goToFirst;

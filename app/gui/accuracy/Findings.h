@@ -30,6 +30,7 @@ struct Findings {
     OfWorker of(std::optional<std::size_t> worker) const;
 
     AccuracyPtr accuracy;
+    std::optional<double> likelyLossScale = accuracy->lineup().likelyLossScale();
     std::vector<OfWorker> workers;
     std::shared_ptr<const std::vector<MagnitudeRange>> ranges;
 };

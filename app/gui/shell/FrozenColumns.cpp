@@ -4,6 +4,7 @@
 
 #include <QHeaderView>
 #include <QPainter>
+#include <QScopedValueRollback>
 #include <QScrollBar>
 
 namespace ts::gui {
@@ -26,7 +27,7 @@ FrozenColumns::FrozenColumns(QTableView& table) : QTableView(&table), m_table(ta
     connect(original, &QHeaderView::sortIndicatorChanged, header, &QHeaderView::setSortIndicator);
     connect(original, &QHeaderView::sectionResized, this, &FrozenColumns::follow);
     connect(header, &QHeaderView::sectionResized, this, [this](int column, int, int width) {
-        if (column < m_count && width > 0)
+        if (!m_following && column < m_count && width > 0)
             m_table.setColumnWidth(column, width);
     });
     connect(verticalScrollBar(), &QScrollBar::valueChanged, table.verticalScrollBar(), &QScrollBar::setValue);
@@ -45,6 +46,7 @@ void FrozenColumns::setCount(int count) {
 }
 
 void FrozenColumns::follow() {
+    const QScopedValueRollback following(m_following, true);
     int width = 0;
     for (int column = 0; column < model()->columnCount(); ++column) {
         setColumnHidden(column, column >= m_count || m_table.isColumnHidden(column));

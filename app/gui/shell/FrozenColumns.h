@@ -20,6 +20,7 @@ protected:
 private:
     QTableView& m_table;
     int m_count = 0;
+    bool m_following = false;
 };
 
 } // namespace ts::gui

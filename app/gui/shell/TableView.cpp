@@ -133,7 +133,7 @@ void TableView::layOutColumns() {
         // Figures that are still to come need their room too.
         const QString typical = column.look == Look::Error   ? "8.88e-08"
                                 : column.look == Look::Ratio ? "0.8888888"
-                                : column.look == Look::Value ? "-0.00888888"
+                                : column.look == Look::Value ? "-8.88888e-08"
                                                              : QString::fromStdString(column.typicalText);
         int width = std::max(metrics.horizontalAdvance(shown(column.title)) + metrics.height() / 2,
                              QFontMetrics(bold).horizontalAdvance(typical));
@@ -148,8 +148,7 @@ void TableView::layOutColumns() {
         const int choice =
             m_choices.value(QString::fromStdString(column.key), column.brief && (used || !column.mayBeUnused) ? -1 : 0)
                 .toInt();
-        const int widest =
-            metrics.height() * (width > metrics.height() * 10 && this->width() > metrics.height() * 45 ? 22 : 11);
+        const int widest = metrics.height() * (m_frozen ? 14 : 11);
         setColumnHidden(at, choice == 0);
         setColumnWidth(at, choice > 0 ? choice : std::min(width + 9, widest));
     }
