@@ -1,6 +1,8 @@
 // `tensorscope-gui` takes the same command lines as `tensorscope`, and adds the window and the pictures.
 #include "app/cli/CommandLine.h"
+#include "app/gui/accuracy/Findings.h"
 #include "app/gui/compare/Figures.h"
+#include "app/gui/rotate/RotationView.h"
 #include "app/gui/shell/Pictures.h"
 #include "app/gui/shell/Theme.h"
 #include "app/gui/window/MainWindow.h"
@@ -46,6 +48,30 @@ public:
         start(true);
         gui::applyTheme("light");
         gui::writeFigures(comparison, folder, backend, control);
+    }
+
+    void drawRotation(const std::shared_ptr<const RotationStudy>& study, BackendPtr backend,
+                      const std::string& path) override {
+        start(true);
+        gui::applyTheme("light");
+        gui::Session session(std::move(backend));
+        gui::RotationView view(session);
+        view.resize(1280, 860);
+        view.show();
+        view.showStudy(study, QObject::tr("along axis %1").arg(study->axis), &gui::Ink::baseline);
+        session.jobs().waitUntilIdle();
+        if (const std::vector<Problem> problems = session.problems().all(); !problems.empty())
+            throw Error(problems.front());
+        gui::savePng(view.grab().toImage(), path, {});
+    }
+
+    void drawMagnitudes(const AccuracyPtr& accuracy, const std::string& path) override {
+        start(true);
+        gui::applyTheme("light");
+        gui::RangePlot plot;
+        plot.resize(800, 1000);
+        gui::Findings(accuracy).drawIn(plot);
+        gui::savePng(plot.picture(), path, {});
     }
 
 private:

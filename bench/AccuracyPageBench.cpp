@@ -1,8 +1,7 @@
 // The Accuracy page on two logs of a million records each. It needs 320 MB in TMPDIR.
 #include "app/gui/accuracy/RangePlot.h"
-#include "bench/Timing.h"
+#include "bench/InWindow.h"
 #include "core/base/SplitMix.h"
-#include "tests/gui/support/Window.h"
 #include "tests/support/PrecisionLog.h"
 
 #include <QApplication>
@@ -45,12 +44,7 @@ template <class Act> void reportChange(test::Window& window, const std::string& 
     report("    its longest stall of the window", "", 5, [&](int run) { return stalls[run]; });
 }
 
-} // namespace
-
-int main(int argc, char** argv) {
-    qputenv("QT_QPA_PLATFORM", qEnvironmentVariable("QT_QPA_PLATFORM", "offscreen").toUtf8());
-    const QApplication application(argc, argv);
-    test::Window window;
+void measure(test::Window& window) {
     const std::vector paths{writeLog(window.folder().path("a.log"), "fp32"),
                             writeLog(window.folder().path("b.log"), "fp16")};
     report("drop to table", "", 1, [&](int) { return milliseconds([&] { window.drop(paths); }); });
@@ -84,4 +78,10 @@ int main(int argc, char** argv) {
             proxy.rowCount();
         });
     });
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    return inWindow(argc, argv, measure);
 }

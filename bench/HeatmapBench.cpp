@@ -1,10 +1,9 @@
 // The real window on a 16384 × 16384 pair, f32 against bf16, from the page cache. It needs 1.5 GiB in TMPDIR.
 #include "app/gui/plots/Heatmap.h"
 #include "app/gui/plots/HistogramPlot.h"
-#include "bench/Timing.h"
+#include "bench/InWindow.h"
 #include "core/base/InputFile.h"
 #include "core/cpu/Parallel.h"
-#include "tests/gui/support/Window.h"
 #include "tests/support/Tensors.h"
 
 #include <QApplication>
@@ -65,12 +64,7 @@ void reportDrag(const char* what, QWidget& widget, QPointF from) {
     mouseFrame(widget, QEvent::MouseButtonRelease, from);
 }
 
-} // namespace
-
-int main(int argc, char** argv) {
-    qputenv("QT_QPA_PLATFORM", qEnvironmentVariable("QT_QPA_PLATFORM", "offscreen").toUtf8());
-    const QApplication application(argc, argv);
-    test::Window window;
+void measure(test::Window& window) {
     const std::vector paths{writeTensor(window.folder().path("a"), DType::F32),
                             writeTensor(window.folder().path("b"), DType::BF16)};
     ::sync();
@@ -101,4 +95,10 @@ int main(int argc, char** argv) {
     report("brush, until the picture and count are exact", "", 1,
            [&](int) { return milliseconds([&] { window.settle(); }); });
     reportPeakMemory("target 600 MiB");
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    return inWindow(argc, argv, measure);
 }

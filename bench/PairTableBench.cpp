@@ -1,7 +1,6 @@
 // Sorting and filtering 100,000 pairs in the real window, repaint included.
-#include "bench/Timing.h"
+#include "bench/InWindow.h"
 #include "core/base/SplitMix.h"
-#include "tests/gui/support/Window.h"
 #include "tests/support/Files.h"
 #include "tests/support/Tensors.h"
 
@@ -12,10 +11,9 @@
 using namespace ts;
 using namespace ts::bench;
 
-int main(int argc, char** argv) {
-    qputenv("QT_QPA_PLATFORM", qEnvironmentVariable("QT_QPA_PLATFORM", "offscreen").toUtf8());
-    const QApplication application(argc, argv);
-    test::Window window;
+namespace {
+
+void measure(test::Window& window) {
     std::array<test::Tensors, 2> sides;
     for (std::uint64_t i = 0; i < 100'000; ++i) {
         const std::string name =
@@ -58,4 +56,10 @@ int main(int argc, char** argv) {
             proxy.rowCount();
         });
     });
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    return inWindow(argc, argv, measure);
 }

@@ -17,6 +17,10 @@ set(TENSORSCOPE_QT_HEADERS <QApplication> <QBoxLayout> <QComboBox> <QLabel> <QMe
     <QTableView> <QThreadPool> <QToolButton> <cmath> <stop_token>)
 find_package(QCustomPlotQt6 REQUIRED)
 
+if(TENSORSCOPE_TESTS)
+    find_package(rapidcheck REQUIRED)
+endif()
+
 # Found by hand: Debian's TorchConfig.cmake asks for development packages that nothing here uses.
 if(TENSORSCOPE_TORCH)
     find_path(TORCH_API_INCLUDE torch/types.h PATH_SUFFIXES torch/csrc/api/include)

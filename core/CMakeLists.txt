@@ -7,5 +7,6 @@ tensorscope_library(dumps dumps PUBLIC ts_tensor PRIVATE ts_cpu fmt::fmt simdjso
 tensorscope_library(report report PUBLIC ts_base fmt::fmt PRIVATE PkgConfig::XlsxWriter)
 tensorscope_library(inspect inspect PUBLIC ts_compute ts_dumps ts_report PRIVATE ts_cpu)
 tensorscope_library(compare compare PUBLIC ts_compute ts_dumps ts_report PRIVATE ts_cpu PkgConfig::Re2)
+tensorscope_library(rotate rotate PUBLIC ts_compute ts_dumps ts_report PRIVATE ts_cpu)
 tensorscope_library(accuracy accuracy PUBLIC ts_compute ts_dumps ts_report PRIVATE ts_cpu ts_inspect)
 tensorscope_library(example example PUBLIC ts_dumps)

@@ -33,7 +33,7 @@ struct Input {
 
 } // namespace
 
-int runAccuracy(const AccuracyArguments& arguments, const CommonArguments& common) {
+int runAccuracy(const AccuracyArguments& arguments, const CommonArguments& common, Graphics* graphics) {
     const BackendPtr backend = chooseBackend(common);
     const Input fp32(arguments.fp32, common);
     std::optional<Input> fp16;
@@ -46,6 +46,8 @@ int runAccuracy(const AccuracyArguments& arguments, const CommonArguments& commo
                          .remedy = "give two precision logs or two dumps"});
         inputs.insert(inputs.end(), fp16->files().begin(), fp16->files().end());
     }
+    if (!common.png.empty())
+        OutputFile::check(common.png, inputs);
     const Exports exports(common, std::move(inputs));
 
     const RunRecordsPtr wide = fp32.read(*backend);
@@ -53,7 +55,8 @@ int runAccuracy(const AccuracyArguments& arguments, const CommonArguments& commo
     const auto accuracy = std::make_shared<Accuracy>(
         lineup, AccuracySettings{arguments.lossScale, arguments.format.value_or(lineup->naturalFormat())});
     accuracy->addForecasts(*backend, ProgressLine("Forecasting").control());
-    printWarnings(lineup->warnings);
+    const std::vector<Problem> warnings = joined(lineup->warnings, backend->warnings());
+    printWarnings(warnings);
 
     if (exports.wanted()) {
         Table table = accuracyTable(accuracy);
@@ -62,8 +65,10 @@ int runAccuracy(const AccuracyArguments& arguments, const CommonArguments& commo
             writeAccuracyWorkbook(file, accuracy, table.rows, control);
         });
     }
+    if (!common.png.empty())
+        graphics->drawMagnitudes(accuracy, common.png);
     if (common.json)
-        writeAccuracyJson(*accuracy, arguments.abnormalOnly, print);
+        writeAccuracyJson(*accuracy, arguments.abnormalOnly, warnings, print);
     else
         print(accuracyText(accuracy, arguments.abnormalOnly, wantsColour()));
     return 0;

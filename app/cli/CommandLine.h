@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/accuracy/Accuracy.h"
 #include "core/compare/Comparison.h"
+#include "core/rotate/RotationStudy.h"
 
 namespace ts::cli {
 
@@ -26,6 +28,9 @@ public:
     virtual int openWindow(const WindowOptions& options, BackendPtr backend) = 0;
     virtual void drawFigures(const Comparison& comparison, const std::string& folder, const Backend& backend,
                              const Control& control) = 0;
+    virtual void drawRotation(const std::shared_ptr<const RotationStudy>& study, BackendPtr backend,
+                              const std::string& path) = 0;
+    virtual void drawMagnitudes(const AccuracyPtr& accuracy, const std::string& path) = 0;
 };
 
 /// Runs a command line and returns its exit status. Without `graphics`, one that needs them replaces this process by

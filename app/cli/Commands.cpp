@@ -21,6 +21,7 @@ int runInspect(const InspectArguments& arguments, const CommonArguments& common)
     const Exports exports(common, dump->files);
     Inspection inspection = planInspection(dump, {arguments.tensor, arguments.values});
     measureAll(inspection, *backend, ProgressLine("Reading").control());
+    inspection.warnings = joined(inspection.warnings, backend->warnings());
     printWarnings(inspection.warnings);
     exports.write({tensorTable(inspection.rows)});
     print(common.json ? inspectionJson(inspection) : inspectionText(inspection, wantsColour()));

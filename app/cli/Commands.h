@@ -24,6 +24,15 @@ struct CompareArguments {
     bool strict = false;
 };
 
+struct RotateArguments {
+    std::string path;
+    std::optional<std::string> tensor;
+    bool all = false;
+    RotationOptions options;
+    std::string out;
+    std::optional<Index> values;
+};
+
 struct AccuracyArguments {
     std::string fp32;
     std::optional<std::string> fp16;
@@ -35,7 +44,8 @@ struct AccuracyArguments {
 // Each returns the exit status, or throws an Error.
 int runInspect(const InspectArguments& arguments, const CommonArguments& common);
 int runCompare(const CompareArguments& arguments, const CommonArguments& common, Graphics* graphics);
-int runAccuracy(const AccuracyArguments& arguments, const CommonArguments& common);
+int runRotate(const RotateArguments& arguments, const CommonArguments& common, Graphics* graphics);
+int runAccuracy(const AccuracyArguments& arguments, const CommonArguments& common, Graphics* graphics);
 int runDevices(const CommonArguments& common);
 int runExample(const std::string& folder, const CommonArguments& common);
 

@@ -24,6 +24,11 @@ BackendPtr chooseBackend(const CommonArguments& common);
 
 DumpPtr openInput(const std::string& path, const CommonArguments& common);
 
+inline std::vector<Problem> joined(std::vector<Problem> first, const std::vector<Problem>& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
 /// The files of --xlsx and --csv.
 class Exports {
 public:

@@ -70,6 +70,7 @@ int runCompare(const CompareArguments& arguments, const CommonArguments& common,
     if (!common.png.empty())
         createFolder(common.png);
     measureAll(comparison, *backend, ProgressLine("Comparing").control());
+    comparison.warnings = joined(comparison.warnings, backend->warnings());
     printTrouble(comparison);
     if (exports.wanted())
         exports.write({pairTable(comparison.rows), summaryTable(comparison, comparison.rows.size())});

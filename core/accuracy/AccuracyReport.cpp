@@ -106,7 +106,7 @@ std::string summaryText(const Accuracy& accuracy, const WorkerRows& worker) {
 
 } // namespace
 
-void writeAccuracyJson(const Accuracy& accuracy, bool abnormalOnly,
+void writeAccuracyJson(const Accuracy& accuracy, bool abnormalOnly, const std::vector<Problem>& warnings,
                        const std::function<void(std::string_view)>& write) {
     const Lineup& lineup = accuracy.lineup();
     const std::vector<std::size_t> listed = accuracy.listedRows(abnormalOnly);
@@ -117,7 +117,7 @@ void writeAccuracyJson(const Accuracy& accuracy, bool abnormalOnly,
         json.field("loss_scale", accuracy.settings().lossScale);
         json.field("max_loss_scale_log2",
                    lineup.hasForecast() ? std::optional<Index>(accuracy.safeLossScaleLog2()) : std::nullopt);
-        json.warnings(lineup.warnings);
+        json.warnings(warnings);
         json.key("workers").array(lineup.workers, [&](const WorkerRows& worker) {
             json.object([&] {
                 writeSummary(json, accuracy, worker);

@@ -9,7 +9,8 @@ namespace ts {
 Table accuracyTable(const AccuracyPtr& accuracy);
 
 /// Hands the JSON to `write` in pieces, as a million rows make half a gigabyte.
-void writeAccuracyJson(const Accuracy& accuracy, bool abnormalOnly, const std::function<void(std::string_view)>& write);
+void writeAccuracyJson(const Accuracy& accuracy, bool abnormalOnly, const std::vector<Problem>& warnings,
+                       const std::function<void(std::string_view)>& write);
 std::string accuracyText(const AccuracyPtr& accuracy, bool abnormalOnly, bool colour);
 /// "2^15 = 32,768", or "2^-3".
 std::string powerOfTwoText(int exponent);

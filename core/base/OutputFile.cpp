@@ -68,6 +68,13 @@ void OutputFile::check(const std::string& path, const std::vector<std::string>& 
 void OutputFile::write(std::string_view data) {
     if (std::fwrite(data.data(), 1, data.size(), m_file) != data.size())
         fail(errno);
+    m_position += data.size();
+}
+
+void OutputFile::writeAt(std::uint64_t offset, std::string_view data) {
+    if (std::exchange(m_position, offset) != offset && ::fseeko(m_file, static_cast<off_t>(offset), SEEK_SET) != 0)
+        fail(errno);
+    write(data);
 }
 
 void OutputFile::commit() {

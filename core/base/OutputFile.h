@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <string>
 #include <string_view>
@@ -25,6 +26,8 @@ public:
     const std::string& temporaryPath() const { return m_temporary.empty() ? m_path : m_temporary; }
 
     void write(std::string_view data);
+    /// A pipe allows this only in order.
+    void writeAt(std::uint64_t offset, std::string_view data);
     void commit();
 
 private:
@@ -34,6 +37,7 @@ private:
     std::string m_destination;
     std::string m_temporary;
     std::FILE* m_file = nullptr;
+    std::uint64_t m_position = 0;
 };
 
 void writeWholeFile(const std::string& path, std::string_view content, const std::vector<std::string>& inputs = {});

@@ -131,6 +131,27 @@ ScanResult HostBackend::scan(const ScanRequest& request, const Control& control)
     return scanner.finish();
 }
 
+RotationSums HostBackend::rotationSums(const Tensor& rows, const Rotation& rotation, const RotationQuery& query,
+                                       const Control& control) const {
+    const auto inWholeRows = [&](Index elements) { return std::max<Index>(elements / rotation.dim, 1) * rotation.dim; };
+    const Index pieceSize = inWholeRows(pieceElements);
+    const Index readSize = inWholeRows(readElements(rows));
+    const auto work = [&](Index piece) {
+        ChunkBuffer buffer;
+        RotationSums part(rotation.dim);
+        const Index end = std::min(rows.count(), (piece + 1) * pieceSize);
+        for (Index first = piece * pieceSize; first < end; first += readSize) {
+            control.check();
+            m_kernels.addRotation(rotation, query, buffer.read(rows, first, std::min(readSize, end - first)), part);
+        }
+        return part;
+    };
+    RotationSums total(rotation.dim);
+    forEachPiece(divideUp(rows.count(), pieceSize), control, work,
+                 [&](const RotationSums& part) { total.merge(part); });
+    return total;
+}
+
 BackendPtr plainBackend() {
     static const Kernels plain;
     return std::make_shared<HostBackend>(plain, runSerially);

@@ -2,6 +2,7 @@
 
 #include "core/compute/DiffSums.h"
 #include "core/compute/Forecast.h"
+#include "core/compute/Rotation.h"
 #include "core/compute/Scan.h"
 
 #include <span>
@@ -21,6 +22,13 @@ public:
     virtual void addForecast(const ForecastRequest& request, std::span<const double> values, Forecast& counts) const;
     /// Adds the pairs at positions from `first`. Tokens are left out.
     virtual void addDiff(Values x, Values y, Index first, const DiffSettings& settings, DiffSums& sums) const;
+
+    virtual void rotateRows(const Rotation& rotation, Values rows, std::byte* out) const;
+    virtual void addRotation(const Rotation& rotation, const RotationQuery& query, Values rows,
+                             RotationSums& sums) const;
+    /// The bare transform in place, for benchmarks; `data` must be aligned to 64 bytes and `length` a power of two
+    /// from 16.
+    virtual void butterfly(float* data, std::size_t count, std::size_t length) const;
 
     virtual void subtract(DifferenceRule rule, const double* x, const double* y, std::size_t count, double* out) const;
     /// Includes each value in the Interval that `low` and `high` hold at its index.

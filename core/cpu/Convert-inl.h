@@ -17,11 +17,6 @@ namespace ts::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 using Doubles = hn::ScalableTag<double>;
 
-/// Whether float holds every value of a floating type.
-inline bool fitsFloat(DType type) {
-    return isFloating(type) && type != DType::F64;
-}
-
 /// One vector of floats from f32, f16 or bf16.
 template <DType type, class D> HWY_INLINE auto loadFloats(D d, const std::byte* from) {
     if constexpr (type == DType::F32) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <limits>
 
 // Highway compiles the rest of this file once for each vector target.
@@ -15,6 +16,7 @@
 
 #include "core/cpu/Diff-inl.h"
 #include "core/cpu/Forecast-inl.h"
+#include "core/cpu/Rotation-inl.h"
 #include "core/cpu/Scan-inl.h"
 #include "core/cpu/Stats-inl.h"
 
@@ -57,6 +59,21 @@ public:
             DiffPass<float>(settings, sums).add(x, y, first);
         else
             DiffPass<double>(settings, sums).add(x, y, first);
+    }
+
+    void rotateRows(const Rotation& rotation, Values rows, std::byte* out) const override {
+        rotation.precise ? writeRotatedRows(rotation, rows, reinterpret_cast<double*>(out))
+                         : writeRotatedRows(rotation, rows, reinterpret_cast<float*>(out));
+    }
+
+    void addRotation(const Rotation& rotation, const RotationQuery& query, Values rows,
+                     RotationSums& sums) const override {
+        rotation.precise ? addRotatedRows<double>(rotation, query, rows, sums)
+                         : addRotatedRows<float>(rotation, query, rows, sums);
+    }
+
+    void butterfly(float* data, std::size_t count, std::size_t length) const override {
+        HWY_NAMESPACE::butterfly(data, count, length);
     }
 
     void subtract(DifferenceRule rule, const double* x, const double* y, std::size_t count,

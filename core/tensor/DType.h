@@ -70,6 +70,11 @@ constexpr bool isInteger(DType type) {
     return type >= DType::I64 && type <= DType::Bool;
 }
 
+/// Whether float holds every value of the type.
+constexpr bool fitsFloat(DType type) {
+    return type > DType::F64 && type <= DType::F8E8M0;
+}
+
 constexpr bool isComplex(DType type) {
     return type == DType::C64 || type == DType::C128;
 }

@@ -101,4 +101,35 @@ std::string departure(const ScanResult& actual, const ScanResult& expected, doub
     return referee.verdict();
 }
 
+std::string departure(const RotationSums& actual, const RotationSums& expected, double tolerance) {
+    Referee referee;
+    referee.equal("nonFinite", actual.nonFinite, expected.nonFinite);
+    for (std::size_t side = 0; side < expected.sides.size(); ++side) {
+        const Moments<Wide>& found = actual.sides[side].moments;
+        const Moments<Wide>& wanted = expected.sides[side].moments;
+        referee.report(
+            departure(actual.sides[side].channelMax, expected.sides[side].channelMax, side == 0 ? 0 : tolerance));
+        referee.equal("the count", found.count, wanted.count);
+        referee.near("the mean", found.mean, wanted.mean, tolerance * std::sqrt(wanted.sumOfSquares() / wanted.count));
+        referee.near("m2", found.m2, wanted.m2, tolerance * wanted.m2);
+        referee.near("m4", found.m4, wanted.m4, 4 * tolerance * wanted.m4);
+        // The error is a few hundredths of a value or less, so the rounding of the values weighs more in it.
+        const Wide error = expected.sides[side].quantError;
+        referee.near("quantError", actual.sides[side].quantError, error,
+                     2 * tolerance * std::sqrt(error * wanted.sumOfSquares()));
+    }
+    return referee.verdict();
+}
+
+std::string departure(const std::vector<double>& actual, const std::vector<double>& expected, double tolerance) {
+    Referee referee;
+    referee.equal("the size", actual.size(), expected.size());
+    double largest = 0;
+    for (const double value : expected)
+        largest = std::max(largest, std::abs(value));
+    for (std::size_t i = 0; i < expected.size() && referee.verdict().empty(); ++i)
+        referee.near("a value", actual[i], expected[i], tolerance * largest);
+    return referee.verdict();
+}
+
 } // namespace ts::test

@@ -12,5 +12,8 @@ namespace ts::test {
 std::string departure(const Stats& actual, const Stats& expected, double tolerance);
 std::string departure(const DiffSums& actual, const DiffSums& expected, double tolerance);
 std::string departure(const ScanResult& actual, const ScanResult& expected, double tolerance);
+std::string departure(const RotationSums& actual, const RotationSums& expected, double tolerance);
+/// Each must be within `tolerance` times the largest expected magnitude.
+std::string departure(const std::vector<double>& actual, const std::vector<double>& expected, double tolerance);
 
 } // namespace ts::test

@@ -1,97 +1,103 @@
-// libtorch as an independent writer of files, and an independent calculator of casts and metrics.
-#include <ATen/ATen.h>
-#include <torch/csrc/jit/serialization/pickle.h>
-
 #include "core/compare/Comparison.h"
 #include "core/cpu/CpuBackend.h"
+#include "core/rotate/RotatedValues.h"
+#include "tests/support/Agreement.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/Tensors.h"
+#include "tests/torch/oracle/Oracle.h"
 
 using namespace ts;
 using namespace ts::test;
 
 namespace {
 
-std::vector<double> numbersOf(const at::Tensor& tensor) {
-    const at::Tensor flat = tensor.to(at::kDouble).contiguous();
-    return {flat.data_ptr<double>(), flat.data_ptr<double>() + flat.numel()};
+/// Few mantissa bits make many exact ties, and the exponents span the ends of f16 and bf16.
+std::vector<double> awkwardValues() {
+    std::vector<double> values = gaussian(400'000, 1);
+    for (int i = 0; double& value : values)
+        value = static_cast<float>(std::ldexp(std::clamp(std::round(value * 1500), -4095.0, 4095.0), i++ % 266 - 149));
+    return values;
 }
 
 } // namespace
 
 class TorchOracleTest : public QObject {
     Q_OBJECT
-    Scratch m_folder;
-    int m_files = 0;
-
-    TensorPtr saved(const at::Tensor& tensor) {
-        const std::vector<char> bytes = torch::jit::pickle_save(tensor);
-        return openDump(m_folder.write(std::to_string(m_files++), {bytes.data(), bytes.size()}))->entries.at(0).tensor;
-    }
-
 private slots:
-    void initTestCase() { at::manual_seed(1); }
-
-    void readsViewsOfEveryDType() {
-        for (const at::ScalarType type : {at::kDouble, at::kFloat, at::kHalf, at::kBFloat16, at::kLong, at::kInt,
-                                          at::kShort, at::kChar, at::kByte, at::kBool}) {
-            const at::Tensor view = (at::rand({6, 7, 8}) * 100).to(type).permute({2, 0, 1}).slice(1, 1, 6, 2);
-            const TensorPtr read = saved(view);
-            QCOMPARE(read->shape(), view.sizes().vec());
-            QVERIFY(valuesOf(*read) == numbersOf(view));
+    void readsWhatTorchSaves() {
+        const Scratch folder;
+        for (const oracle::Saved& saved : oracle::savedTensors()) {
+            const TensorPtr read = openDump(folder.write("saved.pt", saved.file))->entries.at(0).tensor;
+            QCOMPARE(read->shape(), saved.shape);
+            QVERIFY(valuesOf(*read) == saved.values);
         }
     }
 
-    void dequantisesAsTorchDoes() {
-        const at::Tensor quantised = at::quantize_per_channel(at::randn({3, 5}), at::tensor({0.5, 0.25, 0.125}),
-                                                              at::tensor({1, 0, -2}, at::kLong), 0, at::kQInt8);
-        QVERIFY(valuesOf(*saved(quantised)) == numbersOf(quantised.dequantize()));
-    }
+    void roundsAndForecastsAsTorchCasts() {
+        const std::vector<double> values = awkwardValues();
+        for (const DType type : {DType::F16, DType::BF16}) {
+            const std::vector<double> cast = oracle::rounded(values, type == DType::F16);
+            QVERIFY(valuesOf(*tensorOf({std::ssize(values)}, values, type)) == cast);
 
-    void roundsAsTorchDoes() {
-        const at::Tensor values = at::randn({200'000}) * at::exp2(at::randint(-30, 20, {200'000}).to(at::kFloat));
-        QVERIFY(valuesOf(*tensorOf({200'000}, numbersOf(values), DType::F16)) == numbersOf(values.to(at::kHalf)));
-        QVERIFY(valuesOf(*tensorOf({200'000}, numbersOf(values), DType::BF16)) == numbersOf(values.to(at::kBFloat16)));
-    }
-
-    void forecastsWhatTorchsCastsGive() {
-        // Few mantissa bits make many exact ties, and the exponents span both formats' ends.
-        const at::Tensor values =
-            (at::randint(-4095, 4096, {400'000}) * at::exp2(at::randint(-149, 116, {400'000}).to(at::kDouble)))
-                .to(at::kFloat);
-        for (const auto& [ours, theirs] : {std::pair(DType::F16, at::kHalf), std::pair(DType::BF16, at::kBFloat16)}) {
-            const FloatFormat format = *infoOf(ours).format;
-            const at::Tensor cast = values.to(theirs).to(at::kDouble).abs();
-            const Forecast forecast = cpuBackend()->forecast(*saved(values), {FormatRange(format)}, {});
-            QCOMPARE(forecast.overflow, cast.isinf().sum().item<Index>());
-            QCOMPARE(forecast.flush, ((cast == 0) & (values != 0)).sum().item<Index>());
-            QCOMPARE(forecast.subnormal, ((cast > 0) & (cast < std::ldexp(1, format.minExponent))).sum().item<Index>());
+            const FloatFormat format = *infoOf(type).format;
+            Forecast expected;
+            for (std::size_t i = 0; i < cast.size(); ++i)
+                expected.merge({std::isinf(cast[i]), cast[i] == 0 && values[i] != 0,
+                                cast[i] != 0 && std::ilogb(cast[i]) < format.minExponent});
+            QVERIFY(expected.overflow > 0 && expected.flush > 0 && expected.subnormal > 0);
+            QVERIFY(cpuBackend()->forecast(*tensorOf({std::ssize(values)}, values), {FormatRange(format)}, {}) ==
+                    expected);
         }
     }
 
     void measuresAsTorchDoes() {
-        for (const at::ScalarType type : {at::kFloat, at::kHalf, at::kBFloat16}) {
-            const at::Tensor baseline = at::randn({1100, 1001}) + 0.5;
-            const at::Tensor target = (baseline + 0.003 * at::randn_like(baseline)).to(type);
-            const Metrics metrics =
-                measurePair(*saved(baseline), *saved(target), {.rtol = 1e-2, .atol = 1e-3}, *cpuBackend());
+        const Shape shape{1100, 1001};
+        const TensorPtr baseline = tensorOf(shape, gaussian(countOf(shape), 1));
+        std::vector<double> noisy = gaussian(countOf(shape), 2);
+        std::ranges::transform(noisy, valuesOf(*baseline), noisy.begin(),
+                               [](double noise, double x) { return x + 0.003 * noise; });
+        for (const DType type : {DType::F32, DType::F16, DType::BF16}) {
+            const TensorPtr target = tensorOf(shape, noisy, type);
+            const Metrics metrics = measurePair(*baseline, *target, {.rtol = 1e-2, .atol = 1e-3}, *cpuBackend());
             const Differences& ours = *metrics.finite;
-
-            const at::Tensor x = baseline.to(at::kDouble).flatten();
-            const at::Tensor y = target.to(at::kDouble).flatten();
-            const at::Tensor d = (y - x).abs();
-            CHECK_CLOSE(ours.relDiff, (1 - 2 * x.dot(y) / (x.dot(x) + y.dot(y))).item<double>(), 1e-5);
-            CHECK_CLOSE(ours.meanAbs, d.mean().item<double>(), 1e-5);
-            CHECK_CLOSE(ours.rmse, at::mse_loss(x, y).sqrt().item<double>(), 1e-5);
-            CHECK_CLOSE(ours.cosine, at::cosine_similarity(x, y, 0).item<double>(), 1e-7);
-            CHECK_CLOSE(ours.sqnrDb, 20 * (x.norm() / d.norm()).log10().item<double>(), 1e-5);
-            CHECK_CLOSE(ours.percentiles[3], d.quantile(0.95).item<double>(), 0.01);
-            CHECK_CLOSE(ours.maxAbs, d.max().item<double>(), 0);
-            QCOMPARE(flatIndexOf(ours.maxCoordinate, {1100, 1001}), d.argmax().item<Index>());
-            QCOMPARE(metrics.mismatched, (~at::isclose(y, x, 1e-2, 1e-3)).sum().item<Index>());
-            CHECK_CLOSE(*cpuBackend()->stats(*saved(target), {}).deviation(), y.std().item<double>(), 1e-9);
+            const oracle::Figures theirs = oracle::figuresOf(valuesOf(*baseline), valuesOf(*target), 1e-2, 1e-3);
+            CHECK_CLOSE(ours.relDiff, theirs.relDiff, 1e-5);
+            CHECK_CLOSE(ours.meanAbs, theirs.meanAbs, 1e-5);
+            CHECK_CLOSE(ours.rmse, theirs.rmse, 1e-5);
+            CHECK_CLOSE(ours.cosine, theirs.cosine, 1e-7);
+            CHECK_CLOSE(ours.sqnrDb, theirs.sqnrDb, 1e-5);
+            CHECK_CLOSE(ours.percentiles[3], theirs.percentile95, 0.01);
+            CHECK_CLOSE(ours.maxAbs, theirs.maxAbs, 0);
+            QCOMPARE(flatIndexOf(ours.maxCoordinate, shape), theirs.maxPosition);
+            QCOMPARE(metrics.mismatched, theirs.mismatched);
+            CHECK_CLOSE(*cpuBackend()->stats(*target, {}).deviation(), theirs.targetDeviation, 1e-9);
         }
+    }
+
+    void rotatesAsTheDenseProduct_data() {
+        QTest::addColumn<int>("family");
+        QTest::addColumn<int>("n");
+        for (int n = 1; n <= 32768; n *= 2)
+            QTest::addRow("%d", n) << 1 << n;
+        for (const int family : {12, 20, 28, 40})
+            for (const int n : {4, 16, 128})
+                QTest::addRow("%d x %d", family, n) << family << n;
+    }
+    void rotatesAsTheDenseProduct() {
+        QFETCH(int, family);
+        QFETCH(int, n);
+        const Index dim = Index{family} * n;
+        std::vector<double> rows;
+        std::vector<double> ours;
+        for (const DType type : {DType::F32, DType::F16, DType::BF16}) {
+            const TensorPtr row = tensorOf({dim}, gaussian(dim, rows.size()), type);
+            const RotationStudy study = studyRotation("x", row, {.family = family, .scale = 1}, *cpuBackend());
+            std::ranges::copy(valuesOf(*row), std::back_inserter(rows));
+            std::ranges::copy(valuesOf(*rotatedRows(study, cpuBackend())), std::back_inserter(ours));
+        }
+        const std::vector<float> matrix = familyMatrix(family);
+        CHECK_TEXT(departure(ours, oracle::denseProduct(rows, {matrix.begin(), matrix.end()}, n), 1e-6), "");
     }
 };
 

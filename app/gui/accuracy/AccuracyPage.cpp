@@ -38,8 +38,6 @@ AccuracyPage::AccuracyPage(Session& session)
     layout->addWidget(m_filters);
     layout->addWidget(m_table, 1);
     m_plot->setObjectName("rangePlot");
-    m_plot->setTitle(tr("Magnitudes"));
-    m_plot->setAxisLabels(tr("magnitude (log)"), tr("# in execution order"));
     m_plotCaption->setFont(smallerFont(font()));
     m_plotCaption->setWordWrap(true);
     QVBoxLayout* side = tightColumn(m_side);
@@ -145,8 +143,7 @@ void AccuracyPage::showFindings() {
         return;
     const AccuracyPtr& accuracy = findings->accuracy;
     m_format->setCurrentText(shown(nameOf(accuracy->settings().format)));
-    m_plot->setRanges(findings->ranges, accuracy->settings().format, accuracy->lineup().fp16 != nullptr,
-                      [accuracy](std::size_t row) { return shown(accuracy->rows()[row].label()); });
+    findings->drawIn(*m_plot);
     m_plotCaption->setText(
         (accuracy->lineup().isOfDumps() ? tr("A bar runs from the least magnitude above zero to the largest.")
                                         : tr("A bar spans |max|, |min| and |mean|: logs hold no smaller values.")) +

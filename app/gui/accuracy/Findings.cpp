@@ -51,6 +51,11 @@ Findings::Findings(AccuracyPtr judged) : accuracy(std::move(judged)), workers(ac
     ranges = std::make_shared<const std::vector<MagnitudeRange>>(std::move(spans));
 }
 
+void Findings::drawIn(RangePlot& plot) const {
+    plot.setRanges(ranges, accuracy->settings().format, accuracy->lineup().fp16 != nullptr,
+                   [judged = accuracy](std::size_t row) { return shown(judged->rows()[row].label()); });
+}
+
 Findings::OfWorker Findings::of(std::optional<std::size_t> worker) const {
     if (worker)
         return workers[*worker];

@@ -29,6 +29,8 @@ struct Findings {
     /// Of one worker, or of all.
     OfWorker of(std::optional<std::size_t> worker) const;
 
+    void drawIn(RangePlot& plot) const;
+
     AccuracyPtr accuracy;
     std::optional<double> likelyLossScale = accuracy->lineup().likelyLossScale();
     std::vector<OfWorker> workers;

@@ -23,6 +23,8 @@ QString spanText(const MagnitudeRange::Span& span, const QString& between) {
 } // namespace
 
 RangePlot::RangePlot(QWidget* parent) : Plot(parent) {
+    setTitle(tr("Magnitudes"));
+    setAxisLabels(tr("magnitude (log)"), tr("# in execution order"));
     x().scale = Axis::Scale::Exponents;
     y().scale = Axis::Scale::Cells;
     y().inverted = true;

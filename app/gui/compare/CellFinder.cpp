@@ -44,11 +44,13 @@ void CellFinder::readCrosshair() {
         [request, channel, centre = m_view.summary()->centreOf(channel)](const Control& control) {
             return shownCell(request, channel, centre, control);
         },
-        [this, request, remark = onVisited ? m_remark : QString()](const CellValues& found) {
-            QString text = remark + shown(toText(found.coordinate));
+        [this, request, channel, remark = onVisited ? m_remark : QString()](const CellValues& found) {
+            const std::optional<Transform>& transform = m_view.subject().transform;
+            QString text = remark + shown(toText(transform ? transform->indexOf(found.coordinate) : found.coordinate));
             for (std::size_t each = 0; each < request.channelCount(); ++each)
-                text += "    " + m_view.nameOf(allChannels[each]).toLower() + "  " +
-                        shown(channelText(request, allChannels[each], found.values[each]));
+                if (!transform || each == channel)
+                    text += "    " + m_view.nameOf(allChannels[each]).toLower() + "  " +
+                            shown(channelText(request, allChannels[each], found.values[each]));
             if (request.box.count() > 1)
                 text += tr("    (shown for %1 cells)").arg(groupedNumber(request.box.count()));
             emit m_session.said(text);
@@ -118,7 +120,7 @@ void CellFinder::goTo(const Coordinate& coordinate, const QString& remark) {
     const auto odd = [](double most) { return std::max(2 * std::floor((most - 1) / 2) + 1, 1.0); };
     const QSizeF legible = m_maps.leadingMap().legibleCells();
     m_view.viewport().centreOn(cell, odd(legible.width()), odd(legible.height() * 0.7));
-    m_view.viewport().setCrosshair(cell, m_view.subject().second ? Difference : Baseline);
+    m_view.viewport().setCrosshair(cell, m_view.subject().hasDifference() ? Difference : Baseline);
     placeRings();
     readCrosshair();
 }

@@ -52,7 +52,7 @@ void ColourControls::chooseRange(ColourChoice::Range range) {
     m_range->setCurrentIndex(static_cast<int>(m_choice.range)); // until a range is accepted
     QStringList present;
     for (const bool difference : {false, true}) {
-        if (m_view.summary() && (!difference || m_view.subject().second)) {
+        if (m_view.summary() && (!difference || m_view.subject().hasDifference())) {
             const Interval shownRange = m_choice.scaleFor(*m_view.summary(), {.difference = difference}).range;
             present << shortNumber(shownRange.low) + ", " + shortNumber(shownRange.high);
         }

@@ -34,7 +34,7 @@ DistributionPanel::DistributionPanel(Session& session, PairView& view)
       m_brushChip(toolButton("brushChip", {}, tr("Clear the brush (Esc)"))), m_wholeJob(session.jobs(), handlers()),
       m_regionJob(session.jobs(), handlers()), m_brushJob(session.jobs(), session.logging(&view)) {
     QVBoxLayout* layout = tightColumn(this);
-    layout->addLayout(row({plainLabel(tr("Of the")), m_scope, m_caption, nullptr, m_regionChip, m_brushChip}));
+    layout->addLayout(row({m_scopeLabel, m_scope, m_caption, nullptr, m_regionChip, m_brushChip}));
     auto* below = new QHBoxLayout;
     layout->addLayout(below, 1);
     below->addWidget(m_values, 10);
@@ -105,6 +105,15 @@ void DistributionPanel::setLogCounts(bool log) {
     m_differences->setLogCounts(log);
 }
 
+void DistributionPanel::surround(Plot* left, Plot* right) {
+    auto* below = static_cast<QBoxLayout*>(layout()->itemAt(1));
+    below->insertWidget(0, left, 17);
+    below->addWidget(right, 9);
+    for (QWidget* unused : std::initializer_list<QWidget*>{m_scopeLabel, m_scope, m_stats})
+        unused->hide();
+    m_caption->setMinimumHeight(m_scope->sizeHint().height()); // so that nothing jumps when a chip appears
+}
+
 Box DistributionPanel::wholeBox() const {
     const Slice& slice = m_view.slice();
     return m_scope->currentIndex() == 0 ? slice.boxOf(slice.whole()) : Box::whole(slice.shape);
@@ -121,8 +130,8 @@ void DistributionPanel::invalidate() {
     m_whole = m_region = nullptr;
     m_valueZoom = m_differenceZoom = std::nullopt;
     const Subject& subject = m_view.subject();
-    m_differences->setVisible(subject.second != nullptr);
-    m_density->setVisible(subject.second != nullptr);
+    m_differences->setVisible(subject.hasDifference());
+    m_density->setVisible(subject.hasDifference());
     static_cast<QBoxLayout*>(layout()->itemAt(1))->setStretchFactor(m_values, subject.second ? 10 : 20);
     setVisible(subject.hasCells() && subject.first->count() > 1);
     if (m_values->series().empty())
@@ -217,7 +226,8 @@ void DistributionPanel::showChips(std::optional<Index> brushed) {
     const QString count = groupedNumber(scopeBox().count());
     const QString what = m_scope->currentIndex() == 0 ? m_view.slice().text() : shown(toText(m_view.slice().shape));
     m_caption->setText(region ? tr("region: %1 of %2 values").arg(count, groupedNumber(wholeBox().count()))
-                              : tr("%1: %2 values").arg(what, count));
+                       : m_view.subject().transform ? tr("Of all %1 values").arg(count)
+                                                    : tr("%1: %2 values").arg(what, count));
     if (region)
         m_regionChip->setText(tr("Region %1, %2 cells  ×").arg(m_view.slice().text(region), count));
     if (brush) {

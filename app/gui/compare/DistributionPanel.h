@@ -17,6 +17,8 @@ public:
     DistributionPanel(Session& session, PairView& view);
 
     void setLogCounts(bool log);
+    /// For transforms, which have only the histogram of values: puts a plot on each side of it.
+    void surround(Plot* left, Plot* right);
 
 private:
     /// A scan's result with the bins that it was counted in.
@@ -43,6 +45,7 @@ private:
 
     Session& m_session;
     PairView& m_view;
+    QLabel* m_scopeLabel = plainLabel(tr("Of the"));
     QComboBox* m_scope;
     ElidedLabel* m_caption = new ElidedLabel("scopeCaption");
     QToolButton* m_regionChip;

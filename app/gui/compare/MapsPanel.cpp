@@ -70,7 +70,9 @@ void MapsPanel::arrange() {
         m_enlarged.reset();
     for (const Channel channel : allChannels) {
         const bool wanted = m_enlarged ? channel == m_enlarged
-                                       : channel == Baseline || (channel == Target ? subject.first : subject.second);
+                                       : channel == Baseline ||
+                                             (channel == Target ? subject.first != nullptr : subject.hasDifference());
+        m_maps[channel]->setLinksColumns(!subject.transform);
         m_maps[channel]->setVisible(wanted);
         m_grid->setColumnStretch(static_cast<int>(channel), !wanted                                  ? 0
                                                             : channel == Baseline && !subject.second ? 2
@@ -81,6 +83,7 @@ void MapsPanel::arrange() {
     m_valueBar->setVisible(m_enlarged != Difference);
     m_differenceBar->setVisible(!m_maps[Difference]->isHidden());
     m_differenceKind->setEnabled(subject.second != nullptr);
+    m_differenceKind->setVisible(!subject.transform);
 }
 
 void MapsPanel::showNotes(const QString& note) {
@@ -136,7 +139,7 @@ void MapsPanel::readSlice() {
     ScanRequest request = m_view.request(slice.boxOf(plan.cells));
     request.wantsStats = true;
     request.sampleCount = SliceSummary::sampledCells;
-    request.worstCount = 1;
+    request.worstCount = subject.transform ? 0 : 1;
     request.pooling = slice.poolingOf(plan);
     m_sliceJob.start(
         tr("Drawing the heatmaps"),
@@ -207,22 +210,27 @@ void MapsPanel::repaintMaps() {
             legend.push_back({Mark::Ring, subject.second ? tr("worst") : tr("largest")});
         map.setLegend(std::move(legend));
         map.setStamp(channel == Difference && stats.zeros == stats.count() ? tr("Identical") : QString());
-        map.setAxisLabels(tr("dim %1").arg(slice.columnAxis),
-                          slice.isVector() ? scaleName : tr("dim %1").arg(slice.rowAxis));
+        map.setAxisLabels(subject.transform ? subject.transform->columnLabel : tr("dim %1").arg(slice.columnAxis),
+                          slice.isVector()    ? scaleName
+                          : subject.transform ? subject.transform->rowLabel
+                                              : tr("dim %1").arg(slice.rowAxis));
         map.setLinePen(slice.isVector() ? std::optional(m_view.penOf(channel)) : std::nullopt);
         map.setContent({hasValues ? summary.overview : nullptr, m_detail, channel,
                         channel == Difference ? differences : values, summary.centreOf(channel), m_view.brush(),
                         integers});
     }
-    m_colours->setRampInUse(!slice.isVector() && (values.ramp == choice.magnitudeRamp ||
-                                                  (subject.second && differences.ramp == choice.magnitudeRamp)));
+    m_colours->setRampInUse(
+        !slice.isVector() &&
+        (values.ramp == choice.magnitudeRamp || (subject.hasDifference() && differences.ramp == choice.magnitudeRamp)));
     const int left = leadingMap().area().left();
     const QString suffix = (choice.log ? tr(": %1").arg(scaleName) : QString());
     const auto setBar = [&](ColourBar& bar, const ColourScale& scale, const QString& name) {
         slice.isVector() ? bar.setScale({}, {}, left) : bar.setScale(scale, name + suffix, left);
     };
     setBar(*m_valueBar, values,
-           (subject.second ? tr("Baseline and target") : m_view.nameOf(Baseline)) + " " + slice.text());
+           (subject.second ? tr("%1 and %2").arg(m_view.nameOf(Baseline), m_view.nameOf(Target).toLower())
+                           : m_view.nameOf(Baseline)) +
+               (subject.transform ? QString() : " " + slice.text()));
     setBar(*m_differenceBar, differences, m_view.nameOf(Difference));
     describePooling();
 }

@@ -63,12 +63,16 @@ ScanRequest PairView::request(const Box& box) const {
 QString PairView::nameOf(Channel channel) const {
     if (channel == Difference)
         return differenceName(m_differenceKind);
+    if (m_subject.transform)
+        return m_subject.transform->names[channel];
     return (channel == Target) != m_subject.firstIsTarget ? tr("Target") : tr("Baseline");
 }
 
 Pen PairView::penOf(Channel channel) const {
     if (channel == Difference)
         return &Ink::text;
+    if (m_subject.transform)
+        return m_subject.transform->pens[channel];
     return (channel == Target) != m_subject.firstIsTarget ? &Ink::target : &Ink::baseline;
 }
 

@@ -6,6 +6,17 @@
 
 namespace ts::gui {
 
+/// Says that the second of two matrices is the first with each row transformed. Their rows then correspond and their
+/// columns do not, so nothing is subtracted.
+struct Transform {
+    std::array<QString, 2> names;
+    std::array<Pen, 2> pens{&Ink::text, &Ink::text};
+    QString rowLabel;
+    QString columnLabel;
+    /// The index that the user knows a cell by.
+    std::function<Coordinate(const Coordinate&)> indexOf;
+};
+
 /// What the maps are asked to show: a pair, one tensor, or only a note.
 struct Subject {
     /// If both are set, they have one shape.
@@ -16,6 +27,9 @@ struct Subject {
     /// Why there is no second tensor, or no tensor at all.
     QString note;
 
+    std::optional<Transform> transform;
+
+    bool hasDifference() const { return second && !transform; }
     bool hasCells() const { return first && first->count() > 0; }
 };
 

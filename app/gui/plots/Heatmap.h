@@ -20,6 +20,8 @@ public:
     /// Text over the middle of the data, such as "Identical".
     void setStamp(const QString& stamp);
     const QString& stamp() const { return m_stamp; }
+    /// If the linked maps' columns do not correspond, only the one with the crosshair shows its column.
+    void setLinksColumns(bool links) { m_linksColumns = links; }
     /// Names for the rows, in place of their numbers.
     void setRowNames(QStringList names) { m_rowNames = std::move(names); }
 
@@ -75,6 +77,7 @@ private:
     Viewport& m_viewport;
     MapContent m_content;
     std::optional<Pen> m_linePen;
+    bool m_linksColumns = true;
     QString m_stamp;
     QStringList m_rowNames;
     QImage m_raster;

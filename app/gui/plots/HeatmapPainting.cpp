@@ -59,7 +59,7 @@ void Heatmap::paintOverlay(QPainter& painter, const Ink&) {
     if (!printsValues() || m_linePen)
         paintMarks(painter);
     for (const CellPosition& cell : m_viewport.rings()) {
-        if (!m_viewport.visible().contains(cell))
+        if (!m_viewport.visible().contains(cell) || (!m_linksColumns && m_content.channel != Baseline))
             continue;
         const QRectF box = rectOf({cell.row, cell.column, 1, 1});
         if (m_linePen || std::max(box.width(), box.height()) < 14) {
@@ -205,11 +205,13 @@ void Heatmap::paintSelection(QPainter& painter, const Ink& ink) {
         const QRectF frame = area();
         const QRectF box = rectOf({cell->row, cell->column, 1, 1});
         const QPointF at = m_linePen ? centreOf(*cell) : box.center();
+        const bool showsColumn = m_linksColumns || m_viewport.crosshairChannel() == m_content.channel;
         if (printsValues() && !m_linePen) { // through the middle, the lines would strike out the values
             for (const QPen& pen : twoTone) {
                 painter.setPen(pen);
                 painter.drawRect(QRectF(frame.left() - 1, box.top(), frame.width() + 2, box.height()));
-                painter.drawRect(QRectF(box.left(), frame.top() - 1, box.width(), frame.height() + 2));
+                if (showsColumn)
+                    painter.drawRect(QRectF(box.left(), frame.top() - 1, box.width(), frame.height() + 2));
             }
             return;
         }
@@ -217,10 +219,13 @@ void Heatmap::paintSelection(QPainter& painter, const Ink& ink) {
         const QRectF gap = (m_linePen ? QRectF(at, at) : box).adjusted(-3, -3, 3, 3);
         for (const QPen& pen : twoTone) {
             painter.setPen(pen);
-            painter.drawLines(QList{QLineF(gap.left(), at.y(), std::min(frame.left(), gap.left()), at.y()),
-                                    QLineF(gap.right(), at.y(), std::max(frame.right(), gap.right()), at.y()),
-                                    QLineF(at.x(), gap.top(), at.x(), std::min(frame.top(), gap.top())),
-                                    QLineF(at.x(), gap.bottom(), at.x(), std::max(frame.bottom(), gap.bottom()))});
+            if (!showsColumn && !m_linePen)
+                painter.drawLine(QLineF(frame.left(), at.y(), frame.right(), at.y()));
+            if (showsColumn)
+                painter.drawLines(QList{QLineF(gap.left(), at.y(), std::min(frame.left(), gap.left()), at.y()),
+                                        QLineF(gap.right(), at.y(), std::max(frame.right(), gap.right()), at.y()),
+                                        QLineF(at.x(), gap.top(), at.x(), std::min(frame.top(), gap.top())),
+                                        QLineF(at.x(), gap.bottom(), at.x(), std::max(frame.bottom(), gap.bottom()))});
         }
     }
 }

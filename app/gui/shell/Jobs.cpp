@@ -1,5 +1,7 @@
 #include "app/gui/shell/Jobs.h"
 
+#include <QCoreApplication>
+
 namespace ts::gui {
 
 JobBoard::JobBoard() {
@@ -16,6 +18,12 @@ std::optional<JobBoard::Progress> JobBoard::slowest(std::chrono::milliseconds at
         if (job->m_run->age.elapsed() >= atLeast.count())
             return Progress{job->m_run->label, job->m_run->fraction};
     return std::nullopt;
+}
+
+void JobBoard::waitUntilIdle() const {
+    // A result can change the layout, and a new layout can start more work.
+    for (int quietRounds = 0; quietRounds < 3; quietRounds = isIdle() ? quietRounds + 1 : 0)
+        QCoreApplication::processEvents(isIdle() ? QEventLoop::AllEvents : QEventLoop::WaitForMoreEvents);
 }
 
 void JobBoard::cancelAll() {

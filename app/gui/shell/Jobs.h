@@ -33,6 +33,8 @@ public:
     std::optional<Progress> slowest(std::chrono::milliseconds atLeast) const;
     /// Stops everything, as the user's Cancel does.
     void cancelAll();
+    /// Runs the event loop until no work is left.
+    void waitUntilIdle() const;
 
 signals:
     void busyChanged();

@@ -15,10 +15,10 @@ void TableModel::setTable(Table table, Filter keeps) {
     setFilter(std::move(keeps));
 }
 
-void TableModel::updateTable(Table table, Filter keeps) {
+void TableModel::updateTable(Table table, Filter keeps, bool rearrange) {
     m_table = std::move(table);
     m_keeps = std::move(keeps);
-    refresh(true);
+    refresh(rearrange);
 }
 
 void TableModel::setFilter(Filter keeps) {

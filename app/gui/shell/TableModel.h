@@ -25,8 +25,8 @@ public:
 
     /// The sort stays.
     void setTable(Table table, Filter keeps);
-    /// The same rows and columns with other values, which show at once; their order follows.
-    void updateTable(Table table, Filter keeps);
+    /// The same rows and columns with other values, which show at once; with `rearrange`, their order follows.
+    void updateTable(Table table, Filter keeps, bool rearrange);
     const Table& table() const { return m_table; }
     void setFilter(Filter keeps);
     /// Extra text for a cell's tooltip.

@@ -99,8 +99,8 @@ void TableView::updateGeometries() {
         m_frozen->follow();
 }
 
-void TableView::updateTable(Table table, TableModel::Filter keeps) {
-    m_model.updateTable(numbered(std::move(table)), std::move(keeps));
+void TableView::updateTable(Table table, TableModel::Filter keeps, bool rearrange) {
+    m_model.updateTable(numbered(std::move(table)), std::move(keeps), rearrange);
 }
 
 void TableView::setTable(Table table, TableModel::Filter keeps) {

@@ -19,7 +19,7 @@ public:
     /// Puts the row's number before the table's columns. Their layout is remembered under the table's name.
     void setTable(Table table, TableModel::Filter keeps);
     /// The same rows and columns with other values.
-    void updateTable(Table table, TableModel::Filter keeps);
+    void updateTable(Table table, TableModel::Filter keeps, bool rearrange = true);
     /// Shown while the table has no rows at all.
     void setEmptyText(const QString& text) { m_emptyText = text; }
     /// Keeps the number and each table's frozen columns in view.

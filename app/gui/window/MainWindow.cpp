@@ -2,6 +2,7 @@
 
 #include "app/gui/accuracy/AccuracyPage.h"
 #include "app/gui/compare/ComparePage.h"
+#include "app/gui/rotate/RotatePage.h"
 #include "app/gui/shell/Theme.h"
 #include "app/gui/window/Banner.h"
 #include "app/gui/window/DropZones.h"
@@ -13,6 +14,7 @@
 #include "core/dumps/Formats.h"
 
 #include <QApplication>
+#include <QCloseEvent>
 #include <QFileDialog>
 #include <QScreen>
 #include <QSettings>
@@ -58,6 +60,7 @@ MainWindow::MainWindow(Session& session)
     setStatusBar(status);
 
     addPage(new ComparePage(session));
+    addPage(new RotatePage(session));
     addPage(new AccuracyPage(session));
     buildMenus(*this);
     new DropZones(session.sources(), this);
@@ -185,12 +188,6 @@ void MainWindow::resetLayout() {
     m_columns->setSizes({usualLeftWidth, m_columns->width() - m_columns->handleWidth() - usualLeftWidth});
     for (Page* page : m_pages)
         page->resetLayout();
-}
-
-void MainWindow::waitUntilIdle() {
-    // A result can change the layout, and a new layout can start more work.
-    for (int quietRounds = 0; quietRounds < 3; quietRounds = m_session.jobs().isIdle() ? quietRounds + 1 : 0)
-        QApplication::processEvents(m_session.jobs().isIdle() ? QEventLoop::AllEvents : QEventLoop::WaitForMoreEvents);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

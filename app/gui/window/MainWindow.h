@@ -34,7 +34,7 @@ public:
     void resetLayout();
 
     /// Runs the event loop until no work is left and the window has settled.
-    void waitUntilIdle();
+    void waitUntilIdle() { m_session.jobs().waitUntilIdle(); }
 
 signals:
     void pageChanged();

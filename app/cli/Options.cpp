@@ -1,0 +1,176 @@
+#include "app/cli/Options.h"
+
+#include "core/base/Text.h"
+
+#include <CLI/CLI.hpp>
+
+namespace ts::cli {
+namespace {
+
+CLI::Validator atLeastZero() {
+    const auto check = [](const std::string& text) -> std::string {
+        return parseNumber<double>(text).value_or(-1) >= 0 ? "" : "'" + text + "' is not a number from 0 up";
+    };
+    return {check, ""};
+}
+
+/// An option that takes a number for which `isValid` holds. CLI11's own conversion would read 010 as octal.
+template <class T, class Place, class Valid>
+CLI::Option* addNumber(CLI::App& command, const std::string& name, Place& place, const char* wanted, Valid isValid,
+                       const char* help) {
+    const auto keep = [=, &place](const std::string& text) {
+        const std::optional<T> number = parseNumber<T>(text);
+        if (!number || !isValid(*number))
+            throw CLI::ValidationError(name, "'" + text + "' is not " + wanted);
+        place = *number;
+    };
+    return command.add_option_function<std::string>(name, keep, help);
+}
+
+/// An option that takes the name of one of `choices`.
+template <class Choices, class Keep>
+CLI::Option* addChoice(CLI::App& command, const char* name, const Choices& choices, Keep keep, const char* help) {
+    using Choice = typename Choices::value_type;
+    std::vector<std::string> names(choices.size());
+    std::ranges::transform(choices, names.begin(), &Choice::name);
+    const auto find = [&choices, keep](const std::string& text) {
+        keep(*std::ranges::find(choices, text, &Choice::name));
+    };
+    return command.add_option_function<std::string>(name, find, help)->check(CLI::IsMember(names))->type_name("");
+}
+
+void describeOutput(CLI::App& command, CommonArguments& common) {
+    command.add_flag("--json", common.json, "Print one JSON object in place of the table");
+    command.add_option("--xlsx", common.xlsx, "Write the table as a workbook")->type_name("FILE");
+    command.add_option("--csv", common.csv, "Write the table as CSV")->type_name("FILE");
+}
+
+} // namespace
+
+void describeThreads(CLI::App& command, CommonArguments& common) {
+    command.add_option("--threads", common.threads, "Use at most N threads")->check(atLeastZero())->type_name("N");
+}
+
+void describeInput(CLI::App& command, CommonArguments& common) {
+    command.add_option("--dtype", common.dtype, "The dtype of raw files, such as f32 or bf16")->type_name("DTYPE");
+    command.add_option("--shape", common.shape, "The shape of raw files; one extent may be -1")->type_name("D,D,...");
+    command.add_option("--device", common.device, "Where the arithmetic runs")
+        ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
+        ->type_name("");
+    describeThreads(command, common);
+}
+
+void describe(CLI::App& command, InspectArguments& arguments, CommonArguments& common) {
+    command.add_option("PATH", arguments.path, "A file or a folder")->required()->type_name("");
+    command.add_option("--tensor", arguments.tensor, "List this tensor alone")->type_name("NAME");
+    command.add_option("--values", arguments.values, "Add each tensor's first N values")
+        ->check(atLeastZero())
+        ->type_name("N");
+    describeOutput(command, common);
+    describeInput(command, common);
+}
+
+void describe(CLI::App& command, CompareArguments& arguments, CommonArguments& common) {
+    const auto addLimit = [&](const char* name, std::optional<double>& limit, const char* help) {
+        const auto keep = [&limit](const std::string& text) { limit = parseNumber<double>(text); };
+        command.add_option_function<std::string>(name, keep, help)->check(atLeastZero())->type_name("X");
+    };
+    command.add_option("BASELINE", arguments.baseline, "The dump that is trusted")->required()->type_name("");
+    command.add_option("TARGET", arguments.target, "The dump under test")->required()->type_name("");
+    addLimit("--threshold", arguments.threshold, "The largest rel_diff that passes (default 1e-3)");
+    addLimit("--rtol", arguments.measuring.rtol, "Fail a pair if any |target - baseline| > atol + rtol * |baseline|");
+    addLimit("--atol", arguments.measuring.atol, "See --rtol; the one not given keeps its dtype's default");
+    command
+        .add_option("--rule", arguments.rules,
+                    "Judge matching names by a rule, such as 'rel <= 0.0085 or max_abs <= 1e-3'")
+        ->allow_extra_args(false)
+        ->type_name("REGEX RULE");
+    command.add_flag("--strict", arguments.strict, "Count an unmatched tensor as a difference");
+    command.add_option("--filter", arguments.filter, "Keep only the rows whose name matches")->type_name("REGEX");
+    command.add_option("--exclude", arguments.exclude, "Drop the rows whose name matches")->type_name("REGEX");
+    command.add_option("--map", arguments.map, "Rename the baseline's tensors by lines of REGEX => REPLACEMENT")
+        ->type_name("FILE");
+    command.add_option("--step-offset", arguments.stepOffset, "Pair target step n with baseline step n + N")
+        ->type_name("N");
+    command.add_flag("--per-token", arguments.measuring.perToken, "Add rel_diff for each token, to --json and --png");
+    describeOutput(command, common);
+    command.add_option("--png", common.png, "Draw a figure for each pair")->type_name("FOLDER");
+    describeInput(command, common);
+}
+
+void describe(CLI::App& command, RotateArguments& arguments, CommonArguments& common) {
+    RotationOptions& options = arguments.options;
+    const auto from = [](Index least) { return [least](Index number) { return number >= least; }; };
+    command.add_option("PATH", arguments.path, "A dump")->required()->type_name("");
+    command.add_option("--tensor", arguments.tensor, "The tensor, if the dump has several")->type_name("NAME");
+    CLI::Option* all = command.add_flag("--all", arguments.all, "Rank every tensor by what rotation gains");
+    addChoice(
+        command, "--kind", rotationKinds, [&options](const RotationKind& kind) { options.family = kind.family; },
+        "The matrix; auto never pads");
+    addNumber<int>(
+        command, "--axis", options.axis, "an axis", [](int) { return true; }, "The axis of the channels (default -1)")
+        ->type_name("A");
+    addNumber<Index>(command, "--block", options.block, "a whole number from 1 up", from(1),
+                     "Rotate each B channels apart")
+        ->type_name("B");
+    addNumber<double>(
+        command, "--scale", options.scale, "a finite number other than 0",
+        [](double scale) { return std::isnormal(scale); }, "The factor on the result (default 1/sqrt(B))")
+        ->type_name("S");
+    command.add_flag("--inverse", options.inverse, "Undo the rotation that the other options describe");
+    addNumber<Index>(command, "--seed", options.seed, "a whole number from 0 to 2^63 - 1", from(0),
+                     "Flip the channels' signs at random first")
+        ->type_name("N");
+    addChoice(
+        command, "--quant", quantFormats, [&options](const QuantFormat& format) { options.quant = &format; },
+        "Measure the error of quantising before and after");
+    const auto keepGroup = [&options](const std::string& text) {
+        const std::optional<Index> channels = parseNumber<Index>(text);
+        if (text != "tensor" && text != "row" && channels.value_or(0) < 1)
+            throw CLI::ValidationError("--group", "'" + text + "' is not tensor, row or a number of channels");
+        options.group = channels.value_or(text == "row" ? RotationOptions::eachRow : Quantiser::wholeTensor);
+    };
+    command.add_option_function<std::string>("--group", keepGroup, "What shares a scale (default row)")
+        ->type_name("tensor|row|N");
+    command.add_option("--out", arguments.out, "Write the result")->type_name("FILE.npy");
+    addNumber<Index>(command, "--values", arguments.values, "a whole number from 0 up", from(0),
+                     "Add the result's first N values and a checksum")
+        ->type_name("N");
+    describeOutput(command, common);
+    command.add_option("--png", common.png, "Draw the tensor before and after")->type_name("FILE");
+    describeInput(command, common);
+    all->excludes("--tensor", "--out", "--values", "--png");
+    command.callback([&command, &options] {
+        if (command.count("--group") > 0 && options.quant && options.quant->fixesGroup())
+            throw CLI::ValidationError("--group", std::string(options.quant->name) + " fixes its group at " +
+                                                      std::to_string(options.quant->quantiser.group));
+    });
+}
+
+void describe(CLI::App& command, AccuracyArguments& arguments, CommonArguments& common) {
+    command.add_option("FP32", arguments.fp32, "Paddle's precision log or folder of logs, or a dump")
+        ->required()
+        ->type_name("");
+    command.add_option("FP16", arguments.fp16, "The mixed-precision run; without it, see what would not fit")
+        ->type_name("");
+    addNumber<double>(
+        command, "--loss-scale", arguments.lossScale, "a finite number above 0",
+        [](double scale) { return scale > 0 && std::isfinite(scale); },
+        "The factor on the fp16 run's gradients (default 1)")
+        ->type_name("S");
+    const auto keepFormat = [&arguments](const std::string& text) {
+        arguments.format = findDType(&DTypeInfo::name, text);
+    };
+    std::vector<std::string> formats(accuracyFormats.size());
+    std::ranges::transform(accuracyFormats, formats.begin(), nameOf);
+    command.add_option_function<std::string>("--as", keepFormat, "The format that values must fit")
+        ->check(CLI::IsMember(formats))
+        ->type_name("");
+    command.add_flag("--abnormal-only", arguments.abnormalOnly, "List only the flagged rows");
+    describeOutput(command, common);
+    command.add_option("--png", common.png, "Draw each tensor's magnitudes against the format's range")
+        ->type_name("FILE");
+    describeInput(command, common);
+}
+
+} // namespace ts::cli

@@ -1,0 +1,90 @@
+#include "app/cli/Commands.h"
+
+#include "app/cli/Terminal.h"
+#include "core/base/Text.h"
+#include "core/report/TextTable.h"
+#include "core/rotate/RotationReport.h"
+
+#include <algorithm>
+
+namespace ts::cli {
+namespace {
+
+RankedTensor chosenTensor(const Dump& dump, const std::optional<std::string>& wanted) {
+    const std::vector<RankedTensor> tensors = tensorsOf(dump);
+    if (!wanted && tensors.size() == 1)
+        return tensors.front();
+    if (!wanted)
+        throw Error({.file = dump.path,
+                     .cause = "it holds " + counted(std::ssize(tensors), "tensor"),
+                     .remedy = "name one with --tensor, or rank them with --all"});
+    if (const auto found = std::ranges::find(tensors, *wanted, &RankedTensor::name); found != tensors.end())
+        return *found;
+    std::vector<std::string> names(tensors.size());
+    std::ranges::transform(tensors, names.begin(), &RankedTensor::name);
+    throw Error({.file = dump.path,
+                 .cause = "there is no one tensor named '" + *wanted + "'",
+                 .remedy = "the closest names are '" + join(closestNames(*wanted, names), "', '") + "'"});
+}
+
+int rankAll(const Dump& dump, RotationOptions options, const Backend& backend, const Exports& exports, bool json) {
+    options.quant = options.quant ? options.quant : usualQuantFormat;
+    const auto tensors = std::make_shared<std::vector<RankedTensor>>(tensorsOf(dump));
+    studyAll(*tensors, options, backend, ProgressLine("Rotating").control());
+
+    std::vector<Problem> warnings = joined(dump.warnings, backend.warnings());
+    const auto failed = [](const RankedTensor& ranked) { return ranked.problem.has_value(); };
+    if (const Index count = std::ranges::count_if(*tensors, failed); count > 0)
+        warnings.push_back({.file = dump.path,
+                            .cause = counted(count, "tensor") + " cannot be rotated, such as " +
+                                     std::ranges::find_if(*tensors, failed)->problem->text()});
+    Table table = rankingTable(tensors);
+    table.rows = rankedRows(*tensors);
+    if (table.rows.empty() && std::ranges::none_of(*tensors, failed))
+        warnings.push_back({.file = dump.path, .cause = "it has no floating-point tensor of two or more dimensions"});
+    for (const std::size_t row : table.rows)
+        printWarnings((*tensors)[row].study->warnings);
+    printWarnings(warnings);
+    exports.write({table});
+    print(json ? rankingJson(*tensors, warnings) : alignedText(table, wantsColour()));
+    return 0;
+}
+
+} // namespace
+
+int runRotate(const RotateArguments& arguments, const CommonArguments& common, Graphics* graphics) {
+    const BackendPtr backend = chooseBackend(common);
+    const DumpPtr dump = openInput(arguments.path, common);
+    const Exports exports(common, dump->files);
+    if (arguments.all)
+        return rankAll(*dump, arguments.options, *backend, exports, common.json);
+
+    RankedTensor ranked = chosenTensor(*dump, arguments.tensor);
+    if (!common.png.empty())
+        OutputFile::check(common.png, dump->files);
+    std::optional<OutputFile> file;
+    if (!arguments.out.empty())
+        file.emplace(arguments.out, dump->files);
+    std::optional<RotatedValues> values;
+    try {
+        ranked.study = std::make_shared<const RotationStudy>(
+            studyRotation(ranked.name, ranked.tensor, arguments.options, *backend, ProgressLine("Rotating").control()));
+    } catch (const Error& error) {
+        throw Error(problemOf(error, dump->path, "tensor '" + ranked.name + "'"));
+    }
+    if (arguments.values || file)
+        values = collectRotated(*ranked.study, arguments.values.value_or(0), file ? &*file : nullptr, backend,
+                                ProgressLine("Collecting").control());
+    if (!arguments.values)
+        values.reset();
+
+    const std::vector<Problem> warnings = joined(joined(dump->warnings, ranked.study->warnings), backend->warnings());
+    printWarnings(warnings);
+    exports.write({rankingTable(std::make_shared<const std::vector<RankedTensor>>(1, ranked))});
+    if (!common.png.empty())
+        graphics->drawRotation(ranked.study, backend, common.png);
+    print(common.json ? rotationJson(*ranked.study, values, warnings) : rotationText(*ranked.study, values));
+    return 0;
+}
+
+} // namespace ts::cli

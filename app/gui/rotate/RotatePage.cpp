@@ -1,0 +1,191 @@
+#include "app/gui/rotate/RotatePage.h"
+
+#include <QSettings>
+
+namespace ts::gui {
+namespace {
+
+QString sourceName(Channel source) {
+    return source == Baseline ? QObject::tr("Baseline")
+           : source == Target ? QObject::tr("Target")
+                              : QObject::tr("Target − baseline");
+}
+
+} // namespace
+
+RotatePage::RotatePage(Session& session)
+    : m_session(session), m_source(comboBox("rotateSource", {}, tr("Whose tensors to rotate"))),
+      m_studyJob(
+          session.jobs(),
+          {.failed =
+               [this](const Problem& problem) {
+                   m_view->showNote(shown((*m_ranking.tensors())[*m_table->currentRow()].name),
+                                    tr("Cannot be rotated: %1.").arg(shown(problem.text())));
+               },
+           .cancelled = [this] { m_view->showNote({}, tr("Not computed. Select another row, or press F5.")); }}) {
+    m_view->addControls(m_controls);
+    m_view->splitter().restoreState(QSettings().value("rotate/splitter").toByteArray());
+    tightColumn(this)->addWidget(m_view);
+    usePaper(m_side);
+    m_filter->setObjectName("rotateFilter");
+    m_filter->setPlaceholderText(tr("Filter: text or wildcard"));
+    m_filter->setClearButtonEnabled(true);
+    m_table->setObjectName("rankingTable");
+    m_table->rows().setRowHelp(
+        [this](std::size_t row) { return (*m_ranking.tensors())[row].problem.value_or(Problem()).text(); });
+    QVBoxLayout* side = tightColumn(m_side);
+    side->addLayout(row({plainLabel(tr("Rotate")), m_source, nullptr, m_count}, {8, 8, 8, 3}));
+    side->addLayout(row({m_filter}, {8, 3, 8, 6}));
+    side->addWidget(m_table, 1);
+
+    const auto keepSelection = [this] {
+        if (m_table->currentRow())
+            m_chosen = (*m_ranking.tensors())[*m_table->currentRow()].name;
+    };
+    connect(&m_ranking, &Ranking::replaced, this, &RotatePage::showTensors);
+    connect(&m_ranking, &Ranking::measured, this, &RotatePage::showFigures);
+    connect(m_source, &QComboBox::activated, this, [this, keepSelection](int index) {
+        keepSelection();
+        m_ranking.setSource(m_ranking.sources().at(index));
+    });
+    connect(m_filter, &QLineEdit::textChanged, this, [this] { m_table->rows().setFilter(filter()); });
+    connect(&m_table->rows(), &TableModel::arranged, this, &RotatePage::showCount);
+    connect(m_table, &TableView::rowChosen, this, [this, keepSelection] {
+        keepSelection();
+        studySelection();
+    });
+    connect(m_controls, &RotationControls::changed, this, [this, keepSelection] {
+        keepSelection();
+        studySelection();
+        m_ranking.setOptions(m_controls->options());
+    });
+    connect(&m_view->view().viewport(), &Viewport::viewChanged, this, [this, keepSelection] {
+        if (const Viewport& viewport = m_view->view().viewport(); viewport.visible() != viewport.whole())
+            keepSelection();
+    });
+    makeCommands();
+    m_ranking.setOptions(m_controls->options());
+    showTensors();
+    m_table->sortByColumn(*m_table->rows().columnOf("gain"), Qt::DescendingOrder);
+}
+
+void RotatePage::makeCommands() {
+    PairView& view = m_view->view();
+    QAction* log =
+        makeAction(tr("&Linear or log10 colours"), Qt::Key_L, [this] { m_view->maps().colours().toggleLog(); });
+    log->setShortcutContext(Qt::WidgetShortcut);
+    for (Plot* plot : findChildren<Plot*>())
+        plot->addAction(log);
+    ownCommands().edit = {makeAction(tr("Clear the &brush, then the region"), Qt::Key_Escape,
+                                     [&view] { view.brush() ? view.setBrush({}) : view.viewport().setRegion({}); })};
+    ownCommands().view = {log};
+    ownCommands().go = {makeAction(tr("To the &largest element"), Qt::CTRL | Qt::Key_J,
+                                   [this] { m_view->finder().goToExtreme(Baseline); })};
+}
+
+QString RotatePage::lack() const {
+    return m_ranking.sources().empty() ? tr("This page shows a tensor's outlier channels, and what a Hadamard rotation "
+                                            "gains when it is quantised.\n"
+                                            "It needs a tensor dump: drop one here.")
+                                       : QString();
+}
+
+TableModel::Filter RotatePage::filter() const {
+    return [tensors = m_ranking.tensors(), matches = NameFilter(m_filter->text())](std::size_t row) {
+        return matches((*tensors)[row].name);
+    };
+}
+
+void RotatePage::showTensors() {
+    m_source->clear();
+    for (const Channel source : m_ranking.sources())
+        m_source->addItem(sourceName(source));
+    m_source->setCurrentText(sourceName(m_ranking.source()));
+    const std::vector<RankedTensor>& tensors = *m_ranking.tensors();
+    m_table->setTable(rankingTable(m_ranking.tensors()), filter());
+    auto selected = std::ranges::find(tensors, m_chosen, &RankedTensor::name);
+    if (selected == tensors.end() && !tensors.empty()) {
+        m_chosen.reset();
+        selected = std::ranges::max_element(tensors, {},
+                                            [](const RankedTensor& ranked) { return isWorthRanking(*ranked.tensor); });
+    }
+    if (selected != tensors.end())
+        m_table->setCurrentRow(selected - tensors.begin());
+    studySelection();
+    emit inputChanged();
+}
+
+void RotatePage::showFigures() {
+    // Rows keep their places while figures arrive, so that nothing moves under the pointer.
+    m_table->updateTable(rankingTable(m_ranking.tensors()), filter(), !m_ranking.isMeasuring());
+    showCount();
+    if (m_ranking.isMeasuring() || m_chosen)
+        return;
+    if (const std::vector<std::size_t> ranked = rankedRows(*m_ranking.tensors());
+        !ranked.empty() && ranked.front() != m_table->currentRow()) {
+        m_table->setCurrentRow(ranked.front());
+        studySelection();
+    }
+}
+
+void RotatePage::showCount() {
+    m_count->setText(
+        tr("%1 of %2").arg(groupedNumber(m_table->rows().rowCount()), groupedNumber(std::ssize(*m_ranking.tensors()))) +
+        (m_ranking.isMeasuring() ? tr(", ranking…") : QString()));
+}
+
+void RotatePage::studySelection() {
+    m_studyJob.stop();
+    if (!m_table->currentRow())
+        return m_view->showNote({}, m_ranking.source() == Difference
+                                        ? tr("No pair has equal shapes, so there is no difference to rotate.")
+                                        : tr("Listing the tensors…"));
+    const RankedTensor& ranked = (*m_ranking.tensors())[*m_table->currentRow()];
+    m_controls->offer(ranked.tensor->shape());
+    m_view->setStale();
+    m_studyJob.start(
+        tr("Rotating"),
+        [ranked, options = m_controls->options(), backend = m_session.backend()](const Control& control) {
+            return std::make_shared<const RotationStudy>(
+                studyRotation(ranked.name, ranked.tensor, options, *backend, control));
+        },
+        [this, source = m_ranking.source()](const RotationView::StudyPtr& study) {
+            m_view->showStudy(study, sourceName(source).toLower(),
+                              source == Baseline ? &Ink::baseline
+                              : source == Target ? &Ink::target
+                                                 : &Ink::text);
+        });
+}
+
+std::optional<Export> RotatePage::exportTables() const {
+    if (m_ranking.tensors()->empty())
+        return std::nullopt;
+    Export content{.tables = {rankingTable(m_ranking.tensors())}, .totalRows = m_ranking.tensors()->size()};
+    content.tables.front().rows = m_table->rows().shownRows();
+    return content;
+}
+
+void RotatePage::focusFilter() {
+    m_filter->setFocus();
+    m_filter->selectAll();
+}
+
+bool RotatePage::copyFrom(QWidget* focused) {
+    const std::optional<Channel> channel = m_view->maps().channelOf(focused);
+    if (channel)
+        m_view->finder().copyCells(*channel);
+    return channel.has_value();
+}
+
+void RotatePage::saveLayout() const {
+    if (m_view->view().subject().hasCells())
+        QSettings().setValue("rotate/splitter", m_view->splitter().saveState());
+    m_table->saveLayout();
+}
+
+void RotatePage::resetLayout() {
+    m_view->splitter().setSizes({6200, 3800});
+    m_table->resetLayout();
+}
+
+} // namespace ts::gui

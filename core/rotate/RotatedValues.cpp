@@ -1,0 +1,134 @@
+#include "core/rotate/RotatedValues.h"
+
+#include "core/base/LruCache.h"
+#include "core/base/SplitMix.h"
+#include "core/compute/Chunks.h"
+#include "core/cpu/Parallel.h"
+#include "core/dumps/NpzWriter.h"
+#include "core/tensor/Views.h"
+
+namespace ts {
+namespace {
+
+class RotatedRows final : public Tensor {
+public:
+    RotatedRows(TensorPtr rows, const RotationPlan& plan, BackendPtr backend)
+        : Tensor(plan.resultType(), rows->shape()), m_rows(std::move(rows)), m_rotation(plan),
+          m_backend(std::move(backend)) {}
+
+    bool isScattered() const override { return m_rows->isScattered(); }
+
+    void readBox(const Box& box, std::byte* out) const override {
+        const Index dim = m_rotation.dim;
+        const Index step = std::max<Index>(readElements(*m_rows) / dim, 1);
+        const std::size_t size = sizeOf(type());
+        for (Index row = box.start[0], end = row + box.extent[0]; row < end; row += step) {
+            const Index rows = std::min(step, end - row);
+            if (box.extent[1] == dim) {
+                rotate(row, rows, out);
+            } else {
+                const auto whole = wholeRows(row, rows);
+                copyStrided(whole->data() + box.start[1] * size, {dim, 1}, out, {box.extent[1], 1},
+                            {rows, box.extent[1]}, size);
+            }
+            out += rows * box.extent[1] * size;
+        }
+    }
+
+private:
+    using Rows = std::vector<std::byte>;
+
+    void rotate(Index first, Index rows, std::byte* out) const {
+        ChunkBuffer buffer;
+        m_backend->rotateRows(m_rotation, buffer.read(*m_rows, first * m_rotation.dim, rows * m_rotation.dim), out);
+    }
+
+    /// A long row is read in many parts, each of which needs all of it rotated.
+    std::shared_ptr<const Rows> wholeRows(Index first, Index rows) const {
+        if (auto known = m_recent.find({first, rows}))
+            return known;
+        auto result = std::make_shared<Rows>(rows * m_rotation.dim * sizeOf(type()));
+        rotate(first, rows, result->data());
+        m_recent.insert({first, rows}, result);
+        return result;
+    }
+
+    TensorPtr m_rows;
+    Rotation m_rotation;
+    BackendPtr m_backend;
+    mutable LruCache<std::pair<Index, Index>, Rows> m_recent{4};
+};
+
+/// The values of a box of [outer, inner, dim], turned back to [outer, dim, inner].
+std::vector<double> readUnturned(const Tensor& rows, Index first, const Shape& extent) {
+    ChunkBuffer buffer;
+    std::vector<double> turned(countOf(extent));
+    decode(buffer.read(rows, first, std::ssize(turned)), turned.data());
+    if (extent[1] == 1)
+        return turned;
+    std::vector<double> values(turned.size());
+    copyStrided(reinterpret_cast<const std::byte*>(turned.data()), rowMajorStrides(extent),
+                reinterpret_cast<std::byte*>(values.data()), {extent[1] * extent[2], 1, extent[1]}, extent,
+                sizeof(double));
+    return values;
+}
+
+template <class T> void writeRun(OutputFile& file, std::uint64_t offset, std::span<const double> values) {
+    const std::vector<T> stored(values.begin(), values.end());
+    file.writeAt(offset, {reinterpret_cast<const char*>(stored.data()), stored.size() * sizeof(T)});
+}
+
+} // namespace
+
+TensorPtr rotatedRows(const RotationStudy& study, BackendPtr backend) {
+    return std::make_shared<RotatedRows>(rowsAlong(study.tensor, study.axis), study.plan, std::move(backend));
+}
+
+RotatedValues collectRotated(const RotationStudy& study, Index count, OutputFile* file, const BackendPtr& backend,
+                             const Control& control) {
+    const TensorPtr rows = rotatedRows(study, backend);
+    const DType stored = study.tensor->type() == DType::F64 ? DType::F64 : DType::F32;
+    const std::string header = npyHeader(stored, study.tensor->shape());
+    if (file && stored == DType::F32 && study.after.absMax > std::numeric_limits<float>::max())
+        throw Error({.file = file->path(),
+                     .cause = "the rotated values are too large for f32",
+                     .remedy = "use a smaller scale"});
+    if (file)
+        file->write(header);
+
+    // A piece holds whole rows, which lie scattered over the result unless they run along its last axis.
+    const Shape folded = foldedAround(study.tensor->shape(), study.axis);
+    const Shape turned{folded[0], folded[2], folded[1]};
+    const Tiling pieces(Box::whole(turned), std::max(pieceElements, study.plan.dim));
+    RotatedValues result{std::vector<double>(std::min(count, rows->count()))};
+    runOnAllCores(pieces.count(), [&](Index piece) -> std::function<void()> {
+        control.check();
+        const Box box = pieces[piece];
+        const Box place{{box.start[0], 0, box.start[1]}, {box.extent[0], box.extent[2], box.extent[1]}};
+        std::vector<double> values = readUnturned(*rows, flatIndexOf(box.start, turned), box.extent);
+        double sum = 0;
+        forEachRunOfBox(folded, place, [&, next = values.begin()](Index first, Index length) mutable {
+            for (Index position = first; position < first + length; ++position, ++next) {
+                sum += (static_cast<double>(splitMix(0, position) >> 40U) * 0x1p-23 - 1) * *next;
+                if (position < count)
+                    result.first[position] = *next;
+            }
+        });
+        return [&, piece, place, sum, values = file ? std::move(values) : std::vector<double>()] {
+            result.checksum += sum / std::sqrt(static_cast<double>(rows->count()));
+            if (file)
+                forEachRunOfBox(folded, place, [&, rest = std::span(values)](Index first, Index length) mutable {
+                    (stored == DType::F64 ? writeRun<double> : writeRun<float>)(*file,
+                                                                                header.size() + first * sizeOf(stored),
+                                                                                rest.first(length));
+                    rest = rest.subspan(length);
+                });
+            control.report(static_cast<double>(piece + 1) / static_cast<double>(pieces.count()));
+        };
+    });
+    if (file)
+        file->commit();
+    return result;
+}
+
+} // namespace ts

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/compute/Backend.h"
+#include "core/dumps/Dump.h"
+#include "core/rotate/RotationOptions.h"
+
+namespace ts {
+
+struct OutlierChannel {
+    Index channel = 0;
+    double absMax = 0;
+    /// Over the median of all channels.
+    std::optional<double> ratio;
+};
+
+/// How uneven a tensor is. A quotient by 0 is absent.
+struct Outliers {
+    double absMax = 0;
+    double rms = 0;
+    std::optional<double> incoherence;
+    std::optional<double> kurtosis;
+    /// The five largest.
+    std::vector<OutlierChannel> channels;
+    /// In dB, if there is a quantiser and a value that is not 0.
+    std::optional<double> sqnr;
+    std::vector<double> channelMax;
+};
+
+/// What rotating one tensor does to it.
+struct RotationStudy : PlannedRotation {
+    std::string name;
+    TensorPtr tensor;
+    RotationOptions options;
+    Index nonFinite = 0;
+    Outliers before;
+    Outliers after;
+
+    /// In dB; nothing unless both SQNRs are finite.
+    std::optional<double> gain() const;
+};
+
+/// Streams the rows once, or twice if the quantiser needs the tensor's largest magnitude. Values near the ends of
+/// float's range cost a further pass, in double. Throws an Error.
+RotationStudy studyRotation(std::string name, TensorPtr tensor, const RotationOptions& options, const Backend& backend,
+                            const Control& control = {});
+
+/// A tensor of a dump, and what came of rotating it. Neither is set until it has been tried.
+struct RankedTensor {
+    std::string name;
+    TensorPtr tensor;
+    std::shared_ptr<const RotationStudy> study;
+    std::optional<Problem> problem;
+};
+
+/// Whether it is floating or quantised, with two or more dimensions.
+bool isWorthRanking(const Tensor& tensor);
+/// The dump's readable tensors. Where steps or ranks repeat a name, they are added to it.
+std::vector<RankedTensor> tensorsOf(const Dump& dump, std::optional<Index> step = {});
+/// Studies those that are worth ranking, and keeps no channelMax. `betweenBatches` may look at the tensors.
+void studyAll(std::vector<RankedTensor>& tensors, const RotationOptions& options, const Backend& backend,
+              const Control& control = {}, const std::function<void()>& betweenBatches = {});
+
+} // namespace ts

@@ -1,0 +1,82 @@
+#include "core/tensor/Views.h"
+
+#include <algorithm>
+
+namespace ts {
+namespace {
+
+class RowsAlong final : public Tensor {
+public:
+    /// `source` is [outer, dim, inner].
+    explicit RowsAlong(TensorPtr source)
+        : Tensor(source->type(), {source->shape()[0] * source->shape()[2], source->shape()[1]}),
+          m_source(std::move(source)) {}
+
+    std::string_view dtypeName() const override { return m_source->dtypeName(); }
+    bool isScattered() const override { return true; }
+
+    void readBox(const Box& box, std::byte* out) const override {
+        const std::size_t size = sizeOf(type());
+        const Index channels = box.extent[1];
+        std::vector<std::byte> stored;
+        forEachBoxOfRange(
+            {m_source->shape()[0], m_source->shape()[2]}, box.start[0], box.extent[0], [&](const Box& rows) {
+                const Index inner = rows.extent[1];
+                stored.resize(rows.count() * channels * size);
+                m_source->readBox({{rows.start[0], box.start[1], rows.start[1]}, {rows.extent[0], channels, inner}},
+                                  stored.data());
+                const Shape extent{rows.extent[0], inner, channels};
+                copyStrided(stored.data(), {channels * inner, 1, inner}, out, rowMajorStrides(extent), extent, size);
+                out += stored.size();
+            });
+    }
+
+private:
+    TensorPtr m_source;
+};
+
+template <class T> class Difference final : public Tensor {
+public:
+    Difference(DType type, TensorPtr baseline, TensorPtr target)
+        : Tensor(type, target->shape()), m_baseline(std::move(baseline)), m_target(std::move(target)) {}
+
+    bool isScattered() const override { return m_baseline->isScattered() || m_target->isScattered(); }
+
+    void readRange(Index first, Index count, std::byte* out) const override {
+        std::ranges::transform(read(*m_target, first, count), read(*m_baseline, first, count),
+                               reinterpret_cast<T*>(out), std::minus());
+    }
+
+private:
+    static std::vector<T> read(const Tensor& side, Index first, Index count) {
+        std::vector<std::byte> stored(count * sizeOf(side.type()));
+        side.readRange(first, count, stored.data());
+        std::vector<T> values(count);
+        decode({stored.data(), side.type(), values.size()}, values.data());
+        return values;
+    }
+
+    TensorPtr m_baseline;
+    TensorPtr m_target;
+};
+
+} // namespace
+
+Shape foldedAround(const Shape& shape, std::size_t axis) {
+    const auto middle = shape.begin() + static_cast<Index>(axis);
+    return {countOf({shape.begin(), middle}), *middle, countOf({middle + 1, shape.end()})};
+}
+
+TensorPtr rowsAlong(const TensorPtr& tensor, std::size_t axis) {
+    const Shape folded = foldedAround(tensor->shape(), axis);
+    return folded[2] == 1 ? reshaped(tensor, {folded[0], folded[1]})
+                          : std::make_shared<RowsAlong>(reshaped(tensor, folded));
+}
+
+TensorPtr differenceOf(const TensorPtr& baseline, const TensorPtr& target) {
+    if (fitsFloat(baseline->type()) && fitsFloat(target->type()))
+        return std::make_shared<Difference<float>>(DType::F32, baseline, target);
+    return std::make_shared<Difference<double>>(DType::F64, baseline, target);
+}
+
+} // namespace ts

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/tensor/Tensor.h"
+
+namespace ts {
+
+/// A shape as [the product of the extents before `axis`, that axis, the product of those after it].
+Shape foldedAround(const Shape& shape, std::size_t axis);
+
+/// A matrix whose rows are the vectors along `axis`, in the row-major order of the other axes. The tensor must not be
+/// empty.
+TensorPtr rowsAlong(const TensorPtr& tensor, std::size_t axis);
+
+/// target - baseline, in the target's shape. It is f32 if that holds both sides, and otherwise f64.
+TensorPtr differenceOf(const TensorPtr& baseline, const TensorPtr& target);
+
+} // namespace ts
