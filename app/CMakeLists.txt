@@ -1,4 +1,4 @@
-tensorscope_library(cli cli PUBLIC ts_accuracy ts_compare ts_rotate PRIVATE ts_inspect ts_example ts_cpu CLI11::CLI11)
+tensorscope_library(cli cli PUBLIC ts_accuracy ts_compare ts_rotate PRIVATE ts_inspect ts_example ts_cpu ts_gpu CLI11::CLI11)
 target_compile_definitions(ts_cli PRIVATE TENSORSCOPE_VERSION="${PROJECT_VERSION}")
 
 add_executable(tensorscope TensorscopeMain.cpp)

@@ -18,6 +18,7 @@ set(TENSORSCOPE_QT_HEADERS <QApplication> <QBoxLayout> <QComboBox> <QLabel> <QMe
 find_package(QCustomPlotQt6 REQUIRED)
 
 if(TENSORSCOPE_TESTS)
+    find_package(Boost REQUIRED COMPONENTS context)
     find_package(rapidcheck REQUIRED)
 endif()
 

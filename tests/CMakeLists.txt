@@ -3,6 +3,16 @@ target_compile_definitions(ts_test_support PRIVATE TENSORSCOPE_PROGRAM="$<TARGET
 add_dependencies(ts_test_support tensorscope tensorscope-gui)
 tensorscope_library(test_window gui/support PUBLIC ts_test_support ts_gui_window ts_gui_compare)
 
+# gpu/ as plain C++, with emulator/ in the place of the CUDA toolkit.
+get_property(kernels GLOBAL PROPERTY TENSORSCOPE_KERNELS)
+get_property(host GLOBAL PROPERTY TENSORSCOPE_GPU_HOST)
+tensorscope_library(gpu_emulated gpu/emulator PUBLIC ts_test_support PRIVATE Boost::context)
+target_sources(ts_gpu_emulated PRIVATE ${kernels} ${host} ../gpu/AutoBackend.cpp ../gpu/check/Checks.cpp
+    ../gpu/check/Timings.cpp)
+target_include_directories(ts_gpu_emulated PRIVATE gpu/emulator)
+set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX
+    COMPILE_OPTIONS "-Wno-unknown-pragmas;-fno-strict-aliasing")
+
 # Each FOLDER/*Test.cpp is a Qt Test program, with the folder's name as its CTest label.
 function(tensorscope_tests folder)
     cmake_parse_arguments(ARG "" "" "LINK;HEADERS" ${ARGN})
@@ -30,6 +40,7 @@ set(headers <QTest> <QJsonArray> <QJsonObject> <QTemporaryDir> <filesystem> <sto
 tensorscope_tests(core LINK ts_accuracy ts_compare ts_rotate rapidcheck HDF5::HDF5 HEADERS ${headers})
 tensorscope_tests(cli LINK Qt6::Gui HEADERS ${headers})
 tensorscope_tests(gui LINK ts_test_window HEADERS ${headers} ${TENSORSCOPE_QT_HEADERS})
+tensorscope_tests(gpu LINK ts_gpu_emulated HEADERS ${headers})
 if(TARGET Torch::Cpu)
     tensorscope_library(test_oracle torch/oracle PRIVATE Torch::Cpu)
     set_target_properties(ts_test_oracle PROPERTIES CXX_STANDARD 17)

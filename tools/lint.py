@@ -46,8 +46,11 @@ def fingerprint(source: Path, command: str, version: bytes) -> str:
 
 def tidy(build: Path, clean: Path) -> bool:
     version = subprocess.check_output(["clang-tidy-19", "--version"])
-    sources = {str(ROOT / name) for name in files("*.cpp")}
-    entries = [entry for entry in json.loads((build / "compile_commands.json").read_text()) if entry["file"] in sources]
+    sources = {str(ROOT / name) for name in files("*.cpp", "*.cu")}
+    # gpu/ is built twice, and the kernels are checked as the tests build them: as plain C++.
+    built = json.loads((build / "compile_commands.json").read_text())
+    chosen = {entry["file"]: entry for entry in built if entry["file"] in sources and "-x cu " not in entry["command"]}
+    entries = list(chosen.values())
     for entry in entries:
         entry["command"] = GCC_ONLY.sub("", entry["command"])
     clean.mkdir(parents=True, exist_ok=True)
@@ -78,7 +81,7 @@ def main() -> int:
     options = parser.parse_args()
     python = files("*.py")
     results = {
-        "clang-format": passes("clang-format-19", "--dry-run", "--Werror", *files("*.cpp", "*.h")),
+        "clang-format": passes("clang-format-19", "--dry-run", "--Werror", *files("*.cpp", "*.h", "*.cu", "*.cuh")),
         "shellcheck": passes("shellcheck", "dev", ".ci/run"),
         "ruff": passes("ruff", "check", "--quiet", *python) and passes("ruff", "format", "--check", "--quiet", *python),
         "mypy": passes("mypy", "--no-error-summary", *(name for name in python if not name.startswith("tests/"))),

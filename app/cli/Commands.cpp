@@ -7,13 +7,9 @@
 #include "core/example/Example.h"
 #include "core/inspect/Inspection.h"
 #include "core/report/JsonWriter.h"
+#include "gpu/AutoBackend.h"
 
 namespace ts::cli {
-namespace {
-
-constexpr std::string_view noCuda = "this build has no CUDA backend";
-
-} // namespace
 
 int runInspect(const InspectArguments& arguments, const CommonArguments& common) {
     const BackendPtr backend = chooseBackend(common);
@@ -30,9 +26,24 @@ int runInspect(const InspectArguments& arguments, const CommonArguments& common)
 
 int runDevices(const CommonArguments& common) {
     setThreadCount(common.threads);
+    std::vector<gpu::GpuInfo> gpus;
+    std::optional<std::string> reason;
+    try {
+        gpus = gpu::listGpus();
+        gpu::cudaBackend({});
+    } catch (const gpu::CudaError& error) {
+        reason = error.problem().cause;
+    }
     if (!common.json) {
-        print("CPU   " + bestKernels().name() + ", " + counted(threadCount(), "thread") +
-              "\nCUDA  not usable: " + std::string(noCuda) + "\n");
+        std::string text = "CPU   " + bestKernels().name() + ", " + counted(threadCount(), "thread") + "\nCUDA  " +
+                           (reason ? "not usable: " + *reason
+                                   : "the first GPU takes tensors from " + grouped(gpu::AutoBackend::usualThreshold) +
+                                         " elements, or with --device cuda all") +
+                           "\n";
+        for (const gpu::GpuInfo& gpu : gpus)
+            text += "      " + printable(gpu.name) + ", " + byteSize(gpu.memory) + ", compute capability " +
+                    gpu.capability + "\n";
+        print(text);
         return 0;
     }
     JsonWriter json;
@@ -42,10 +53,16 @@ int runDevices(const CommonArguments& common) {
             json.field("threads", Index{threadCount()});
         });
         json.key("cuda").object([&] {
-            json.key("built").boolean(false);
-            json.key("usable").boolean(false);
-            json.field("reason", noCuda);
-            json.key("gpus").array(Shape{});
+            json.key("built").boolean(gpu::isCudaBuilt());
+            json.key("usable").boolean(!reason);
+            json.field("reason", reason);
+            json.key("gpus").array(gpus, [&](const gpu::GpuInfo& gpu) {
+                json.object([&] {
+                    json.field("name", gpu.name);
+                    json.field("memory", static_cast<Index>(gpu.memory));
+                    json.field("capability", gpu.capability);
+                });
+            });
         });
         json.warnings({});
     });

@@ -5,16 +5,24 @@
 #include "core/cpu/Parallel.h"
 #include "core/report/TextTable.h"
 #include "core/report/Workbook.h"
+#include "gpu/AutoBackend.h"
 
 namespace ts::cli {
 
 BackendPtr chooseBackend(const CommonArguments& common) {
-    if (common.device == "cuda")
-        throw Error({.place = "--device cuda",
-                     .cause = "no GPU is usable: this build has no CUDA backend",
-                     .remedy = "use --device cpu"});
     setThreadCount(common.threads);
-    return cpuBackend();
+    if (common.device == "cpu")
+        return cpuBackend();
+    const gpu::CudaOptions options{cpuBackend(), runOnAllCores};
+    if (common.device == "auto")
+        return std::make_shared<gpu::AutoBackend>(options);
+    try {
+        return gpu::cudaBackend(options);
+    } catch (const gpu::CudaError& error) {
+        throw Error({.place = "--device cuda",
+                     .cause = "no GPU is usable: " + error.problem().cause,
+                     .remedy = "use --device cpu"});
+    }
 }
 
 DumpPtr openInput(const std::string& path, const CommonArguments& common) {

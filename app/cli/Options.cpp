@@ -22,7 +22,8 @@ CLI::Option* addNumber(CLI::App& command, const std::string& name, Place& place,
         const std::optional<T> number = parseNumber<T>(text);
         if (!number || !isValid(*number))
             throw CLI::ValidationError(name, "'" + text + "' is not " + wanted);
-        place = *number;
+        const T value = *number;
+        place = value;
     };
     return command.add_option_function<std::string>(name, keep, help);
 }

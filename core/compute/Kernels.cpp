@@ -68,17 +68,8 @@ void Kernels::addStats(std::span<const double> values, Stats& stats) const {
 }
 
 void Kernels::addForecast(const ForecastRequest& request, std::span<const double> values, Forecast& counts) const {
-    for (const double value : values) {
-        if (value == 0 || !std::isfinite(value))
-            continue;
-        const double scaled = std::abs(value) * request.factor;
-        if (!request.range.fits(scaled))
-            ++counts.overflow;
-        else if (scaled <= request.range.flushesUpTo)
-            ++counts.flush;
-        else if (scaled < request.range.normalFrom)
-            ++counts.subnormal;
-    }
+    for (const double value : values)
+        request.count(value, counts);
 }
 
 void Kernels::addDiff(Values x, Values y, Index first, const DiffSettings& settings, DiffSums& sums) const {
@@ -124,7 +115,7 @@ Index Kernels::match(const Brush& brush, const double* x, const double* y, const
 
 void Kernels::findSlots(const Bins& bins, std::span<const double> values, std::int32_t* out) const {
     for (const double value : values)
-        *out++ = bins.slotOf(bins.logarithmic ? std::log10(std::abs(value) + Bins::logFloor) : value);
+        *out++ = bins.slotOfValue(value);
 }
 
 } // namespace ts

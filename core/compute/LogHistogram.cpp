@@ -29,7 +29,7 @@ void LogHistogram::add(double magnitude) {
     if (magnitude == 0)
         ++m_zeros;
     else
-        addBins(binOf(magnitude), {&one, 1}, magnitude, magnitude);
+        addBins(binOf(magnitude), std::span(&one, 1), magnitude, magnitude);
 }
 
 template <class Count>
@@ -56,6 +56,10 @@ void LogHistogram::addCounts(int firstBin, std::span<const Count> counts, double
 }
 
 void LogHistogram::addBins(int firstBin, std::span<const std::uint32_t> counts, double least, double largest) {
+    addCounts(firstBin, counts, least, largest);
+}
+
+void LogHistogram::addBins(int firstBin, std::span<const Index> counts, double least, double largest) {
     addCounts(firstBin, counts, least, largest);
 }
 

@@ -19,6 +19,7 @@ public:
     void add(double magnitude);
     /// Adds the counts of consecutive bins, whose least and largest members the caller knows.
     void addBins(int firstBin, std::span<const std::uint32_t> counts, double least, double largest);
+    void addBins(int firstBin, std::span<const Index> counts, double least, double largest);
     void merge(const LogHistogram& other);
 
     /// The sorted magnitudes at each index (n - 1) · percent / 100, interpolated. There must be at least one.

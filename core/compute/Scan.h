@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compute/Portable.h"
 #include "core/compute/Stats.h"
 #include "core/tensor/Tensor.h"
 
@@ -23,7 +24,7 @@ struct DifferenceRule {
     /// Two NaNs, or the same infinity twice, agree. Without this their difference is NaN.
     bool agreementIsZero = true;
 
-    template <class T> T operator()(T x, T y) const {
+    template <class T> TS_PORTABLE T operator()(T x, T y) const {
         if (x == y ? agreementIsZero || std::isfinite(x) : agreementIsZero && std::isnan(x) && std::isnan(y))
             return 0;
         const T gap = kind == DifferenceKind::Signed ? y - x : std::abs(y - x);
@@ -36,7 +37,7 @@ struct Interval {
     double low = infinity;
     double high = -infinity;
 
-    bool contains(double value) const { return value >= low && value <= high; }
+    TS_PORTABLE bool contains(double value) const { return value >= low && value <= high; }
     double length() const { return high - low; }
     void include(const Interval& other) {
         low = other.low < low ? other.low : low;
@@ -63,7 +64,7 @@ struct Brush {
     Interval first;
     Interval second;
 
-    bool matches(double x, double y, double d) const {
+    TS_PORTABLE bool matches(double x, double y, double d) const {
         if (kind == Kind::Values)
             return first.contains(x) || first.contains(y);
         return kind == Kind::Differences ? first.contains(d) : first.contains(x) && second.contains(y);
@@ -81,8 +82,12 @@ struct Bins {
     static constexpr double logFloor = 1e-10;
     double edge(int bin) const { return std::lerp(range.low, range.high, static_cast<double>(bin) / count); }
     /// Bins per unit of half a value: halves keep a range from -1e308 to 1e308 finite.
-    double scale() const { return std::min(count / (range.high / 2 - range.low / 2), 1e308); }
-    int slotOf(double value) const {
+    TS_PORTABLE double scale() const { return std::min(count / (range.high / 2 - range.low / 2), 1e308); }
+    TS_PORTABLE int slotOfValue(double value) const {
+        return slotOf(logarithmic ? std::log10(std::abs(value) + logFloor) : value);
+    }
+    /// Of a place on the bins' own axis.
+    TS_PORTABLE int slotOf(double value) const {
         return range.contains(value) ? static_cast<int>(std::min((value / 2 - range.low / 2) * scale(), count - 1.0))
                                      : count;
     }
@@ -115,6 +120,9 @@ struct RankedCell {
     bool operator==(const RankedCell&) const = default;
 };
 
+/// Sorts the worst first, ties by position, and keeps `count` of them.
+void keepWorst(std::vector<RankedCell>& cells, std::size_t count);
+
 /// One pass over a box of a tensor, or of two of one shape, that gathers whichever parts are asked for.
 struct ScanRequest {
     TensorPtr baseline;
@@ -133,6 +141,8 @@ struct ScanRequest {
     std::optional<Bins> differenceBins;
 
     std::size_t channelCount() const { return target ? 3 : 1; }
+    /// How far apart the samples are.
+    Index sampleStride() const;
 };
 
 struct ScanResult {

@@ -43,16 +43,11 @@ void addTo(std::vector<Index>& total, const std::vector<Index>& part) {
 } // namespace
 
 Scanner::Scanner(const Kernels& kernels, const ScanRequest& request)
-    : m_kernels(kernels), m_request(request), m_order(request.box.extent.size()) {
+    : m_kernels(kernels), m_request(request), m_order(request.box.extent.size()),
+      m_sampleStride(request.sampleStride()) {
     std::iota(m_order.begin(), m_order.end(), 0);
     if (request.pooling)
         m_order = m_pooler.emplace(kernels, request).axisOrder();
-    if (const Index count = request.box.count(); request.sampleCount > 0 && count > 0) {
-        // A stride that shares no factor with the extents visits every row and column alike.
-        m_sampleStride = divideUp(count, request.sampleCount);
-        while (std::gcd(m_sampleStride, count) != 1)
-            ++m_sampleStride;
-    }
 }
 
 ScanResult Scanner::scanPiece(const Box& piece, const Control& control) {
@@ -81,7 +76,8 @@ ScanResult Scanner::scanPiece(const Box& piece, const Control& control) {
                     continue;
                 Stats stats;
                 m_kernels.addStats({values[channel], count}, stats);
-                part.stats[channel].merge(stats);
+                if (m_request.wantsStats)
+                    part.stats[channel].merge(stats);
                 if (ranks)
                     addWorst(block, values[channel], stats, part);
             }
@@ -123,8 +119,7 @@ BlockValues Scanner::prepare(const Box& block, Values x, Values y, ScanResult& p
 void Scanner::addSamples(const Box& block, const BlockValues& values, ScanResult& part) const {
     if (m_request.sampleCount == 0)
         return;
-    const Shape& extent = m_request.box.extent;
-    const Index before = flatIndexOf(block.start, extent) - flatIndexOf(m_request.box.start, extent);
+    const Index before = cellsBefore(block, m_request.box);
     const Index count = block.count();
     for (std::size_t channel = 0; channel < m_request.channelCount(); ++channel)
         for (Index i = (m_sampleStride - before % m_sampleStride) % m_sampleStride; i < count; i += m_sampleStride)
@@ -145,7 +140,7 @@ void Scanner::addWorst(const Box& block, const double* values, const Stats& stat
         if (!(std::abs(values[i]) < least))
             found.push_back({i, std::isnan(values[i]) ? infinity : std::abs(values[i])});
     if (std::ranges::is_sorted(m_order))
-        keepWorst(found);
+        keepWorst(found, m_request.worstCount);
     const Shape extent = inOrder(block.extent, m_order);
     for (const RankedCell& cell : found) {
         const Coordinate inBlock = coordinateOf(cell.position, extent);
@@ -154,15 +149,7 @@ void Scanner::addWorst(const Box& block, const double* values, const Stats& stat
             coordinate[m_order[place]] += inBlock[place];
         part.worst.push_back({flatIndexOf(coordinate, m_request.baseline->shape()), cell.badness});
     }
-    keepWorst(part.worst);
-}
-
-void Scanner::keepWorst(std::vector<RankedCell>& cells) const {
-    const auto kept = cells.begin() + static_cast<Index>(std::min(cells.size(), m_request.worstCount));
-    std::partial_sort(cells.begin(), kept, cells.end(), [](const RankedCell& a, const RankedCell& b) {
-        return a.badness != b.badness ? a.badness > b.badness : a.position < b.position;
-    });
-    cells.erase(kept, cells.end());
+    keepWorst(part.worst, m_request.worstCount);
 }
 
 void Scanner::addBins(std::size_t count, const BlockValues& values, ScanResult& part) const {
@@ -203,7 +190,7 @@ void Scanner::merge(const ScanResult& part) {
     addTo(m_total.density, part.density);
     m_total.brushed += part.brushed;
     std::ranges::copy(part.worst, std::back_inserter(m_total.worst));
-    keepWorst(m_total.worst);
+    keepWorst(m_total.worst, m_request.worstCount);
 }
 
 ScanResult Scanner::finish() {

@@ -21,14 +21,13 @@ private:
     void addSamples(const Box& block, const BlockValues& values, ScanResult& part) const;
     void addWorst(const Box& block, const double* values, const Stats& stats, ScanResult& part) const;
     void addBins(std::size_t count, const BlockValues& values, ScanResult& part) const;
-    void keepWorst(std::vector<RankedCell>& cells) const;
 
     const Kernels& m_kernels;
     const ScanRequest& m_request;
     std::optional<Pooler> m_pooler;
     /// The order of a block's axes in memory.
     std::vector<std::size_t> m_order;
-    Index m_sampleStride = 1;
+    Index m_sampleStride;
     ScanResult m_total;
 };
 

@@ -63,6 +63,7 @@ void writeStudy(JsonWriter& json, const RotationStudy& study, const std::optiona
 
 std::string channelsText(const Outliers& outliers) {
     std::vector<std::string> parts;
+    parts.reserve(outliers.channels.size());
     for (const OutlierChannel& channel : outliers.channels)
         parts.push_back(std::to_string(channel.channel) +
                         (channel.ratio ? " (" + displayText(channel.ratio, Look::Level) + "×)" : ""));

@@ -35,8 +35,11 @@ Outliers outliersOf(RotationSums::Side side, bool quantised) {
     }
     result.absMax = result.channels.front().absMax;
     result.incoherence = quotient(result.absMax, rms);
-    if (quantised && rms > 0)
-        result.sqnr = static_cast<double>(10 * std::log10(moments.sumOfSquares() / side.quantError));
+    if (quantised && rms > 0) {
+        // Dividing by a scale and multiplying back errs in a double's last bit, which is no error of the format's.
+        const Wide ratio = moments.sumOfSquares() / side.quantError;
+        result.sqnr = ratio > 1e30L ? infinity : static_cast<double>(10 * std::log10(ratio));
+    }
     return result;
 }
 

@@ -39,6 +39,11 @@ struct Box {
     bool operator==(const Box&) const = default;
 };
 
+/// How many of a box's cells precede, in its own row-major order, the first of a part of it.
+inline Index cellsBefore(const Box& part, const Box& whole) {
+    return flatIndexOf(part.start, whole.extent) - flatIndexOf(whole.start, whole.extent);
+}
+
 /// Cuts a box into pieces of at most `limit` elements that follow each other in its row-major order.
 class Tiling {
 public:

@@ -156,7 +156,7 @@ private slots:
                 const Rotation rotation(planRotation(*rows, options).plan);
                 const RotationQuery query{options.quantiser(dim), {6, 7}};
                 const RotationSums expected = plainBackend()->rotationSums(*rows, rotation, query, {});
-                const RotationStudy study{{rotation, 1}, "x", rows};
+                const RotationStudy study{planRotation(*rows, options), "x", rows};
                 for (const Kernels* kernels : allVectorKernels()) {
                     const auto backend = std::make_shared<HostBackend>(*kernels, runSerially);
                     CHECK_TEXT(departure(backend->rotationSums(*rows, rotation, query, {}), expected, 1e-6), "");

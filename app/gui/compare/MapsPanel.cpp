@@ -132,8 +132,11 @@ void MapsPanel::readSlice() {
         map->setStale(true);
 
     const int digits = slice.isVector() ? 7 : static_cast<int>(QString::number(slice.whole().rows - 1).size());
-    for (Heatmap* map : m_maps)
+    for (Heatmap* map : m_maps) {
         map->setTickDigits(std::max(digits, 3));
+        if (map->xAxis().label.isEmpty()) // the labels to come take room from the area
+            map->setAxisLabels(" ", " ");
+    }
     layout()->activate();
     const LayerPlan plan = LayerPlan::covering(slice.whole(), slice.whole(), leadingMap().pixelSize());
     ScanRequest request = m_view.request(slice.boxOf(plan.cells));

@@ -11,7 +11,15 @@ StatusBar::StatusBar(Session& session) : m_session(session) {
     QToolButton* cancel = toolButton("cancel", tr("Cancel"), tr("Stop the work, and keep what is finished"));
     QToolButton* problems = toolButton("problemCount", {}, tr("List every problem"));
     auto* device = new ElidedLabel("device");
-    device->setText(shown(session.backend()->name()), &Ink::faint);
+    const auto showDevice = [this, device] {
+        const Backend& backend = *m_session.backend();
+        const std::vector<Problem> warnings = backend.warnings();
+        device->setText(shown(backend.name() + (backend.reason().empty() ? "" : " (" + backend.reason() + ")")),
+                        warnings.empty() ? &Ink::faint : &Ink::doubtful);
+        m_session.problems().set(this, warnings);
+    };
+    showDevice();
+    connect(&session.jobs(), &JobBoard::busyChanged, this, showDevice, Qt::QueuedConnection);
     m_progress->setFixedWidth(fontMetrics().height() * 8);
     m_progress->setMaximumHeight(fontMetrics().height() + 2);
     m_work->setLayout(row({m_workName, m_progress, cancel}, {}));
