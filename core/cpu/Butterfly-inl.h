@@ -142,10 +142,11 @@ private:
                 column[i] = hn::Load(d, in + i * m_length + at);
             for (std::size_t k = 0; k < m_order; k += 4) {
                 std::array sums{hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
-                for (std::size_t i = 0; i < m_order; ++i)
+                for (std::size_t i = 0; i < m_order; ++i) {
 #pragma GCC unroll 4
                     for (std::size_t j = 0; j < 4; ++j)
                         sums[j] = hn::MulAdd(column[i], hn::Set(d, m_weights[i][k + j]), sums[j]);
+                }
 #pragma GCC unroll 4
                 for (std::size_t j = 0; j < 4; ++j)
                     hn::Store(sums[j], d, out + (k + j) * m_length + at);

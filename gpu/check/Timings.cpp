@@ -83,13 +83,13 @@ void printTimings(Index count, int runs) {
     for (const auto& [family, run] :
          {std::pair(1, 128), {1, 4096}, {1, 8192}, {1, 32768}, {12, 64}, {28, 512}, {40, 128}}) {
         const Index length = Index{family} * run;
-        const Rotation rotation({length, length, length, family});
-        const DeviceArray<float> mixer(rotation.mixer, queue.stream);
+        const RotationPlan plan{length, length, length, family};
+        const DeviceArray<float> mixer(Rotation(plan).mixer, queue.stream);
         const DeviceValues rows{values[0].data, DType::F32, count / length * length};
         report("rotation, f32, " + std::to_string(family) + " x " + std::to_string(run) + " (aim: 83%)",
                secondsOf(runs, queue.stream,
                          [&] {
-                             launchRotation(queue, {rotation, nullptr, mixer.data()}, rows,
+                             launchRotation(queue, {plan, nullptr, mixer.data()}, rows,
                                             {work[0].data(), work[1].data()});
                          }),
                8 * rows.count);

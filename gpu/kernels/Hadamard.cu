@@ -204,7 +204,7 @@ __global__ void __launch_bounds__(blockThreads, 1) familyKernel(const Arguments<
         for (int i = 0; i < packSize; ++i)
             tile[chunk + i * blockThreads + threadIdx.x] = v[i];
     }
-    __syncthreads();
+    // No barrier: with runs that long, a thread's columns are made of the very elements that it has just written.
     for (Index column = threadIdx.x; column < (end - start) / order; column += blockThreads)
         mixColumn<order>(tile, arguments.out + start, column, stages, weights);
 }

@@ -37,10 +37,10 @@ std::list<EmulatedStream> streams;
 std::map<KernelAddress, std::size_t> sharedAllowances;
 
 bool isOnDevice(const void* data, std::size_t bytes) {
-    auto found = allocations.upper_bound(data);
-    if (found == allocations.begin() || !(--found)->second.onDevice)
+    const auto after = allocations.upper_bound(data);
+    if (after == allocations.begin() || !std::prev(after)->second.onDevice)
         return false;
-    const std::vector<unsigned char>& block = found->second.bytes;
+    const std::vector<unsigned char>& block = std::prev(after)->second.bytes;
     return std::less_equal<const void*>()(static_cast<const unsigned char*>(data) + bytes,
                                           block.data() + block.size() - guardBytes);
 }

@@ -80,7 +80,7 @@ cudaError_t cudaFuncSetAttribute(void (*kernel)(Parameters...), cudaFuncAttribut
 template <class... Parameters, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                                const Arguments&... arguments) {
-    static_assert((sizeof(Parameters) + ...) <= 4096, "a kernel's parameters are limited");
+    static_assert(sizeof(std::tuple<Parameters...>) <= 4096, "a kernel's parameters are limited");
     return ts::emulator::queueKernel(
         reinterpret_cast<ts::emulator::KernelAddress>(kernel), *config,
         [kernel, copies = std::tuple<Parameters...>(arguments...)] { std::apply(kernel, copies); });
