@@ -2,6 +2,7 @@
 #include "app/cli/CommandLine.h"
 #include "app/gui/accuracy/Findings.h"
 #include "app/gui/compare/Figures.h"
+#include "app/gui/curves/FigureView.h"
 #include "app/gui/rotate/RotationView.h"
 #include "app/gui/shell/Pictures.h"
 #include "app/gui/shell/Theme.h"
@@ -74,6 +75,18 @@ public:
         gui::savePng(plot.picture(), path, {});
     }
 
+    void drawCurves(const logs::Figure& figure, const logs::Runs& runs, const logs::ReportOptions& options,
+                    const std::string& path) override {
+        if (!m_application) {
+            start(true);
+            gui::applyTheme("light");
+            m_occurrences = logs::occurrencesOf(runs.runs, options.tolerance);
+        }
+        const auto drawing = std::make_shared<const gui::Drawing>(
+            figure, m_occurrences, gui::Drawing::Settings{.smoothing = options.smoothing.value_or(0)});
+        gui::savePng(gui::pictureOf(drawing), path, runs.files);
+    }
+
 private:
     void start(bool offScreen) {
         if (offScreen) {
@@ -118,6 +131,7 @@ private:
     std::array<char*, 2> m_arguments;
     std::optional<QTemporaryDir> m_scratch;
     std::optional<QApplication> m_application;
+    std::vector<logs::Occurrence> m_occurrences;
 };
 
 } // namespace

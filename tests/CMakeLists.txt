@@ -37,7 +37,7 @@ file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/runtime)
 file(CHMOD ${CMAKE_CURRENT_BINARY_DIR}/runtime PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 
 set(headers <QTest> <QJsonArray> <QJsonObject> <QTemporaryDir> <filesystem> <stop_token>)
-tensorscope_tests(core LINK ts_accuracy ts_compare ts_rotate rapidcheck HDF5::HDF5 HEADERS ${headers})
+tensorscope_tests(core LINK ts_accuracy ts_compare ts_logs ts_rotate rapidcheck HDF5::HDF5 HEADERS ${headers})
 tensorscope_tests(cli LINK Qt6::Gui HEADERS ${headers})
 tensorscope_tests(gui LINK ts_test_window HEADERS ${headers} ${TENSORSCOPE_QT_HEADERS})
 tensorscope_tests(gpu LINK ts_gpu_emulated HEADERS ${headers})

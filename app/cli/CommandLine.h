@@ -2,6 +2,8 @@
 
 #include "core/accuracy/Accuracy.h"
 #include "core/compare/Comparison.h"
+#include "core/logs/Figures.h"
+#include "core/logs/Report.h"
 #include "core/rotate/RotationStudy.h"
 
 namespace ts::cli {
@@ -30,6 +32,8 @@ public:
                              const Control& control) = 0;
     virtual void drawRotation(const std::shared_ptr<const RotationStudy>& study, BackendPtr backend,
                               const std::string& path) = 0;
+    virtual void drawCurves(const logs::Figure& figure, const logs::Runs& runs, const logs::ReportOptions& options,
+                            const std::string& path) = 0;
     virtual void drawMagnitudes(const AccuracyPtr& accuracy, const std::string& path) = 0;
 };
 

@@ -76,9 +76,13 @@ int runExample(const std::string& folder, const CommonArguments& common) {
     json.object([&] {
         json.field("baseline", paths.baseline);
         json.field("target", paths.target);
+        json.key("logs").array(std::vector{paths.baselineLog, paths.targetLog});
         json.warnings({});
     });
-    print(common.json ? json.finish() : printable(paths.baseline) + "\n" + printable(paths.target) + "\n");
+    print(common.json ? json.finish()
+                      : join({printable(paths.baseline), printable(paths.target), printable(paths.baselineLog),
+                              printable(paths.targetLog), ""},
+                             "\n"));
     return 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/cli/CommandLine.h"
 #include "app/cli/Common.h"
+#include "core/logs/Options.h"
 
 namespace ts::cli {
 
@@ -41,11 +42,22 @@ struct AccuracyArguments {
     bool abnormalOnly = false;
 };
 
+struct LogArguments {
+    std::vector<std::string> paths;
+    std::vector<std::string> labels;
+    std::vector<std::string> series;
+    std::vector<std::string> patterns;
+    logs::ReadOptions reading;
+    logs::ReportOptions report;
+    logs::FigureOptions figures;
+};
+
 // Each returns the exit status, or throws an Error.
 int runInspect(const InspectArguments& arguments, const CommonArguments& common);
 int runCompare(const CompareArguments& arguments, const CommonArguments& common, Graphics* graphics);
 int runRotate(const RotateArguments& arguments, const CommonArguments& common, Graphics* graphics);
 int runAccuracy(const AccuracyArguments& arguments, const CommonArguments& common, Graphics* graphics);
+int runLog(const LogArguments& arguments, const CommonArguments& common, Graphics* graphics);
 int runDevices(const CommonArguments& common);
 int runExample(const std::string& folder, const CommonArguments& common);
 

@@ -17,6 +17,10 @@ struct CommonArguments {
     std::string shape;
     std::string device = "auto";
     int threads = 0;
+    /// What -o puts before the name of each picture.
+    std::string picturePrefix;
+
+    bool wantsPictures() const { return !png.empty() || !picturePrefix.empty(); }
 };
 
 /// Applies --threads and --device. Throws an Error if the device cannot be had.

@@ -46,6 +46,13 @@ void describeOutput(CLI::App& command, CommonArguments& common) {
     command.add_option("--csv", common.csv, "Write the table as CSV")->type_name("FILE");
 }
 
+void describeDevice(CLI::App& command, CommonArguments& common) {
+    command.add_option("--device", common.device, "Where the arithmetic runs")
+        ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
+        ->type_name("");
+    describeThreads(command, common);
+}
+
 } // namespace
 
 void describeThreads(CLI::App& command, CommonArguments& common) {
@@ -55,10 +62,7 @@ void describeThreads(CLI::App& command, CommonArguments& common) {
 void describeInput(CLI::App& command, CommonArguments& common) {
     command.add_option("--dtype", common.dtype, "The dtype of raw files, such as f32 or bf16")->type_name("DTYPE");
     command.add_option("--shape", common.shape, "The shape of raw files; one extent may be -1")->type_name("D,D,...");
-    command.add_option("--device", common.device, "Where the arithmetic runs")
-        ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
-        ->type_name("");
-    describeThreads(command, common);
+    describeDevice(command, common);
 }
 
 void describe(CLI::App& command, InspectArguments& arguments, CommonArguments& common) {
@@ -172,6 +176,53 @@ void describe(CLI::App& command, AccuracyArguments& arguments, CommonArguments& 
     command.add_option("--png", common.png, "Draw each tensor's magnitudes against the format's range")
         ->type_name("FILE");
     describeInput(command, common);
+}
+
+void describe(CLI::App& command, LogArguments& arguments, CommonArguments& common) {
+    const auto addRepeated = [&command](const char* name, std::vector<std::string>& values, const char* type,
+                                        const char* help) {
+        command
+            .add_option_function<std::string>(
+                name, [&values](const std::string& value) { values.push_back(value); }, help)
+            ->trigger_on_parse()
+            ->type_name(type);
+    };
+    const auto fromZero = [](double number) { return number >= 0; };
+    command.add_option("PATH", arguments.paths, "A log, several joined by commas, or a folder")
+        ->required()
+        ->type_name("");
+    addRepeated("--label", arguments.labels, "NAME", "A name for each PATH, in order");
+    addRepeated("--series", arguments.series, "NAME", "Only these series; * matches any text");
+    addRepeated("--pattern", arguments.patterns, "REGEX",
+                "Your own line format, with groups named step, epoch and the metrics");
+    command.add_flag("--points", arguments.report.points, "Add every point to the output");
+    addNumber<double>(
+        command, "--smooth", arguments.report.smoothing, "a number from 0 to below 1",
+        [](double weight) { return weight >= 0 && weight < 1; }, "TensorBoard's smoothing")
+        ->type_name("W");
+    addNumber<double>(command, "--rtol", arguments.report.tolerance.rtol, "a number from 0 up", fromZero,
+                      "Two runs part where |b - a| > atol + rtol * |a| (default 0.01)")
+        ->type_name("R");
+    addNumber<double>(command, "--atol", arguments.report.tolerance.atol, "a number from 0 up", fromZero,
+                      "See --rtol (default 0)")
+        ->type_name("A");
+    command.add_flag("--keep-all", arguments.reading.keepAll, "Drop nothing at a restart");
+    addNumber<double>(
+        command, "--first-epoch", arguments.reading.firstEpoch, "a number",
+        [](double epoch) { return !std::isnan(epoch); }, "Leave out the rows of earlier epochs")
+        ->type_name("E");
+    addNumber<Index>(
+        command, "--eval-edge", arguments.reading.evalEdge, "a whole number", [](Index edge) { return edge >= 0; },
+        "The edge of OpenPifPaf's evaluation files (default 641)")
+        ->type_name("N");
+    command.add_flag("--no-share-y{false}", arguments.figures.shareY, "Give each panel of a grid its own y axis");
+    command.add_flag("--show-mtl-sigmas", arguments.figures.showSigmas, "Draw OpenPifPaf's sigmas too");
+    describeOutput(command, common);
+    command.add_flag("--follow", arguments.reading.following, "Print new points and events until Ctrl-C")
+        ->excludes("--json");
+    command.add_option("--png", common.png, "Draw each figure as FOLDER/NAME.png")->type_name("FOLDER");
+    command.add_option("-o", common.picturePrefix, "Draw each figure as PREFIXNAME.png")->type_name("PREFIX");
+    describeDevice(command, common);
 }
 
 } // namespace ts::cli

@@ -18,5 +18,6 @@ void describe(CLI::App& command, InspectArguments& arguments, CommonArguments& c
 void describe(CLI::App& command, CompareArguments& arguments, CommonArguments& common);
 void describe(CLI::App& command, RotateArguments& arguments, CommonArguments& common);
 void describe(CLI::App& command, AccuracyArguments& arguments, CommonArguments& common);
+void describe(CLI::App& command, LogArguments& arguments, CommonArguments& common);
 
 } // namespace ts::cli

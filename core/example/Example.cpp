@@ -4,6 +4,7 @@
 #include "core/base/OutputFile.h"
 #include "core/base/SplitMix.h"
 #include "core/dumps/NpzWriter.h"
+#include "core/example/Training.h"
 #include "core/tensor/StoredTensor.h"
 
 #include <algorithm>
@@ -165,7 +166,9 @@ std::string writeIfDifferent(const std::string& path, const std::string& content
 ExamplePaths writeExample(const std::string& folder) {
     createFolder(folder);
     return {writeIfDifferent(std::filesystem::path(folder) / "fp32.npz", npzArchive(Model(false).run())),
-            writeIfDifferent(std::filesystem::path(folder) / "fp16.npz", npzArchive(Model(true).run()))};
+            writeIfDifferent(std::filesystem::path(folder) / "fp16.npz", npzArchive(Model(true).run())),
+            writeIfDifferent(std::filesystem::path(folder) / "fp32.jsonl", exampleTrainingLog(false)),
+            writeIfDifferent(std::filesystem::path(folder) / "fp16.jsonl", exampleTrainingLog(true))};
 }
 
 } // namespace ts

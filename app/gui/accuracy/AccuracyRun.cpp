@@ -43,6 +43,8 @@ std::array<const Source*, 2> AccuracyRun::sources() const {
 }
 
 void AccuracyRun::followSources(SourceKind kind) {
+    if (kind == SourceKind::TrainingLog)
+        return;
     const std::vector<Input> possible = inputs();
     const auto isPossible = [&](Input input) { return std::ranges::count(possible, input) > 0; };
     if (const Input changed = kind == SourceKind::Dump ? Input::Dumps : Input::Logs;

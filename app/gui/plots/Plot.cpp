@@ -20,6 +20,14 @@ void drawMark(QPainter& painter, Mark mark, QPointF centre, double size, const Q
         painter.setPen(QPen(colour, 1.6, mark == Mark::Line ? Qt::SolidLine : Qt::DotLine));
         painter.drawLine(QLineF(-half, 0, half, 0));
         break;
+    case Mark::Rule:
+        painter.setPen(QPen(colour, 1, Qt::DashLine));
+        painter.drawLine(QLineF(0, -half - 1, 0, half + 1));
+        break;
+    case Mark::Diamond:
+        painter.setPen(QPen(colour, 1.3));
+        painter.drawPolygon(QPolygonF({{0, -half}, {half, 0}, {0, half}, {-half, 0}}));
+        break;
     case Mark::Square: painter.fillRect(QRectF(-half, -half, size, size), colour); break;
     case Mark::Nan:
         for (const QPen& pen : {QPen(Qt::black, 3.6), QPen(QColor(ColourScale::nanColour), 2)}) {
@@ -216,7 +224,7 @@ void Plot::paintHeading(QPainter& painter, const Ink& ink) {
     for (const LegendEntry& entry : m_legend) {
         const int textWidth = small.horizontalAdvance(entry.text);
         drawMark(painter, entry.mark, QPointF(at.x() + markRoom * 0.4, at.y() + 0.5), small.height() * 0.66,
-                 ink.*entry.pen);
+                 entry.colour.isValid() ? entry.colour : ink.*entry.pen);
         painter.drawText(QRect(at.x() + markRoom, at.y() - small.height() / 2, textWidth + 2, small.height()),
                          Qt::AlignVCenter, entry.text);
         at += inLine ? QPoint(markRoom + textWidth + 8, 0) : QPoint(0, small.height());

@@ -9,7 +9,7 @@
 
 namespace ts::gui {
 
-enum class Mark { Line, DashedLine, Square, Nan, PositiveInf, NegativeInf, Ring };
+enum class Mark { Line, DashedLine, Rule, Square, Diamond, Nan, PositiveInf, NegativeInf, Ring };
 
 /// Draws a mark `size` wide. The marks of non-finite values have their own colours and an outline.
 void drawMark(QPainter& painter, Mark mark, QPointF centre, double size, const QColor& colour);
@@ -24,6 +24,8 @@ struct LegendEntry {
     Mark mark;
     QString text;
     Pen pen = &Ink::text;
+    /// Replaces the pen, if it is valid.
+    QColor colour;
 };
 
 /// The legend entries that count the values that are not finite.

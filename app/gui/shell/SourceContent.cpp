@@ -3,32 +3,62 @@
 #include "core/accuracy/PrecisionLogs.h"
 #include "core/base/Text.h"
 
+#include <algorithm>
 #include <filesystem>
 
 namespace ts::gui {
 namespace {
 
-/// Any file of no dump format may be a log; without records, its name decides which error helps more.
-bool isNamedLikeALog(const std::filesystem::path& file) {
-    return file.extension() == ".log" || file.filename().string().find("worker") != std::string::npos;
+/// Returns the error if there are no metrics.
+std::optional<Problem> readTrainingLogs(SourceContent& content, const std::string& path, const Control& control) try {
+    const auto reader = std::make_shared<logs::LogPath>(path, path, logs::ReadOptions{.following = true});
+    content.runs = reader->update(control);
+    content.logReader = reader;
+    content.problems = content.runs->warnings;
+    content.kind = SourceKind::TrainingLog;
+    return std::nullopt;
+} catch (const Error& error) {
+    return error.problem();
+}
+
+/// A file of no dump format may be either kind of log. If it is neither, its name decides which error helps most.
+void readLogs(SourceContent& content, const std::string& path, const std::vector<std::string>& files,
+              const Control& control) {
+    try {
+        content.logs = readPrecisionLogs(path, files, control.part(0, 0.3));
+        content.kind = SourceKind::PrecisionLogs;
+        content.problems = content.logs->warnings;
+    } catch (const NoRecords&) {
+        const std::optional<Problem> failure = readTrainingLogs(content, path, control.part(0.3, 1));
+        if (failure && std::filesystem::path(files.front()).filename().string().find("worker") != std::string::npos) {
+            content.kind = SourceKind::PrecisionLogs;
+            throw;
+        }
+        const std::string extension = lowerCase(std::filesystem::path(path).extension().string());
+        if (failure && (std::ranges::count(split(".log .txt .out .csv .tsv .json .jsonl", " "), extension) > 0 ||
+                        path.find("tfevents") != std::string::npos)) {
+            content.kind = SourceKind::TrainingLog;
+            throw Error(*failure);
+        }
+    }
 }
 
 void read(SourceContent& content, const std::string& path, const RawOptions& raw, const Control& control) {
-    if (const std::vector<std::string> logs = precisionLogsAt(path, raw); !logs.empty()) {
-        try {
-            content.logs = readPrecisionLogs(path, logs, control);
-            content.kind = SourceKind::PrecisionLogs;
-            content.problems = content.logs->warnings;
+    if (const std::vector<std::string> files = precisionLogsAt(path, raw); !files.empty())
+        readLogs(content, path, files, control);
+    if (content.isOpen())
+        return;
+    if (std::error_code unreachable; std::filesystem::is_directory(path, unreachable))
+        readTrainingLogs(content, path, control);
+    try {
+        content.dump = openDump(path, raw, control);
+    } catch (const NoTensors&) {
+        if (content.runs)
             return;
-        } catch (const NoRecords&) {
-            if (isNamedLikeALog(logs.front())) {
-                content.kind = SourceKind::PrecisionLogs;
-                throw;
-            }
-        }
+        throw;
     }
-    content.dump = openDump(path, raw, control);
-    content.problems = content.dump->warnings;
+    content.kind = SourceKind::Dump;
+    content.problems.insert(content.problems.end(), content.dump->warnings.begin(), content.dump->warnings.end());
 }
 
 } // namespace
@@ -36,6 +66,10 @@ void read(SourceContent& content, const std::string& path, const RawOptions& raw
 std::string SourceContent::description() const {
     if (dump)
         return dump->format + ", " + byteSize(dump->bytes);
+    if (runs)
+        return runs->runs.front().format + ", " +
+               (runs->runs.size() > 1 ? counted(std::ssize(runs->runs), "run")
+                                      : grouped(std::ssize(runs->runs.front().series)) + " series");
     Index records = 0;
     for (const Worker& worker : logs->workers)
         records += std::ssize(worker.records);
@@ -43,7 +77,10 @@ std::string SourceContent::description() const {
 }
 
 std::vector<std::string> SourceContent::files() const {
-    return dump ? dump->files : logs ? logs->files : std::vector<std::string>();
+    std::vector<std::string> all = dump ? dump->files : logs ? logs->files : std::vector<std::string>();
+    if (runs)
+        all.insert(all.end(), runs->files.begin(), runs->files.end());
+    return all;
 }
 
 SourceContent readSource(const std::string& path, const RawOptions& raw, const Control& control) {

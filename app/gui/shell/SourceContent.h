@@ -1,14 +1,15 @@
 #pragma once
 
 #include "core/accuracy/Record.h"
+#include "core/logs/LogPath.h"
 
 #include <array>
 
 namespace ts::gui {
 
 /// Each kind has a baseline and a target of its own.
-enum class SourceKind { Dump, PrecisionLogs };
-inline constexpr std::array allSourceKinds{SourceKind::Dump, SourceKind::PrecisionLogs};
+enum class SourceKind { Dump, PrecisionLogs, TrainingLog };
+inline constexpr std::array allSourceKinds{SourceKind::Dump, SourceKind::PrecisionLogs, SourceKind::TrainingLog};
 
 /// What a file or folder turned out to hold.
 struct SourceContent {
@@ -16,10 +17,13 @@ struct SourceContent {
     /// The one that `kind` names is set, unless reading failed.
     DumpPtr dump;
     RunRecordsPtr logs;
+    /// The runs as first read, and what reads on in them. A folder may have these as well as a dump.
+    std::shared_ptr<const logs::Runs> runs;
+    std::shared_ptr<logs::LogPath> logReader;
     /// If it is not open, the first says why.
     std::vector<Problem> problems;
 
-    bool isOpen() const { return dump || logs; }
+    bool isOpen() const { return dump || logs || runs; }
     /// Its kind and size, as in "npz, 3.2 MiB".
     std::string description() const;
     std::vector<std::string> files() const;

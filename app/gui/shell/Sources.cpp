@@ -70,9 +70,15 @@ void Sources::placeArrivals() {
         else if (auto* free = std::ranges::find_if(holders, isFree); free != holders.end() && !roleOf(source))
             *free = source;
     }
-    if (const auto open = std::ranges::find_if(arrivals, [](const auto& arrival) { return arrival.first->isOpen(); });
-        open != arrivals.end())
-        emit arrived(open->first->kind);
+    std::vector<SourceKind> kinds;
+    for (const auto& [source, role] : arrivals) {
+        if (source->isOpen())
+            kinds.push_back(source->kind);
+        if (source->runs)
+            kinds.push_back(SourceKind::TrainingLog);
+    }
+    if (!kinds.empty())
+        emit arrived(kinds);
 }
 
 void Sources::openExample() {
@@ -80,7 +86,10 @@ void Sources::openExample() {
     m_exampleJob.start(
         tr("Making the example"),
         [path = QFile::encodeName(folder).toStdString()](const Control&) { return writeExample(path); },
-        [this](const ExamplePaths& paths) { open({paths.baseline, paths.target}, Role::Baseline); });
+        [this](const ExamplePaths& paths) {
+            open({paths.baseline, paths.target}, Role::Baseline);
+            open({paths.baselineLog, paths.targetLog}, Role::Baseline);
+        });
 }
 
 void Sources::load(Source& source) {
@@ -194,7 +203,7 @@ void Sources::announce() {
             continue;
         std::array<Held, 2> held;
         std::ranges::transform(holders, held.begin(), [](const Source* holder) {
-            return holder ? Held{holder->dump, holder->logs, holder->step} : Held();
+            return holder ? Held{holder->dump, holder->logs, holder->runs, holder->step} : Held();
         });
         if (std::exchange(m_announced[static_cast<std::size_t>(kind)], held) != held)
             emit rolesChanged(kind);

@@ -65,8 +65,8 @@ signals:
     void listChanged();
     /// The baseline or the target, or the step of one, is another; and neither is still being read.
     void rolesChanged(ts::gui::SourceKind kind);
-    /// The user has opened something of this kind.
-    void arrived(ts::gui::SourceKind kind);
+    /// The user has opened things of these kinds.
+    void arrived(const std::vector<ts::gui::SourceKind>& kinds);
 
 private:
     Source* own(const Source* source);
@@ -80,6 +80,7 @@ private:
     struct Held {
         DumpPtr dump;
         RunRecordsPtr logs;
+        std::shared_ptr<const logs::Runs> runs;
         std::optional<Index> step;
         bool operator==(const Held&) const = default;
     };

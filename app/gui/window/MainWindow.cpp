@@ -2,6 +2,7 @@
 
 #include "app/gui/accuracy/AccuracyPage.h"
 #include "app/gui/compare/ComparePage.h"
+#include "app/gui/curves/CurvesPage.h"
 #include "app/gui/rotate/RotatePage.h"
 #include "app/gui/shell/Theme.h"
 #include "app/gui/window/Banner.h"
@@ -13,9 +14,11 @@
 #include "app/gui/window/Welcome.h"
 #include "core/dumps/Formats.h"
 
+#include <QAbstractSpinBox>
 #include <QApplication>
 #include <QCloseEvent>
 #include <QFileDialog>
+#include <QLineEdit>
 #include <QScreen>
 #include <QSettings>
 
@@ -62,6 +65,7 @@ MainWindow::MainWindow(Session& session)
     addPage(new ComparePage(session));
     addPage(new RotatePage(session));
     addPage(new AccuracyPage(session));
+    addPage(new CurvesPage(session));
     buildMenus(*this);
     new DropZones(session.sources(), this);
 
@@ -74,9 +78,10 @@ MainWindow::MainWindow(Session& session)
     connect(banner, &Banner::detailsWanted, this, &MainWindow::showProblems);
     connect(status, &StatusBar::problemsWanted, this, &MainWindow::showProblems);
     connect(&session, &Session::exportWanted, this, [this] { m_exporter->askAndExport(currentPage()); });
-    connect(&sources, &Sources::arrived, this, [this](SourceKind kind) {
-        if (!currentPage().takes(kind))
-            showPage((*std::ranges::find_if(m_pages, [kind](const Page* page) { return page->takes(kind); }))->key());
+    connect(&sources, &Sources::arrived, this, [this](const std::vector<SourceKind>& kinds) {
+        if (std::ranges::none_of(kinds, [this](SourceKind kind) { return currentPage().takes(kind); }))
+            showPage(
+                (*std::ranges::find_if(m_pages, [&](const Page* page) { return page->takes(kinds.front()); }))->key());
     });
     connect(&sources, &Sources::listChanged, this, &MainWindow::followSources);
     connect(&sources, &Sources::rolesChanged, this, &MainWindow::rememberSources);
@@ -103,7 +108,8 @@ void MainWindow::addPage(Page* page) {
     m_sidePanels->addWidget(page->sidePanel());
     for (QWidget* part : {static_cast<QWidget*>(page), page->sidePanel()})
         for (QWidget* control : part->findChildren<QWidget*>())
-            control->setAcceptDrops(false); // a text box would take a dropped file as its address
+            if (qobject_cast<QLineEdit*>(control) || qobject_cast<QAbstractSpinBox*>(control))
+                control->setAcceptDrops(false); // a text box would take a dropped file as its address
 }
 
 void MainWindow::followPage() {

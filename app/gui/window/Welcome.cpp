@@ -46,7 +46,8 @@ Welcome::Welcome() {
     for (QWidget* widget : std::initializer_list<QWidget*>{
              logo, heading,
              plainLabel(tr("The first by name is the baseline and the second the target. Files are only read.")),
-             plainLabel(formatList()), plainLabel(tr("Paddle's precision logs open as the fp32/fp16 accuracy table."))})
+             plainLabel(formatList()),
+             plainLabel(tr("Training logs open as curves, and Paddle's precision logs as the accuracy table."))})
         m_column->addWidget(widget, 0, Qt::AlignHCenter);
     m_column->addLayout(row({nullptr, button("openFiles", tr("Open files"), &Welcome::filesWanted),
                              button("openFolder", tr("Open folder"), &Welcome::folderWanted),

@@ -1,0 +1,280 @@
+#include "app/gui/curves/CurvesPage.h"
+
+#include "core/base/Text.h"
+
+#include <QApplication>
+#include <QScrollArea>
+#include <QSettings>
+
+namespace ts::gui {
+namespace {
+
+/// The runs with only the series that are drawn.
+std::vector<logs::Run> drawnOf(std::vector<logs::Run> runs, const std::vector<CurvePlot*>& plots) {
+    std::set<std::pair<std::size_t, std::string>> drawn;
+    for (const CurvePlot* plot : plots)
+        for (const Drawing::Trace& trace : plot->pane().traces)
+            drawn.emplace(trace.curve.run, trace.curve.series->name);
+    for (std::size_t run = 0; run < runs.size(); ++run)
+        std::erase_if(runs[run].series,
+                      [&](const logs::SeriesPtr& series) { return !drawn.contains({run, series->name}); });
+    return runs;
+}
+
+} // namespace
+
+CurvesPage::CurvesPage(Session& session)
+    : m_session(session), m_preset(comboBox("preset", {}, tr("The ticked series, or one of OpenPifPaf's figures"))),
+      m_axis(comboBox("xAxis", {tr("step"), tr("epoch"), tr("time")}, tr("What runs along x"))),
+      m_job(session.jobs(), session.logging(this)) {
+    layOut();
+    makeCommands();
+    connect(&m_runs, &OpenRuns::changed, this, &CurvesPage::followRuns);
+    connect(m_filter, &QLineEdit::textChanged, m_tree, &SeriesTree::setFilter);
+    connect(m_tree, &SeriesTree::ticked, this, [this](const std::string& run, const std::string& name, bool ticked) {
+        m_selection.setTicked(run, name, ticked);
+        followSelection();
+    });
+    connect(m_figure, &FigureView::seriesDropped, this,
+            [this](const std::string& run, const std::string& name, std::optional<std::size_t> plot) {
+                m_selection.place(
+                    run, name,
+                    plot ? std::optional(m_figure->plots()[*plot]->pane().traces.front().curve.series->name)
+                         : std::nullopt);
+                followSelection();
+            });
+    connect(m_preset, &QComboBox::activated, this, &CurvesPage::redraw);
+    connect(m_axis, &QComboBox::activated, this, [this](int index) {
+        m_chosenAxis = static_cast<XAxis>(index);
+        redraw();
+    });
+    connect(m_smoothing, &QSlider::valueChanged, this, &CurvesPage::redraw);
+    connect(m_events, &TableView::rowChosen, this, &CurvesPage::goTo);
+    connect(m_events, &TableView::rowActivated, this, &CurvesPage::goTo);
+    followRuns();
+}
+
+CurvesPage::~CurvesPage() {
+    delete m_side; // the tree refers to our members
+}
+
+void CurvesPage::layOut() {
+    usePaper(this);
+    usePaper(m_side);
+    m_filter->setObjectName("seriesFilter");
+    m_filter->setPlaceholderText(tr("Filter the series: text or wildcard"));
+    m_filter->setClearButtonEnabled(true);
+    m_tree->setObjectName("seriesTree");
+    m_events->setObjectName("eventTable");
+    m_events->setEmptyText(tr("No spike, restart, NaN or divergence"));
+    m_eventCount->setBold(true);
+    for (const auto& [heading, body] :
+         {std::pair<QWidget*, QWidget*>(m_filter, m_tree), std::pair<QWidget*, QWidget*>(m_eventCount, m_events)}) {
+        auto* part = new QWidget;
+        QVBoxLayout* layout = tightColumn(part);
+        layout->addLayout(row({heading}, {8, 6, 8, 4}));
+        layout->addWidget(body, 1);
+        m_side->addWidget(part);
+    }
+    m_side->setChildrenCollapsible(false);
+    m_side->setSizes({5500, 4500});
+    m_side->restoreState(QSettings().value("curves/splitter").toByteArray());
+
+    m_verdict->setBold(true);
+    m_smoothing->setObjectName("smoothing");
+    m_smoothing->setAccessibleName(tr("Smoothing"));
+    m_smoothing->setRange(0, 100);
+    m_smoothing->setFixedWidth(fontMetrics().height() * 7);
+    m_smoothingText->setFixedWidth(fontMetrics().horizontalAdvance("0.9999"));
+    auto* scroll = new QScrollArea;
+    scroll->setFrameShape(QFrame::NoFrame);
+    scroll->setWidgetResizable(true);
+    scroll->setWidget(m_figure);
+    m_hint->setMinimumHeight(fontMetrics().height() * 2);
+    m_figure->setFooter(m_hint);
+    QVBoxLayout* layout = tightColumn(this);
+    layout->addLayout(row({m_verdict, nullptr, m_preset, plainLabel(tr(" x axis")), m_axis,
+                           plainLabel(tr(" Smoothing")), m_smoothing, m_smoothingText},
+                          {8, 6, 8, 3}));
+    layout->addWidget(scroll, 1);
+}
+
+void CurvesPage::makeCommands() {
+    const auto goToNext = [this](int direction) {
+        if (const std::optional<std::size_t> next = m_events->nextRow(direction, [](std::size_t) { return true; }))
+            goTo(*next);
+    };
+    const auto focusedPlot = [this] {
+        auto* plot = qobject_cast<CurvePlot*>(QApplication::focusWidget());
+        return plot ? plot : static_cast<CurvePlot*>(mainPlot());
+    };
+    const auto askForPlace = [this, focusedPlot] {
+        if (const QPointer<CurvePlot> plot = focusedPlot())
+            askForText(this, tr("Go to"), tr("The %1 to go to:").arg(plot->xAxis().label), {},
+                       [plot](const QString& text) -> QString {
+                           const std::vector<double> numbers =
+                               numbersIn(QString(text).remove(',')).value_or(std::vector<double>());
+                           if (numbers.size() == 1 && plot)
+                               plot->showPlace(numbers.front());
+                           return numbers.size() == 1 ? QString() : tr("Give one number");
+                       });
+    };
+    QAction* log = makeAction(tr("&Linear or log y"), Qt::Key_L, [this, focusedPlot] {
+        if (CurvePlot* plot = focusedPlot())
+            m_figure->toggleLog(*plot);
+    });
+    log->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+    m_figure->addAction(log);
+    ownCommands().view = {log};
+    ownCommands().go = {makeAction(tr("To &step…"), Qt::CTRL | Qt::Key_G, askForPlace),
+                        makeAction(tr("&Next event"), Qt::Key_F8, [goToNext] { goToNext(1); }),
+                        makeAction(tr("&Previous event"), Qt::SHIFT | Qt::Key_F8, [goToNext] { goToNext(-1); })};
+}
+
+QString CurvesPage::lack() const {
+    return m_runs.runs().empty() ? tr("This page shows where training runs part, spike or turn NaN, also while they "
+                                      "are still being written.\n"
+                                      "It needs their logs: console text, JSON Lines, CSV, TensorBoard event files, "
+                                      "trainer_state.json or OpenPifPaf's.")
+                                 : QString();
+}
+
+void CurvesPage::setCurrent(bool current) {
+    if (!std::exchange(m_isCurrent, current))
+        redraw();
+}
+
+void CurvesPage::followRuns() {
+    m_selection.meet(m_runs.runs(), m_runs.keys());
+    m_tree->refresh();
+    m_occurrencesAreOld = true;
+    m_presets = logs::openPifPafFigures(m_runs.runs(), {.showSigmas = true});
+    QStringList names{tr("Ticked series")};
+    for (const logs::Figure& preset : m_presets)
+        names << shown(preset.name);
+    if (names.size() != m_preset->count()) {
+        const QString chosen = m_preset->currentText();
+        m_preset->clear();
+        m_preset->addItems(names);
+        m_preset->setCurrentText(chosen);
+    }
+    m_preset->setVisible(!m_presets.empty());
+    emit inputChanged();
+    redraw();
+}
+
+void CurvesPage::followSelection() {
+    m_tree->refresh();
+    m_preset->setCurrentIndex(0);
+    redraw();
+}
+
+void CurvesPage::redraw() {
+    m_smoothingText->setText(QString::number(smoothing()));
+    if (!m_isCurrent)
+        return;
+    const bool isPreset = m_preset->currentIndex() > 0;
+    m_axis->setEnabled(!isPreset);
+    for (CurvePlot* plot : m_figure->plots())
+        plot->setStale(true);
+    using Result = std::pair<DrawingPtr, std::vector<logs::Occurrence>>;
+    const auto work = [figure = isPreset ? m_presets[m_preset->currentIndex() - 1]
+                                         : m_selection.figure(m_runs.runs(), m_runs.keys()),
+                       runs = m_runs.runs(), known = m_occurrencesAreOld ? std::nullopt : std::optional(m_occurrences),
+                       settings = Drawing::Settings{isPreset ? std::nullopt : m_chosenAxis, smoothing(),
+                                                    m_runs.colours()}](const Control& control) {
+        Result result{nullptr, known ? *known : logs::occurrencesOf(runs, {})};
+        result.first = std::make_shared<const Drawing>(figure, result.second, settings, control);
+        return result;
+    };
+    m_job.start(tr("Drawing the curves"), work, [this, isPreset](Result result) {
+        m_figure->setDrawing(result.first);
+        const std::vector<Drawing::Pane>& panes = result.first->panes;
+        if (!panes.empty() && (!m_chosenAxis || isPreset))
+            m_axis->setCurrentIndex(static_cast<int>(panes.front().axis));
+        else if (m_chosenAxis)
+            m_axis->setCurrentIndex(static_cast<int>(*m_chosenAxis));
+        m_hint->setText(panes.empty() ? tr("Tick a series, or drag one here")
+                        : isPreset    ? QString()
+                                      : tr("Drag a series onto a plot to overlay it, or here for a plot of its own"),
+                        &Ink::faint);
+        if (std::exchange(m_occurrencesAreOld, false))
+            showOccurrences(std::move(result.second));
+        goToAwaited();
+    });
+}
+
+void CurvesPage::showOccurrences(std::vector<logs::Occurrence> occurrences) {
+    const auto isSame = [](const logs::Occurrence& a, const logs::Occurrence& b) {
+        return a.kind == b.kind && a.x == b.x && a.run == b.run && a.series->name == b.series->name;
+    };
+    const bool sameRows = std::ranges::equal(occurrences, m_occurrences, isSame) && !occurrences.empty();
+    m_occurrences = std::move(occurrences);
+    const Table table = logs::occurrenceTable(m_runs.runs(), m_occurrences);
+    sameRows ? m_events->updateTable(table, {}) : m_events->setTable(table, {});
+    m_eventCount->setText(shown(counted(std::ssize(m_occurrences), "event")));
+
+    const auto broken = std::ranges::find(m_occurrences, logs::Event::Kind::NonFinite, &logs::Occurrence::kind);
+    if (broken == m_occurrences.end())
+        return m_verdict->setText(tr("✓ No NaN or infinity"), &Ink::good);
+    m_verdict->setText(tr("✗ %1: %2 turns %3 at %4 %5")
+                           .arg(shown(m_runs.runs()[broken->run].label), shown(broken->series->name),
+                                shortNumber(broken->series->values[broken->point]), shown(keyOf(broken->series->axis)),
+                                shortNumber(broken->x, 8)),
+                       &Ink::bad);
+}
+
+void CurvesPage::goTo(std::size_t occurrence) {
+    if (m_occurrencesAreOld) // its run may be gone
+        return;
+    m_events->setCurrentRow(occurrence);
+    m_awaited = m_occurrences[occurrence];
+    for (std::size_t run = 0; run < m_runs.runs().size(); ++run)
+        if (run == m_awaited->run || !m_awaited->kind)
+            m_selection.setTicked(m_runs.keys()[run], m_awaited->series->name, true);
+    emit m_session.said(shown(m_awaited->series->name + ": " + m_awaited->details));
+    followSelection();
+}
+
+void CurvesPage::goToAwaited() {
+    const std::optional<logs::Occurrence> awaited = std::exchange(m_awaited, {});
+    for (CurvePlot* plot : awaited ? m_figure->plots() : std::vector<CurvePlot*>()) {
+        const auto isOfIt = [&](const Drawing::Trace& trace) {
+            return trace.curve.series->name == awaited->series->name;
+        };
+        if (const double place = placeOf(*awaited->series, awaited->point, plot->pane().axis);
+            std::ranges::any_of(plot->pane().traces, isOfIt) && std::isfinite(place)) {
+            plot->showPlace(place);
+            findChild<QScrollArea*>()->ensureWidgetVisible(plot);
+        }
+    }
+}
+
+std::optional<Export> CurvesPage::exportTables() const {
+    if (m_figure->plots().empty())
+        return std::nullopt;
+    const Table points = logs::pointTable(drawnOf(m_runs.runs(), m_figure->plots()),
+                                          smoothing() > 0 ? std::optional(smoothing()) : std::nullopt);
+    return Export{.tables = {points, logs::seriesTable(m_runs.runs()),
+                             logs::occurrenceTable(m_runs.runs(), logs::occurrencesOf(m_runs.runs(), {}))},
+                  .totalRows = points.rows.size(),
+                  .extraTables = 2};
+}
+
+void CurvesPage::focusFilter() {
+    m_filter->setFocus();
+    m_filter->selectAll();
+}
+
+void CurvesPage::saveLayout() const {
+    if (m_side->isVisible())
+        QSettings().setValue("curves/splitter", m_side->saveState());
+    m_events->saveLayout();
+}
+
+void CurvesPage::resetLayout() {
+    m_side->setSizes({5500, 4500});
+    m_events->resetLayout();
+}
+
+} // namespace ts::gui

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "app/gui/curves/CurvePlot.h"
+
+#include <QGridLayout>
+#include <QToolButton>
+
+namespace ts::gui {
+
+/// The MIME type of a series that is dragged: its run's key, a NUL, and its name.
+inline constexpr const char* seriesMimeType = "application/x-tensorscope-series";
+
+/// The plots of a Drawing, in their rows.
+class FigureView : public QWidget {
+    Q_OBJECT
+public:
+    /// For a picture, the plots have no buttons.
+    explicit FigureView(bool isInteractive);
+    ~FigureView() override;
+
+    void setDrawing(const DrawingPtr& drawing);
+    const std::vector<CurvePlot*>& plots() const { return m_plots; }
+    CurveView& view() { return m_view; }
+    /// Goes below the plots, where a dropped series gets a plot of its own.
+    void setFooter(QWidget* footer) {
+        layout()->addWidget(footer);
+        layout()->setAlignment(footer, Qt::AlignHCenter);
+    }
+    void toggleLog(CurvePlot& plot);
+
+signals:
+    /// With the index of the plot that it landed on, if any.
+    void seriesDropped(const std::string& run, const std::string& name, std::optional<std::size_t> plot);
+
+protected:
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    CurvePlot* makePlot();
+
+    bool m_isInteractive;
+    CurveView m_view;
+    QGridLayout* m_grid = new QGridLayout;
+    std::vector<CurvePlot*> m_plots;
+    /// What the user chose for the plots of these titles.
+    std::map<QString, bool> m_logs;
+};
+
+/// A figure as a picture of its own.
+QImage pictureOf(const DrawingPtr& drawing);
+
+} // namespace ts::gui

@@ -1,0 +1,154 @@
+#include "core/logs/LogPath.h"
+
+#include "core/base/Text.h"
+#include "core/dumps/Folder.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace ts::logs {
+namespace {
+
+using FilesByRun = std::map<std::string, std::vector<std::string>>;
+
+void search(const std::string& folder, const std::string& relative, FilesByRun& events, FilesByRun& others,
+            const Control& control) {
+    constexpr std::array<std::string_view, 6> knownNames{"trainer_state.json", "metrics.csv",  "results.csv",
+                                                         "metrics.json",       "scalars.json", "log.txt"};
+    control.check();
+    const auto inside = [&](const std::string& name) { return relative.empty() ? name : relative + "/" + name; };
+    Listing listing = listFolder(folder);
+    std::ranges::sort(listing.files);
+    for (const std::string& name : listing.files) {
+        if (name.find("tfevents") != std::string::npos)
+            events[relative].push_back(joinPath(folder, name));
+        else if (std::ranges::count(knownNames, name) > 0)
+            others[inside(name)] = {joinPath(folder, name)};
+    }
+    for (const std::string& name : listing.folders)
+        search(joinPath(folder, name), inside(name), events, others, control);
+}
+
+FilesByRun filesAt(const std::string& path, const Control& control) {
+    std::error_code unreachable;
+    FilesByRun events;
+    FilesByRun others;
+    if (std::filesystem::is_directory(path, unreachable))
+        search(path, "", events, others, control);
+    else if (std::filesystem::exists(path, unreachable))
+        others[""] = {path};
+    else
+        for (const std::string_view part : split(path, ","))
+            others[""].emplace_back(part);
+    return events.empty() ? others : events;
+}
+
+bool matchesStars(std::string_view pattern, std::string_view name) {
+    const std::vector<std::string_view> parts = split(pattern, "*");
+    if (parts.size() == 1 || !name.starts_with(parts.front()))
+        return name == pattern;
+    name.remove_prefix(parts.front().size());
+    for (std::size_t i = 1; i + 1 < parts.size(); ++i) {
+        const std::size_t found = name.find(parts[i]);
+        if (found == std::string_view::npos)
+            return false;
+        name.remove_prefix(found + parts[i].size());
+    }
+    return name.ends_with(parts.back());
+}
+
+} // namespace
+
+std::shared_ptr<const Runs> LogPath::update(const Control& control) {
+    const std::lock_guard lock(m_mutex);
+    const FilesByRun found = filesAt(m_path, control);
+    if (std::erase_if(m_inner, [&](const auto& inner) { return !found.contains(inner.first); }) > 0)
+        m_result.reset();
+    const auto share = [&](std::size_t runs) { return static_cast<double>(runs) / static_cast<double>(found.size()); };
+    for (std::size_t done = 0; const auto& [name, files] : found) {
+        Inner& inner = m_inner.try_emplace(name, Inner{RunReader(m_options)}).first->second;
+        try {
+            if (inner.reader.update(files, control.part(share(done), share(done + 1))) || !inner.runs) {
+                inner.runs = inner.reader.result();
+                m_result.reset();
+            }
+        } catch (const Error& error) {
+            if (found.size() == 1)
+                throw;
+            if (!inner.runs || inner.runs->warnings != std::vector{error.problem()})
+                m_result.reset();
+            inner.runs = Runs{.warnings = {error.problem()}, .files = files};
+        }
+        ++done;
+    }
+    if (!m_result) {
+        Runs all = collect();
+        if (all.runs.empty())
+            throwNoMetrics(all);
+        m_result = std::make_shared<const Runs>(std::move(all));
+    }
+    return m_result;
+}
+
+std::string LogPath::labelOf(const std::string& inner, const std::string& column) const {
+    std::vector<std::string> parts{m_label.value_or(""), inner, column};
+    std::erase(parts, "");
+    return parts.empty() ? m_path : join(parts, "/");
+}
+
+Runs LogPath::collect() const {
+    Runs all;
+    for (const auto& [name, inner] : m_inner) {
+        Runs own = *inner.runs;
+        for (Run& run : own.runs)
+            run.label = labelOf(name, run.label);
+        all.append(own);
+    }
+    if (m_inner.size() > 1)
+        std::ranges::stable_sort(all.runs, {}, &Run::label);
+    return all;
+}
+
+void LogPath::throwNoMetrics(const Runs& found) const {
+    const std::string damage = found.warnings.empty() ? "" : " (" + found.warnings.front().text() + ")";
+    if (m_inner.empty())
+        throw NoMetrics({.file = m_path,
+                         .cause = "no metrics: the folder has no event files, and no log with a usual name",
+                         .remedy = "name the log itself, with --pattern if its lines are unusual"});
+    if (damage.empty() && std::ranges::all_of(m_inner, [](const auto& inner) { return inner.second.reader.isBlank(); }))
+        throw NoMetrics({.file = m_path, .cause = "it is empty"});
+    if (m_inner.begin()->second.reader.format() == "tensorboard")
+        throw NoMetrics({.file = m_path, .cause = "no metrics: the event files have no scalars" + damage});
+    throw NoMetrics({.file = m_path,
+                     .cause = "no metrics were found" + damage,
+                     .remedy = R"(describe its lines with --pattern, such as 'step (?<step>\d+).*loss (?<loss>\S+)')"});
+}
+
+Runs selectSeries(Runs runs, const std::vector<std::string>& patterns, bool strict) {
+    std::vector<std::string> names;
+    for (const Run& run : runs.runs)
+        for (const SeriesPtr& series : run.series)
+            if (strict && !patterns.empty() && std::ranges::count(names, series->name) == 0)
+                names.push_back(series->name);
+    for (const std::string& pattern : patterns)
+        if (strict && std::ranges::none_of(names, std::bind_front(matchesStars, pattern)))
+            throw Error({.place = "--series",
+                         .cause = "no series is named '" + pattern + "'",
+                         .remedy = "there are " + join(names, ", ")});
+    for (Run& run : runs.runs) {
+        const bool restarts =
+            std::ranges::any_of(run.series, [](const SeriesPtr& series) { return series->dropped > 0; });
+        std::erase_if(run.series, [&](const SeriesPtr& series) {
+            return !patterns.empty() && std::ranges::none_of(patterns, [&](const std::string& pattern) {
+                return matchesStars(pattern, series->name);
+            });
+        });
+        if (restarts)
+            runs.warnings.push_back({.file = run.label,
+                                     .cause = "the run restarts, and the points that it went over again were dropped",
+                                     .remedy = "--keep-all keeps them"});
+    }
+    return runs;
+}
+
+} // namespace ts::logs

@@ -1,0 +1,177 @@
+#include "core/logs/RunReader.h"
+
+#include "core/base/InputFile.h"
+#include "core/base/Text.h"
+#include "core/logs/Json.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include <sys/stat.h>
+
+namespace ts::logs {
+namespace {
+
+/// Several times as fast as find() where the first character is common.
+bool holds(std::string_view text, std::string_view part) {
+    return ::memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
+}
+
+std::string endingAt(const Bytes& file, std::uint64_t size) {
+    const std::uint64_t count = std::min<std::uint64_t>(size, 256);
+    return file.read(size - count, count);
+}
+
+} // namespace
+
+void FormatClues::read(const Lines& lines) {
+    constexpr std::size_t headLines = 400; // 120 are looked at, but some may be only separators
+    const bool mayHaveHeads = !m_hasHeadLosses && holds(lines.text, "\"head_losses\"");
+    m_namesHistory = m_namesHistory || (m_lines < 10'000 && holds(lines.text, "\"log_history\""));
+    lines.forEach([&](std::string_view line, Index number) {
+        ++m_lines;
+        if (m_head.size() < headLines)
+            m_head.push_back({std::string(line.substr(0, 1 << 20)), number, lines.isUnfinished()});
+        const std::string_view json = trimmed(jsonPartOf(line));
+        if (!json.ends_with('}') || !(trimmed(json.substr(1)).starts_with('"') || json == "{}"))
+            return;
+        ++m_objects;
+        m_hasHeadLosses =
+            m_hasHeadLosses || (mayHaveHeads && holds(json, "\"head_losses\"") && holds(json, "\"type\""));
+    });
+}
+
+std::string FormatClues::format() const {
+    return m_hasHeadLosses                             ? "openpifpaf"
+           : m_objects > 0 && 2 * m_objects >= m_lines ? "jsonl"
+           : csvHeader()                               ? "csv"
+                                                       : "text";
+}
+
+RunReader::Identity RunReader::Identity::of(const std::string& path) {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0)
+        return {path};
+    return {path, status.st_ino, static_cast<std::uint64_t>(status.st_size),
+            status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
+}
+
+bool RunReader::update(const std::vector<std::string>& paths, const Control& control) {
+    std::vector<Identity> now(paths.size());
+    std::ranges::transform(paths, now.begin(), Identity::of);
+    const bool changed = now != m_state.files;
+    try {
+        if (changed && !(canGoOn(now) && readFiles(now, control))) {
+            m_state = {};
+            readFiles(now, control);
+        }
+    } catch (...) {
+        m_state = {};
+        throw;
+    }
+    m_statsFiles = m_state.format == "openpifpaf" ? statsFilesOf(paths, m_options) : std::vector<StatsFile>();
+    std::vector<Identity> stats(m_statsFiles.size());
+    std::ranges::transform(m_statsFiles, stats.begin(), [](const StatsFile& file) { return Identity::of(file.path); });
+    return std::exchange(m_statsIdentities, stats) != stats || changed;
+}
+
+bool RunReader::canGoOn(const std::vector<Identity>& now) const {
+    const std::vector<Identity>& before = m_state.files;
+    if (before.empty() || now.size() < before.size() || !std::equal(before.begin(), before.end() - 1, now.begin()))
+        return false;
+    const Identity& was = before.back();
+    const Identity& is = now[before.size() - 1];
+    return is == was || (is.path == was.path && is.inode == was.inode && is.size > was.size &&
+                         m_state.cursor.format != "trainer-state" &&
+                         endingAt(*openInputFile(is.path), was.size) == m_state.cursor.ending);
+}
+
+bool RunReader::readFiles(std::vector<Identity> now, const Control& control) {
+    const std::size_t known = m_state.files.size();
+    for (std::size_t i = std::max<std::size_t>(known, 1) - 1; i < now.size(); ++i) {
+        if (i >= known) {
+            if (m_state.reader && m_state.cursor.format == "csv")
+                m_state.reader->finish(m_state.run);
+            m_state.cursor = {};
+            m_state.events.restart();
+        }
+        const BytesPtr file = openInputFile(now[i].path);
+        now[i].size = file->size(); // it may have grown meanwhile
+        const auto share = [&](std::size_t files) {
+            return static_cast<double>(files) / static_cast<double>(now.size());
+        };
+        m_state.run.setFile(file->path());
+        if (!readOn(*file, m_options.following && i + 1 == now.size(), control.part(share(i), share(i + 1))))
+            return false;
+        m_state.cursor.ending = endingAt(*file, file->size());
+        if (m_state.format.empty())
+            m_state.format = m_state.cursor.format;
+    }
+    m_state.files = std::move(now);
+    return true;
+}
+
+bool RunReader::readOn(const Bytes& file, bool mayGrow, const Control& control) {
+    Cursor& cursor = m_state.cursor;
+    // An event file that is damaged at its very start is still better called that than text.
+    if (!EventFileReader::recognises(file) &&
+        std::string_view(file.path()).substr(file.path().rfind('/') + 1).find("tfevents") == std::string_view::npos)
+        return readText(file, mayGrow, control);
+    if (!cursor.format.empty() && cursor.format != "tensorboard")
+        return false;
+    cursor.format = "tensorboard";
+    m_state.isBlank = m_state.isBlank && file.size() == 0;
+    m_state.events.read(file, m_options.following, m_state.run, control);
+    return true;
+}
+
+bool RunReader::readText(const Bytes& file, bool mayGrow, const Control& control) {
+    Cursor& cursor = m_state.cursor;
+    cursor.clueStream.read(file, !mayGrow, control.part(0, 0.2), [&](const Lines& lines) { cursor.clues.read(lines); });
+    // Written on one line with no end, a whole trainer_state.json looks like an unfinished line.
+    const bool mayBeState = cursor.clues.isBlank() ? file.size() > 0 && endingAt(file, file.size()).ends_with('}')
+                                                   : cursor.clues.mayBeTrainerState();
+    if (m_options.patterns.empty() && mayBeState && readTrainerState(file, m_state.run, control.quiet())) {
+        m_state.isBlank = false;
+        return std::exchange(cursor.format, "trainer-state").empty();
+    }
+    if (cursor.clues.isBlank())
+        return true;
+    m_state.isBlank = false;
+
+    // A later part of an OpenPifPaf run may have stopped before its first loss.
+    const std::string found = m_options.patterns.empty() ? cursor.clues.format() : "text";
+    const std::string format = m_state.format == "openpifpaf" && found == "jsonl" ? m_state.format : found;
+    const std::optional<CsvHeader> header = format == "csv" ? cursor.clues.csvHeader() : std::nullopt;
+    if (!cursor.format.empty() && (format != cursor.format || header != cursor.header))
+        return false;
+    if (cursor.format.empty() && (header || format != m_state.readerFormat))
+        m_state.reader = header              ? csvReader(*header)
+                         : format == "jsonl" ? jsonLinesReader()
+                         : format == "text"  ? consoleReader(m_options.patterns)
+                                             : openPifPafReader(m_options);
+    cursor.format = m_state.readerFormat = format;
+    cursor.header = header;
+    const bool hadDropped = cursor.stream.droppedLine().has_value();
+    cursor.stream.read(file, !mayGrow, control.part(0.2, 1),
+                       [this](const Lines& lines) { m_state.reader->read(lines, m_state.run); });
+    if (cursor.stream.droppedLine() && !hadDropped)
+        m_state.run.warnAtLine(*cursor.stream.droppedLine(),
+                               "skipped a line of over " + byteSize(TextStream::longestLine));
+    return true;
+}
+
+Runs RunReader::result() {
+    RawRun run = m_options.following ? m_state.run : std::move(m_state.run);
+    if (m_state.cursor.format == "csv")
+        m_state.reader->finish(run);
+    for (const StatsFile& file : m_statsFiles)
+        readStatsFile(file, run);
+    Runs runs = std::move(run).finish(m_state.format, m_options);
+    for (const auto* identities : {&m_state.files, &m_statsIdentities})
+        for (const Identity& identity : *identities)
+            runs.files.push_back(identity.path);
+    return runs;
+}
+
+} // namespace ts::logs
