@@ -1,7 +1,7 @@
 tensorscope_library(test_support support PUBLIC ts_dumps ts_cpu Qt6::Test)
-target_compile_definitions(ts_test_support PRIVATE TENSORSCOPE_PROGRAM="$<TARGET_FILE:tensorscope>")
+target_compile_definitions(ts_test_support PUBLIC TENSORSCOPE_PROGRAM="$<TARGET_FILE:tensorscope>")
 add_dependencies(ts_test_support tensorscope tensorscope-gui)
-tensorscope_library(test_window gui/support PUBLIC ts_test_support ts_gui_window ts_gui_compare)
+tensorscope_library(test_window gui/support PUBLIC ts_test_support ts_gui_window ts_gui_compare ts_gui_curves)
 
 # gpu/ as plain C++, with emulator/ in the place of the CUDA toolkit.
 get_property(kernels GLOBAL PROPERTY TENSORSCOPE_KERNELS)

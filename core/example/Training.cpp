@@ -32,7 +32,7 @@ public:
         for (int step = 0; step < steps; ++step) {
             const float rate =
                 0.06F * std::min(static_cast<float>(step + 1) / 80, 1.1F - static_cast<float>(step) / steps);
-            const float scale = m_half ? std::ldexp(1.0F, 6 + step / 100) : 1;
+            const float scale = m_half ? std::ldexp(1.0F, 6 + step / 75) : 1;
             std::array<Unit, hidden> gradients{};
             float loss = 0;
             for (int sample = 0; sample < batch; ++sample)

@@ -135,8 +135,11 @@ public:
                 continue;
             const std::size_t tailEnd = pastTail(text, end);
             const bool isDateOrVersion = isOneOf(charAt(text, end), "-:.") && isDigit(charAt(text, end + 1));
+            const bool isRankPrefix = // torchrun's "[host:3]:"
+                text.starts_with('[') && nameStart == 0 && at > 0 && text[at - 1] == ':' &&
+                text.find("]:") == pastDigits(text, at);
             if (const Name name = nameOf(text.substr(nameStart, at - nameStart), text.substr(tailEnd));
-                !name.text.empty() && !isDateOrVersion)
+                !name.text.empty() && !isDateOrVersion && !isRankPrefix)
                 addValue(name, at, end);
             at = nameStart = tailEnd;
         }
@@ -193,6 +196,8 @@ std::string withoutEscapes(std::string_view line) {
             at = std::find_if(line.begin() + at + 2, line.end(), isLetter) - line.begin();
         else if (line[at] != '\b')
             text += line[at];
+        if (constexpr std::string_view noBreakSpace = "\u00A0"; text.ends_with(noBreakSpace))
+            text.replace(text.size() - noBreakSpace.size(), noBreakSpace.size(), " ");
     }
     return text;
 }

@@ -4,6 +4,7 @@
 #include "core/logs/Readers.h"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <span>
 
@@ -52,11 +53,21 @@ bool holdsNumber(const Cells& cells, char separator) {
 
 /// Such as "1,234.5", "12%" or "−3": surely meant as a number, but not one whose value is certain.
 bool isNearlyANumber(std::string_view cell) {
-    return std::ranges::any_of(cell, isDigit) &&
+    const auto hasWideDigit = [cell] { // U+FF10 to U+FF19
+        const std::size_t at = cell.find("\xEF\xBC");
+        return at != std::string_view::npos && cell.substr(at, 3) >= "０" && cell.substr(at, 3) <= "９";
+    };
+    return (std::ranges::any_of(cell, isDigit) || hasWideDigit()) &&
            std::ranges::none_of(
                cell,
                [](char c) { return (isLetter(c) && c != 'e' && c != 'E') || c == '[' || c == ':' || c == '/'; }) &&
            std::ranges::count(cell, '-') < 2;
+}
+
+bool repeatsAName(Cells names) {
+    std::erase(names, "");
+    std::ranges::sort(names);
+    return std::ranges::adjacent_find(names) != names.end();
 }
 
 class CsvReader final : public LineReader {
@@ -70,6 +81,8 @@ public:
 
     void read(const Lines& lines, RawRun& run) override {
         addInnerRuns(run);
+        if (lines.firstNumber == 1 && repeatsAName(m_header.cells))
+            run.warnAtLine(m_header.line, "several columns have one name, and make one series");
         lines.forEach([&](std::string_view line, Index number) {
             if (number > m_header.line)
                 m_waiting.push_back({std::string(line), number});
@@ -90,7 +103,7 @@ private:
     void addInnerRuns(RawRun& run) const {
         std::vector<std::string> labels;
         for (std::size_t column = 0; column < m_keys.size(); ++column) {
-            if (!m_keys[column] || !m_rows.isMetric(*m_keys[column]))
+            if (!m_keys[column] || m_rows.roleOf(*m_keys[column]) != KeyedRows::Role::Metric)
                 continue;
             const std::size_t split = m_header.cells[column].rfind(" - ");
             if (split == std::string::npos)
@@ -126,12 +139,18 @@ private:
         for (std::size_t column = 0; column < cells.size(); ++column) {
             if (!m_keys[column] || cells[column].empty())
                 continue;
-            if (const std::optional<double> number = numberInCell(cells[column], m_header.separator))
-                m_rows.addNumber(*m_keys[column], *number);
-            else if (isNearlyANumber(cells[column]))
-                run.warnAtLine(line, "skipped a cell of '" + m_header.cells[column] + "' that is not a plain number");
-            else
-                m_rows.addText(*m_keys[column], cells[column]);
+            const KeyedRows::Role role = m_rows.roleOf(*m_keys[column]);
+            const std::optional<double> number = numberInCell(cells[column], m_header.separator);
+            const auto warn = [&](const char* fault) {
+                run.warnAtLine(line, "a cell of '" + m_header.cells[column] + "' " + fault);
+            };
+            if (number && role == KeyedRows::Role::Step && std::isfinite(*number) && *number != std::floor(*number))
+                warn("is not whole; if its dots group digits, save the file without them");
+            else if (!number && role == KeyedRows::Role::Time && !firstDateIn(cells[column]))
+                warn("was skipped, as it is neither seconds nor YYYY-MM-DD hh:mm:ss");
+            else if (!number && isNearlyANumber(cells[column]))
+                warn("was skipped, as it is not a plain number");
+            number ? m_rows.addNumber(*m_keys[column], *number) : m_rows.addText(*m_keys[column], cells[column]);
         }
         m_rows.endRow();
     }
@@ -160,8 +179,11 @@ std::optional<CsvHeader> findCsvHeader(const std::vector<NumberedLine>& lines) {
                 continue;
             std::span after = std::span(rows).subspan(first + 1, std::min<std::size_t>(100, rows.size() - first - 1));
             after = after.first(after.size() - (after.back().second->isUnfinished ? 1 : 0));
-            if (4 * std::ranges::count_if(after, fits) >= 3 * std::ssize(after))
-                return CsvHeader{separator, rows[first].second->number, header};
+            if (4 * std::ranges::count_if(after, fits) < 3 * std::ssize(after))
+                continue;
+            const bool isUnits = first > 0 && repeatsAName(header) && rows[first - 1].first.size() == header.size() &&
+                                 !repeatsAName(rows[first - 1].first) && !holdsNumber(rows[first - 1].first, separator);
+            return CsvHeader{separator, rows[first].second->number, isUnits ? rows[first - 1].first : header};
         }
     }
     return std::nullopt;

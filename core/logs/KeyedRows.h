@@ -8,11 +8,12 @@ namespace ts::logs {
 class KeyedRows {
 public:
     using KeyId = std::uint32_t;
+    enum class Role { Metric, Step, Epoch, Time, Mode };
 
     KeyId keyOf(std::string_view text);
     /// The same, but quick if the last row had this key at the same position.
     KeyId keyAt(std::size_t position, std::string_view text);
-    bool isMetric(KeyId key) const { return m_keys[key].role == Role::Metric; }
+    Role roleOf(KeyId key) const { return m_keys[key].role; }
 
     void addNumber(KeyId key, double value);
     /// Text that is no number, which matters only as a date or a mode.
@@ -24,7 +25,6 @@ public:
 private:
     friend class RowAdder;
 
-    enum class Role { Metric, Step, Epoch, Time, Mode };
     /// What OpenMMLab's validation rows are told by.
     enum Trait : std::uint8_t { HasIter = 1, HasStep = 2, HasDataTime = 4, HasLr = 8, IsModeVal = 16 };
 

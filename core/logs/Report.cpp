@@ -235,6 +235,7 @@ Table occurrenceTable(const std::vector<Run>& runs, std::vector<Occurrence> occu
             .toned(each.kind == Event::Kind::NonFinite ? Tone::Bad : Tone::Plain);
     });
     add("x", "At", Look::Value, [](const Occurrence& each) { return placeCell(each.x); });
+    table.columns.back().typicalText = "100,000";
     add("series", "Series", Look::Text, [](const Occurrence& each) { return each.series->name; });
     add("run", "Run", Look::Text, [labels](const Occurrence& each) { return each.kind ? labels[each.run] : "both"; });
     table.columns.back().brief = runs.size() > 1;

@@ -41,6 +41,14 @@ void FormatClues::read(const Lines& lines) {
     });
 }
 
+bool FormatClues::isJsonArray() const {
+    std::string start;
+    for (std::size_t line = 0; line < std::min<std::size_t>(3, m_head.size()); ++line)
+        start += m_head[line].text.substr(0, 80);
+    std::erase_if(start, [](char c) { return c == ' ' || c == '\t'; });
+    return start.starts_with("[{\"");
+}
+
 std::string FormatClues::format() const {
     return m_hasHeadLosses                             ? "openpifpaf"
            : m_objects > 0 && 2 * m_objects >= m_lines ? "jsonl"
@@ -150,6 +158,9 @@ bool RunReader::readText(const Bytes& file, bool mayGrow, const Control& control
                          : format == "jsonl" ? jsonLinesReader()
                          : format == "text"  ? consoleReader(m_options.patterns)
                                              : openPifPafReader(m_options);
+    if (cursor.format.empty() && format == "text" && m_options.patterns.empty() && cursor.clues.isJsonArray())
+        m_state.run.warnAtLine(
+            1, "a JSON array is read as console text, which may misplace values; write one object on each line");
     cursor.format = m_state.readerFormat = format;
     cursor.header = header;
     const bool hadDropped = cursor.stream.droppedLine().has_value();

@@ -11,6 +11,7 @@ public:
 
     bool isBlank() const { return m_lines == 0; }
     bool mayBeTrainerState() const { return m_namesHistory && m_head.front().text.find('{') != std::string::npos; }
+    bool isJsonArray() const;
     /// Any format but trainer-state.
     std::string format() const;
     std::optional<CsvHeader> csvHeader() const { return findCsvHeader(m_head); }

@@ -82,7 +82,9 @@ void CurvePlot::paintLines(QPainter& painter, const Ink& ink) {
         for (const Drawing::Trace& trace : pane().traces)
             if (trace.curve.style != Style::DottedCrosses || trace.smoothed || !isStyled(trace, xAxis().range))
                 raster.draw(trace.smoothed ? *trace.smoothed : trace.line,
-                            withOpacity(curveColour(trace.colour, ink), trace.curve.opacity));
+                            withOpacity(curveColour(trace.colour, ink), trace.curve.opacity),
+                            pane().traces.size() == 2 && &trace == pane().traces.data() &&
+                                trace.curve.style == Style::Line);
         m_raster = raster.image();
     }
     painter.drawImage(QRectF(area()), m_raster);

@@ -34,11 +34,11 @@ QPointF LineRaster::pixelOf(double x, double y) const {
             std::clamp(up, -1e9, 1e9) * m_columns.width()};
 }
 
-void LineRaster::draw(const Line& line, const QColor& colour) {
+void LineRaster::draw(const Line& line, const QColor& colour, bool isWide) {
     for (const Line::Stretch& points : line.within(m_x.range, true)) {
         m_spans.assign(m_columns.height(), {});
         addStretch(line, points);
-        paint(colour);
+        paint(colour, isWide);
     }
 }
 
@@ -83,10 +83,10 @@ void LineRaster::addStretch(const Line& line, Line::Stretch points) {
     }
 }
 
-void LineRaster::paint(const QColor& colour) {
+void LineRaster::paint(const QColor& colour, bool isWide) {
     const QRgb ink = qPremultiply(colour.rgba());
-    const double halfWidth = 0.75 * m_scale;
-    const auto widening = static_cast<int>(std::lround(m_scale)) - 1;
+    const double halfWidth = (isWide ? 1.75 : 0.75) * m_scale;
+    const auto widening = static_cast<int>(std::lround(m_scale)) - (isWide ? 0 : 1);
     for (int column = 0; column < std::ssize(m_spans); ++column) {
         Interval span;
         for (int near = std::max(column - widening, 0); near <= column + widening && near < std::ssize(m_spans); ++near)

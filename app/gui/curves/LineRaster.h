@@ -14,7 +14,8 @@ public:
     /// `scale` is the device's pixels to a logical one.
     LineRaster(QSize pixels, double scale, Axis x, Axis y);
 
-    void draw(const Line& line, const QColor& colour);
+    /// A wide line still shows under one that has the same points.
+    void draw(const Line& line, const QColor& colour, bool isWide = false);
     /// Transparent where nothing was drawn.
     QImage image() const;
 
@@ -23,7 +24,7 @@ private:
     void addStretch(const Line& line, Line::Stretch points);
     void join(QPointF from, QPointF to);
     void cover(int column, double from, double to);
-    void paint(const QColor& colour);
+    void paint(const QColor& colour, bool isWide);
 
     Axis m_x;
     Axis m_y;

@@ -1,0 +1,99 @@
+#include "tests/support/Checks.h"
+#include "tests/support/Program.h"
+#include "tests/support/Scratch.h"
+#include "tests/support/TrainingLog.h"
+#include "tests/support/Xlsx.h"
+
+#include <QImage>
+#include <QProcess>
+
+#include <csignal>
+#include <fstream>
+
+using namespace ts::test;
+using Words = std::vector<std::string>;
+
+constexpr const char* oddNames = "step,../\x1b[2Jx,a/b,a_b\n1,1,2,3\n";
+
+class LogCommandTest : public QObject {
+    Q_OBJECT
+    Scratch m_folder;
+
+    Outcome log(Words options) const {
+        options.insert(options.begin(),
+                       {"log", m_folder.path("a"), m_folder.path("b"), "--label", "A", "--label", "B"});
+        return run(options);
+    }
+
+private slots:
+    void initTestCase() {
+        m_folder.write("a", trainingLog(0, 100, [](int) { return 1; }));
+        m_folder.write("b", trainingLog(0, 100, [](int step) {
+                           return step == 40 ? 9 : step < 70 ? 1 : std::nan("");
+                       }));
+    }
+
+    void reportsEventsAndDivergence() {
+        const QJsonObject result = log({"--json"}).json();
+        CHECK_TEXT(column(result["runs"][1]["events"], "kind"), "spike nonfinite");
+        CHECK_TEXT(column(result["runs"][1]["events"], "x"), "40 70");
+        CHECK_TEXT(column(result["divergence"], "x"), "40 -");
+        CHECK_CONTAINS(log({}).out, "spike");
+    }
+
+    void choosesSeries() {
+        CHECK_TEXT(column(log({"--series", "l*s", "--json"}).json()["divergence"], "series"), "loss");
+        const Outcome unknown = log({"--series", "acc"});
+        QCOMPARE(unknown.status, 2);
+        CHECK_CONTAINS(unknown.err, "loss, lr");
+    }
+
+    void refusesBadOptions() {
+        for (const Words& options : {Words{"--label", "C"}, Words{"--smooth", "1"}, Words{"--follow", "--json"}})
+            QCOMPARE(log(options).status, 2);
+    }
+
+    void exportsEveryPoint() {
+        QCOMPARE(log({"--points", "--xlsx", m_folder.path("p.xlsx"), "--csv", m_folder.path("p.csv")}).status, 0);
+        const XlsxSheet sheet = readXlsx(m_folder.path("p.xlsx")).at(0);
+        QCOMPARE(sheet.rows, 401);
+        QCOMPARE(sheet.under("value", 242).number, 9);
+        QCOMPARE(std::ranges::count(m_folder.read("p.csv"), '\n'), 401);
+    }
+
+    void keepsNamesHarmless() {
+        const std::string path = m_folder.write("odd", oddNames);
+        const Outcome outcome = run({"log", path, "--png", m_folder.path("odd.d")});
+        QVERIFY(outcome.status == 0 && !outcome.out.contains('\x1b'));
+        QCOMPARE(m_folder.names("odd.d").size(), 3);
+    }
+
+    void drawsOpenPifPafsFigures() {
+        const QJsonObject result =
+            run({"log", m_folder.write("p.log", openPifPafLog(300)), "-o", m_folder.path("p-"), "--json"}).json();
+        CHECK_TEXT(column(result["plots"], "name"),
+                   "time epoch-time lr epoch-loss epoch-heads preprocess train-loss train-heads");
+        QVERIFY(!QImage(asText(m_folder.path("p-train-loss.png"))).allGray());
+    }
+
+    void followsUntilInterrupted() {
+        const std::string path = m_folder.write("live", "step 1 loss 2.5\nstep 2 loss 7");
+        QProcess process;
+        QString out;
+        const auto waitFor = [&](const char* text) {
+            while (!out.contains(text) && process.waitForReadyRead(60'000))
+                out += process.readAllStandardOutput();
+            return out.contains(text);
+        };
+        process.start(TENSORSCOPE_PROGRAM, {"log", asText(path), "--follow"});
+        QVERIFY(waitFor("2.5"));
+        std::ofstream(path, std::ios::app) << ".25\nstep 3 loss nan\n";
+        QVERIFY(waitFor("7.25") && waitFor("nonfinite"));
+        ::kill(static_cast<pid_t>(process.processId()), SIGINT);
+        QVERIFY(process.waitForFinished(-1) && process.exitStatus() == QProcess::NormalExit && process.exitCode() == 0);
+        CHECK_TEXT(QString(process.readAllStandardError()), "");
+    }
+};
+
+QTEST_GUILESS_MAIN(LogCommandTest)
+#include "LogCommandTest.moc"
