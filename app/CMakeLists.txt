@@ -15,7 +15,7 @@ tensorscope_gui_library(shell PUBLIC ts_gui_plots ts_accuracy ts_logs PRIVATE ts
 tensorscope_gui_library(compare PUBLIC ts_gui_shell ts_compare ts_inspect PRIVATE ts_cpu)
 tensorscope_gui_library(rotate PUBLIC ts_gui_compare ts_rotate)
 tensorscope_gui_library(accuracy PUBLIC ts_gui_shell)
-tensorscope_gui_library(curves PUBLIC ts_gui_shell)
+tensorscope_gui_library(curves PUBLIC ts_gui_shell PRIVATE ts_cpu)
 tensorscope_gui_library(window PUBLIC ts_gui_shell PRIVATE ts_gui_rotate ts_gui_accuracy ts_gui_curves)
 
 add_executable(tensorscope-gui TensorscopeGuiMain.cpp)

@@ -53,16 +53,21 @@ void CurvePlot::paintData(QPainter& painter, const Ink& ink) {
         painter.setBrush(withOpacity(curveColour(trace.colour, ink), 0.2 * trace.curve.opacity));
         painter.drawPolygon(outline);
     }
+    // Rules go beneath the lines, or they would hide the very spikes that they mark.
+    const std::optional<double>& cursor = m_view.on(pane().axis).cursor;
+    const bool hasCursor = cursor && xAxis().range.contains(*cursor) && pane().panel.xLabel.empty();
+    const double at = std::floor(toPixel(cursor.value_or(0), 1).x());
+    if (hasCursor)
+        painter.fillRect(QRectF(at, area().top(), 1, area().height()), ink.faint);
+    for (const Drawing::Trace& trace : pane().traces)
+        paintRules(painter, trace, ink);
     paintLines(painter, ink);
     for (const Drawing::Trace& trace : pane().traces) {
         if (isStyled(trace, xAxis().range))
             paintPoints(painter, trace, curveColour(trace.colour, ink));
-        paintMarks(painter, trace, curveColour(trace.colour, ink), ink);
+        paintMarks(painter, trace, curveColour(trace.colour, ink));
     }
-    if (const std::optional<double>& cursor = m_view.on(pane().axis).cursor;
-        cursor && xAxis().range.contains(*cursor) && pane().panel.xLabel.empty()) {
-        const double at = std::floor(toPixel(*cursor, 1).x());
-        painter.fillRect(QRectF(at, area().top(), 1, area().height()), ink.faint);
+    if (hasCursor) {
         const QString text = shortNumber(*cursor, 8);
         QRectF box(QPointF(), painter.fontMetrics().size(0, text) + QSize(6, 0));
         box.moveBottomLeft({at + box.width() < area().right() ? at + 1 : at - box.width(), QRectF(area()).bottom()});
@@ -75,17 +80,21 @@ void CurvePlot::paintData(QPainter& painter, const Ink& ink) {
 void CurvePlot::paintLines(QPainter& painter, const Ink& ink) {
     const double scale = painter.deviceTransform().m11();
     if (const QSize pixels = (QSizeF(area().size()) * scale).toSize(); m_raster.size() != pixels) {
-        LineRaster raster(pixels, scale, xAxis(), yAxis());
+        m_raster = QImage(pixels, QImage::Format_ARGB32_Premultiplied);
+        m_rasterIsOld = true;
+    }
+    if (std::exchange(m_rasterIsOld, false)) {
+        std::vector<Stroke> strokes;
         for (const Drawing::Trace& trace : pane().traces)
             if (trace.smoothed)
-                raster.draw(trace.line, blend(curveColour(trace.colour, ink), ink.paper, 0.74));
+                strokes.push_back({&trace.line, blend(curveColour(trace.colour, ink), ink.paper, 0.74)});
         for (const Drawing::Trace& trace : pane().traces)
             if (trace.curve.style != Style::DottedCrosses || trace.smoothed || !isStyled(trace, xAxis().range))
-                raster.draw(trace.smoothed ? *trace.smoothed : trace.line,
-                            withOpacity(curveColour(trace.colour, ink), trace.curve.opacity),
-                            pane().traces.size() == 2 && &trace == pane().traces.data() &&
-                                trace.curve.style == Style::Line);
-        m_raster = raster.image();
+                strokes.push_back(
+                    {trace.smoothed ? &*trace.smoothed : &trace.line,
+                     withOpacity(curveColour(trace.colour, ink), trace.curve.opacity),
+                     pane().traces.size() == 2 && &trace == pane().traces.data() && trace.curve.style == Style::Line});
+        drawLines(m_raster, scale, xAxis(), yAxis(), strokes);
     }
     painter.drawImage(QRectF(area()), m_raster);
 }
@@ -115,7 +124,18 @@ void CurvePlot::paintPoints(QPainter& painter, const Drawing::Trace& trace, cons
     }
 }
 
-void CurvePlot::paintMarks(QPainter& painter, const Drawing::Trace& trace, const QColor& colour, const Ink& ink) const {
+void CurvePlot::paintRules(QPainter& painter, const Drawing::Trace& trace, const Ink& ink) const {
+    const QRectF box = area();
+    for (const Drawing::Mark& mark : trace.marks) {
+        if (!xAxis().range.contains(mark.x) || (mark.kind && mark.kind != logs::Event::Kind::Restart))
+            continue;
+        const double at = std::floor(toPixel(mark.x, 1).x()) + 0.5;
+        painter.setPen(QPen(mark.kind ? ink.faint : ink.bad, 1, Qt::DashLine));
+        painter.drawLine(QLineF(at, box.top(), at, box.bottom()));
+    }
+}
+
+void CurvePlot::paintMarks(QPainter& painter, const Drawing::Trace& trace, const QColor& colour) const {
     using Kind = logs::Event::Kind;
     const QRectF box = area();
     // Every stretch with a value that is not finite gets a band along the top.
@@ -133,10 +153,7 @@ void CurvePlot::paintMarks(QPainter& painter, const Drawing::Trace& trace, const
         const double at = std::floor(toPixel(mark.x, 1).x()) + 0.5;
         if (mark.kind == Kind::NonFinite) {
             drawMark(painter, Mark::Nan, {at, box.top() + 9}, 10, {});
-        } else if (mark.kind != Kind::Spike) {
-            painter.setPen(QPen(mark.kind ? ink.faint : ink.bad, 1, Qt::DashLine));
-            painter.drawLine(QLineF(at, box.top(), at, box.bottom()));
-        } else if (std::abs(at - lastSpike) > 9) {
+        } else if (mark.kind == Kind::Spike && std::abs(at - lastSpike) > 9) {
             lastSpike = at;
             drawMark(painter, Mark::Diamond, {at, pixelOf(mark.x, mark.y).y()}, 10, colour);
         }

@@ -78,7 +78,7 @@ void CurvePlot::followView() {
         range != x().range) {
         x().range = range;
         y().range = valueRange();
-        m_raster = {};
+        m_rasterIsOld = true;
     }
     showLegend();
 }

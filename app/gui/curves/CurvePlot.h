@@ -42,7 +42,8 @@ private:
     void showLegend();
     void paintLines(QPainter& painter, const Ink& ink);
     void paintPoints(QPainter& painter, const Drawing::Trace& trace, const QColor& colour) const;
-    void paintMarks(QPainter& painter, const Drawing::Trace& trace, const QColor& colour, const Ink& ink) const;
+    void paintRules(QPainter& painter, const Drawing::Trace& trace, const Ink& ink) const;
+    void paintMarks(QPainter& painter, const Drawing::Trace& trace, const QColor& colour) const;
     QPointF pixelOf(double x, double y) const;
 
     CurveView& m_view;
@@ -51,6 +52,7 @@ private:
     std::optional<bool> m_log;
     /// Null when it is out of date.
     QImage m_raster;
+    bool m_rasterIsOld = true;
     std::optional<std::pair<QPointF, Interval>> m_press;
 };
 
