@@ -1,4 +1,5 @@
-tensorscope_library(cli cli PUBLIC ts_accuracy ts_compare ts_logs ts_rotate PRIVATE ts_inspect ts_example ts_cpu ts_gpu CLI11::CLI11)
+tensorscope_library(cli cli PUBLIC ts_accuracy ts_compare ts_logs ts_rotate ts_traces
+    PRIVATE ts_inspect ts_example ts_cpu ts_gpu CLI11::CLI11)
 target_compile_definitions(ts_cli PRIVATE TENSORSCOPE_VERSION="${PROJECT_VERSION}")
 
 add_executable(tensorscope TensorscopeMain.cpp)
@@ -11,12 +12,13 @@ function(tensorscope_gui_library folder)
     target_precompile_headers(ts_gui_${folder} PRIVATE ${TENSORSCOPE_QT_HEADERS})
 endfunction()
 tensorscope_gui_library(plots PUBLIC ts_compute Qt6::Widgets PRIVATE QCustomPlotQt6::QCustomPlotQt6)
-tensorscope_gui_library(shell PUBLIC ts_gui_plots ts_accuracy ts_logs PRIVATE ts_example)
+tensorscope_gui_library(shell PUBLIC ts_gui_plots ts_accuracy ts_logs ts_traces PRIVATE ts_example)
 tensorscope_gui_library(compare PUBLIC ts_gui_shell ts_compare ts_inspect PRIVATE ts_cpu)
 tensorscope_gui_library(rotate PUBLIC ts_gui_compare ts_rotate)
 tensorscope_gui_library(accuracy PUBLIC ts_gui_shell)
 tensorscope_gui_library(curves PUBLIC ts_gui_shell PRIVATE ts_cpu)
-tensorscope_gui_library(window PUBLIC ts_gui_shell PRIVATE ts_gui_rotate ts_gui_accuracy ts_gui_curves)
+tensorscope_gui_library(trace PUBLIC ts_gui_curves PRIVATE ts_cpu)
+tensorscope_gui_library(window PUBLIC ts_gui_shell PRIVATE ts_gui_rotate ts_gui_accuracy ts_gui_trace)
 
 add_executable(tensorscope-gui TensorscopeGuiMain.cpp)
-target_link_libraries(tensorscope-gui PRIVATE ts_cli ts_gui_window ts_gui_rotate ts_gui_accuracy ts_gui_curves)
+target_link_libraries(tensorscope-gui PRIVATE ts_cli ts_gui_window ts_gui_rotate ts_gui_accuracy ts_gui_trace)

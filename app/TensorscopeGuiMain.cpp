@@ -6,6 +6,7 @@
 #include "app/gui/rotate/RotationView.h"
 #include "app/gui/shell/Pictures.h"
 #include "app/gui/shell/Theme.h"
+#include "app/gui/trace/TracePage.h"
 #include "app/gui/window/MainWindow.h"
 #include "core/base/OutputFile.h"
 #include "core/base/Text.h"
@@ -85,6 +86,13 @@ public:
         const auto drawing = std::make_shared<const gui::Drawing>(
             figure, m_occurrences, gui::Drawing::Settings{.smoothing = options.smoothing.value_or(0)});
         gui::savePng(gui::pictureOf(drawing), path, runs.files);
+    }
+
+    void drawTrace(const traces::Report& report, const std::string& path,
+                   const std::vector<std::string>& inputs) override {
+        start(true);
+        gui::applyTheme("light");
+        gui::savePng(gui::pictureOf(report), path, inputs);
     }
 
 private:

@@ -10,4 +10,5 @@ tensorscope_library(compare compare PUBLIC ts_compute ts_dumps ts_report PRIVATE
 tensorscope_library(rotate rotate PUBLIC ts_compute ts_dumps ts_report PRIVATE ts_cpu)
 tensorscope_library(accuracy accuracy PUBLIC ts_compute ts_dumps ts_report PRIVATE ts_cpu ts_inspect)
 tensorscope_library(logs logs PUBLIC ts_compare PRIVATE ts_cpu simdjson::simdjson PkgConfig::Isal PkgConfig::Re2)
-tensorscope_library(example example PUBLIC ts_dumps)
+tensorscope_library(traces traces PUBLIC ts_report PRIVATE ts_cpu ts_dumps simdjson::simdjson PkgConfig::Isal)
+tensorscope_library(example example PUBLIC ts_dumps PRIVATE fmt::fmt)

@@ -1,7 +1,7 @@
 tensorscope_library(test_support support PUBLIC ts_dumps ts_cpu Qt6::Test)
 target_compile_definitions(ts_test_support PUBLIC TENSORSCOPE_PROGRAM="$<TARGET_FILE:tensorscope>")
 add_dependencies(ts_test_support tensorscope tensorscope-gui)
-tensorscope_library(test_window gui/support PUBLIC ts_test_support ts_gui_window ts_gui_compare ts_gui_curves)
+tensorscope_library(test_window gui/support PUBLIC ts_test_support ts_gui_window ts_gui_compare ts_gui_trace)
 
 # gpu/ as plain C++, with emulator/ in the place of the CUDA toolkit.
 get_property(kernels GLOBAL PROPERTY TENSORSCOPE_KERNELS)
@@ -37,7 +37,7 @@ file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/runtime)
 file(CHMOD ${CMAKE_CURRENT_BINARY_DIR}/runtime PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 
 set(headers <QTest> <QJsonArray> <QJsonObject> <QTemporaryDir> <filesystem> <stop_token>)
-tensorscope_tests(core LINK ts_accuracy ts_compare ts_logs ts_rotate rapidcheck HDF5::HDF5 HEADERS ${headers})
+tensorscope_tests(core LINK ts_accuracy ts_compare ts_logs ts_rotate ts_traces rapidcheck HDF5::HDF5 HEADERS ${headers})
 tensorscope_tests(cli LINK Qt6::Gui HEADERS ${headers})
 tensorscope_tests(gui LINK ts_test_window HEADERS ${headers} ${TENSORSCOPE_QT_HEADERS})
 tensorscope_tests(gpu LINK ts_gpu_emulated HEADERS ${headers})

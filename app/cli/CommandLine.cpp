@@ -38,6 +38,7 @@ public:
         describe(*m_accuracy, m_accuracyArguments, m_common);
         m_devices->add_flag("--json", m_common.json, "Print one JSON object");
         describe(*m_log, m_logArguments, m_common);
+        describe(*m_trace, m_traceArguments, m_common);
         describeThreads(*m_devices, m_common);
         m_example->add_option("FOLDER", m_exampleFolder, "Where to put them")->required()->type_name("");
         m_example->add_flag("--json", m_common.json, "Print one JSON object");
@@ -72,6 +73,8 @@ public:
             return runRotate(m_rotateArguments, m_common, graphics);
         if (m_log->parsed())
             return runLog(m_logArguments, m_common, graphics);
+        if (m_trace->parsed())
+            return runTrace(m_traceArguments, m_common, graphics);
         if (m_devices->parsed())
             return runDevices(m_common);
         if (m_example->parsed())
@@ -81,13 +84,15 @@ public:
 
 private:
     void describeWindow() {
-        m_app.add_option("PATH", m_window.paths, "Dumps or logs to open in the window: the baseline, then the target")
+        m_app
+            .add_option("PATH", m_window.paths,
+                        "Dumps, logs or traces to open in the window: the baseline, then the target")
             ->type_name("");
         m_app.add_flag("--example", m_window.example, "Open the built-in example");
         m_app.add_option("--screenshot", m_window.screenshot, "Open the window off screen, save it and exit")
             ->type_name("FILE.png");
         m_app.add_option("--page", m_window.page, "The page to show")
-            ->check(CLI::IsMember({"compare", "rotate", "accuracy", "curves"}))
+            ->check(CLI::IsMember({"compare", "rotate", "accuracy", "curves", "trace"}))
             ->type_name("");
         m_app.add_option("--size", m_size, "The window's size")->type_name("WxH");
         m_app.add_option("--theme", m_window.theme, "The theme")
@@ -125,8 +130,10 @@ private:
     CLI::App* m_accuracy =
         m_app.add_subcommand("accuracy", "Line up an fp32 and an fp16 run, and flag what overflowed or drifted");
     CLI::App* m_log = m_app.add_subcommand("log", "Read training logs, and find where runs part, spike or turn NaN");
+    CLI::App* m_trace =
+        m_app.add_subcommand("trace", "Total a profiler trace by layer, operator and kernel, or diff two");
     CLI::App* m_devices = m_app.add_subcommand("devices", "Say where the arithmetic can run");
-    CLI::App* m_example = m_app.add_subcommand("example", "Save the dumps and logs of the built-in example");
+    CLI::App* m_example = m_app.add_subcommand("example", "Save the dumps, logs and traces of the built-in example");
     CommonArguments m_common;
     WindowOptions m_window;
     std::string m_size;
@@ -135,6 +142,7 @@ private:
     RotateArguments m_rotateArguments;
     AccuracyArguments m_accuracyArguments;
     LogArguments m_logArguments;
+    TraceArguments m_traceArguments;
     std::string m_exampleFolder;
 };
 

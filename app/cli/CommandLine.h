@@ -5,6 +5,7 @@
 #include "core/logs/Figures.h"
 #include "core/logs/Report.h"
 #include "core/rotate/RotationStudy.h"
+#include "core/traces/Report.h"
 
 namespace ts::cli {
 
@@ -34,6 +35,8 @@ public:
                               const std::string& path) = 0;
     virtual void drawCurves(const logs::Figure& figure, const logs::Runs& runs, const logs::ReportOptions& options,
                             const std::string& path) = 0;
+    virtual void drawTrace(const traces::Report& report, const std::string& path,
+                           const std::vector<std::string>& inputs) = 0;
     virtual void drawMagnitudes(const AccuracyPtr& accuracy, const std::string& path) = 0;
 };
 

@@ -52,12 +52,22 @@ struct LogArguments {
     logs::FigureOptions figures;
 };
 
+struct TraceArguments {
+    std::vector<std::string> paths;
+    std::optional<traces::TableKind> table;
+    traces::Limits limits;
+    std::optional<std::int64_t> rank;
+    std::optional<std::int64_t> step;
+    std::optional<std::string> phase;
+};
+
 // Each returns the exit status, or throws an Error.
 int runInspect(const InspectArguments& arguments, const CommonArguments& common);
 int runCompare(const CompareArguments& arguments, const CommonArguments& common, Graphics* graphics);
 int runRotate(const RotateArguments& arguments, const CommonArguments& common, Graphics* graphics);
 int runAccuracy(const AccuracyArguments& arguments, const CommonArguments& common, Graphics* graphics);
 int runLog(const LogArguments& arguments, const CommonArguments& common, Graphics* graphics);
+int runTrace(const TraceArguments& arguments, const CommonArguments& common, Graphics* graphics);
 int runDevices(const CommonArguments& common);
 int runExample(const std::string& folder, const CommonArguments& common);
 

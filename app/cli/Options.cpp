@@ -225,4 +225,38 @@ void describe(CLI::App& command, LogArguments& arguments, CommonArguments& commo
     describeDevice(command, common);
 }
 
+void describe(CLI::App& command, TraceArguments& arguments, CommonArguments& common) {
+    const auto any = [](auto) { return true; };
+    const auto chooseTable = [&arguments](const std::string& name) {
+        arguments.table = traces::allTables[std::ranges::find(traces::tableNames, name) - traces::tableNames.begin()];
+    };
+    command.add_option("PATH", arguments.paths, "A trace or a folder of ranks; with a second, what changed")
+        ->required()
+        ->expected(1, 2)
+        ->type_name("");
+    command.add_option_function<std::string>("--table", chooseTable, "Only this table")
+        ->check(CLI::IsMember(std::vector<std::string>(traces::tableNames.begin(), traces::tableNames.end())))
+        ->type_name("");
+    addNumber<std::size_t>(command, "--top", arguments.limits.top, "a whole number from 0 up", any,
+                           "Only the first N operators and kernels")
+        ->type_name("N");
+    addNumber<std::uint32_t>(command, "--depth", arguments.limits.depth, "a whole number from 0 up", any,
+                             "Only the modules down to depth D; a root has 0")
+        ->type_name("D");
+    addNumber<std::int64_t>(command, "--rank", arguments.rank, "a whole number", any,
+                            "The rank to analyse (default the lowest)")
+        ->type_name("R");
+    addNumber<std::int64_t>(command, "--step", arguments.step, "a whole number", any,
+                            "Only this step and the GPU work that it launches")
+        ->type_name("N");
+    command
+        .add_option_function<std::string>(
+            "--phase", [&arguments](const std::string& name) { arguments.phase = name; },
+            "The phase of vLLM's layerwise profile (default the first)")
+        ->type_name("NAME");
+    describeOutput(command, common);
+    command.add_option("--png", common.png, "Draw the timeline and the bar chart")->type_name("FILE");
+    describeDevice(command, common);
+}
+
 } // namespace ts::cli

@@ -19,5 +19,6 @@ void describe(CLI::App& command, CompareArguments& arguments, CommonArguments& c
 void describe(CLI::App& command, RotateArguments& arguments, CommonArguments& common);
 void describe(CLI::App& command, AccuracyArguments& arguments, CommonArguments& common);
 void describe(CLI::App& command, LogArguments& arguments, CommonArguments& common);
+void describe(CLI::App& command, TraceArguments& arguments, CommonArguments& common);
 
 } // namespace ts::cli

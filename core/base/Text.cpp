@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
 
 namespace ts {
@@ -96,6 +97,13 @@ std::string validUtf8(std::string_view text) {
 
 std::string printable(std::string_view text) {
     return escaped(text, true);
+}
+
+void appendUtf8(std::string& out, char32_t code) {
+    const unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    out.push_back(static_cast<char>(more == 0 ? code : 0xFF80U >> more | code >> 6 * more));
+    for (unsigned i = more; i-- > 0;)
+        out.push_back(static_cast<char>(0x80U | (code >> 6 * i & 0x3FU)));
 }
 
 std::size_t characterCount(std::string_view text) {
@@ -203,6 +211,18 @@ std::string grouped(std::int64_t count) {
 
 std::string counted(std::int64_t count, std::string_view noun) {
     return grouped(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+}
+
+std::string durationText(double microseconds) {
+    constexpr std::array units{" ns", " µs", " ms", " s"};
+    double amount = microseconds * 1000;
+    std::size_t unit = 0;
+    for (; std::abs(amount) >= 999.5 && unit + 1 < units.size(); ++unit)
+        amount /= 1000;
+    const int decimals = unit == 0 || std::abs(amount) >= 99.95 ? 0 : std::abs(amount) >= 9.995 ? 1 : 2;
+    std::array<char, 320> digits{};
+    char* const end = std::to_chars(digits.begin(), digits.end(), amount, std::chars_format::fixed, decimals).ptr;
+    return amount == 0 ? "0" : std::string(digits.data(), end) + units[unit];
 }
 
 std::string byteSize(std::uint64_t bytes) {

@@ -16,6 +16,7 @@ std::string validUtf8(std::string_view text);
 /// Like validUtf8, with control and text-direction characters escaped too: safe for a terminal or a one-line label.
 std::string printable(std::string_view text);
 
+void appendUtf8(std::string& out, char32_t code);
 /// The number of characters in valid UTF-8.
 std::size_t characterCount(std::string_view text);
 
@@ -41,6 +42,9 @@ std::string grouped(std::int64_t count);
 std::string counted(std::int64_t count, std::string_view noun);
 /// "512 B", "1.5 MiB".
 std::string byteSize(std::uint64_t bytes);
+
+/// "850 ns", "12.3 µs", "1.20 s".
+std::string durationText(double microseconds);
 
 /// The whole of `text` as a number, in any locale.
 template <class T> std::optional<T> parseNumber(std::string_view text) {

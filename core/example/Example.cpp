@@ -4,6 +4,7 @@
 #include "core/base/OutputFile.h"
 #include "core/base/SplitMix.h"
 #include "core/dumps/NpzWriter.h"
+#include "core/example/Profiling.h"
 #include "core/example/Training.h"
 #include "core/tensor/StoredTensor.h"
 
@@ -168,7 +169,9 @@ ExamplePaths writeExample(const std::string& folder) {
     return {writeIfDifferent(std::filesystem::path(folder) / "fp32.npz", npzArchive(Model(false).run())),
             writeIfDifferent(std::filesystem::path(folder) / "fp16.npz", npzArchive(Model(true).run())),
             writeIfDifferent(std::filesystem::path(folder) / "fp32.jsonl", exampleTrainingLog(false)),
-            writeIfDifferent(std::filesystem::path(folder) / "fp16.jsonl", exampleTrainingLog(true))};
+            writeIfDifferent(std::filesystem::path(folder) / "fp16.jsonl", exampleTrainingLog(true)),
+            writeIfDifferent(std::filesystem::path(folder) / "fp32.trace.json", exampleTrace(false)),
+            writeIfDifferent(std::filesystem::path(folder) / "fp16.trace.json", exampleTrace(true))};
 }
 
 } // namespace ts

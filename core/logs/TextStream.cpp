@@ -1,5 +1,7 @@
 #include "core/logs/TextStream.h"
 
+#include "core/base/Text.h"
+
 #include <simdjson.h>
 
 #include <algorithm>
@@ -86,10 +88,7 @@ void TextStream::append(const Bytes& file, std::size_t count) {
             break;
         if (code >> 10U == 0xD800 >> 10U && unit(at + 2) >> 10U == 0xDC00 >> 10U)
             code = 0x10000 + ((code & 0x3FFU) << 10U) + (unit(at += 2) & 0x3FFU);
-        const unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-        m_pending.push_back(static_cast<char>(more == 0 ? code : 0xFF80U >> more | code >> 6 * more));
-        for (unsigned i = more; i-- > 0;)
-            m_pending.push_back(static_cast<char>(0x80U | (code >> 6 * i & 0x3FU)));
+        appendUtf8(m_pending, code);
     }
     m_offset += at;
 }

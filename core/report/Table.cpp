@@ -94,6 +94,10 @@ std::string displayText(const Cell& cell, Look look) {
     case Look::Error: return real == 0 ? "0" : fmt::format("{:.2e}", real);
     case Look::Ratio: return fmt::format("{:.7f}", real);
     case Look::Level: return fmt::format("{:.1f}", real);
+    case Look::Micros: return durationText(real);
+    case Look::SignedMicros: return (real > 0 ? "+" : "") + durationText(real);
+    case Look::Bytes:
+        return (real < 0 ? "-" : "") + byteSize(static_cast<std::uint64_t>(std::min(std::abs(real), 1e19)));
     default: return fmt::format("{:.6g}", real);
     }
 }
@@ -106,6 +110,26 @@ std::string exactText(const Cell& cell) {
     if (const auto* real = std::get_if<double>(&cell.value))
         return std::isnan(*real) ? "nan" : fmt::format("{}", *real);
     return {};
+}
+
+void nestRows(std::vector<std::size_t>& rows, const decltype(Table::parentOf)& parentOf) {
+    const std::size_t root = rows.size();
+    std::vector<std::uint32_t> sizes(root + 1, 1);
+    for (std::size_t row = root; row-- > 0;)
+        sizes[parentOf(row).value_or(root)] += sizes[row];
+    // Each row's place is first counted from its parent's.
+    std::vector<std::uint32_t> places(root);
+    std::vector<std::uint32_t> taken(root + 1);
+    for (const std::size_t row : rows) {
+        std::uint32_t& next = taken[parentOf(row).value_or(root)];
+        places[row] = next;
+        next += sizes[row];
+    }
+    for (std::size_t row = 0; row < root; ++row) {
+        if (const std::optional<std::size_t> parent = parentOf(row))
+            places[row] += places[*parent] + 1;
+        rows[places[row]] = row;
+    }
 }
 
 void sortRows(std::vector<std::size_t>& rows, const Column& column, bool descending, const Control& control) {

@@ -43,10 +43,13 @@ struct Cell {
 enum class Look {
     Text,
     Count,
-    Error, ///< 1.23e-04
-    Value, ///< six significant digits
-    Ratio, ///< seven decimals, for values near 1
-    Level, ///< one decimal, for decibels
+    Error,  ///< 1.23e-04
+    Value,  ///< six significant digits
+    Ratio,  ///< seven decimals, for values near 1
+    Level,  ///< one decimal, for decibels and percentages
+    Micros, ///< microseconds, shown in a unit that suits them
+    SignedMicros,
+    Bytes,
 };
 
 /// A column is described once, for the terminal, the window and every export.
@@ -77,6 +80,8 @@ struct Table {
     /// The rows to write, in order.
     std::vector<std::size_t> rows;
     std::size_t frozenColumns = 0;
+    /// Set if the rows are 0 to some count, and form a tree in which each parent precedes its children.
+    std::function<std::optional<std::size_t>(std::size_t row)> parentOf;
 };
 
 /// 0 to count - 1.
@@ -90,5 +95,8 @@ std::string exactText(const Cell& cell);
 /// Reorders `rows` by a column: numbers by value with NaN as worst, text naturally, and empty cells last either way.
 /// Rows that tie keep their order.
 void sortRows(std::vector<std::size_t>& rows, const Column& column, bool descending, const Control& control = {});
+
+/// Puts each row of a tree after its parent. Siblings keep their order.
+void nestRows(std::vector<std::size_t>& rows, const decltype(Table::parentOf)& parentOf);
 
 } // namespace ts

@@ -9,7 +9,10 @@ namespace {
 
 const char* numberFormat(Look look) {
     switch (look) {
-    case Look::Count: return "#,##0";
+    case Look::Count:
+    case Look::Bytes: return "#,##0";
+    case Look::Micros:
+    case Look::SignedMicros: return "#,##0.000";
     case Look::Error: return "0.000E+00";
     case Look::Ratio: return "0.0000000";
     case Look::Level: return "0.0";

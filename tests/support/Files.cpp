@@ -68,6 +68,14 @@ std::string npyFile(const Tensor& tensor) {
     return npyHeader(tensor.type(), tensor.shape()) + bytesOf(tensor);
 }
 
+std::string gzipped(const std::string& content) {
+    std::string file("\x1F\x8B\x08\0\0\0\0\0\0\x03", 10);
+    file += content.empty() ? std::string("\x03\0", 2) : deflated(content);
+    appendNumber(file, crcOf(content));
+    appendNumber(file, u32(content.size()));
+    return file;
+}
+
 std::string zipFile(const std::vector<std::pair<std::string, std::string>>& members, bool deflate) {
     std::string body;
     std::string directory;

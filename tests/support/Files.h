@@ -12,6 +12,7 @@ std::string safetensorsFile(const Tensors& tensors);
 /// Version 1, with the header's dict as given.
 std::string npyFile(const std::string& header, const std::string& data);
 std::string npyFile(const Tensor& tensor);
+std::string gzipped(const std::string& content);
 std::string zipFile(const std::vector<std::pair<std::string, std::string>>& members, bool deflate = false);
 
 /// Each function gives the opcodes that leave one value on the stack.

@@ -16,7 +16,7 @@ public:
     QString key() const override { return "accuracy"; }
     QString title() const override { return tr("Accuracy"); }
     int number() const override { return 3; }
-    bool takes(SourceKind kind) const override { return kind != SourceKind::TrainingLog; }
+    bool takes(SourceKind kind) const override { return kind == SourceKind::Dump || kind == SourceKind::PrecisionLogs; }
     SourceKind sourceKind() const override { return m_run.sourceKind(); }
     QString lack() const override;
     void setCurrent(bool current) override { m_run.setWanted(current); }

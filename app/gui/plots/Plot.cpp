@@ -192,20 +192,7 @@ void Plot::paintEvent(QPaintEvent*) {
 
 void Plot::paintHeading(QPainter& painter, const Ink& ink) {
     const QRect box = area();
-    QFont bold = font();
-    bold.setBold(true);
-    painter.setFont(bold);
-    painter.setPen(ink.*m_titlePen);
-    const int titleWidth = painter.fontMetrics().horizontalAdvance(m_title);
-    const int left = std::clamp(width() - 4 - titleWidth, 4, std::max(box.left(), 4));
-    const QRect line(left, 3, width() - left - 2, lineHeight());
-    painter.drawText(line, Qt::AlignLeft | Qt::AlignVCenter,
-                     painter.fontMetrics().elidedText(m_title, Qt::ElideMiddle, line.width()));
-    if (!m_note.isEmpty() || m_legend.empty())
-        return;
-
-    painter.setFont(smallFont());
-    const QFontMetrics small = painter.fontMetrics();
+    const QFontMetrics small(smallFont());
     const int markRoom = small.height() + 1;
     int total = 0;
     int widest = 0;
@@ -213,6 +200,21 @@ void Plot::paintHeading(QPainter& painter, const Ink& ink) {
         total += markRoom + small.horizontalAdvance(entry.text) + 8;
         widest = std::max(widest, markRoom + small.horizontalAdvance(entry.text));
     }
+    QFont bold = font();
+    bold.setBold(true);
+    painter.setFont(bold);
+    painter.setPen(ink.*m_titlePen);
+    const int titleWidth = painter.fontMetrics().horizontalAdvance(m_title);
+    const int beforeLegend = box.right() - total - titleWidth;
+    const int left =
+        std::clamp(beforeLegend >= 4 ? beforeLegend : width() - 4 - titleWidth, 4, std::max(box.left(), 4));
+    const QRect line(left, 3, width() - left - 2, lineHeight());
+    painter.drawText(line, Qt::AlignLeft | Qt::AlignVCenter,
+                     painter.fontMetrics().elidedText(m_title, Qt::ElideMiddle, line.width()));
+    if (!m_note.isEmpty() || m_legend.empty())
+        return;
+
+    painter.setFont(smallFont());
     const bool inLine = left + titleWidth + total <= box.right();
     QPoint at = inLine ? QPoint(box.right() + 9 - total, line.center().y())
                        : QPoint(box.right() - widest - 4, box.top() + 3 + small.height() / 2);

@@ -21,6 +21,16 @@ std::optional<Problem> readTrainingLogs(SourceContent& content, const std::strin
     return error.problem();
 }
 
+/// Returns the error if there is no trace.
+std::optional<Problem> readTraces(SourceContent& content, const std::string& path, const Control& control) try {
+    content.profile = traces::readProfile(path, {}, control);
+    std::ranges::copy(content.profile->warnings, std::back_inserter(content.problems));
+    content.kind = content.runs ? content.kind : SourceKind::Trace;
+    return std::nullopt;
+} catch (const traces::NotATrace& error) {
+    return error.problem();
+}
+
 /// A file of no dump format may be either kind of log. If it is neither, its name decides which error helps most.
 void readLogs(SourceContent& content, const std::string& path, const std::vector<std::string>& files,
               const Control& control) {
@@ -44,16 +54,27 @@ void readLogs(SourceContent& content, const std::string& path, const std::vector
 }
 
 void read(SourceContent& content, const std::string& path, const RawOptions& raw, const Control& control) {
-    if (const std::vector<std::string> files = precisionLogsAt(path, raw); !files.empty())
+    std::error_code unreachable;
+    const bool isFolder = std::filesystem::is_directory(path, unreachable);
+    const std::vector<std::string> files = precisionLogsAt(path, raw);
+    if (!files.empty() && !isFolder)
+        if (const std::optional<Problem> failure = readTraces(content, path, control);
+            failure && (path.ends_with(".json.gz") || path.ends_with("trace.json"))) {
+            content.kind = SourceKind::Trace;
+            throw Error(*failure);
+        }
+    if (!files.empty() && !content.isOpen())
         readLogs(content, path, files, control);
     if (content.isOpen())
         return;
-    if (std::error_code unreachable; std::filesystem::is_directory(path, unreachable))
+    if (isFolder) {
         readTrainingLogs(content, path, control);
+        readTraces(content, path, control);
+    }
     try {
         content.dump = openDump(path, raw, control);
     } catch (const NoTensors&) {
-        if (content.runs)
+        if (content.isOpen())
             return;
         throw;
     }
@@ -70,6 +91,10 @@ std::string SourceContent::description() const {
         return runs->runs.front().format + ", " +
                (runs->runs.size() > 1 ? counted(std::ssize(runs->runs), "run")
                                       : grouped(std::ssize(runs->runs.front().series)) + " series");
+    if (profile)
+        return !profile->trace             ? "layerwise profile"
+               : profile->ranks.size() > 1 ? "trace, " + counted(std::ssize(profile->ranks), "rank")
+                                           : "trace, " + counted(profile->trace->events, "event");
     Index records = 0;
     for (const Worker& worker : logs->workers)
         records += std::ssize(worker.records);
@@ -80,6 +105,8 @@ std::vector<std::string> SourceContent::files() const {
     std::vector<std::string> all = dump ? dump->files : logs ? logs->files : std::vector<std::string>();
     if (runs)
         all.insert(all.end(), runs->files.begin(), runs->files.end());
+    if (profile)
+        all.insert(all.end(), profile->files.begin(), profile->files.end());
     return all;
 }
 

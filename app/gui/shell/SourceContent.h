@@ -2,14 +2,16 @@
 
 #include "core/accuracy/Record.h"
 #include "core/logs/LogPath.h"
+#include "core/traces/Profile.h"
 
 #include <array>
 
 namespace ts::gui {
 
 /// Each kind has a baseline and a target of its own.
-enum class SourceKind { Dump, PrecisionLogs, TrainingLog };
-inline constexpr std::array allSourceKinds{SourceKind::Dump, SourceKind::PrecisionLogs, SourceKind::TrainingLog};
+enum class SourceKind { Dump, PrecisionLogs, TrainingLog, Trace };
+inline constexpr std::array allSourceKinds{SourceKind::Dump, SourceKind::PrecisionLogs, SourceKind::TrainingLog,
+                                           SourceKind::Trace};
 
 /// What a file or folder turned out to hold.
 struct SourceContent {
@@ -20,10 +22,12 @@ struct SourceContent {
     /// The runs as first read, and what reads on in them. A folder may have these as well as a dump.
     std::shared_ptr<const logs::Runs> runs;
     std::shared_ptr<logs::LogPath> logReader;
+    /// A folder may have this too beside the others.
+    traces::ProfilePtr profile;
     /// If it is not open, the first says why.
     std::vector<Problem> problems;
 
-    bool isOpen() const { return dump || logs || runs; }
+    bool isOpen() const { return dump || logs || runs || profile; }
     /// Its kind and size, as in "npz, 3.2 MiB".
     std::string description() const;
     std::vector<std::string> files() const;

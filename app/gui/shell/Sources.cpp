@@ -76,6 +76,8 @@ void Sources::placeArrivals() {
             kinds.push_back(source->kind);
         if (source->runs)
             kinds.push_back(SourceKind::TrainingLog);
+        if (source->profile)
+            kinds.push_back(SourceKind::Trace);
     }
     if (!kinds.empty())
         emit arrived(kinds);
@@ -89,6 +91,7 @@ void Sources::openExample() {
         [this](const ExamplePaths& paths) {
             open({paths.baseline, paths.target}, Role::Baseline);
             open({paths.baselineLog, paths.targetLog}, Role::Baseline);
+            open({paths.baselineTrace, paths.targetTrace}, Role::Baseline);
         });
 }
 
@@ -203,7 +206,7 @@ void Sources::announce() {
             continue;
         std::array<Held, 2> held;
         std::ranges::transform(holders, held.begin(), [](const Source* holder) {
-            return holder ? Held{holder->dump, holder->logs, holder->runs, holder->step} : Held();
+            return holder ? Held{holder->dump, holder->logs, holder->runs, holder->profile, holder->step} : Held();
         });
         if (std::exchange(m_announced[static_cast<std::size_t>(kind)], held) != held)
             emit rolesChanged(kind);

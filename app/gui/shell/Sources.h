@@ -81,6 +81,7 @@ private:
         DumpPtr dump;
         RunRecordsPtr logs;
         std::shared_ptr<const logs::Runs> runs;
+        traces::ProfilePtr profile;
         std::optional<Index> step;
         bool operator==(const Held&) const = default;
     };

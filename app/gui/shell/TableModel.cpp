@@ -48,9 +48,11 @@ void TableModel::arrange() {
     const std::optional<int> sortColumn = columnOf(m_sortKey);
     const auto work = [known = m_sorted, rows = m_sorted ? nullptr : std::make_shared<Rows>(m_table.rows),
                        column = sortColumn ? m_table.columns[*sortColumn] : Column(), descending = m_descending,
-                       keeps = m_keeps](const Control& control) {
+                       keeps = m_keeps, parentOf = m_table.parentOf](const Control& control) {
         if (rows && column.cell)
             sortRows(*rows, column, descending, control);
+        if (rows && parentOf)
+            nestRows(*rows, parentOf);
         Order order{known ? known : rows, {}};
         for (const std::size_t row : *order.first) {
             control.check();

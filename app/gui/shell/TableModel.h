@@ -36,6 +36,8 @@ public:
 
     /// The rows that are shown, in order.
     const std::vector<std::size_t>& shownRows() const { return m_shown; }
+    /// All rows, in that order.
+    const std::vector<std::size_t>& sortedRows() const { return m_sorted ? *m_sorted : m_table.rows; }
     std::optional<int> lineOf(std::size_t row) const;
     std::optional<int> columnOf(std::string_view key) const;
 

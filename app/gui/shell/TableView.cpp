@@ -90,6 +90,7 @@ TableView::TableView(QWidget* parent) : QTableView(parent) {
 
 void TableView::freezeColumns() {
     m_frozen = new FrozenColumns(*this);
+    m_widest = 14;
     applyStyle(*m_frozen);
 }
 
@@ -148,7 +149,7 @@ void TableView::layOutColumns() {
         const int choice =
             m_choices.value(QString::fromStdString(column.key), column.brief && (used || !column.mayBeUnused) ? -1 : 0)
                 .toInt();
-        const int widest = metrics.height() * (m_frozen ? 14 : 11);
+        const int widest = qRound(metrics.height() * m_widest);
         setColumnHidden(at, choice == 0);
         setColumnWidth(at, choice > 0 ? choice : std::min(width + 9, widest));
     }

@@ -22,6 +22,8 @@ public:
     void updateTable(Table table, TableModel::Filter keeps, bool rearrange = true);
     /// Shown while the table has no rows at all.
     void setEmptyText(const QString& text) { m_emptyText = text; }
+    /// In heights of a line, for the tables set from now on.
+    void setWidestColumn(double lines) { m_widest = lines; }
     /// Keeps the number and each table's frozen columns in view.
     void freezeColumns();
 
@@ -56,6 +58,7 @@ private:
     FrozenColumns* m_frozen = nullptr;
     QString m_emptyText;
     std::optional<std::size_t> m_current;
+    double m_widest = 11;
     bool m_quiet = false;
     /// What the user has changed, by column key: a width, or 0 for hidden, or -1 for shown.
     QVariantMap m_choices;

@@ -5,6 +5,7 @@
 #include "app/gui/curves/CurvesPage.h"
 #include "app/gui/rotate/RotatePage.h"
 #include "app/gui/shell/Theme.h"
+#include "app/gui/trace/TracePage.h"
 #include "app/gui/window/Banner.h"
 #include "app/gui/window/DropZones.h"
 #include "app/gui/window/Menus.h"
@@ -66,6 +67,7 @@ MainWindow::MainWindow(Session& session)
     addPage(new RotatePage(session));
     addPage(new AccuracyPage(session));
     addPage(new CurvesPage(session));
+    addPage(new TracePage(session));
     buildMenus(*this);
     new DropZones(session.sources(), this);
 

@@ -87,9 +87,17 @@ void SourcesPanel::rebuild() {
     QVBoxLayout* layout = tightColumn(list);
     layout->setContentsMargins(0, 0, 0, 4);
     for (const auto& source : m_sources.all())
-        layout->addWidget(m_lines.emplace_back(source.get(), lineFor(source.get())).second);
+        m_lines.emplace_back(source.get(), lineFor(source.get()));
+    // The list scrolls past a few lines, so those that the page works with come first.
+    for (const bool isInUse : {true, false})
+        for (const auto& [source, line] : m_lines)
+            if ((source->kind == m_sources.kindInUse() || !source->isOpen()) == isInUse)
+                layout->addWidget(line);
     m_scroll->setWidget(list);
-    m_scroll->setFixedHeight(std::min(list->sizeHint().height(), fontMetrics().height() * 9));
+    const int shownLines = m_lines.size() > 5 ? 4 : 5;
+    m_scroll->setFixedHeight(std::min(
+        list->sizeHint().height(),
+        m_lines.empty() ? 0 : m_lines.front().second->sizeHint().height() * shownLines + (m_lines.size() > 5 ? 0 : 4)));
     for (const auto& [source, line] : m_lines)
         if (auto* control = source == refocus ? line->findChild<QWidget*>(focusedName) : nullptr)
             control->setFocus();

@@ -47,7 +47,8 @@ Welcome::Welcome() {
              logo, heading,
              plainLabel(tr("The first by name is the baseline and the second the target. Files are only read.")),
              plainLabel(formatList()),
-             plainLabel(tr("Training logs open as curves, and Paddle's precision logs as the accuracy table."))})
+             plainLabel(tr("Training logs open as curves, profiler traces as a timeline, and Paddle's precision logs "
+                           "as the accuracy table."))})
         m_column->addWidget(widget, 0, Qt::AlignHCenter);
     m_column->addLayout(row({nullptr, button("openFiles", tr("Open files"), &Welcome::filesWanted),
                              button("openFolder", tr("Open folder"), &Welcome::folderWanted),

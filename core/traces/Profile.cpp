@@ -1,0 +1,133 @@
+#include "core/traces/Profile.h"
+
+#include "core/base/InputFile.h"
+#include "core/base/Text.h"
+#include "core/dumps/Folder.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+namespace ts::traces {
+namespace {
+
+void search(const std::string& folder, const std::string& relative, std::vector<std::string>& found,
+            const Control& control) {
+    control.check();
+    const Listing listing = listFolder(folder);
+    for (const std::string& name : listing.files)
+        found.push_back(relative + name);
+    for (const std::string& name : listing.folders)
+        search(joinPath(folder, name), relative + name + "/", found, control);
+}
+
+std::int64_t rankInName(const std::string& path) {
+    const std::string name = std::filesystem::path(path).filename();
+    for (std::size_t at = name.find("rank"); at != std::string::npos; at = name.find("rank", at + 1)) {
+        std::string_view rest = std::string_view(name).substr(at + 4);
+        rest.remove_prefix(rest.starts_with('-') || rest.starts_with('_') ? 1 : 0);
+        if (const auto rank = parseNumber<std::int64_t>(rest.substr(0, rest.find_first_not_of("0123456789"))))
+            return *rank;
+    }
+    return 0;
+}
+
+class RankCollector {
+public:
+    RankCollector(Profile& profile, std::optional<std::int64_t> wanted) : m_profile(profile), m_wanted(wanted) {}
+
+    /// Only the trace that would be chosen so far is kept, so memory does not grow with the ranks.
+    void add(const std::string& path, const std::string& name, TraceFile file) {
+        const std::int64_t rank = file.rank.value_or(rankInName(path));
+        Overview overview = file.trace ? overviewOf(*file.trace, {}) : Overview();
+        if (const auto earlier = m_ranks.find(rank); earlier != m_ranks.end())
+            m_profile.warnings.push_back(
+                {.file = earlier->second.path,
+                 .cause = "it is left out, as " + name + " is rank " + std::to_string(rank) + " too",
+                 .remedy = "open it by itself"});
+        m_ranks[rank] = {rank, path, name, overview.duration, overview.gpus};
+        m_profile.files.push_back(path);
+        std::ranges::move(file.warnings, std::back_inserter(m_profile.warnings));
+        if (rank != m_wanted.value_or(m_ranks.begin()->first))
+            return;
+        m_profile.trace = std::move(file.trace);
+        m_profile.overview = std::move(overview);
+        m_profile.phases = std::move(file.phases);
+    }
+
+    void finish() {
+        std::vector<std::string> numbers;
+        for (const auto& [number, rank] : m_ranks) {
+            m_profile.chosen = number == m_wanted ? m_profile.ranks.size() : m_profile.chosen;
+            m_profile.ranks.push_back(rank);
+            numbers.push_back(std::to_string(number));
+        }
+        if (m_ranks.empty())
+            throw NotATrace(
+                {.file = m_profile.path,
+                 .cause = "no trace was found in the folder" +
+                          (m_profile.warnings.empty() ? "" : " (" + m_profile.warnings.front().text() + ")")});
+        if (m_wanted && !m_ranks.contains(*m_wanted))
+            throw Error({.file = m_profile.path,
+                         .cause = "it has no rank " + std::to_string(*m_wanted),
+                         .remedy = "there are " + join(numbers, ", ")});
+    }
+
+private:
+    Profile& m_profile;
+    std::optional<std::int64_t> m_wanted;
+    std::map<std::int64_t, Rank> m_ranks;
+};
+
+} // namespace
+
+const Phase& Profile::phase(const std::optional<std::string>& name) const {
+    const auto found = name ? std::ranges::find(phases, name, &Phase::name) : phases.begin();
+    if (found != phases.end())
+        return *found;
+    std::vector<std::string> names;
+    for (const Phase& each : phases)
+        if (each.name)
+            names.push_back(*each.name);
+    throw Error({.file = path,
+                 .cause = "it has no phase '" + name.value_or("") + "'",
+                 .remedy = names.empty() ? "it has no phases at all" : "there are " + join(names, ", ")});
+}
+
+ProfilePtr readProfile(const std::string& path, std::optional<std::int64_t> rank, const Control& control) {
+    const auto profile = std::make_shared<Profile>(Profile{path});
+    RankCollector collector(*profile, rank);
+    std::vector<std::string> names;
+    if (std::error_code unreachable; std::filesystem::is_directory(path, unreachable))
+        search(path, "", names, control);
+    else
+        collector.add(path, std::filesystem::path(path).filename(), readTraceFile(openInputFile(path), control));
+    std::ranges::sort(names);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        const std::string file = joinPath(path, names[i]);
+        const double share = 1.0 / static_cast<double>(names.size());
+        try {
+            if (TraceFile read = readTraceFile(openInputFile(file), control.part(i * share, (i + 1) * share));
+                read.trace)
+                collector.add(file, names[i], std::move(read));
+        } catch (const NotATrace&) {
+            continue;
+        } catch (const Error& error) {
+            profile->warnings.push_back(error.problem());
+        }
+    }
+    collector.finish();
+    return profile;
+}
+
+ProfilePtr withRank(const Profile& profile, std::size_t chosen, const Control& control) {
+    const auto other = std::make_shared<Profile>(profile);
+    other->chosen = chosen;
+    other->trace = readTraceFile(openInputFile(profile.ranks[chosen].path), control).trace;
+    if (!other->trace)
+        throw Error({.file = profile.ranks[chosen].path, .cause = "it has changed", .remedy = "reload the folder"});
+    other->overview = overviewOf(*other->trace, {});
+    return other;
+}
+
+} // namespace ts::traces
