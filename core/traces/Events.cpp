@@ -1,10 +1,12 @@
 #include "core/traces/Events.h"
 
+#include "core/base/LargePages.h"
+
 namespace ts::traces {
 
 void Events::reserve(std::size_t sliceCount) {
-    slices.reserve(sliceCount);
-    ids.reserve(sliceCount);
+    reserveInLargePages(slices, sliceCount);
+    reserveInLargePages(ids, sliceCount);
     traits.reserve(sliceCount);
 }
 

@@ -1,5 +1,6 @@
 #include "core/traces/Layers.h"
 
+#include "core/base/LargePages.h"
 #include "core/base/Text.h"
 #include "core/traces/Interner.h"
 #include "core/traces/Totals.h"
@@ -34,7 +35,7 @@ public:
         const auto startOf = [this](SliceId id) { return m_trace.slices[id].start; };
         if (!std::ranges::is_sorted(m_roots, {}, startOf))
             std::ranges::stable_sort(m_roots, {}, startOf);
-        m_layers.rows.reserve(rows);
+        reserveInLargePages(m_layers.rows, rows);
     }
 
     Layers list(const Control& control) && {

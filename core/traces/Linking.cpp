@@ -1,3 +1,4 @@
+#include "core/base/LargePages.h"
 #include "core/cpu/Parallel.h"
 #include "core/traces/Assembly.h"
 
@@ -64,7 +65,7 @@ template <class Visit> void forEachWork(Trace& trace, const Control& control, Vi
 
 void link(Trace& trace, const std::vector<Events::Ids>& ids, std::vector<Events::Flow> flows, const Control& control) {
     IdIndex calls;
-    trace.work.reserve(std::ranges::count_if(trace.slices, isOnGpu, &Slice::kind));
+    reserveInLargePages(trace.work, std::ranges::count_if(trace.slices, isOnGpu, &Slice::kind));
     for (SliceId id = 0; id < trace.slices.size(); ++id) {
         if (trace.slices[id].kind == Kind::Runtime)
             calls.add(ids[id].correlation, id);

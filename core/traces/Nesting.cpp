@@ -1,3 +1,4 @@
+#include "core/base/LargePages.h"
 #include "core/cpu/Parallel.h"
 #include "core/traces/Assembly.h"
 
@@ -38,6 +39,7 @@ void nest(Trace& trace, const Control& control) {
     for (SliceId id = 0; id < trace.slices.size(); ++id)
         trace.tracks[trace.slices[id].track].groups[static_cast<std::size_t>(groupOf(trace.slices[id].kind))].push_back(
             id);
+    reserveInLargePages(trace.parents, trace.slices.size());
     trace.parents.assign(trace.slices.size(), none);
     parallelFor(trace.tracks.size() * allGroups.size(), [&](std::size_t task) {
         const Group group = allGroups[task % allGroups.size()];

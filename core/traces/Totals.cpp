@@ -1,5 +1,7 @@
 #include "core/traces/Totals.h"
 
+#include "core/base/LargePages.h"
+
 #include <algorithm>
 #include <map>
 
@@ -11,9 +13,10 @@ class OpCounter {
 public:
     OpCounter(const Trace& trace, const Scope& scope)
         : m_trace(trace), m_scope(scope), m_rowOfName(trace.names.size(), none) {
+        reserveInLargePages(m_ownGpu, trace.work.empty() ? 0 : trace.slices.size());
+        m_ownGpu.resize(m_ownGpu.capacity());
         for (const Work& work : trace.work) {
             if (const SliceId op = trace.opAt(work.launch); scope.keeps(trace, work) && op != none) {
-                m_ownGpu.resize(trace.slices.size());
                 addTo(m_ownGpu[op], trace.slices[work.slice].duration);
             }
         }

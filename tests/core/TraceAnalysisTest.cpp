@@ -84,8 +84,9 @@ private slots:
         CHECK_TEXT(cells(stepTable(whole), "step start_us cuda_time_us"), "1 0 25; 2 1000 25");
         const StudyPtr step = studyOf(traceText(modelEvents(5)), 2);
         CHECK_TEXT(cells(tableOf(step, TableKind::Modules), "depth name trace"),
-                   "0 Net_0 ; 1 Linear_0 ; 2 gemm mm(float16[8, 64]); 1 Linear_1 ; 2 gemm mm(float16[8, 64]); 1 relu "
-                   "relu(float16[8, 64])");
+                   // The step starts with the first two modules, and so no earlier than they.
+                   "0 Net_0 ; 1 Linear_0 ; 2 gemm mm(float16[8, 64]) <- ProfilerStep#2(); 1 Linear_1 ; 2 gemm "
+                   "mm(float16[8, 64]); 1 relu relu(float16[8, 64]) <- ProfilerStep#2()");
         CHECK_TEXT(cells(tableOf(step, TableKind::Ops, {.top = 3}), "name cuda_time_us"),
                    "aten::mm 15; aten::relu 10; ProfilerStep* 25");
     }

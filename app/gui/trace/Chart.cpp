@@ -176,6 +176,8 @@ std::string briefName(std::string_view name) {
 }
 
 QString trackTitle(const Track& track) {
+    if (track.pid.empty() && track.tid.empty())
+        return QObject::tr("No process");
     const bool isGpu = !track[Group::Gpu].empty();
     // Kineto names each GPU after the host's program.
     const std::string process = isGpu && !track.processName.starts_with("/device:") ? "GPU " + track.pid

@@ -12,6 +12,7 @@ namespace {
 using namespace traces;
 
 constexpr int mostOps = 32;
+constexpr int longestHeading = 52;
 
 QString modulePath(const Trace& trace, SliceId module) {
     QStringList names;
@@ -45,7 +46,8 @@ std::vector<Work> workAround(const Trace& trace, SliceId id) {
 
 QString describeSlice(const Trace& trace, SliceId id) {
     const Slice& slice = trace.slices[id];
-    QStringList lines{shown(briefName(trace.nameOf(id))),
+    const QString brief = shown(briefName(trace.nameOf(id)));
+    QStringList lines{brief.size() > longestHeading ? brief.left(longestHeading) + "…" : brief,
                       QObject::tr("%1 of %2 at %3 µs, on %4")
                           .arg(shown(nameOf(slice.kind)), timeText(slice.duration),
                                QString::number(micros(slice.start - trace.origin), 'f', 3),
@@ -75,7 +77,7 @@ QString describeSlice(const Trace& trace, SliceId id) {
         if (key.find("Input") == std::string_view::npos) // the call shows those
             lines << shown(std::string(key) + ": " + value.text());
     });
-    if (isOnGpu(slice.kind) && briefName(trace.nameOf(id)) != trace.nameOf(id))
+    if (slice.kind != Kind::Module && lines.front() != shown(trace.nameOf(id)))
         lines << QObject::tr("Full name: %1").arg(shown(trace.nameOf(id)));
     return lines.join('\n');
 }

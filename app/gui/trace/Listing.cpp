@@ -122,7 +122,9 @@ QString TraceListing::headline() const {
     }
     if (first.phase)
         return QObject::tr("GPU time %1").arg(timeText(busyTime(first)));
-    parts << QObject::tr("Duration %1").arg(timeText(first.overview.duration));
+    parts << (first.scope.takesGpuByOwnTime
+                  ? QObject::tr("Range of %1").arg(timeText(first.scope.to - first.scope.from))
+                  : QObject::tr("Duration %1").arg(timeText(first.overview.duration)));
     for (const GpuUse& use : first.overview.gpus) {
         QString text = QObject::tr("GPU %1 busy %2, idle %3")
                            .arg(shown(use.pid), timeText(use.busy), timeText(use.span - use.busy));

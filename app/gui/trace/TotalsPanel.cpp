@@ -118,7 +118,9 @@ Table TotalsPanel::shownTable() const {
     Column& name = table.columns.front();
     name.typicalText = std::string(40, 'x');
     name.caption = [cell = name.cell, folding = Folding{m_listing, m_toggled}](std::size_t row) {
-        return (folding.listing->tree() ? folding.lead(row) : "") + printable(briefName(exactText(cell(row))));
+        const std::string brief = briefName(exactText(cell(row)));
+        return (folding.listing->tree() ? folding.lead(row) : "") +
+               printable(brief.substr(brief.starts_with("aten::") ? 6 : 0));
     };
     if (m_listing->tree())
         table.parentOf = [listing = m_listing](std::size_t row) {
