@@ -21,7 +21,7 @@ void measure(test::Window& window) {
             test::trainingLog(0, points, [&](int step) { return 9 - std::log10(step + 10) + noise[step] / 2; })));
     }
     report("open and draw", "", 1, [&](int) { return milliseconds([&] { window.drop(paths); }); });
-    gui::FigureView& figure = window.find<gui::FigureView>();
+    auto& figure = window.find<gui::FigureView>();
     gui::CurvePlot& plot = *figure.plots().at(0);
     std::printf("%zu runs at scale %g\n", plot.pane().traces.size(), plot.devicePixelRatio());
     for (const double shown : {900'000, 50'000, 500}) {

@@ -93,6 +93,7 @@ std::vector<std::uint32_t> lastAtEachPlace(const Series& series) {
     const auto x = [&series](std::uint32_t point) { return series.x(point); };
     if (!std::ranges::is_sorted(points, {}, x))
         std::ranges::stable_sort(points, {}, x);
+    // NOLINTNEXTLINE(modernize-use-ranges): Clang cannot compile this libstdc++'s reverse view
     points.erase(points.begin(), std::unique(points.rbegin(), points.rend(), [&](std::uint32_t a, std::uint32_t b) {
                                      return x(a) == x(b);
                                  }).base());

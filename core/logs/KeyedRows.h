@@ -15,9 +15,9 @@ public:
     KeyId keyAt(std::size_t position, std::string_view text);
     Role roleOf(KeyId key) const { return m_keys[key].role; }
 
-    void addNumber(KeyId key, double value);
+    void addNumber(KeyId id, double value);
     /// Text that is no number, which matters only as a date or a mode.
-    void addText(KeyId key, std::string_view text);
+    void addText(KeyId id, std::string_view text);
     void endRow();
     /// Forgets the rows and keeps the keys.
     void clear();

@@ -212,8 +212,8 @@ Table pointTable(const std::vector<Run>& runs, std::optional<double> smoothing) 
     add("series", Look::Text, [](const Entry& entry, std::size_t) { return entry.series->name; });
     add("x", Look::Value, [](const Entry& entry, std::size_t point) { return placeCell(entry.series->x(point)); });
     for (const auto& [key, part] : {std::pair("step", &Stamp::step), {"epoch", &Stamp::epoch}, {"time", &Stamp::time}})
-        add(key, Look::Value, [part = part](const Entry& entry, std::size_t point) {
-            return placeCell(entry.series->stamp(point).*part);
+        add(key, Look::Value, [member = part](const Entry& entry, std::size_t point) {
+            return placeCell(entry.series->stamp(point).*member);
         });
     add("value", Look::Value, [](const Entry& entry, std::size_t point) { return entry.series->values[point]; });
     if (smoothing)
@@ -224,7 +224,7 @@ Table pointTable(const std::vector<Run>& runs, std::optional<double> smoothing) 
 Table occurrenceTable(const std::vector<Run>& runs, std::vector<Occurrence> occurrences) {
     Table table{.name = "Events", .rows = allRows(occurrences.size())};
     const auto shared = std::make_shared<const std::vector<Occurrence>>(std::move(occurrences));
-    const auto add = [&](const char* key, const char* title, Look look, auto make) {
+    const auto add = [&](const char* key, const char* title, Look look, const auto& make) {
         table.columns.push_back(
             {key, title, {}, look, [shared, make](std::size_t row) -> Cell { return make((*shared)[row]); }, true});
     };

@@ -14,12 +14,11 @@ public:
 
     template <class Get>
     Builder& add(std::string key, std::string title, Look look, bool brief, Get get, std::string help = {}) {
-        const auto cell = [rows = m_rows, get, look](std::size_t row) -> Cell {
-            const auto value = std::invoke(get, (*rows)[row]);
-            if constexpr (std::is_same_v<decltype(value), const Nanos>)
-                return look == Look::Micros ? Cell(micros(value)) : Cell(value);
-            else
-                return value;
+        const auto cell = [rows = m_rows, get, look](std::size_t row) {
+            Cell value(std::invoke(get, (*rows)[row]));
+            if (const auto* nanos = std::get_if<Whole>(&value.value); nanos && look == Look::Micros)
+                value = micros(static_cast<Nanos>(nanos->value));
+            return value;
         };
         m_table.columns.push_back({std::move(key), std::move(title), std::move(help), look, cell, brief});
         return *this;
@@ -168,7 +167,7 @@ Table changeTable(const ChangesPtr& changes, TableKind table, const Limits& limi
 Table gpuTable(std::vector<GpuUse> gpus) {
     const auto rows = std::make_shared<const std::vector<GpuUse>>(std::move(gpus));
     Builder builder("gpus", rows, *rows);
-    addGpuColumns(builder, [](const GpuUse& use) -> const GpuUse& { return use; });
+    addGpuColumns(builder, std::identity());
     return builder.table();
 }
 

@@ -2,7 +2,7 @@
 
 #include "core/base/Bytes.h"
 
-struct inflate_state;
+struct inflate_state; // NOLINT(readability-identifier-naming): ISA-L's
 
 namespace ts::traces {
 

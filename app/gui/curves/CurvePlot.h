@@ -14,13 +14,13 @@ class CurvePlot : public Plot {
 public:
     explicit CurvePlot(CurveView& view);
 
-    void setPane(DrawingPtr drawing, std::size_t pane);
+    void setPane(DrawingPtr drawing, std::size_t index);
     const Drawing::Pane& pane() const { return m_drawing->panes[m_pane]; }
     bool isLog() const { return m_log.value_or(pane().panel.logY); }
     /// Nothing goes back to the pane's own choice.
     void setLog(std::optional<bool> log);
     /// Puts the cursor there, and zooms in if the points are too close to tell apart.
-    void showPlace(double x);
+    void showPlace(double place);
 
     QString dataText() const override;
     void fit() override;

@@ -30,8 +30,8 @@ public:
     /// The points in a range of x, and with `withNeighbours` the next on each side.
     std::vector<Stretch> within(const Interval& range, bool withNeighbours) const;
     Extremes extremes(Stretch points) const;
-    /// Nothing if x lies beyond the ends.
-    std::optional<std::size_t> nearest(double x) const;
+    /// Nothing if the place lies beyond the ends.
+    std::optional<std::size_t> nearest(double place) const;
 
 private:
     static constexpr std::size_t fanOut = 8;

@@ -3,6 +3,7 @@
 #include "app/gui/curves/FigureView.h"
 #include "app/gui/shell/Controls.h"
 
+#include <QEvent>
 #include <QHeaderView>
 #include <QMimeData>
 

@@ -146,7 +146,7 @@ SliceId Highlight::next(SliceId from, int direction) const {
     for (std::size_t section = 0; section < m_places.size(); ++section) {
         for (std::size_t lane = 0; lane < m_places[section].size(); ++lane) {
             const std::vector<SliceId>& ids = m_chart->sections[section].lanes[lane].slices;
-            const auto consider = [&](auto first, auto end) {
+            const auto consider = [&](const auto& first, const auto& end) {
                 const auto found = std::partition_point(
                     first, end, [&](std::uint32_t place) { return keyOf(ids[place]) <= keyOf(from); });
                 if (found != end && (best == none || keyOf(ids[*found]) < keyOf(best)))

@@ -32,7 +32,7 @@ struct Chart {
     Interval extentOf(traces::SliceId slice) const {
         return {timeOf(trace->slices[slice].start), timeOf(trace->slices[slice].end())};
     }
-    Place placeOf(traces::SliceId slice) const;
+    Place placeOf(traces::SliceId id) const;
 
     traces::TracePtr trace;
     std::vector<Section> sections;

@@ -88,7 +88,7 @@ private:
     std::optional<Hit> hitAt(QPointF point) const;
     QString textAt(QPointF point) const;
 
-    void paintTitle(QPainter& painter, const Ink& ink, std::size_t section) const;
+    void paintTitle(QPainter& painter, const Ink& ink, std::size_t at) const;
     void paintLane(QPainter& painter, const Ink& ink, Chart::Place place, int top);
     void paintCurve(QPainter& painter, const Ink& ink, const Chart::Section& section, const QRect& box) const;
     void paintSelection(QPainter& painter, const Ink& ink) const;
