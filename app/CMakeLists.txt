@@ -1,6 +1,10 @@
 tensorscope_library(cli cli PUBLIC ts_accuracy ts_compare ts_logs ts_rotate ts_traces
     PRIVATE ts_inspect ts_example ts_cpu ts_gpu CLI11::CLI11)
 target_compile_definitions(ts_cli PRIVATE TENSORSCOPE_VERSION="${PROJECT_VERSION}")
+file(READ cli/tensorscope_capture.py CAPTURE_SCRIPT)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/tensorscope_capture.py)
+configure_file(cli/CaptureScript.h.in generated/CaptureScript.h @ONLY)
+target_include_directories(ts_cli SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 add_executable(tensorscope TensorscopeMain.cpp)
 target_link_libraries(tensorscope PRIVATE ts_cli)

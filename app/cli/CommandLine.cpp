@@ -1,5 +1,6 @@
 #include "app/cli/CommandLine.h"
 
+#include "CaptureScript.h"
 #include "app/cli/Options.h"
 #include "app/cli/Terminal.h"
 #include "core/base/Text.h"
@@ -77,6 +78,10 @@ public:
             return runTrace(m_traceArguments, m_common, graphics);
         if (m_devices->parsed())
             return runDevices(m_common);
+        if (m_captureScript->parsed()) {
+            print(captureScript);
+            return 0;
+        }
         if (m_example->parsed())
             return runExample(m_exampleFolder, m_common);
         return graphics->openWindow(m_window, chooseBackend(m_common));
@@ -132,6 +137,8 @@ private:
     CLI::App* m_log = m_app.add_subcommand("log", "Read training logs, and find where runs part, spike or turn NaN");
     CLI::App* m_trace =
         m_app.add_subcommand("trace", "Total a profiler trace by layer, operator and kernel, or diff two");
+    CLI::App* m_captureScript =
+        m_app.add_subcommand("capture-script", "Print the Python file that dumps a PyTorch model's tensors");
     CLI::App* m_devices = m_app.add_subcommand("devices", "Say where the arithmetic can run");
     CLI::App* m_example = m_app.add_subcommand("example", "Save the dumps, logs and traces of the built-in example");
     CommonArguments m_common;

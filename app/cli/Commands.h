@@ -23,6 +23,10 @@ struct CompareArguments {
     std::string map;
     std::int32_t stepOffset = 0;
     bool strict = false;
+    /// In the order given, each with its side if it has one.
+    std::vector<std::pair<std::string, std::optional<Side>>> dims;
+    bool perRank = false;
+    bool concatSteps = false;
 };
 
 struct RotateArguments {

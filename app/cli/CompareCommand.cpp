@@ -29,14 +29,20 @@ std::array<DumpPtr, 2> openBoth(const std::array<std::string, 2>& paths, const C
 }
 
 CompareOptions optionsOf(const CompareArguments& arguments) {
-    CompareOptions options{
-        .pairing = {.stepOffset = arguments.stepOffset}, .measuring = arguments.measuring, .strict = arguments.strict};
+    CompareOptions options{.pairing = {.stepOffset = arguments.stepOffset,
+                                       .perRank = arguments.perRank,
+                                       .concatenatesSteps = arguments.concatSteps},
+                           .measuring = arguments.measuring,
+                           .strict = arguments.strict};
     if (!arguments.map.empty())
         options.pairing.map = NameMap::fromFile(arguments.map);
     if (arguments.filter)
-        options.filter.emplace(*arguments.filter, "--filter");
+        options.pairing.filter.emplace(*arguments.filter, "--filter");
     if (arguments.exclude)
-        options.exclude.emplace(*arguments.exclude, "--exclude");
+        options.pairing.exclude.emplace(*arguments.exclude, "--exclude");
+    for (const auto& [text, side] : arguments.dims)
+        options.pairing.dims.push_back(
+            DimsRule::parse(text, side, side ? "--" + std::string(keyOf(*side)) + "-dims" : "--dims"));
     options.criteria.everyElementClose = arguments.measuring.rtol || arguments.measuring.atol;
     if (arguments.threshold || options.criteria.everyElementClose)
         options.criteria.threshold = arguments.threshold;

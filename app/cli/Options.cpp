@@ -97,6 +97,16 @@ void describe(CLI::App& command, CompareArguments& arguments, CommonArguments& c
         ->type_name("FILE");
     command.add_option("--step-offset", arguments.stepOffset, "Pair target step n with baseline step n + N")
         ->type_name("N");
+    const auto addDims = [&](const char* name, std::optional<Side> side, const char* help) {
+        const auto keep = [&arguments, side](const std::string& text) { arguments.dims.emplace_back(text, side); };
+        command.add_option_function<std::string>(name, keep, help)->trigger_on_parse()->type_name("REGEX=DIMS");
+    };
+    addDims("--dims", std::nullopt,
+            "Name the dimensions of matching tensors and say how ranks share them: 'q=t h[tp]'");
+    addDims("--baseline-dims", Side::Baseline, "The same for the baseline alone");
+    addDims("--target-dims", Side::Target, "The same for the target alone");
+    command.add_flag("--per-rank", arguments.perRank, "Compare rank by rank, and join nothing");
+    command.add_flag("--concat-steps", arguments.concatSteps, "Join each tensor's steps along its tokens");
     command.add_flag("--per-token", arguments.measuring.perToken, "Add rel_diff for each token, to --json and --png");
     describeOutput(command, common);
     command.add_option("--png", common.png, "Draw a figure for each pair")->type_name("FOLDER");

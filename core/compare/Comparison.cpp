@@ -6,6 +6,31 @@
 #include <algorithm>
 
 namespace ts {
+namespace {
+
+void checkReplicas(PairRow& row, const Backend& backend, const Control& control) {
+    constexpr double tolerance = 1e-6;
+    std::map<std::pair<Side, Index>, std::optional<double>> found;
+    for (const Alignment::SideReplica& replica : row.alignment->replicas) {
+        std::optional<double> gap;
+        if (replica.tensor->shape() == replica.original->shape()) {
+            const DiffSums sums = backend.diff(*replica.original, *replica.tensor, {}, control);
+            if (sums.maxD <= tolerance && sums.nonFiniteMismatch == 0)
+                continue;
+            gap = std::max(static_cast<double>(sums.maxD), 0.0);
+        }
+        if (!replica.hasDims)
+            throw Error({.cause = "the " + std::string(keyOf(replica.side)) +
+                                  "'s ranks differ, and it has no dims to join them by",
+                         .remedy = "give them, as in --dims 'NAME=t h[tp]'"});
+        std::optional<double>& worst = found.emplace(std::pair(replica.side, replica.rank), gap).first->second;
+        worst = worst && gap ? std::max(worst, gap) : std::nullopt;
+    }
+    for (const auto& [replica, gap] : found)
+        row.replicaMismatches.push_back({replica.first, replica.second, gap});
+}
+
+} // namespace
 
 std::string Summary::text() const {
     return grouped(passed) + " passed, " + grouped(failed) + " failed, " + grouped(unmatched) + " unmatched" +
@@ -47,6 +72,20 @@ std::vector<Problem> Comparison::allWarnings() const {
     return all;
 }
 
+std::string Comparison::verdict() const {
+    if (const std::optional<std::size_t> origin = originOf(rows))
+        return originText(rows[*origin]);
+    return std::ranges::any_of(rows, &PairRow::diverges) ? "No single tensor introduces the error." : "";
+}
+
+std::string Comparison::orderCaveat() const {
+    const std::string& format = leaderOf(*baseline, *target).format;
+    const bool isSorted = format == "safetensors" || format == "hdf5" || format == "folder" || format == "index";
+    return isSorted && rows.size() > 1 && originOf(rows)
+               ? "The rows are in the order of their names, which may not be that of execution."
+               : "";
+}
+
 std::vector<std::string> Comparison::inputs() const {
     std::vector<std::string> files = baseline->files;
     std::ranges::copy(target->files, std::back_inserter(files));
@@ -66,28 +105,32 @@ Comparison planComparison(DumpPtr baseline, DumpPtr target, CompareOptions optio
     Comparison comparison{.baseline = std::move(baseline), .target = std::move(target), .options = std::move(options)};
     const CompareOptions& chosen = comparison.options;
     comparison.rows = pairDumps(*comparison.baseline, *comparison.target, chosen.pairing, comparison.warnings);
-    std::erase_if(comparison.rows, [&](const PairRow& row) {
-        return (chosen.filter && !chosen.filter->matches(row.name)) ||
-               (chosen.exclude && chosen.exclude->matches(row.name));
-    });
     return comparison;
 }
 
 void measure(PairRow& row, const CompareOptions& options, const Backend& backend, const Control& control) {
     try {
-        row.metrics =
-            std::make_shared<Metrics>(measurePair(*row.baseline, *row.target, options.measuring, backend, control));
+        MeasureOptions measuring = options.measuring;
+        if (row.alignment) {
+            checkReplicas(row, backend, control.quiet());
+            measuring.tokenAxis = row.alignment->tokenAxis;
+        }
+        if (!row.isComparable())
+            return;
+        row.metrics = std::make_shared<Metrics>(measurePair(*row.baseline, *row.target, measuring, backend, control));
         judge(row, options.criteria);
     } catch (const std::exception& error) {
-        row.problem = std::make_shared<Problem>(problemOf(error, {}, "tensor '" + row.name + "'"));
-        row.status = Status::Error;
+        row.fail(problemOf(error, {}, row.place()));
     }
 }
 
 std::vector<Index> pendingSizes(const std::vector<PairRow>& rows) {
     std::vector<Index> sizes(rows.size());
-    std::ranges::transform(rows, sizes.begin(),
-                           [](const PairRow& row) { return row.status == Status::Pending ? row.target->count() : -1; });
+    std::ranges::transform(rows, sizes.begin(), [](const PairRow& row) {
+        return row.status == Status::Pending || (row.status == Status::ShapeMismatch && row.alignment)
+                   ? row.target->count()
+                   : -1;
+    });
     return sizes;
 }
 
@@ -95,7 +138,9 @@ void measureAll(Comparison& comparison, const Backend& backend, const Control& c
     const auto work = [&](std::size_t row, const Control& inner) {
         measure(comparison.rows[row], comparison.options, backend, inner);
     };
-    runInBatches({.sizes = pendingSizes(comparison.rows), .work = work}, control);
+    runInBatches({.sizes = pendingSizes(comparison.rows), .work = work}, control.part(0, 0.7));
+    findHints(comparison.rows, control.part(0.7, 1));
+    assignCauses(comparison.rows);
 }
 
 } // namespace ts

@@ -1,14 +1,12 @@
 #pragma once
 
+#include "core/compare/Diagnosis.h"
 #include "core/compare/Pairing.h"
 
 namespace ts {
 
 struct CompareOptions {
     PairingOptions pairing;
-    /// Keep only the rows whose name matches the first and not the second.
-    std::optional<Pattern> filter;
-    std::optional<Pattern> exclude;
     MeasureOptions measuring;
     Criteria criteria;
     /// An unmatched tensor is a difference.
@@ -39,6 +37,10 @@ struct Comparison {
     Summary summary() const;
     /// The dumps' warnings, then ours, then one for unmatched rows and one if nothing was compared.
     std::vector<Problem> allWarnings() const;
+    /// The origin's line, or why there is none; empty if nothing is wrong.
+    std::string verdict() const;
+    /// Says so if the origin rests on an order that came from sorting names; otherwise empty.
+    std::string orderCaveat() const;
     /// Every file that was read.
     std::vector<std::string> inputs() const;
     /// As diff's: 0 if the dumps agree, 1 if not, 2 if a row could not be read.
@@ -48,12 +50,14 @@ struct Comparison {
 /// Pairs and filters, and reads no values. Throws an Error for a bad map.
 Comparison planComparison(DumpPtr baseline, DumpPtr target, CompareOptions options);
 
-/// Measures and judges a Pending row. If it cannot be read, its status becomes Error.
+/// Checks the replicas of a row that has both sides, and measures and judges it if it is Pending. If it cannot be read,
+/// its status becomes Error.
 void measure(PairRow& row, const CompareOptions& options, const Backend& backend, const Control& control);
 
 /// The number of elements to read for each row, or -1 where there is nothing to measure.
 std::vector<Index> pendingSizes(const std::vector<PairRow>& rows);
 
+/// Measures, and then diagnoses.
 void measureAll(Comparison& comparison, const Backend& backend, const Control& control = {});
 
 } // namespace ts

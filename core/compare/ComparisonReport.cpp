@@ -5,6 +5,8 @@
 #include "core/report/JsonWriter.h"
 #include "core/report/TextTable.h"
 
+#include <algorithm>
+
 namespace ts {
 namespace {
 
@@ -56,27 +58,60 @@ void writeCounts(JsonWriter& json, const Metrics* metrics) {
     count("mismatched", &Metrics::mismatched);
 }
 
+void writeHints(JsonWriter& json, const std::vector<Hint>& hints) {
+    json.key("hints").array(hints, [&](const Hint& hint) {
+        json.object([&] {
+            json.field("kind", hint.kind);
+            json.field("text", hint.text);
+            for (const auto& [key, value] : hint.fields) {
+                json.key(key);
+                if (const auto* list = std::get_if<Shape>(&value))
+                    json.array(*list);
+                else if (const auto* cell = std::get_if<Cell>(&value))
+                    json.value(*cell);
+                else
+                    json.boolean(std::get<bool>(value));
+            }
+        });
+    });
+}
+
 void writeRow(JsonWriter& json, const PairRow& row) {
-    const auto shape = [&](std::string_view key, const TensorPtr& tensor) {
-        json.key(key).array(tensor ? std::optional(tensor->shape()) : std::nullopt);
-    };
     json.field("name", row.name);
     json.field("target_name", row.targetName);
     json.field("step", row.step);
     json.field("rank", row.rank);
     json.field("status", keyOf(row.status));
     json.key("reasons").array(row.reasons, [&](Reason reason) { json.value(keyOf(reason)); });
-    shape("shape", row.target);
-    shape("baseline_shape", row.baseline);
-    shape("target_shape", row.target);
+    json.key("shape").array(row.target ? std::optional(row.target->shape()) : std::nullopt);
+    json.key("baseline_shape").array(row.shapeOf(Side::Baseline));
+    json.key("target_shape").array(row.shapeOf(Side::Target));
     json.field("baseline_dtype", row.baseline ? Cell(row.baseline->dtypeName()) : Cell());
     json.field("target_dtype", row.target ? Cell(row.target->dtypeName()) : Cell());
     json.field("shape_relation", row.shapeRelation());
     json.field("message", row.problem ? Cell(row.problem->text()) : Cell());
-    json.key("replica_mismatches").array(Shape{}); // ranks are compared one by one, so none is a replica
+    json.key("replica_mismatches").array(row.replicaMismatches, [&](const ReplicaMismatch& replica) {
+        json.object([&] {
+            json.field("side", keyOf(replica.side));
+            json.field("rank", replica.rank);
+            json.field("max_abs_diff", replica.maxAbsDiff);
+        });
+    });
+    json.field("cause", row.cause ? Cell(keyOf(*row.cause)) : Cell());
+    writeHints(json, row.hints);
     writeCounts(json, row.metrics.get());
     writeFigures(json, row.metrics.get());
     json.key("per_token_rel_diff").array(row.metrics ? row.metrics->perToken : std::nullopt);
+}
+
+/// The verdict, the origin's hints and the caveat.
+std::vector<std::string> diagnosisLines(const Comparison& comparison) {
+    std::vector<std::string> lines{comparison.verdict()};
+    if (const std::optional<std::size_t> origin = originOf(comparison.rows))
+        std::ranges::transform(comparison.rows[*origin].hints, std::back_inserter(lines), &Hint::text);
+    lines.push_back(comparison.orderCaveat());
+    std::erase(lines, "");
+    return lines;
 }
 
 /// Where a pair first went wrong, as in "3 Inf in the target, the first at [0, 17, 301]".
@@ -113,6 +148,14 @@ std::string comparisonJson(const Comparison& comparison) {
             });
         else
             json.value({});
+        const std::optional<std::size_t> origin = originOf(comparison.rows);
+        json.key("origin").objectIf(origin.has_value(), [&] {
+            const std::string caveat = comparison.orderCaveat();
+            json.field("name", comparison.rows[*origin].name);
+            json.field("step", comparison.rows[*origin].step);
+            json.field("text", comparison.verdict());
+            json.field("caveat", caveat.empty() ? Cell() : Cell(caveat));
+        });
         json.key("pairs").array(rows, [&](const JsonWriter& row) { json.embed(row); });
         json.warnings(comparison.allWarnings());
     });
@@ -123,8 +166,11 @@ std::string comparisonText(const Comparison& comparison, bool colour) {
     const Summary summary = comparison.summary();
     const std::string first =
         summary.firstDivergence ? divergenceText(comparison.rows[*summary.firstDivergence]) : "none";
-    return alignedText(pairTable(comparison.rows), colour) + "\n" + summary.text() +
-           "\nFirst divergence: " + printable(first) + "\n";
+    std::string text = alignedText(pairTable(comparison.rows), colour) + "\n" + summary.text() +
+                       "\nFirst divergence: " + printable(first) + "\n";
+    for (const std::string& line : diagnosisLines(comparison))
+        text += printable(line) + "\n";
+    return text;
 }
 
 Table summaryTable(const Comparison& comparison, std::size_t exportedRows) {
@@ -143,6 +189,8 @@ Table summaryTable(const Comparison& comparison, std::size_t exportedRows) {
     add("Not computed", summary.notComputed > 0 ? Cell(summary.notComputed) : Cell());
     if (summary.firstDivergence)
         add("First divergence", divergenceText(comparison.rows[*summary.firstDivergence]));
+    for (const std::string& line : diagnosisLines(comparison))
+        add("Diagnosis", line);
     if (exportedRows < comparison.rows.size())
         add("Filtered", "only " + std::to_string(exportedRows) + " of " + std::to_string(comparison.rows.size()) +
                             " rows are listed");

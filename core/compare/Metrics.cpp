@@ -1,5 +1,8 @@
 #include "core/compare/Metrics.h"
 
+#include "core/diagnosis/RoundingLimit.h"
+#include "core/tensor/Views.h"
+
 #include <algorithm>
 
 namespace ts {
@@ -75,10 +78,14 @@ Metrics measurePair(const Tensor& baseline, const Tensor& target, const MeasureO
     const Shape& shape = target.shape();
     const bool exact = isInteger(baseline.type()) && isInteger(target.type());
     const std::optional<DType> ulpType = ulpTypeOf(baseline, target);
-    const bool hasTokens = options.perToken && shape.size() >= 2;
+    const bool hasTokens = options.perToken && (options.tokenAxis || shape.size() >= 2);
+    const Shape aroundTokens = hasTokens ? foldedAround(shape, options.tokenAxis.value_or(shape.size() - 2)) : Shape(3);
     DiffSettings settings{.ulpFormat = ulpType ? infoOf(*ulpType).format : std::nullopt,
-                          .tokenCount = hasTokens ? shape[shape.size() - 2] : 0,
-                          .tokenLength = hasTokens ? shape.back() : 0};
+                          .tokenCount = aroundTokens[1],
+                          .tokenLength = aroundTokens[2],
+                          .rowLength =
+                              shape.empty() || shape.back() < 8 ? 0 : shape.back(), // shorter ones would slow the pass
+                          .suspectLimit = std::max(roundingLimitOf(baseline), roundingLimitOf(target))};
     if (!exact) {
         settings.rtol = options.rtol.value_or(std::max(defaultTolerance(baseline).rtol, defaultTolerance(target).rtol));
         settings.atol = options.atol.value_or(std::max(defaultTolerance(baseline).atol, defaultTolerance(target).atol));
@@ -94,7 +101,8 @@ Metrics measurePair(const Tensor& baseline, const Tensor& target, const MeasureO
                     .nonFiniteMismatch = sums.nonFiniteMismatch,
                     .compared = sums.compared,
                     .mismatched = sums.beyondTolerance + sums.nonFiniteMismatch,
-                    .ulpType = ulpType};
+                    .ulpType = ulpType,
+                    .suspects = sums.suspects};
     for (const Index position : sums.firstNonFiniteMismatches)
         metrics.nonFiniteCoordinates.push_back(coordinateOf(position, shape));
     if (sums.compared > 0)

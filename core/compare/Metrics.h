@@ -36,8 +36,10 @@ struct Metrics {
     std::optional<DType> ulpType;
     /// Nothing if no position is finite on both sides.
     std::optional<Differences> finite;
-    /// rel_diff along the last dimension but one, if it was asked for; nothing for a token with no finite position.
+    /// rel_diff of each token, if it was asked for; nothing for a token with no finite position.
     std::optional<std::vector<std::optional<double>>> perToken;
+    /// The positions whose error is beyond their dtypes' rounding limit (see DiffSettings), if they were counted.
+    std::optional<Index> suspects;
 };
 
 struct MeasureOptions {
@@ -45,6 +47,8 @@ struct MeasureOptions {
     std::optional<double> rtol;
     std::optional<double> atol;
     bool perToken = false;
+    /// By default the last but one.
+    std::optional<std::size_t> tokenAxis;
 };
 
 /// One pass over two tensors of equal count. Coordinates refer to the target's shape.

@@ -25,7 +25,7 @@ std::string_view statusCaption(Row row) {
     case Status::Passed: return "✓ pass";
     case Status::Failed: break;
     }
-    if (row.reasons.front() != Reason::NonFinite)
+    if (std::ranges::count(row.reasons, Reason::NonFinite) == 0)
         return "✗ FAIL";
     return row.metrics->baselineNan != row.metrics->targetNan ? "✗ NaN" : "✗ Inf";
 }
@@ -110,10 +110,38 @@ private:
         rank.brief = rank.mayBeUnused = true;
     }
 
+    void addDiagnosis() {
+        Column& cause =
+            add("cause", "Cause", "Whether the error enters here, comes from before, or is rounding", Look::Text,
+                [](Row row) {
+                    return row.cause
+                               ? Cell(keyOf(*row.cause)).toned(row.cause == Cause::Introduced ? Tone::Bad : Tone::Plain)
+                               : Cell();
+                });
+        cause.brief = cause.lowIsWorse = true;
+        cause.typicalText = "introduced";
+        cause.sortKey = [&rows = m_rows](std::size_t row) {
+            return rows[row].cause ? std::optional(static_cast<double>(*rows[row].cause)) : std::nullopt;
+        };
+        const auto joined = [](auto part, const char* separator) {
+            return [part, separator](Row row) {
+                std::vector<std::string> parts;
+                for (const Hint& hint : row.hints)
+                    parts.emplace_back(hint.*part);
+                return textCell(join(parts, separator));
+            };
+        };
+        add("hint", "Hint", "What kind of error it is", Look::Text, joined(&Hint::kind, ", ")).brief = true;
+        m_columns.back().typicalText = "column_offset";
+        add("hint_text", "Hint in full", "What kind of error it is, and what to check", Look::Text,
+            joined(&Hint::text, " "));
+    }
+
     void addErrors() {
         addFigure("rel_diff", "Rel diff", "Σd² / Σ(x² + y²): about half the squared relative error", Look::Error,
                   [](Row row, D d) { return Cell(d.relDiff).toned(badIf(row, {Reason::Threshold, Reason::Rule})); })
             .brief = true;
+        addDiagnosis();
         addFigure("max_abs_diff", "Max abs", "The largest |target − baseline|", Look::Error, [](Row row, D d) {
             return pairValue(*row.metrics, d.maxAbs);
         }).brief = true;
@@ -180,9 +208,9 @@ private:
         add("ulp_dtype", "ULP dtype", "The dtype that ULPs are counted in", Look::Text,
             [](Row row) { return row.metrics && row.metrics->ulpType ? Cell(nameOf(*row.metrics->ulpType)) : Cell(); });
         add("baseline_shape", "Baseline shape", "The baseline's shape", Look::Text,
-            [](Row row) { return shapeCell(row.baseline); });
+            [](Row row) { return row.baseline ? Cell(toText(*row.shapeOf(Side::Baseline))) : Cell(); });
         add("target_shape", "Target shape", "The target's shape", Look::Text,
-            [](Row row) { return shapeCell(row.target); });
+            [](Row row) { return row.target ? Cell(toText(*row.shapeOf(Side::Target))) : Cell(); });
         add("target_name", "Target name", "The name in the target", Look::Text, [](Row row) { return row.targetName; });
     }
 

@@ -23,8 +23,12 @@ std::string nonFiniteText(const Metrics& metrics) {
     return "NaN or Inf differs at " + counted(metrics.nonFiniteMismatch, "position");
 }
 
-std::string reasonText(Reason reason, const Metrics& metrics) {
+std::string reasonText(Reason reason, const PairRow& row) {
+    const Metrics& metrics = *row.metrics;
     switch (reason) {
+    case Reason::Replica:
+        return "rank " + std::to_string(row.replicaMismatches.front().rank) + " of the " +
+               std::string(keyOf(row.replicaMismatches.front().side)) + " differs from its replicas";
     case Reason::NonFinite: return nonFiniteText(metrics);
     case Reason::Unequal: return counted(metrics.mismatched, "unequal integer");
     case Reason::Rule: return "its rule is false";
@@ -43,8 +47,40 @@ std::string_view keyOf(Status status) {
 }
 
 std::string_view keyOf(Reason reason) {
-    constexpr std::array keys{"nonfinite", "unequal", "rule", "threshold", "tolerance"};
+    constexpr std::array keys{"replica", "nonfinite", "unequal", "rule", "threshold", "tolerance"};
     return keys[static_cast<std::size_t>(reason)];
+}
+
+std::string_view keyOf(Cause cause) {
+    constexpr std::array keys{"introduced", "inherited", "accumulated", "layout", "rounding", "none"};
+    return keys[static_cast<std::size_t>(cause)];
+}
+
+std::string_view keyOf(Side side) {
+    return side == Side::Baseline ? "baseline" : "target";
+}
+
+std::optional<Shape> PairRow::shapeOf(Side side) const {
+    if (alignment)
+        return alignment->shapes[static_cast<std::size_t>(side)];
+    return tensorOf(side) ? std::optional(tensorOf(side)->shape()) : std::nullopt;
+}
+
+bool PairRow::holds(const Tensor* tensor, Side side) const {
+    return tensorOf(side).get() == tensor ||
+           (alignment && std::ranges::count(alignment->parts[static_cast<std::size_t>(side)], tensor) > 0);
+}
+
+std::string PairRow::place() const {
+    return "tensor '" + name + "'" + label().substr(name.size());
+}
+
+void PairRow::fail(Problem trouble) {
+    problem = std::make_shared<Problem>(std::move(trouble));
+    status = Status::Error;
+    metrics.reset();
+    reasons.clear();
+    hints.clear();
 }
 
 bool PairRow::isComparable() const {
@@ -77,7 +113,7 @@ std::string PairRow::explanation() const {
     default: break;
     }
     std::vector<std::string> parts(reasons.size());
-    std::ranges::transform(reasons, parts.begin(), [this](Reason reason) { return reasonText(reason, *metrics); });
+    std::ranges::transform(reasons, parts.begin(), [this](Reason reason) { return reasonText(reason, *this); });
     return join(parts, "; ");
 }
 
@@ -89,6 +125,7 @@ void judge(PairRow& row, const Criteria& criteria) {
             row.reasons.push_back(reason);
     };
     const auto rule = std::ranges::find_if(criteria.rules, [&](const Rule& each) { return each.appliesTo(row.name); });
+    failIf(!row.replicaMismatches.empty(), Reason::Replica);
     failIf(metrics.nonFiniteMismatch > 0, Reason::NonFinite);
     if (metrics.exact) {
         failIf(metrics.mismatched > 0, Reason::Unequal);

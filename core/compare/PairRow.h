@@ -1,17 +1,48 @@
 #pragma once
 
+#include "core/align/Ranks.h"
 #include "core/base/Error.h"
 #include "core/compare/Rule.h"
+#include "core/diagnosis/Hint.h"
 
 namespace ts {
 
 /// In the order of the status column, worst first.
 enum class Status { Error, Failed, ShapeMismatch, OnlyBaseline, OnlyTarget, NotComputed, Pending, Passed };
 
-enum class Reason { NonFinite, Unequal, Rule, Threshold, Tolerance };
+enum class Reason { Replica, NonFinite, Unequal, Rule, Threshold, Tolerance };
+
+/// Why a row has its error, worst first.
+enum class Cause { Introduced, Inherited, Accumulated, Layout, Rounding, None };
+enum class Side { Baseline, Target };
 
 std::string_view keyOf(Status status);
 std::string_view keyOf(Reason reason);
+std::string_view keyOf(Cause cause);
+std::string_view keyOf(Side side);
+
+/// How a row's tensors were put together. The arrays are by Side.
+struct Alignment {
+    struct SideReplica : Replica {
+        Side side;
+        /// Without dims, ranks that differ may be shards, so nothing can be said.
+        bool hasDims;
+    };
+
+    /// Before the axes were matched.
+    std::array<Shape, 2> shapes;
+    /// The dumps' own tensors.
+    std::array<std::vector<const Tensor*>, 2> parts;
+    std::optional<std::size_t> tokenAxis;
+    std::vector<SideReplica> replicas;
+};
+
+struct ReplicaMismatch {
+    Side side;
+    Index rank;
+    /// Nothing if the shapes differ.
+    std::optional<double> maxAbsDiff;
+};
 
 struct PairRow {
     /// The baseline's own name, or else the target's.
@@ -30,6 +61,27 @@ struct PairRow {
     std::shared_ptr<const Metrics> metrics;
     /// Why the status is Error.
     std::shared_ptr<const Problem> problem;
+    /// Null if each side is one of its dump's tensors, as it is.
+    std::shared_ptr<const Alignment> alignment;
+    std::vector<ReplicaMismatch> replicaMismatches;
+
+    std::vector<Hint> hints;
+    std::optional<Cause> cause;
+    /// The error() that rounding explains, and the largest of the earlier rows.
+    double roundingLimit = 0;
+    double errorBefore = 0;
+
+    /// The relative RMS error; 0 if there is none to measure.
+    double error() const { return metrics && metrics->finite ? std::sqrt(2 * metrics->finite->relDiff) : 0; }
+    const TensorPtr& tensorOf(Side side) const { return side == Side::Baseline ? baseline : target; }
+    /// As it was before the axes were matched.
+    std::optional<Shape> shapeOf(Side side) const;
+    /// Whether a dump's tensor is that side or a part of it.
+    bool holds(const Tensor* tensor, Side side) const;
+    /// For errors: "tensor 'q', step 2".
+    std::string place() const;
+    /// Makes it an Error.
+    void fail(Problem trouble);
 
     bool diverges() const { return status == Status::Failed || status == Status::ShapeMismatch; }
     bool countsAsFailed() const { return diverges() || status == Status::Error; }

@@ -30,6 +30,8 @@ void DiffSums::merge(const DiffSums& later) {
     beyondTolerance += later.beyondTolerance;
     maxUlp = std::max(maxUlp, later.maxUlp);
     histogram.merge(later.histogram);
+    if (later.suspects)
+        suspects = suspects.value_or(0) + *later.suspects;
 }
 
 template <class T> Index countBeyondTolerance(const T* x, const T* y, std::size_t count, const DiffSettings& settings) {

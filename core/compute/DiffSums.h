@@ -16,6 +16,15 @@ struct DiffSettings {
     /// With a count above 0, element i also adds to the sums of token (i / tokenLength) % tokenCount.
     Index tokenCount = 0;
     Index tokenLength = 0;
+    /// With a length from 1 to `longestRow`, suspects are counted: the positions where |y - x| is above this limit
+    /// times the largest of |x|, |y| and the RMS of x's row. A position that is not finite is 0 on both sides.
+    Index rowLength = 0;
+    double suspectLimit = 0;
+    static constexpr Index longestRow = 1 << 20;
+
+    bool countsSuspects(DType x, DType y) const {
+        return rowLength > 0 && rowLength <= longestRow && fitsFloat(x) && fitsFloat(y);
+    }
 };
 
 struct TokenSums {
@@ -53,6 +62,8 @@ struct DiffSums {
     std::uint64_t maxUlp = 0;
     LogHistogram histogram;
     std::vector<TokenSums> tokens;
+    /// Nothing if they were not counted.
+    std::optional<Index> suspects;
 
     /// Counts a position where a side is NaN or infinite. Positions must come in rising order.
     void addNonFinite(double x, double y, Index position) {

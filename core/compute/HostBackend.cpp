@@ -11,9 +11,10 @@ namespace {
 constexpr std::size_t wideBlock = 2048;
 
 /// Calls `visit(first, count)` for each read that makes up a piece of `total` elements.
-template <class Visit> void forEachRead(Index piece, Index total, Index step, const Control& control, Visit visit) {
-    const Index end = std::min(total, (piece + 1) * pieceElements);
-    for (Index first = piece * pieceElements; first < end; first += step) {
+template <class Visit>
+void forEachRead(Index piece, Index pieceSize, Index total, Index step, const Control& control, Visit visit) {
+    const Index end = std::min(total, (piece + 1) * pieceSize);
+    for (Index first = piece * pieceSize; first < end; first += step) {
         control.check();
         visit(first, std::min(step, end - first));
     }
@@ -74,7 +75,7 @@ Total HostBackend::reduce(const Tensor& tensor, const Control& control, Add add)
         thread_local ChunkBuffer buffer;
         alignas(64) std::array<double, wideBlock> wide;
         Total part;
-        forEachRead(piece, tensor.count(), readElements(tensor), control, [&](Index first, Index count) {
+        forEachRead(piece, pieceElements, tensor.count(), readElements(tensor), control, [&](Index first, Index count) {
             const Values values = buffer.read(tensor, first, count);
             for (std::size_t start = 0; start < values.count; start += wideBlock) {
                 const std::size_t length = std::min(wideBlock, values.count - start);
@@ -100,13 +101,23 @@ Forecast HostBackend::forecast(const Tensor& tensor, const ForecastRequest& requ
 
 DiffSums HostBackend::diff(const Tensor& baseline, const Tensor& target, const DiffSettings& settings,
                            const Control& control) const {
+    const bool countsSuspects = settings.countsSuspects(baseline.type(), target.type());
+    const Index unit = countsSuspects ? settings.rowLength : 1;
+    const Index pieceSize = pieceElements / unit * unit;
+    const Index readSize = std::max<Index>(readElements(baseline, &target) / unit, 1) * unit;
     const auto work = [&](Index piece) {
         thread_local std::array<ChunkBuffer, 2> buffers;
         DiffPiece part;
-        forEachRead(piece, target.count(), readElements(baseline, &target), control, [&](Index first, Index count) {
+        forEachRead(piece, pieceSize, target.count(), readSize, control, [&](Index first, Index count) {
             const Values x = buffers[0].read(baseline, first, count);
             const Values y = buffers[1].read(target, first, count);
-            m_kernels.addDiff(x, y, first, settings, part.sums);
+            DiffSums& sums = part.sums;
+            const Index comparedBefore = sums.compared;
+            m_kernels.addDiff(x, y, first, settings, sums);
+            if (const double gap = sums.compared - comparedBefore < count ? infinity : static_cast<double>(sums.maxD);
+                countsSuspects)
+                sums.suspects =
+                    sums.suspects.value_or(0) + (gap > 0 ? m_kernels.countSuspects(x, y, settings, gap) : 0);
             if (settings.tokenCount > 0)
                 addTokenRuns(x, y, first, settings.tokenLength, part);
         });
@@ -114,7 +125,7 @@ DiffSums HostBackend::diff(const Tensor& baseline, const Tensor& target, const D
     };
     DiffSums total;
     total.tokens.resize(settings.tokenCount);
-    forEachPiece(divideUp(target.count(), pieceElements), control, work, [&](const DiffPiece& part) {
+    forEachPiece(divideUp(target.count(), pieceSize), control, work, [&](const DiffPiece& part) {
         total.merge(part.sums);
         for (std::size_t run = 0; run < part.runs.size(); ++run)
             total.tokens[(part.firstRun + run) % settings.tokenCount].merge(part.runs[run]);

@@ -86,6 +86,25 @@ void Kernels::addDiff(Values x, Values y, Index first, const DiffSettings& setti
     }
 }
 
+Index Kernels::countSuspects(Values x, Values y, const DiffSettings& settings, double /*largestGap*/) const {
+    const auto length = static_cast<std::size_t>(settings.rowLength);
+    std::vector<double> xs(length);
+    std::vector<double> ys(length);
+    Index found = 0;
+    for (std::size_t first = 0; first < x.count; first += length) {
+        widen(x.part(first, length), xs.data());
+        widen(y.part(first, length), ys.data());
+        double squares = 0;
+        for (std::size_t i = 0; i < length; ++i)
+            squares += std::isfinite(xs[i] + ys[i]) ? xs[i] * xs[i] : 0;
+        const double size = std::sqrt(squares / settings.rowLength);
+        for (std::size_t i = 0; i < length; ++i)
+            found +=
+                std::abs(ys[i] - xs[i]) > settings.suspectLimit * std::max({std::abs(xs[i]), std::abs(ys[i]), size});
+    }
+    return found;
+}
+
 void Kernels::subtract(DifferenceRule rule, const double* x, const double* y, std::size_t count, double* out) const {
     std::transform(x, x + count, y, out, rule);
 }

@@ -19,6 +19,7 @@
 #include "core/cpu/Rotation-inl.h"
 #include "core/cpu/Scan-inl.h"
 #include "core/cpu/Stats-inl.h"
+#include "core/cpu/Suspects-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ts::HWY_NAMESPACE {
@@ -59,6 +60,11 @@ public:
             DiffPass<float>(settings, sums).add(x, y, first);
         else
             DiffPass<double>(settings, sums).add(x, y, first);
+    }
+
+    Index countSuspects(Values x, Values y, const DiffSettings& settings, double largestGap) const override {
+        return largestGap < 1e38 ? countSuspectVectors(x, y, settings, largestGap)
+                                 : Kernels::countSuspects(x, y, settings, largestGap);
     }
 
     void rotateRows(const Rotation& rotation, Values rows, std::byte* out) const override {

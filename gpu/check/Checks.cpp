@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 
 namespace ts::gpu {
 namespace {
@@ -48,6 +49,8 @@ public:
         DiffSettings settings{.tokenCount = tokenLength > 0 ? 3 : 0, .tokenLength = tokenLength};
         if (!isInteger(x.type()) || !isInteger(y.type()))
             settings = {1e-3, 1e-5, infoOf(std::max(x.type(), y.type())).format, settings.tokenCount, tokenLength};
+        settings.rowLength = std::gcd<Index>(x.count(), 2 * 2 * 2 * 2 * 2 * 2 * 3 * 5 * 7 * 11 * 13 * 17);
+        settings.suspectLimit = 1e-3;
         note("diff of " + describe(x) + " and " + describe(y),
              departure(m_gpu->diff(x, y, settings, {}), m_plain->diff(x, y, settings, {}), 1e-5));
     }

@@ -28,13 +28,18 @@ std::optional<DiffSums> diffOnGpu(Pipeline& pipeline, const Tensor& baseline, co
     const DeviceArray<DiffTotals> totalsArray(1, pipeline.stream());
     const DeviceArray<Counter> histogram(histogramBins, pipeline.stream());
     const DeviceArray<TokenPartial> tokens(settings.tokenCount, pipeline.stream());
-    pipeline.runOver(target.count(), 1, control, [&](Slot& slot, Index first, Index count) {
-        const DeviceValues x = pipeline.upload(slot, 0, baseline, first, count);
-        const DeviceValues y = pipeline.upload(slot, 1, target, first, count);
-        launchDiff(slot.queue, x, y, first, settings, {partials.of(slot), totalsArray.data(), histogram.data()});
-        if (settings.tokenCount > 0)
-            launchTokens(slot.queue, x, y, first, settings, tokens.data());
-    });
+    const DeviceArray<Counter> suspects(1, pipeline.stream());
+    const bool countsSuspects = settings.countsSuspects(baseline.type(), target.type());
+    pipeline.runOver(
+        target.count(), countsSuspects ? settings.rowLength : 1, control, [&](Slot& slot, Index first, Index count) {
+            const DeviceValues x = pipeline.upload(slot, 0, baseline, first, count);
+            const DeviceValues y = pipeline.upload(slot, 1, target, first, count);
+            launchDiff(slot.queue, x, y, first, settings, {partials.of(slot), totalsArray.data(), histogram.data()});
+            if (settings.tokenCount > 0)
+                launchTokens(slot.queue, x, y, first, settings, tokens.data());
+            if (countsSuspects)
+                launchSuspects(slot.queue, x, y, settings, suspects.data());
+        });
 
     const DiffTotals totals = totalsArray.read().front();
     if (totals.untame != 0)
@@ -58,6 +63,8 @@ std::optional<DiffSums> diffOnGpu(Pipeline& pipeline, const Tensor& baseline, co
         const auto valueOf = [at](const Tensor& tensor) { return static_cast<double>(tensor.valuesIn(at, 1).front()); };
         sums.offerMaximum(partial.maxD, valueOf(baseline), valueOf(target), at);
     }
+    if (countsSuspects && target.count() > 0)
+        sums.suspects = static_cast<Index>(suspects.read().front());
     addHistogram(histogram, partial, sums);
     for (const TokenPartial& token : tokens.read())
         sums.tokens.push_back({static_cast<Index>(token.compared), token.differenceSquares, token.valueSquares});

@@ -57,7 +57,7 @@ template <class To, class From> __device__ To bitsAs(const From& from) {
     return to;
 }
 
-/// Leaves every lane's value merged in lane 0. The whole warp must call it.
+/// Leaves every lane's value merged in each lane. The whole warp must call it.
 template <class T> __device__ void mergeWarp(T& value) {
     using Words = std::array<unsigned, sizeof(T) / 4>;
 #pragma unroll 1

@@ -253,6 +253,35 @@ __global__ void __launch_bounds__(blockThreads)
     }
 }
 
+struct RowSum {
+    double value = 0;
+
+    __device__ void merge(const RowSum& other) { value += other.value; }
+};
+
+/// A warp takes each row.
+__global__ void __launch_bounds__(blockThreads)
+    suspectKernel(DeviceValues x, DeviceValues y, Index length, double limit, Counter* suspects) {
+    const Index lane = threadIdx.x % warpThreads;
+    Counter found = 0;
+    for (Index first = threadInGrid() / warpThreads * length; first < x.count;
+         first += threadsInGrid() / warpThreads * length) {
+        RowSum squares;
+        for (Index i = first + lane; i < first + length; i += warpThreads)
+            if (const double a = loadValue(x, i); std::isfinite(a + loadValue(y, i)))
+                squares.value += a * a;
+        mergeWarp(squares);
+        const double size = std::sqrt(squares.value / static_cast<double>(length));
+        for (Index i = first + lane; i < first + length; i += warpThreads) {
+            const double a = loadValue(x, i);
+            const double b = loadValue(y, i);
+            found += std::abs(b - a) > limit * std::fmax(std::fmax(std::abs(a), std::abs(b)), size) ? 1 : 0;
+        }
+    }
+    if (found > 0)
+        atomicAdd(suspects, found);
+}
+
 bool suitsFloat(double tolerance) {
     return tolerance == 0 || (tolerance > 1e-30 && tolerance < 1e18);
 }
@@ -283,6 +312,12 @@ void launchDiff(const Queue& queue, const DeviceValues& x, const DeviceValues& y
             launch(packDiffKernel<decltype(xType)::value, decltype(yType)::value>, queue, blocks, 0, arguments);
         });
     });
+}
+
+void launchSuspects(const Queue& queue, const DeviceValues& x, const DeviceValues& y, const DiffSettings& settings,
+                    Counter* suspects) {
+    launch(suspectKernel, queue, blocksFor(queue, x.count / settings.rowLength * warpThreads), 0, x, y,
+           settings.rowLength, settings.suspectLimit, suspects);
 }
 
 void launchTokens(const Queue& queue, const DeviceValues& x, const DeviceValues& y, Index first,

@@ -73,6 +73,10 @@ struct DiffOutputs {
 void launchDiff(const Queue& queue, const DeviceValues& x, const DeviceValues& y, Index first,
                 const DiffSettings& settings, const DiffOutputs& outputs);
 
+/// The chunk must be whole rows.
+void launchSuspects(const Queue& queue, const DeviceValues& x, const DeviceValues& y, const DiffSettings& settings,
+                    Counter* suspects);
+
 struct TokenPartial {
     double compared = 0;
     double differenceSquares = 0;

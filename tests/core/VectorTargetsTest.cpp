@@ -34,7 +34,9 @@ class VectorTargetsTest : public QObject {
 
     std::string disagreement(const Tensor& x, const Tensor& y) const {
         const HostBackend backend(kernels(), runSerially);
-        const DiffSettings settings = settingsFor(x.type(), y.type());
+        DiffSettings settings = settingsFor(x.type(), y.type());
+        settings.rowLength = std::gcd<Index>(x.count(), 64 * 3 * 5 * 7 * 11);
+        settings.suspectLimit = 1e-3;
         const std::string found =
             departure(backend.diff(x, y, settings, {}), plainBackend()->diff(x, y, settings, {}), 1e-5) +
             departure(backend.stats(y, {}), plainBackend()->stats(y, {}), 1e-9);

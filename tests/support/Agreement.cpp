@@ -59,6 +59,8 @@ std::string departure(const DiffSums& actual, const DiffSums& expected, double t
         referee.equal("a value at the maximum", actual.*value, expected.*value);
     referee.equal("beyondTolerance", actual.beyondTolerance, expected.beyondTolerance);
     referee.equal("maxUlp", actual.maxUlp, expected.maxUlp);
+    referee.near("the suspects", actual.suspects.value_or(-9), expected.suspects.value_or(-9),
+                 1); // one may be on the edge
 
     referee.equal("the number of tokens", actual.tokens.size(), expected.tokens.size());
     for (std::size_t i = 0; i < std::min(actual.tokens.size(), expected.tokens.size()); ++i) {

@@ -1,0 +1,79 @@
+// Swapped axes and shifts, with or without a change of shape.
+#include "core/cpu/CpuBackend.h"
+#include "core/diagnosis/Detectors.h"
+#include "core/tensor/Assembled.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace ts::detect {
+namespace {
+
+template <class Explains> std::optional<Hint> findSwap(const TensorPtr& baseline, Explains explains) {
+    const Shape& shape = baseline->shape();
+    std::vector<std::size_t> order(shape.size());
+    for (Index a = 0; a < std::ssize(shape); ++a) {
+        for (Index b = a + 1; b < std::ssize(shape); ++b) {
+            std::iota(order.begin(), order.end(), 0);
+            std::swap(order[a], order[b]);
+            if (shape[a] > 1 && shape[b] > 1 && explains(permuted(baseline, order)))
+                return Hint{"transpose",
+                            fmt::format("The target is the baseline with axes {} and {} swapped.", a, b),
+                            {{"axes", Shape{a, b}}}};
+        }
+    }
+    return std::nullopt;
+}
+
+Hint shiftHint(Index axis, Index by) {
+    return {"shift",
+            fmt::format("The target is the baseline moved by {} along axis {}. Check for an added or dropped token.",
+                        by, axis),
+            {{"axis", Cell(axis)}, {"by", Cell(by)}}};
+}
+
+/// Within a relative error of a tenth.
+bool areClose(const Tensor& x, const Tensor& y, const Control& control) {
+    const DiffSums sums = cpuBackend()->diff(x, y, {}, control);
+    return sums.sumYY > 0 && 2 * sums.sumDD <= (sums.sumXX + sums.sumYY) / 100;
+}
+
+} // namespace
+
+std::optional<Hint> transposition(const Evidence& evidence) {
+    return findSwap(evidence.x(), [&](const TensorPtr& swapped) {
+        return evidence.isExplainedBy(
+            [&](const Evidence::Block& block, double* out) { readDoubles(*swapped, block.first, block.size(), out); });
+    });
+}
+
+std::optional<Hint> shift(const Evidence& evidence) {
+    for (Index axis = 0; axis < std::ssize(evidence.shape()); ++axis)
+        for (const Index by : {1, -1, 2, -2})
+            if (evidence.shape()[axis] >= 4 &&
+                evidence.isExplainedBy(movedAlong(evidence, axis, [by](Index i) { return i - by; })))
+                return shiftHint(axis, by);
+    return std::nullopt;
+}
+
+std::optional<Hint> otherShape(const TensorPtr& baseline, const TensorPtr& target, const Control& control) {
+    const Shape& shape = target->shape();
+    if (baseline->shape().size() != shape.size())
+        return std::nullopt;
+    if (std::optional<Hint> hint = findSwap(baseline, [&](const TensorPtr& swapped) {
+            return swapped->shape() == shape && areClose(*swapped, *target, control);
+        }))
+        return hint;
+    const Index axis = std::ranges::mismatch(shape, baseline->shape()).in1 - shape.begin();
+    const Index by = shape[axis] - baseline->shape()[axis];
+    const Index overlap = std::min(shape[axis], baseline->shape()[axis]);
+    const TensorPtr x = narrowed(baseline, axis, std::max<Index>(-by, 0), overlap);
+    const TensorPtr y = narrowed(target, axis, std::max<Index>(by, 0), overlap);
+    if (std::abs(by) <= 2 && overlap + std::abs(by) >= 4 && x->shape() == y->shape() && areClose(*x, *y, control))
+        return shiftHint(axis, by);
+    return std::nullopt;
+}
+
+} // namespace ts::detect

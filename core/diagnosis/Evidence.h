@@ -1,0 +1,138 @@
+#pragma once
+
+#include "core/base/Control.h"
+#include "core/compute/Stats.h"
+#include "core/cpu/Parallel.h"
+#include "core/tensor/Tensor.h"
+
+#include <span>
+
+namespace ts {
+
+/// What the first pass found. x is the baseline, y the target and d = y - x.
+struct FirstPass {
+    /// The sum of d².
+    double squares = 0;
+    /// The position of the largest |d|.
+    Index worst = 0;
+    bool hasNonFinite = false;
+};
+
+/// Two tensors of one shape, as the detectors see them: doubles, with 0 on both sides wherever one is not finite.
+///
+/// A small pair is held in memory and judged exactly. A large one is streamed, and a guess is first tried on a few
+/// thousand of its values.
+class Evidence {
+public:
+    static constexpr Index smallCount = 1 << 17;
+    /// Figures are kept for each row or column only up to this many.
+    static constexpr Index longestAxis = 1 << 22;
+
+    /// Row-major neighbours from `first`.
+    struct Block {
+        Index first;
+        std::span<const double> x;
+        std::span<const double> y;
+
+        Index size() const { return std::ssize(x); }
+    };
+    /// Writes what a guess makes of the baseline at a block's positions, or NaN where it says nothing.
+    using Guess = std::function<void(const Block& block, double* out)>;
+
+    Evidence(TensorPtr baseline, const TensorPtr& target, const FirstPass& firstPass, Control control = {});
+
+    /// As they are stored.
+    const Tensor& baseline() const { return *m_baseline; }
+    const Tensor& target() const { return *m_target; }
+    /// As f64.
+    const TensorPtr& x() const { return m_x; }
+    const TensorPtr& y() const { return m_y; }
+    const Shape& shape() const { return m_target->shape(); }
+    Index count() const { return m_target->count(); }
+    Index columns() const { return shape().back(); }
+    Index rows() const { return count() / columns(); }
+    double squares() const { return m_firstPass.squares; }
+    Index worst() const { return m_firstPass.worst; }
+    const Control& control() const { return m_control; }
+    bool isSmall() const { return count() <= smallCount; }
+    /// Some rows from all over a large pair, as a small one; null if it has too few rows or none of them differs.
+    const Evidence* sample() const;
+
+    /// Calls `work(block)` on all cores, and `merge` with each result in order. Blocks are multiples of `unit`.
+    template <class Work, class Merge> void sweep(Index unit, Work work, Merge merge) const {
+        const Index size = std::max<Index>(smallCount / unit, 1) * unit;
+        runOnAllCores(divideUp(count(), size), [&](Index piece) -> std::function<void()> {
+            m_control.check();
+            std::vector<double> buffer;
+            return [&merge, result = work(read(piece * size, std::min(size, count() - piece * size), buffer))] {
+                merge(result);
+            };
+        });
+    }
+
+    /// The sum of a cost over all blocks, unless that is above `share` times the sum of d², or the first few blocks
+    /// that are tried make that seem sure.
+    std::optional<double> costWithin(double share, Index unit, const std::function<double(const Block&)>& cost) const;
+    /// Whether a guess leaves at most a quarter of the error, over the positions that it covers.
+    bool isExplainedBy(const Guess& guess) const;
+    /// Whether it also brings three in four of the live positions closer.
+    bool isFitBy(const Guess& guess) const;
+
+private:
+    Block read(Index first, Index count, std::vector<double>& buffer) const;
+    bool passesProbes(double share, Index size, const std::function<double(const Block&)>& cost) const;
+
+    TensorPtr m_baseline;
+    TensorPtr m_target;
+    FirstPass m_firstPass;
+    Control m_control;
+    TensorPtr m_x;
+    TensorPtr m_y;
+    /// x and then y, if the pair is small.
+    std::shared_ptr<const std::vector<double>> m_held;
+    mutable std::optional<std::shared_ptr<const Evidence>> m_sample;
+};
+
+/// Reads an f64 tensor.
+inline void readDoubles(const Tensor& tensor, Index first, Index count, double* out) {
+    tensor.readRange(first, count, reinterpret_cast<std::byte*>(out));
+}
+
+/// The guess that y at index i of an axis is x at `sourceOf(i)`; a source outside the axis says nothing.
+Evidence::Guess movedAlong(const Evidence& evidence, std::size_t axis, std::function<Index(Index)> sourceOf);
+
+/// The even divisors of a length from 8 to 256, rising.
+std::vector<Index> headWidths(Index length);
+
+/// Sums by index along an axis. A block fills only the window that it touches.
+template <class T> class AxisSums {
+public:
+    /// Of a whole axis, whose index changes every `inner` positions.
+    AxisSums(Index length, Index inner) : m_length(length), m_inner(inner), m_sums(length) {}
+
+    /// Calls `add(sum, i)` for each i of a block.
+    template <class Add> AxisSums over(const Evidence::Block& block, Add add) const {
+        AxisSums part(std::min(m_length, (block.first + block.size() - 1) / m_inner - block.first / m_inner + 1),
+                      m_inner);
+        part.m_first = block.first / m_inner % m_length;
+        for (Index i = 0, at = 0, left = m_inner - block.first % m_inner; i < block.size(); left = m_inner) {
+            for (const Index end = std::min(i + left, block.size()); i < end; ++i)
+                add(part.m_sums[at], i);
+            at = at + 1 == m_length ? 0 : at + 1;
+        }
+        return part;
+    }
+    void merge(const AxisSums& part) {
+        for (Index i = 0, at = part.m_first; i < part.m_length; ++i, at = at + 1 == m_length ? 0 : at + 1)
+            m_sums[at] += part.m_sums[i];
+    }
+    std::vector<T>& sums() { return m_sums; }
+
+private:
+    Index m_length;
+    Index m_inner;
+    Index m_first = 0;
+    std::vector<T> m_sums;
+};
+
+} // namespace ts

@@ -1,0 +1,134 @@
+// A target that is a·x + b, for the whole tensor or for each column.
+#include "core/diagnosis/Detectors.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ts::detect {
+namespace {
+
+using Block = Evidence::Block;
+
+/// y = factor·x + offset, and the sum of squares that it leaves.
+struct Line {
+    double factor = 1;
+    double offset = 0;
+    double left = 0;
+};
+
+/// They are of d and not of y, so that a small error does not cancel.
+struct Sums {
+    double n = 0, x = 0, d = 0, xx = 0, xd = 0, dd = 0;
+
+    void add(double baseline, double target) {
+        const double gap = target - baseline;
+        *this += {1, baseline, gap, baseline * baseline, baseline * gap, gap * gap};
+    }
+    void operator+=(const Sums& more) {
+        *this = {n + more.n, x + more.x, d + more.d, xx + more.xx, xd + more.xd, dd + more.dd};
+    }
+
+    Line scale() const { return xx > 0 ? Line{1 + xd / xx, 0, std::max(dd - xd / xx * xd, 0.0)} : Line{1, 0, dd}; }
+    Line offset() const { return {1, d / n, std::max(dd - d / n * d, 0.0)}; }
+    Line affine() const {
+        const double spread = xx - x / n * x;
+        const double together = xd - x / n * d;
+        const double slope = spread > xx * 1e-13 ? together / spread : 0;
+        return {1 + slope, (d - slope * x) / n, std::max(offset().left - slope * together, 0.0)};
+    }
+};
+
+Sums sumsOf(const Evidence& evidence) {
+    const auto sumUp = [](const Block& block) {
+        Sums sums;
+        for (Index i = 0; i < block.size(); ++i)
+            sums.add(block.x[i], block.y[i]);
+        return sums;
+    };
+    Sums total;
+    evidence.sweep(1, sumUp, [&](const Sums& part) { total += part; });
+    return total;
+}
+
+std::vector<Sums> columnSumsOf(const Evidence& evidence) {
+    AxisSums<Sums> total(evidence.columns(), 1);
+    evidence.sweep(
+        1,
+        [&](const Block& block) {
+            return total.over(block, [&](Sums& sums, Index i) { sums.add(block.x[i], block.y[i]); });
+        },
+        [&](const AxisSums<Sums>& part) { total.merge(part); });
+    return std::move(total.sums());
+}
+
+double leftBy(const std::vector<Sums>& columns, Line (Sums::*fit)() const) {
+    double left = 0;
+    for (const Sums& sums : columns)
+        left += (sums.*fit)().left;
+    return left;
+}
+
+/// There is a line for each column, or one for all.
+bool fits(const Evidence& evidence, const std::vector<Line>& lines) {
+    return evidence.isFitBy([&lines](const Block& block, double* out) {
+        for (std::size_t i = 0, at = block.first % lines.size(); i < block.x.size();
+             ++i, at = at + 1 == lines.size() ? 0 : at + 1)
+            out[i] = lines[at].factor * block.x[i] + lines[at].offset;
+    });
+}
+
+} // namespace
+
+std::optional<Hint> line(const Evidence& evidence) {
+    if (const Evidence* sample = evidence.sample(); sample && sumsOf(*sample).affine().left > sample->squares() / 2)
+        return std::nullopt;
+    const Sums sums = sumsOf(evidence);
+    const Line affine = sums.affine();
+    if (!(affine.left <= sums.dd / 15) || !std::isfinite(sums.xx))
+        return std::nullopt;
+    const auto suffices = [&](const Line& simpler) {
+        return std::sqrt(simpler.left) <= 2 * std::sqrt(affine.left) + std::sqrt(sums.dd) / 100 &&
+               fits(evidence, {simpler});
+    };
+    if (const Line scale = sums.scale(); suffices(scale))
+        return Hint{
+            "scale",
+            scale.factor == 0
+                ? "The target is all zeros."
+                : fmt::format("The target is {:.3g} times the baseline. Check a scale factor or a repeated sum.",
+                              scale.factor),
+            {{"factor", Cell(scale.factor)}}};
+    if (const Line offset = sums.offset(); suffices(offset))
+        return Hint{"offset",
+                    fmt::format("The target is the baseline plus {:.3g}.", offset.offset),
+                    {{"offset", Cell(offset.offset)}}};
+    if (!fits(evidence, {affine}))
+        return std::nullopt;
+    return Hint{"affine",
+                fmt::format("The target is {:.3g} times the baseline plus {:.3g}.", affine.factor, affine.offset),
+                {{"factor", Cell(affine.factor)}, {"offset", Cell(affine.offset)}}};
+}
+
+std::optional<Hint> columnLines(const Evidence& evidence) {
+    if (evidence.rows() < 8 || evidence.columns() > Evidence::longestAxis)
+        return std::nullopt;
+    if (const Evidence* sample = evidence.rows() >= 16 ? evidence.sample() : nullptr) {
+        const std::vector<Sums> columns = columnSumsOf(*sample);
+        if (std::min(leftBy(columns, &Sums::offset), leftBy(columns, &Sums::scale)) > sample->squares() / 2)
+            return std::nullopt;
+    }
+    const std::vector<Sums> columns = columnSumsOf(evidence);
+    const auto eachFits = [&](Line (Sums::*fit)() const) {
+        std::vector<Line> lines(columns.size());
+        std::ranges::transform(columns, lines.begin(), fit);
+        return leftBy(columns, fit) <= evidence.squares() / 15 && fits(evidence, lines);
+    };
+    if (eachFits(&Sums::offset))
+        return Hint{"column_offset", "Each column is off by its own constant. Check a bias."};
+    if (eachFits(&Sums::scale))
+        return Hint{"column_scale", "Each column is off by its own factor. Check a norm weight or per-channel scales."};
+    return std::nullopt;
+}
+
+} // namespace ts::detect

@@ -1,0 +1,247 @@
+// An error that sits in one tile, or in some slices.
+#include "core/compute/LogHistogram.h"
+#include "core/cpu/CpuBackend.h"
+#include "core/diagnosis/Detectors.h"
+#include "core/tensor/Views.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+namespace ts::detect {
+namespace {
+
+using Block = Evidence::Block;
+
+struct Tally {
+    Index wrong = 0;
+    Index live = 0;
+    double sum = 0;
+
+    void operator+=(const Tally& more) { *this = {wrong + more.wrong, live + more.live, sum + more.sum}; }
+};
+
+/// r = |d| / max(|x|, |y|, the RMS of x's row and of its column) at each position, and which of them are wrong.
+class RelativeErrors {
+public:
+    RelativeErrors(const Evidence& evidence, double limit) : m_evidence(evidence) {
+        AxisSums<double> rows(evidence.rows(), evidence.columns());
+        AxisSums<double> columns(evidence.columns(), 1);
+        const auto squaresOf = [&](const Block& block) {
+            const auto add = [&](double& sum, Index i) { sum += block.x[i] * block.x[i]; };
+            return std::pair(rows.over(block, add), columns.over(block, add));
+        };
+        evidence.sweep(1, squaresOf, [&](const auto& parts) {
+            rows.merge(parts.first);
+            columns.merge(parts.second);
+        });
+        m_rowSizes = roots(std::move(rows.sums()), evidence.columns());
+        m_columnSizes = roots(std::move(columns.sums()), evidence.rows());
+        findThreshold(limit);
+    }
+
+    double quartile() const { return m_quartile; }
+    bool isAnyWrong() const { return m_largest > m_threshold; }
+
+    /// Negative where the position is not live.
+    std::vector<double> in(const Block& block) const {
+        std::vector<double> errors(block.size());
+        const Index width = m_evidence.columns();
+        for (Index i = 0, row = block.first / width, column = block.first % width; i < block.size();
+             ++row, column = 0) {
+            for (const Index end = std::min(block.size(), i + width - column); i < end; ++i, ++column) {
+                const double own = std::max(std::abs(block.x[i]), std::abs(block.y[i]));
+                errors[i] = own == 0 ? -1
+                                     : std::abs(block.y[i] - block.x[i]) /
+                                           std::max({own, m_rowSizes[row], m_columnSizes[column]});
+            }
+        }
+        return errors;
+    }
+    void add(Tally& tally, double error) const {
+        tally += {error > m_threshold ? 1 : 0, error >= 0 ? 1 : 0, std::max(error, 0.0)};
+    }
+
+private:
+    static std::vector<double> roots(std::vector<double> squares, Index count) {
+        for (double& value : squares)
+            value = std::sqrt(value / count);
+        return squares;
+    }
+
+    /// The quartile comes from counts by the leading bits, within 4%.
+    void findThreshold(double limit) {
+        constexpr int shift = 48;
+        constexpr std::uint64_t lowest = std::bit_cast<std::uint64_t>(0x1p-60) >> shift;
+        constexpr std::uint64_t highest = std::bit_cast<std::uint64_t>(2.0) >> shift;
+        using Counts = std::pair<std::vector<Index>, double>;
+        const auto countsOf = [&](const Block& block) {
+            Counts counts{std::vector<Index>(highest - lowest + 1), 0};
+            for (const double error : in(block)) {
+                if (error >= 0)
+                    ++counts.first[std::clamp(std::bit_cast<std::uint64_t>(error) >> shift, lowest, highest) - lowest];
+                counts.second = std::max(counts.second, error);
+            }
+            return counts;
+        };
+        std::vector<Index> counts(highest - lowest + 1);
+        m_evidence.sweep(1, countsOf, [&](const Counts& part) {
+            std::ranges::transform(counts, part.first, counts.begin(), std::plus());
+            m_largest = std::max(m_largest, part.second);
+        });
+        std::partial_sum(counts.begin(), counts.end(), counts.begin());
+        const std::uint64_t bin = std::ranges::upper_bound(counts, (counts.back() - 1) / 4) - counts.begin();
+        m_quartile = bin == 0 ? 0 : std::bit_cast<double>((2 * (lowest + bin) + 1) << (shift - 1));
+        m_threshold = std::max({limit, m_largest / 16, 20 * m_quartile});
+    }
+
+    const Evidence& m_evidence;
+    std::vector<double> m_rowSizes;
+    std::vector<double> m_columnSizes;
+    double m_largest = 0;
+    double m_quartile = 0;
+    double m_threshold = 0;
+};
+
+/// The tallies of each index of each axis, and last those of each row.
+std::vector<AxisSums<Tally>> talliesOf(const Evidence& evidence, const RelativeErrors& errors) {
+    std::vector<AxisSums<Tally>> tallies;
+    for (std::size_t axis = 0; axis < evidence.shape().size(); ++axis)
+        tallies.emplace_back(evidence.shape()[axis], foldedAround(evidence.shape(), axis)[2]);
+    tallies.emplace_back(evidence.rows(), evidence.columns());
+    const auto tallyUp = [&](const Block& block) {
+        const std::vector<double> values = errors.in(block);
+        std::vector<AxisSums<Tally>> parts;
+        parts.reserve(tallies.size());
+        for (const AxisSums<Tally>& axis : tallies)
+            parts.push_back(axis.over(block, [&](Tally& tally, Index i) { errors.add(tally, values[i]); }));
+        return parts;
+    };
+    evidence.sweep(1, tallyUp, [&](const std::vector<AxisSums<Tally>>& parts) {
+        for (std::size_t axis = 0; axis < parts.size(); ++axis)
+            tallies[axis].merge(parts[axis]);
+    });
+    return tallies;
+}
+
+bool holdsTheError(const Tally& inside, const Tally& all) {
+    const Index others = all.live - inside.live;
+    return inside.wrong * 10 >= all.wrong * 9 &&
+           inside.sum * others >= 16 * (all.sum - inside.sum) * inside.live * (others > 0 ? 1 : 0);
+}
+
+/// The first and last index with at least a quarter as many wrong positions as the worst.
+Shape extentOf(const std::vector<Tally>& tallies) {
+    const Index most = std::ranges::max(tallies, {}, &Tally::wrong).wrong;
+    const auto counts = [most](const Tally& tally) { return tally.wrong * 4 >= most; };
+    return {std::ranges::find_if(tallies, counts) - tallies.begin(),
+            tallies.rend() - std::find_if(tallies.rbegin(), tallies.rend(), counts) - 1};
+}
+
+std::optional<Hint> tile(const Evidence& evidence, const RelativeErrors& errors, const Shape& rows,
+                         const Shape& columns, const Tally& all) {
+    const Index height = rows[1] - rows[0] + 1;
+    const Index width = columns[1] - columns[0] + 1;
+    if (2 * height > evidence.rows() || 2 * width > evidence.columns() || all.wrong * 4 < height * width)
+        return std::nullopt;
+    const auto tallyUp = [&](const Block& block) {
+        Tally tally;
+        const std::vector<double> values = errors.in(block);
+        for (Index row = std::max(rows[0], block.first / evidence.columns());
+             row <= rows[1] && row * evidence.columns() < block.first + block.size(); ++row)
+            for (Index column = columns[0]; column <= columns[1]; ++column)
+                errors.add(tally, values[row * evidence.columns() + column - block.first]);
+        return tally;
+    };
+    Tally inside;
+    evidence.sweep(evidence.columns(), tallyUp, [&](const Tally& part) { inside += part; });
+    if (inside.wrong * 4 < height * width || !holdsTheError(inside, all))
+        return std::nullopt;
+    Hint hint{"tile",
+              fmt::format("The error sits in rows {} to {}, columns {} to {}. Check that tile of the kernel.", rows[0],
+                          rows[1], columns[0], columns[1]),
+              {{"rows", rows}, {"columns", columns}}};
+    forEachBoxOfRange({evidence.shape().begin(), evidence.shape().end() - 1}, rows[0], height, [&](Box box) {
+        box.start.push_back(columns[0]);
+        box.extent.push_back(width);
+        hint.places.push_back(std::move(box));
+    });
+    return hint;
+}
+
+/// The slices of an axis that hold the error; or none.
+Shape wrongSlices(const std::vector<Tally>& tallies, Index sliceSize, const Tally& all) {
+    Shape indices;
+    Tally inside;
+    for (Index index = 0; index < std::ssize(tallies) && sliceSize >= 8; ++index) {
+        if (tallies[index].wrong * 4 >= sliceSize) {
+            indices.push_back(index);
+            inside += tallies[index];
+        }
+    }
+    return 2 * indices.size() <= tallies.size() && holdsTheError(inside, all) ? indices : Shape();
+}
+
+std::optional<Hint> slices(const Shape& shape, std::vector<AxisSums<Tally>>& tallies, const Tally& all) {
+    Shape indices;
+    Index axis = 0;
+    for (Index other = 0; other < std::ssize(shape); ++other) {
+        Shape found = wrongSlices(tallies[other].sums(), countOf(shape) / shape[other], all);
+        if (!found.empty() &&
+            (indices.empty() || std::ssize(found) * shape[axis] < std::ssize(indices) * shape[other])) {
+            indices = std::move(found);
+            axis = other;
+        }
+    }
+    if (indices.empty())
+        return std::nullopt;
+    const Index count = std::ssize(indices);
+    const bool isTail = indices.front() == shape[axis] - count;
+    return Hint{"slices",
+                fmt::format("The error sits in {} of {} places on axis {}, from {} to {}.{}", count, shape[axis], axis,
+                            indices.front(), indices.back(), isTail ? " Check the last partial tile, or padding." : ""),
+                {{"axis", Cell(axis)},
+                 {"count", Cell(count)},
+                 {"first", Cell(indices.front())},
+                 {"last", Cell(indices.back())},
+                 {"indices", shortList(indices)},
+                 {"tail", isTail}},
+                slicesAt(shape, axis, indices)};
+}
+
+/// An error that is spread evenly has no positions far above its quartile, which one fast pass shows.
+bool mayHaveAPlace(const Evidence& evidence, double limit) {
+    if (evidence.isSmall())
+        return true;
+    const double bound =
+        std::max(limit, evidence.sample() ? 20 * RelativeErrors(*evidence.sample(), limit).quartile() : 0);
+    const DiffSettings settings{.rowLength = evidence.columns(), .suspectLimit = bound};
+    return bound < 2 && cpuBackend()
+                                ->diff(evidence.baseline(), evidence.target(), settings, evidence.control())
+                                .suspects.value_or(fewestWrong) >= fewestWrong;
+}
+
+} // namespace
+
+std::optional<Hint> place(const Evidence& evidence, double limit) {
+    if (evidence.rows() < 2 || std::max(evidence.rows(), evidence.columns()) > Evidence::longestAxis ||
+        !mayHaveAPlace(evidence, limit))
+        return std::nullopt;
+    const RelativeErrors errors(evidence, limit);
+    if (!errors.isAnyWrong())
+        return std::nullopt;
+    std::vector<AxisSums<Tally>> tallies = talliesOf(evidence, errors);
+    const std::vector<Tally>& rows = tallies.back().sums();
+    Tally all;
+    for (const Tally& row : rows)
+        all += row;
+    if (all.wrong < fewestWrong)
+        return std::nullopt;
+    std::optional<Hint> hint =
+        tile(evidence, errors, extentOf(rows), extentOf(tallies[evidence.shape().size() - 1].sums()), all);
+    return hint ? hint : slices(evidence.shape(), tallies, all);
+}
+
+} // namespace ts::detect

@@ -1,0 +1,101 @@
+// The faults of rotary embeddings: another layout of the pairs, or another angle.
+#include "core/diagnosis/Detectors.h"
+
+#include <fmt/format.h>
+
+namespace ts::detect {
+namespace {
+
+using Block = Evidence::Block;
+
+/// In each `width` neighbours, the `size` values that are `width / size` apart form a group.
+struct Grouping {
+    Index width;
+    Index size;
+
+    /// Calls `visit` with each group's lengths in x and in y.
+    template <class Visit> void forEachIn(const Block& block, Visit visit) const {
+        const Index stride = width / size;
+        for (Index head = 0; head < block.size(); head += width) {
+            for (Index first = head; first < head + stride; ++first) {
+                double x = 0;
+                double y = 0;
+                for (Index i = first; i < head + width; i += stride) {
+                    x += block.x[i] * block.x[i];
+                    y += block.y[i] * block.y[i];
+                }
+                visit(std::sqrt(x), std::sqrt(y));
+            }
+        }
+    }
+};
+
+/// Lengths that hardly vary, as after a norm, would be kept by any error.
+bool keepsLengths(const Evidence& evidence, const Grouping& grouping) {
+    const Index groups = evidence.count() / grouping.size;
+    const auto change = [&](const Block& block) {
+        double total = 0;
+        grouping.forEachIn(block, [&](double x, double y) { total += (y - x) * (y - x); });
+        return total;
+    };
+    if (groups < 32 || !evidence.costWithin(0.15 * 0.15 / grouping.size, grouping.width, change))
+        return false;
+    using Powers = std::pair<double, double>;
+    const auto powersOf = [&](const Block& block) {
+        Powers sums;
+        grouping.forEachIn(block, [&](double x, double) { sums = {sums.first + x, sums.second + x * x}; });
+        return sums;
+    };
+    Powers total;
+    evidence.sweep(grouping.width, powersOf,
+                   [&](const Powers& part) { total = {total.first + part.first, total.second + part.second}; });
+    const double mean = total.first / groups;
+    return total.second / groups - mean * mean >= 0.02 * 0.02 * mean * mean;
+}
+
+} // namespace
+
+std::optional<Hint> ropeLayout(const Evidence& evidence) {
+    const Index last = std::ssize(evidence.shape()) - 1;
+    for (const Index axis : last == 0 ? Shape{0} : Shape{last, 0}) {
+        for (const Index width : headWidths(evidence.shape()[axis])) {
+            for (const std::string_view layout : {"interleaved", "half"}) {
+                const auto sourceOf = [width, toHalves = layout == "half"](Index index) {
+                    const Index i = index % width;
+                    return index - i + (toHalves ? 2 * i % width + 2 * i / width : i / 2 + i % 2 * width / 2);
+                };
+                if (evidence.isExplainedBy(movedAlong(evidence, axis, sourceOf)))
+                    return Hint{
+                        "rope_layout",
+                        fmt::format("Each head of {} holds the same values, in the {} RoPE layout in the target.",
+                                    width, layout),
+                        {{"axis", Cell(axis)}, {"width", Cell(width)}, {"target", Cell(layout)}}};
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Hint> rotation(const Evidence& evidence) {
+    const auto ofPairs = [](std::string_view pairs, const Cell& width) {
+        return Hint{"rotation",
+                    "Pairs keep their length but turn by another angle. Check the RoPE base and positions.",
+                    {{"pairs", Cell(pairs)}, {"width", width}}};
+    };
+    if (evidence.columns() % 2 == 0 && keepsLengths(evidence, {2, 2}))
+        return ofPairs("interleaved", {});
+    for (const Index width : headWidths(evidence.columns()))
+        if (keepsLengths(evidence, {width, 2}))
+            return ofPairs("half", width);
+    for (const Index width : headWidths(evidence.columns()))
+        if (keepsLengths(evidence, {width, width}))
+            return Hint{
+                "rotation",
+                fmt::format(
+                    "Heads of {} keep their length but point elsewhere. Check whether RoPE pairs halves or neighbours.",
+                    width),
+                {{"pairs", Cell()}, {"width", Cell(width)}}};
+    return std::nullopt;
+}
+
+} // namespace ts::detect
