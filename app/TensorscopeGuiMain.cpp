@@ -127,7 +127,7 @@ private:
 
     static int saveScreenshot(gui::MainWindow& window, const std::string& path) {
         window.waitUntilIdle();
-        gui::savePng(window.grab().toImage(), path, window.exporter().inputs());
+        gui::savePng(window.grab().toImage(), path, window.session().sources().files());
         for (const Problem& problem : window.session().problems().all())
             std::fprintf(stderr, "tensorscope: warning: %s\n", printable(problem.text()).c_str());
         const auto& sources = window.session().sources().all();

@@ -1,6 +1,6 @@
 """Plant faults in trained language models, and count how often `tensorscope compare` names the right origin.
 
-It needs PyTorch 2 and transformers, and downloads the models: python bench/planted_faults.py build/release/bin/tensorscope
+It needs PyTorch 2 and transformers, and downloads the models.
 """
 
 import argparse
@@ -31,6 +31,11 @@ TEXTS = [
     "\n\n\nif __name__ == '__main__':\n    print(mean([1, 2, 3, 4]), mean([0.5] * 10))\n",
     "Q: A train leaves at 9:40 and covers 210 km at 84 km/h. When does it arrive?\nA: 210 / 84 = 2.5 hours, so it "
     "arrives at 12:10.\nQ: And if it stops twice, for 7 minutes each time?\nA:",
+    "Dear tenant, the water will be off on Tuesday from 8 to 11 while the pump is replaced. Please fill a kettle the "
+    "night before, and do not run the washing machine. We are sorry for the trouble.",
+    "name,count,price\nbolts,120,0.04\nnuts,300,0.02\nwashers,75,0.01\nhinges,12,1.80\nscrews,500,0.03\n",
+    "Glaciers move because ice under pressure deforms, and because meltwater lets them slide over their beds. A fast "
+    "one covers several metres a day, and carries boulders as large as houses far from the cliffs that shed them.",
 ]
 DTYPES = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16}
 
@@ -53,13 +58,13 @@ MODELS = {
     "distilbert/distilgpt2": Layout(
         *(f"transformer.h.{{}}.{name}" for name in ("ln_2", "attn", "attn.c_attn", "attn.c_proj")),
         *(f"transformer.h.{{}}.mlp.{name}" for name in ("c_fc", "act", "c_proj")),
-        blocks=(1, 4),
+        blocks=(2, 5),
     ),
     "HuggingFaceTB/SmolLM2-135M-Instruct": Layout(
         *(f"model.layers.{{}}.{name}" for name in ("post_attention_layernorm", "self_attn")),
         *(f"model.layers.{{}}.self_attn.{name}" for name in ("q_proj", "o_proj")),
         *(f"model.layers.{{}}.mlp.{name}" for name in ("up_proj", "act_fn", "down_proj")),
-        blocks=(4, 21),
+        blocks=(7, 25),
     ),
 }
 
@@ -138,7 +143,11 @@ class Hunt:
         return json.loads(subprocess.run(command, cwd=self.folder, capture_output=True, check=False).stdout)
 
     def copy(self, dtype: str) -> Any:
-        return copy.deepcopy(self.model).to(DTYPES[dtype])
+        """As from_pretrained does, it leaves buffers alone: Module.to would round RoPE's frequencies, a real fault."""
+        model = copy.deepcopy(self.model)
+        for parameter in model.parameters():
+            parameter.data = parameter.data.to(DTYPES[dtype])
+        return model
 
 
 def try_clean(hunt: Hunt, text: str, score: Counter[str]) -> None:
@@ -182,7 +191,7 @@ def main() -> None:
             for text in TEXTS:
                 hunt.dump(hunt.model, text, "baseline")
                 try_clean(hunt, text, score)
-                if text is TEXTS[0] and not options.clean_only:
+                if text is TEXTS[-1] and not options.clean_only:
                     try_faults(hunt, text, layout, score)
         print(dict(score), flush=True)
 

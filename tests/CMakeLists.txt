@@ -46,3 +46,8 @@ if(TARGET Torch::Cpu)
     set_target_properties(ts_test_oracle PROPERTIES CXX_STANDARD 17)
     tensorscope_tests(torch LINK ts_compare ts_rotate ts_test_oracle)
 endif()
+
+# The capture script needs a Python with PyTorch, which for Debian's package is the system's own.
+set(TENSORSCOPE_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has PyTorch")
+add_test(NAME CaptureTest COMMAND ${TENSORSCOPE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/python/test_capture.py)
+set_tests_properties(CaptureTest PROPERTIES LABELS python ENVIRONMENT TENSORSCOPE=$<TARGET_FILE:tensorscope>)

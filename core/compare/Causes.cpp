@@ -19,25 +19,52 @@ bool hasNonFinite(const PairRow& row) {
     return row.metrics && row.metrics->nonFiniteMismatch > 0;
 }
 
+std::string placeOf(const PairRow& row) {
+    return !row.hints.empty() && row.hints.back().kind == "slices" ? row.hints.back().text : "";
+}
+
+std::string_view moduleOf(const PairRow& row) {
+    const std::size_t dot = row.name.rfind('.');
+    return std::string_view(row.name).substr(0, dot == std::string::npos ? 0 : dot);
+}
+
 /// What the earlier rows show, those of cause `layout` aside.
 struct History {
     double largestError = 0;
     bool hasIntroduced = false;
     bool hasNonFinite = false;
+    /// The text of the place where the latest error was introduced, if it had one.
+    std::string place;
 
     Cause causeOf(const PairRow& row) const {
         if (row.hints.empty() && row.error() <= row.roundingLimit)
             return row.error() == 0 ? Cause::None : Cause::Rounding;
-        if (row.error() > 3 * largestError || (ts::hasNonFinite(row) && !hasNonFinite) ||
-            (!row.hints.empty() && !hasIntroduced))
+        // An error that stays in its place has only been magnified, as by a norm after a huge first token.
+        const bool hasJumped = row.error() > 3 * largestError && (place.empty() || placeOf(row) != place);
+        if (hasJumped || (ts::hasNonFinite(row) && !hasNonFinite) || (!row.hints.empty() && !hasIntroduced))
             return Cause::Introduced;
         return hasIntroduced ? Cause::Inherited : Cause::Accumulated;
     }
 };
 
+using Rows = std::vector<PairRow>;
+
+/// A q in another order leaves k and v sound, and shows only where the three meet: a few rows on, in the same module,
+/// as a large error of no particular kind.
+bool breaksItsModule(Rows::const_iterator row, Rows::const_iterator end, const History& history) {
+    const auto near = std::min<std::ptrdiff_t>(end - row, 5);
+    const auto broken = std::find_if(row + 1, row + near, [&](const PairRow& later) {
+        return playsAPart(later) && history.causeOf(later) == Cause::Introduced;
+    });
+    return broken != row + near && !moduleOf(*row).empty() && moduleOf(*broken) == moduleOf(*row) &&
+           broken->error() > 0.1 && (broken->hints.empty() || !placeOf(*broken).empty());
+}
+
 } // namespace
 
-void assignCauses(std::vector<PairRow>& rows) {
+void assignCauses(Rows& rows) {
+    // A port that stores values differently does so in q and k alike, or in every layer.
+    const bool isLayoutLone = std::ranges::count_if(rows, hasLayoutHint) == 1;
     History history;
     auto witness = rows.begin();
     for (auto row = rows.begin(); row != rows.end(); ++row) {
@@ -47,13 +74,17 @@ void assignCauses(std::vector<PairRow>& rows) {
         // Another layout is harmless if the next row in the usual one is sound.
         witness = std::find_if(std::max(witness, row), rows.end(),
                                [](const PairRow& later) { return playsAPart(later) && !hasLayoutHint(later); });
-        const bool isHarmless =
-            hasLayoutHint(*row) && witness != rows.end() && history.causeOf(*witness) != Cause::Introduced;
+        const bool isHarmless = hasLayoutHint(*row) && witness != rows.end() &&
+                                history.causeOf(*witness) != Cause::Introduced &&
+                                !(isLayoutLone && breaksItsModule(row, rows.end(), history));
         row->cause = isHarmless ? Cause::Layout : history.causeOf(*row);
         row->errorBefore = history.largestError;
-        history = {std::max(history.largestError, isHarmless ? 0 : row->error()),
-                   history.hasIntroduced || row->cause == Cause::Introduced,
-                   history.hasNonFinite || hasNonFinite(*row)};
+        history.largestError = std::max(history.largestError, isHarmless ? 0 : row->error());
+        history.hasNonFinite = history.hasNonFinite || hasNonFinite(*row);
+        if (row->cause == Cause::Introduced) {
+            history.hasIntroduced = true;
+            history.place = placeOf(*row);
+        }
     }
 }
 

@@ -1,8 +1,10 @@
 #include "core/compare/Diagnosis.h"
 #include "core/cpu/Batches.h"
+#include "core/cpu/CpuBackend.h"
 #include "core/cpu/Parallel.h"
 #include "core/diagnosis/Detectors.h"
 #include "core/diagnosis/RoundingLimit.h"
+#include "core/tensor/Assembled.h"
 
 #include <algorithm>
 
@@ -40,6 +42,39 @@ std::optional<Hint> hintFor(const PairRow& row, double limit, const Control& con
             if (std::optional<Hint> hint = detector(evidence))
                 return hint;
     return detect::place(evidence, limit);
+}
+
+/// The relative error in some slices of a row; 0 if it has no such slices.
+double errorIn(const PairRow& row, const Shape& shape, std::size_t axis, const std::vector<Box>& places,
+               const Control& control) {
+    const Shape own = row.metrics ? row.target->shape() : Shape();
+    if (axis >= own.size() || !std::equal(shape.begin(), shape.begin() + static_cast<Index>(axis) + 1, own.begin()))
+        return 0;
+    const auto partOf = [&](const TensorPtr& side) {
+        std::vector<Stretch> stretches;
+        stretches.reserve(places.size());
+        for (const Box& place : places)
+            stretches.push_back({reshaped(side, own), place.start[axis], place.extent[axis]});
+        return stitched(std::move(stretches), axis);
+    };
+    const DiffSums sums = cpuBackend()->diff(*partOf(row.baseline), *partOf(row.target), {}, control);
+    return sums.sumDD == 0 ? 0 : static_cast<double>(std::sqrt(2 * sums.sumDD / (sums.sumXX + sums.sumYY)));
+}
+
+/// In a trained model, rounding error can grow in one sensitive token until that stands out. Its slices were then
+/// already far off in the rows just before, which had no hint.
+bool hasGrownInPlace(std::span<const PairRow> earlier, const PairRow& row, const Control& control) {
+    if (row.hints.size() != 1 || row.hints[0].kind != "slices" || row.error() > row.roundingLimit)
+        return false;
+    const Hint& hint = row.hints[0];
+    const auto axis = static_cast<std::size_t>(*std::get<Cell>(hint.fields.front().second).number());
+    const double error = errorIn(row, row.target->shape(), axis, hint.places, control);
+    earlier = earlier.last(std::min<std::size_t>(earlier.size(), 3));
+    return std::ranges::all_of(earlier, [](const PairRow& before) { return before.hints.empty(); }) &&
+           std::ranges::any_of(earlier, [&](const PairRow& before) {
+               return before.error() <= before.roundingLimit &&
+                      3 * errorIn(before, row.target->shape(), axis, hint.places, control) >= error;
+           });
 }
 
 template <class Work> void guarded(PairRow& row, Work work) {
@@ -90,6 +125,11 @@ void findHints(std::vector<PairRow>& rows, const Control& control) {
         }
         examine(std::span(rows).subspan(first, end - first),
                 control.part(1.0 * first / rows.size(), 1.0 * end / rows.size()));
+        for (std::size_t at = first; at < end; ++at)
+            guarded(rows[at], [&] {
+                if (hasGrownInPlace(std::span(rows).first(at), rows[at], control.quiet()))
+                    rows[at].hints.clear();
+            });
         if (const PairRow& last = rows[end - 1]; mayRaise && last.hints.empty())
             carried = std::min(last.roundingLimit, bfloatLimit);
     }

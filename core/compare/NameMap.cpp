@@ -21,7 +21,7 @@ std::string rewriteOf(std::string_view replacement) {
 
 } // namespace
 
-NameMap::NameMap(std::string_view text, std::string path) : m_path(std::move(path)) {
+NameMap::NameMap(std::string_view text, std::string path) : m_path(std::move(path)), m_text(text) {
     if (text.starts_with("\xEF\xBB\xBF"))
         text.remove_prefix(3);
     int number = 0;

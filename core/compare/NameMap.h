@@ -15,6 +15,7 @@ public:
     static NameMap fromFile(const std::string& path);
 
     const std::string& path() const { return m_path; }
+    const std::string& text() const { return m_text; }
     std::string rename(std::string name) const;
 
 private:
@@ -24,6 +25,7 @@ private:
     };
 
     std::string m_path;
+    std::string m_text;
     std::vector<Line> m_lines;
 };
 

@@ -1,5 +1,7 @@
 #include "app/gui/compare/ComparePage.h"
 
+#include "app/gui/compare/PairingDialog.h"
+#include "core/base/Text.h"
 #include "core/compare/ComparisonReport.h"
 
 #include <QApplication>
@@ -21,6 +23,16 @@ QString figuresOf(const Metrics& metrics) {
     return metrics.compared > 0 && metrics.nonFiniteMismatch + metrics.nonFiniteEqual > 0
                ? QObject::tr("Where both are finite:  %1").arg(line)
                : line;
+}
+
+QString causeText(Cause cause) {
+    constexpr std::array texts{"An error is introduced here.",
+                               "Its error is inherited from earlier pairs.",
+                               "Its error has grown slowly, as rounding does.",
+                               "Only the layout differs, to no effect.",
+                               "Rounding explains its error.",
+                               "The two are equal."};
+    return QObject::tr(texts[static_cast<std::size_t>(cause)]);
 }
 
 QString kindOf(const PairRow& row) {
@@ -45,9 +57,16 @@ ComparePage::ComparePage(Session& session)
     m_name->setBold(true);
     m_verdict->setBold(true);
     QVBoxLayout* layout = tightColumn(this);
-    QHBoxLayout* heading = row({m_name, m_kind, m_verdict, nullptr, m_otherSide, m_worst}, {8, 6, 8, 0});
+    QHBoxLayout* heading = row({m_name, m_kind, m_verdict, nullptr, m_pairByHand, m_otherSide, m_worst}, {8, 6, 8, 0});
     heading->setSpacing(16);
+    m_origin->setBold(true);
+    m_originLine->setAutoFillBackground(true);
+    m_originLine->setBackgroundRole(QPalette::AlternateBase);
+    m_originLine->setLayout(row({m_origin, nullptr, m_toOrigin}, {8, 2, 8, 2}));
+    m_origin->setMinimumHeight(m_toOrigin->sizeHint().height());
+    layout->addWidget(m_originLine);
     layout->addLayout(heading);
+    layout->addLayout(row({m_hints, nullptr}, {8, 0, 8, 2}));
     layout->addLayout(row({m_figures, nullptr}, {8, 0, 8, 4}));
     layout->addWidget(m_slicing);
     layout->addWidget(m_splitter, 1);
@@ -59,6 +78,11 @@ ComparePage::ComparePage(Session& session)
     m_splitter->restoreState(QSettings().value("compare/splitter").toByteArray());
 
     connect(m_worst, &QToolButton::clicked, &m_finder, &CellFinder::goToWorst);
+    connect(m_toOrigin, &QToolButton::clicked, this, &ComparePage::goToOrigin);
+    connect(m_pairByHand, &QToolButton::clicked, this,
+            [this] { askForPartner(m_session, m_run.rows(), *m_list->selected(), this); });
+    connect(&m_view, &PairView::cellsChanged, this, &ComparePage::showDiagnosis);
+    connect(&m_run, &ComparisonRun::rowsChanged, this, &ComparePage::showDiagnosis);
     connect(m_otherSide, &QToolButton::clicked, this, [this] {
         m_showsTargetSide = !m_showsTargetSide;
         showSelection();
@@ -88,12 +112,12 @@ QString ComparePage::lack() const {
 void ComparePage::follow(const TensorLink& link) {
     const std::vector<PairRow>& rows = m_run.rows();
     const auto row = std::ranges::find_if(rows, [&](const PairRow& each) {
-        return each.baseline.get() == link.tensor || each.target.get() == link.tensor;
+        return each.holds(link.tensor, Side::Baseline) || each.holds(link.tensor, Side::Target);
     });
     if (row == rows.end())
         return emit m_session.said(tr("The Compare page does not list that tensor yet"));
     emit wanted();
-    m_showsTargetSide = row->target.get() == link.tensor;
+    m_showsTargetSide = row->holds(link.tensor, Side::Target);
     m_list->select(row - rows.begin());
     m_maps->leadingMap().setFocus();
     link.toExtreme ? m_finder.goToExtreme(m_showsTargetSide && row->isComparable() ? Target : Baseline)
@@ -129,9 +153,11 @@ void ComparePage::makeCommands() {
         makeAction(tr("&Baseline in the target's place\tHold B"), {}, [this](bool held) { m_maps->setFlicker(held); });
     flicker->setCheckable(true);
 
-    ownCommands().edit = {makeAction(tr("Clear the &brush, then the region"), Qt::Key_Escape, [this] {
-        m_view.brush() ? m_view.setBrush({}) : m_view.viewport().setRegion({});
-    })};
+    ownCommands().edit = {
+        makeAction(tr("Clear the &brush, then the region"), Qt::Key_Escape,
+                   [this] { m_view.brush() ? m_view.setBrush({}) : m_view.viewport().setRegion({}); }),
+        makeAction(tr("&Names and dims…"), Qt::CTRL | Qt::Key_M,
+                   [this] { (new PairingDialog(m_session, this))->open(); })};
     ownCommands().view = {
         inPlots(makeAction(tr("&Linear or log10 colours"), Qt::Key_L, [this] { m_maps->colours().toggleLog(); })),
         logCounts,
@@ -144,6 +170,7 @@ void ComparePage::makeCommands() {
         makeAction(tr("To &index…"), Qt::CTRL | Qt::Key_G, [this] { m_finder.askForIndex(); }),
         makeAction(tr("To &worst element"), Qt::CTRL | Qt::Key_J, [this] { m_finder.goToWorst(); }),
         nullptr,
+        makeAction(tr("To the &origin"), Qt::CTRL | Qt::Key_I, [this] { goToOrigin(); }),
         makeAction(tr("&Next failing pair"), Qt::Key_F8, [goToFailure] { goToFailure(1); }),
         makeAction(tr("&Previous failing pair"), Qt::SHIFT | Qt::Key_F8, [goToFailure] { goToFailure(-1); }),
         nullptr,
@@ -194,6 +221,7 @@ void ComparePage::suggestWorstSlice() {
 void ComparePage::showHeading() {
     const PairRow* row = selectedRow();
     m_otherSide->setVisible(row && row->status == Status::ShapeMismatch);
+    m_pairByHand->setVisible(row && row->isUnmatched() && !m_run.isAlone());
     m_otherSide->setText(m_showsTargetSide ? tr("Show the baseline") : tr("Show the target"));
     m_name->setText(row ? shown(row->label()) : QString());
     m_kind->setText(row ? kindOf(*row) : QString());
@@ -211,6 +239,46 @@ void ComparePage::showHeading() {
     else
         m_verdict->setText(row->status == Status::Pending ? tr("measuring…") : shown(row->explanation()),
                            &Ink::doubtful);
+}
+
+void ComparePage::showDiagnosis() {
+    const Comparison& comparison = m_run.comparison();
+    const std::optional<std::size_t> origin = originOf(comparison.rows);
+    const bool isDiagnosed =
+        std::ranges::any_of(comparison.rows, [](const PairRow& each) { return each.cause.has_value(); });
+    const std::string verdict = isDiagnosed ? comparison.verdict() + " " + comparison.orderCaveat() : "";
+    m_originLine->setVisible(comparison.target != nullptr);
+    if (!trimmed(verdict).empty())
+        m_origin->setText(shown(verdict), origin ? &Ink::bad : &Ink::doubtful);
+    else if (isDiagnosed)
+        m_origin->setText(tr("No pair differs by more than rounding explains."), &Ink::good);
+    else
+        m_origin->setText(m_run.isMeasuring() ? tr("Looking for the origin…") : tr("Nothing was diagnosed."),
+                          &Ink::faint);
+    m_toOrigin->setVisible(origin && origin != m_list->selected());
+
+    const PairRow* row = selectedRow();
+    QStringList texts;
+    std::vector<CellRect> outlines;
+    for (const Hint& hint : row ? row->hints : std::vector<Hint>()) {
+        texts << shown(hint.text);
+        for (const Box& place : hint.places)
+            if (const auto cells =
+                    m_view.slice().shape == row->target->shape() ? m_view.slice().cellsOf(place) : std::nullopt)
+                outlines.push_back(*cells);
+    }
+    if (row && row->cause)
+        texts.prepend(causeText(*row->cause));
+    m_hints->setText(texts.join(' '));
+    m_hints->setVisible(comparison.target != nullptr);
+    m_view.viewport().setOutlines(std::move(outlines));
+}
+
+void ComparePage::goToOrigin() {
+    if (const std::optional<std::size_t> origin = originOf(m_run.rows()))
+        m_list->select(*origin);
+    else
+        emit m_session.said(tr("There is no origin"));
 }
 
 std::optional<Export> ComparePage::exportTables() const {

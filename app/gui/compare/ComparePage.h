@@ -38,6 +38,8 @@ private:
     Subject subjectOf(const PairRow& row) const;
     void showSelection();
     void showHeading();
+    void showDiagnosis();
+    void goToOrigin();
     void suggestWorstSlice();
     void follow(const TensorLink& link);
 
@@ -54,6 +56,13 @@ private:
     ElidedLabel* m_kind = new ElidedLabel("pairKind");
     ElidedLabel* m_verdict = new ElidedLabel("pairStatus");
     ElidedLabel* m_figures = new ElidedLabel("pairFigures");
+    QWidget* m_originLine = new QWidget;
+    ElidedLabel* m_origin = new ElidedLabel("origin");
+    ElidedLabel* m_hints = new ElidedLabel("pairHints");
+    QToolButton* m_toOrigin =
+        toolButton("toOrigin", tr("Go to the origin"), tr("Select the pair where the error enters (Ctrl+I)"));
+    QToolButton* m_pairByHand =
+        toolButton("pairByHand", tr("Pair with…"), tr("Choose its partner among the unmatched tensors"));
     QToolButton* m_worst;
     /// For a shape mismatch, which shows one side at a time.
     QToolButton* m_otherSide;

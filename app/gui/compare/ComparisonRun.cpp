@@ -10,7 +10,7 @@ using Urgent = std::shared_ptr<std::atomic<std::size_t>>;
 
 /// Measures a private copy of the rows, and posts those that are done to `deliver` a few times a second.
 template <class Row, class Measure, class Deliver>
-void measureInStages(std::vector<Row> rows, const std::vector<Index>& sizes, const Urgent& urgent,
+void measureInStages(std::vector<Row>& rows, const std::vector<Index>& sizes, const Urgent& urgent,
                      const JobContext& context, Measure measureRow, Deliver deliver) {
     std::vector<std::pair<std::size_t, Row>> done;
     QElapsedTimer sincePost;
@@ -22,7 +22,7 @@ void measureInStages(std::vector<Row> rows, const std::vector<Index>& sizes, con
     const auto finished = [&](std::span<const std::size_t> items) {
         bool awaited = false;
         for (const std::size_t item : items) {
-            done.emplace_back(item, std::move(rows[item]));
+            done.emplace_back(item, rows[item]);
             awaited = awaited || item == *urgent;
         }
         if (awaited || items.size() == 1 || sincePost.elapsed() > 100)
@@ -66,6 +66,7 @@ ComparisonRun::ComparisonRun(Session& session)
         if (kind == SourceKind::Dump)
             restart();
     });
+    connect(&session, &Session::pairingChanged, this, &ComparisonRun::restart);
 }
 
 void ComparisonRun::restart() {
@@ -82,22 +83,30 @@ void ComparisonRun::restart() {
                 judge(own, m_criteria); // the threshold may have changed meanwhile
         emit rowsChanged();
     };
-    const auto compareBoth = [=, this, backend = m_session.backend(),
-                              urgent = m_urgent](const DumpPtr& first, const DumpPtr& second,
-                                                 const CompareOptions& options, const JobContext& context) {
+    using Steps = std::pair<std::optional<Index>, std::optional<Index>>;
+    const auto compareBoth = [=, this, backend = m_session.backend(), urgent = m_urgent](
+                                 const DumpPtr& first, const DumpPtr& second, const PairingRecipe& recipe,
+                                 const Steps& steps, const JobContext& context) {
+        CompareOptions options{recipe.options()};
+        std::tie(options.pairing.baselineStep, options.pairing.targetStep) = steps;
         const auto comparison = std::make_shared<Comparison>(planComparison(first, second, options));
         std::vector<PairRow> rows = comparison->rows;
         std::vector<Index> sizes = pendingSizes(rows);
         context.post([this, comparison] { adopt({comparison, nullptr}); });
         measureInStages(
-            std::move(rows), sizes, urgent, context,
+            rows, sizes, urgent, context,
             [&](PairRow& row, const Control& control) { measure(row, options, *backend, control); }, deliverPairs);
-        context.post([this] { finish(); });
+        findHints(rows, context.control);
+        assignCauses(rows);
+        context.post([this, diagnosed = std::make_shared<std::vector<PairRow>>(std::move(rows))] {
+            std::ranges::move(*diagnosed, m_comparison->rows.begin());
+            judgeAll();
+            finish();
+        });
     };
-    if (baseline && target) {
-        const CompareOptions options{.pairing = {.baselineStep = baseline->step, .targetStep = target->step}};
-        return m_job.start(tr("Comparing"), std::bind_front(compareBoth, baseline->dump, target->dump, options));
-    }
+    if (baseline && target)
+        return m_job.start(tr("Comparing"), std::bind_front(compareBoth, baseline->dump, target->dump,
+                                                            m_session.pairing(), Steps(baseline->step, target->step)));
 
     const auto deliverTensors = [this](const std::vector<std::pair<std::size_t, TensorRow>>& batch) {
         for (const auto& [index, row] : batch)
@@ -117,7 +126,7 @@ void ComparisonRun::restart() {
         std::ranges::transform(rows, sizes.begin(), [](const TensorRow& row) { return row.tensor->count(); });
         context.post([this, comparison, inspection] { adopt({comparison, inspection}); });
         measureInStages(
-            std::move(rows), sizes, urgent, context,
+            rows, sizes, urgent, context,
             [&](TensorRow& row, const Control& control) { measure(row, {}, *backend, control); }, deliverTensors);
         context.post([this] { finish(); });
     });
@@ -157,10 +166,14 @@ bool ComparisonRun::isBad(std::size_t row) const {
 void ComparisonRun::setThreshold(double threshold) {
     m_criteria.threshold = threshold;
     m_comparison->options.criteria = m_criteria;
+    judgeAll();
+    emit rowsChanged();
+}
+
+void ComparisonRun::judgeAll() {
     for (PairRow& row : m_comparison->rows)
         if (row.metrics)
             judge(row, m_criteria);
-    emit rowsChanged();
 }
 
 Table ComparisonRun::table() const {

@@ -15,6 +15,7 @@ class ComparisonRun : public QObject {
 public:
     explicit ComparisonRun(Session& session);
 
+    Session& session() const { return m_session; }
     bool isAlone() const { return m_inspection != nullptr; }
     const std::vector<PairRow>& rows() const { return m_comparison->rows; }
     const std::vector<TensorRow>& tensors() const { return m_inspection->rows; }
@@ -48,6 +49,7 @@ private:
     void restart();
     void adopt(Plan plan);
     void finish();
+    void judgeAll();
 
     Session& m_session;
     std::shared_ptr<Comparison> m_comparison = std::make_shared<Comparison>();

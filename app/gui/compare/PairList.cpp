@@ -7,6 +7,33 @@ namespace {
 
 enum StatusChoice { Any, Failed, Passed, Unmatched };
 
+/// Null for the plain colour.
+Pen penOf(const PairRow& row, bool isBad) {
+    switch (row.cause.value_or(Cause::None)) {
+    case Cause::Introduced: return &Ink::bad;
+    case Cause::Inherited: return &Ink::doubtful;
+    case Cause::Accumulated: return &Ink::accent;
+    case Cause::Layout: return &Ink::good;
+    default: return isBad ? &Ink::text : nullptr;
+    }
+}
+
+std::vector<LegendEntry> legendOf(const std::vector<StripBar>& bars, bool isAlone) {
+    std::vector<LegendEntry> legend;
+    if (std::ranges::count(bars, true, &StripBar::nonFinite) > 0)
+        legend.push_back({Mark::Nan, QObject::tr("NaN or Inf")});
+    for (const auto& [pen, name] : {std::pair(&Ink::bad, "introduced"),
+                                    {&Ink::doubtful, "inherited"},
+                                    {&Ink::accent, "accumulated"},
+                                    {&Ink::good, "layout"},
+                                    {&Ink::text, "failed"}})
+        if (!isAlone && std::ranges::count(bars, pen, &StripBar::pen) > 0)
+            legend.push_back({Mark::Square, QObject::tr(name), pen});
+    if (std::ranges::any_of(bars, [](const StripBar& bar) { return !std::isnan(bar.reference); }))
+        legend.push_back({Mark::Line, QObject::tr("known good"), &Ink::baseline});
+    return legend;
+}
+
 } // namespace
 
 PairList::PairList(ComparisonRun& run)
@@ -21,6 +48,7 @@ PairList::PairList(ComparisonRun& run)
     QVBoxLayout* layout = tightColumn(this);
     layout->addLayout(row({m_filter, m_status}, {8, 8, 8, 3}));
     layout->addLayout(row({m_metric, nullptr, m_count}));
+    layout->addLayout(row({m_knownGood}, {8, 0, 8, 0}));
     layout->addWidget(m_strip);
     layout->addWidget(m_table, 1);
     m_table->rows().setRowHelp([this](std::size_t row) {
@@ -31,6 +59,7 @@ PairList::PairList(ComparisonRun& run)
     connect(m_filter, &QLineEdit::textChanged, this, &PairList::applyFilter);
     connect(m_status, &QComboBox::activated, this, &PairList::applyFilter);
     connect(m_metric, &QComboBox::activated, this, &PairList::showStrip);
+    connect(m_knownGood, &KnownGood::changed, this, &PairList::showStrip);
     connect(m_strip, &ErrorStrip::rowClicked, this, &PairList::select);
     connect(m_strip, &ErrorStrip::toleranceClicked, this, &PairList::askForTolerance);
     connect(m_table, &TableView::rowChosen, this, [this](std::size_t row) {
@@ -85,17 +114,19 @@ void PairList::followRows() {
     m_table->rows().refresh(dependsOnFigures && !m_run.isMeasuring());
     showStrip();
     const std::vector<PairRow>& rows = m_run.rows();
-    for (std::size_t row = 0; m_followsFirstFailure && row < rows.size(); ++row) {
+    std::optional<std::size_t> wanted = m_followsFirstFailure ? originOf(rows) : std::nullopt;
+    for (std::size_t row = 0; m_followsFirstFailure && !wanted && row < rows.size(); ++row) {
         const bool known = m_run.isAlone() ? m_run.tensors()[row].stats || m_run.tensors()[row].problem
                                            : rows[row].status != Status::Pending;
         if (!known)
             break;
-        if (m_run.isAlone() ? m_run.isBad(row) : rows[row].diverges()) {
-            keepSelection();
-            if (selected() != row)
-                setSelected(row);
-        }
+        if (m_run.isAlone() ? m_run.isBad(row) : rows[row].diverges())
+            wanted = row;
     }
+    if (wanted && !m_run.isMeasuring())
+        keepSelection();
+    if (wanted && selected() != wanted)
+        setSelected(wanted);
 }
 
 bool PairList::hasStatus(std::size_t row, int wanted) const {
@@ -123,22 +154,19 @@ void PairList::showStrip() {
     const TableModel& model = m_table->rows();
     const std::string key = m_metric->currentData().toString().toStdString();
     const Column& column = model.table().columns[model.columnOf(key).value_or(0)];
+    const std::vector<double> references = m_knownGood->figuresFor(rows, key);
     std::vector<StripBar> bars(rows.size());
     for (std::size_t row = 0; row < rows.size(); ++row) {
         const bool bad = m_run.isBad(row);
         const bool nonFinite = m_run.isAlone() ? bad && !m_run.tensors()[row].problem
                                                : bad && rows[row].metrics && rows[row].metrics->nonFiniteMismatch > 0;
-        bars[row] = {column.cell(row).number().value_or(std::nan("")), bad, nonFinite, true};
+        bars[row] = {column.cell(row).number().value_or(std::nan("")),   bad, nonFinite, true, penOf(rows[row], bad),
+                     references.empty() ? std::nan("") : references[row]};
     }
     for (const std::size_t row : model.shownRows())
         bars[row].faded = false;
     const auto failures = std::ranges::count(bars, true, &StripBar::failed);
-    std::vector<LegendEntry> legend;
-    if (std::ranges::count(bars, true, &StripBar::nonFinite) > 0)
-        legend.push_back({Mark::Nan, tr("NaN or Inf")});
-    if (failures > 0 && !m_run.isAlone())
-        legend.push_back({Mark::Square, tr("failed"), &Ink::bad});
-    m_strip->setLegend(std::move(legend));
+    m_strip->setLegend(legendOf(bars, m_run.isAlone()));
     m_strip->setTitle(tr("%1 (log)").arg(m_metric->currentText()));
     m_strip->setAxisLabels(tr("# in execution order"), {});
     m_strip->setNote(rows.empty() ? tr("No tensors are open") : QString());

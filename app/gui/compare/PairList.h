@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/compare/ComparisonRun.h"
+#include "app/gui/compare/KnownGood.h"
 #include "app/gui/plots/ErrorStrip.h"
 #include "app/gui/shell/Controls.h"
 #include "app/gui/shell/TableView.h"
@@ -20,7 +21,8 @@ public:
     const TableView& table() const { return *m_table; }
     std::optional<std::size_t> selected() const { return m_table->currentRow(); }
     void select(std::size_t row);
-    /// Until this is called, or the user selects a row, the selection moves to the first failure once that is known.
+    /// Until this is called, or the user selects a row, the selection moves to the first failure, and then to the
+    /// origin, as each becomes known.
     void keepSelection() { m_followsFirstFailure = false; }
     /// Selects the next failing row that is shown, going round; false if there is none.
     bool selectFailure(int direction);
@@ -45,6 +47,7 @@ private:
     QComboBox* m_status;
     QComboBox* m_metric;
     ElidedLabel* m_count = new ElidedLabel("rowCount");
+    KnownGood* m_knownGood = new KnownGood(m_run.session());
     ErrorStrip* m_strip = new ErrorStrip;
     TableView* m_table = new TableView;
     bool m_followsFirstFailure = true;

@@ -48,6 +48,16 @@ CellPosition Slice::cellOf(const Coordinate& coordinate) const {
             columnAxis == Pooling::noAxis ? 0 : coordinate[columnAxis]};
 }
 
+std::optional<CellRect> Slice::cellsOf(const Box& box) const {
+    for (const int axis : otherAxes())
+        if (indices[axis] != all &&
+            (indices[axis] < box.start[axis] || indices[axis] >= box.start[axis] + box.extent[axis]))
+            return std::nullopt;
+    const CellPosition first = cellOf(box.start);
+    const CellPosition size = cellOf(box.extent);
+    return CellRect{first.row, first.column, std::max<Index>(size.row, 1), std::max<Index>(size.column, 1)};
+}
+
 bool Slice::holds(const Coordinate& coordinate) const {
     return coordinate.size() == shape.size() && through(coordinate) == *this;
 }

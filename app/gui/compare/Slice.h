@@ -30,6 +30,8 @@ struct Slice {
         return {rowAxis, columnAxis, plan.rowsPerBucket, plan.columnsPerBucket};
     }
     CellPosition cellOf(const Coordinate& coordinate) const;
+    /// The cells of a box that are drawn; nothing if it lies in other slices.
+    std::optional<CellRect> cellsOf(const Box& box) const;
     bool holds(const Coordinate& coordinate) const;
     /// The slice that holds a position; axes that are pooled across stay so.
     Slice through(const Coordinate& coordinate) const;

@@ -43,8 +43,10 @@ void ErrorStrip::scaleValues() {
         if (value > 0 && std::isfinite(value))
             values.include({value, value});
     };
-    for (const StripBar& bar : m_bars)
+    for (const StripBar& bar : m_bars) {
         include(bar.value);
+        include(bar.reference);
+    }
     include(m_tolerance.value_or(0));
     if (values.low > values.high)
         values = {1e-6, 1};
@@ -71,7 +73,8 @@ std::size_t ErrorStrip::rowsPerBar() const {
 
 std::size_t ErrorStrip::worstOf(std::size_t first, std::size_t count) const {
     const auto badness = [](const StripBar& bar) {
-        return std::tuple(!bar.faded, bar.nonFinite, bar.failed, std::isnan(bar.value) ? -1 : bar.value);
+        return std::tuple(!bar.faded, bar.pen == &Ink::bad, bar.nonFinite, bar.failed,
+                          std::isnan(bar.value) ? -1 : bar.value);
     };
     const auto rows = std::span(m_bars).subspan(first, std::min(count, m_bars.size() - first));
     return first + (std::ranges::max_element(rows, {}, badness) - rows.begin());
@@ -118,10 +121,15 @@ void ErrorStrip::paintData(QPainter& painter, const Ink& ink) {
         if (measured || bar.failed) // a failure that has no figure is a full bar
             painter.fillRect(QRectF(QPointF(column.left(), measured ? std::min(top, box.bottom() - 2) : box.top()),
                                     column.bottomRight() - QPointF(gap, 0)),
-                             blend(bar.failed ? ink.bad : blend(ink.faint, ink.paper, 0.4), ink.paper,
+                             blend(bar.pen ? ink.*bar.pen : blend(ink.faint, ink.paper, 0.4), ink.paper,
                                    bar.faded  ? 0.8
                                    : measured ? 0
                                               : 0.5));
+        if (!std::isnan(bar.reference))
+            painter.fillRect(QRectF(column.left(),
+                                    (bar.reference > 0 ? toPixel(0, bar.reference).y() : box.bottom() - 1) - 1,
+                                    column.width(), 2),
+                             ink.baseline);
         if (bar.nonFinite && column.center().x() > lastMark + 8) {
             lastMark = column.center().x();
             painter.setOpacity(bar.faded ? 0.25 : 1);

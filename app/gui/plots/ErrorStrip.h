@@ -11,6 +11,10 @@ struct StripBar {
     bool nonFinite = false;
     /// Left out by the table's filter.
     bool faded = false;
+    /// Null for grey.
+    Pen pen = nullptr;
+    /// The same figure of a sound run, drawn as a line.
+    double reference = std::numeric_limits<double>::quiet_NaN();
 };
 
 /// One bar for each row of a table, in its own order, on a log axis. Bars thinner than a pixel fold into the worst.
@@ -31,7 +35,7 @@ public:
     QRect toleranceLabel() const;
     QString dataText() const override;
     void fit() override;
-    QSize sizeHint() const override { return {200, lineHeight() * 9}; }
+    QSize sizeHint() const override { return {200, lineHeight() * 10}; }
 
 signals:
     void rowClicked(std::size_t row);
@@ -40,6 +44,7 @@ signals:
 protected:
     void paintData(QPainter& painter, const Ink& ink) override;
     void zoomAbout(QPointF point, double factor) override;
+    bool hasLegendLine() const override { return true; }
     bool event(QEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;

@@ -191,6 +191,11 @@ void Heatmap::paintSelection(QPainter& painter, const Ink& ink) {
     painter.setRenderHint(QPainter::Antialiasing, false);
     painter.setBrush(Qt::NoBrush);
     const std::array<QPen, 2> twoTone{QPen(Qt::white, 1), QPen(Qt::black, 1, Qt::DashLine)};
+    for (const QPen& pen : {QPen(Qt::white, 3), QPen(Qt::black, 1)}) {
+        painter.setPen(pen);
+        for (const CellRect& cells : m_viewport.outlines())
+            painter.drawRect(rectOf(cells).adjusted(-2, -2, 2, 2) & QRectF(area()).adjusted(1, 1, -2, -2));
+    }
     if (const std::optional<CellRect>& region = m_draggedRegion ? m_draggedRegion : m_viewport.region()) {
         QPainterPath outside;
         outside.addRect(area());

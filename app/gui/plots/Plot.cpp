@@ -118,7 +118,8 @@ QRect Plot::area() const {
     const QFontMetrics small(smallFont());
     const int left = small.horizontalAdvance('0') * m_tickDigits + (m_y.label.isEmpty() ? 0 : small.height()) + 9;
     const int bottom = small.height() * (m_x.label.isEmpty() ? 1 : 2) + 6;
-    const QRect inner = rect().marginsRemoved({left, lineHeight() + 8, 10, bottom});
+    const QRect inner =
+        rect().marginsRemoved({left, lineHeight() + 8 + (hasLegendLine() ? small.height() : 0), 10, bottom});
     return {inner.topLeft(), inner.size().expandedTo({1, 1})};
 }
 
@@ -205,7 +206,7 @@ void Plot::paintHeading(QPainter& painter, const Ink& ink) {
     painter.setFont(bold);
     painter.setPen(ink.*m_titlePen);
     const int titleWidth = painter.fontMetrics().horizontalAdvance(m_title);
-    const int beforeLegend = box.right() - total - titleWidth;
+    const int beforeLegend = box.right() - (hasLegendLine() ? 0 : total) - titleWidth;
     const int left =
         std::clamp(beforeLegend >= 4 ? beforeLegend : width() - 4 - titleWidth, 4, std::max(box.left(), 4));
     const QRect line(left, 3, width() - left - 2, lineHeight());
@@ -215,9 +216,11 @@ void Plot::paintHeading(QPainter& painter, const Ink& ink) {
         return;
 
     painter.setFont(smallFont());
-    const bool inLine = left + titleWidth + total <= box.right();
-    QPoint at = inLine ? QPoint(box.right() + 9 - total, line.center().y())
-                       : QPoint(box.right() - widest - 4, box.top() + 3 + small.height() / 2);
+    const bool inLine = hasLegendLine() || left + titleWidth + total <= box.right();
+    QPoint at = hasLegendLine()
+                    ? QPoint(std::clamp(width() + 6 - total, 2, box.left()), line.bottom() + 2 + small.height() / 2)
+                : inLine ? QPoint(box.right() + 9 - total, line.center().y())
+                         : QPoint(box.right() - widest - 4, box.top() + 3 + small.height() / 2);
     if (!inLine)
         painter.fillRect(
             QRect(at.x() - 3, box.top() + 2, widest + 6, small.height() * static_cast<int>(m_legend.size()) + 2),

@@ -81,6 +81,8 @@ protected:
     /// Painted after the frame, and not clipped to the area.
     virtual void paintOverlay(QPainter&, const Ink&) {}
     virtual void zoomAbout(QPointF, double) {}
+    /// Whether the legend has a line of its own below the title.
+    virtual bool hasLegendLine() const { return false; }
     virtual bool hasGrid() const { return true; }
     virtual std::vector<Tick> yTicks() const;
 

@@ -76,6 +76,11 @@ void Viewport::setRegion(std::optional<CellRect> region) {
     emit regionChanged();
 }
 
+void Viewport::setOutlines(std::vector<CellRect> outlines) {
+    m_outlines = std::move(outlines);
+    emit ringsChanged();
+}
+
 void Viewport::setRings(std::vector<CellPosition> rings) {
     m_rings = std::move(rings);
     emit ringsChanged();

@@ -54,6 +54,9 @@ public:
 
     const std::vector<CellPosition>& rings() const { return m_rings; }
     void setRings(std::vector<CellPosition> rings);
+    /// The cells that a hint speaks of. They are drawn with the rings.
+    const std::vector<CellRect>& outlines() const { return m_outlines; }
+    void setOutlines(std::vector<CellRect> outlines);
 
 signals:
     void viewChanged();
@@ -70,6 +73,7 @@ private:
     Channel m_crosshairChannel = Baseline;
     std::optional<CellRect> m_region;
     std::vector<CellPosition> m_rings;
+    std::vector<CellRect> m_outlines;
 };
 
 } // namespace ts::gui

@@ -28,6 +28,7 @@ Ranking::Ranking(Session& session)
         if (kind == SourceKind::Dump)
             list();
     });
+    connect(&session, &Session::pairingChanged, this, &Ranking::list);
 }
 
 std::vector<Channel> Ranking::sources() const {
@@ -77,7 +78,9 @@ void Ranking::list() {
         m_session.sources().openHolderOf(m_source == Target ? Role::Target : Role::Baseline, SourceKind::Dump);
     const Source* second =
         m_source == Difference ? m_session.sources().openHolderOf(Role::Target, SourceKind::Dump) : nullptr;
-    const PairingOptions steps{.baselineStep = first->step, .targetStep = second ? second->step : std::nullopt};
+    PairingOptions steps = m_session.pairing().options();
+    steps.baselineStep = first->step;
+    steps.targetStep = second ? second->step : std::nullopt;
     m_listJob.start(
         tr("Listing the tensors"),
         [dump = first->dump, other = second ? second->dump : nullptr, steps](const Control&) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/shell/Sources.h"
+#include "core/compare/PairingRecipe.h"
 #include "core/compute/Backend.h"
 
 namespace ts::gui {
@@ -24,6 +25,13 @@ public:
     ProblemLog& problems() { return m_problems; }
     Sources& sources() { return m_sources; }
 
+    const PairingRecipe& pairing() const { return m_pairing; }
+    /// Throws an Error if a line of it is bad.
+    void setPairing(const PairingRecipe& recipe) {
+        recipe.options();
+        if (std::exchange(m_pairing, recipe) != recipe)
+            emit pairingChanged();
+    }
     /// Handlers that put a job's failure in the log, under `owner`.
     LatestJob::Handlers logging(const void* owner) {
         return {.failed = [this, owner](const Problem& problem) { m_problems.add(owner, problem); }};
@@ -34,10 +42,12 @@ signals:
     void said(const QString& text);
     /// A page asks for its table to be exported.
     void exportWanted();
+    void pairingChanged();
     void tensorWanted(const ts::gui::TensorLink& link);
 
 private:
     BackendPtr m_backend;
+    PairingRecipe m_pairing;
     JobBoard m_jobs;
     ProblemLog m_problems;
     Sources m_sources{m_jobs, m_problems};

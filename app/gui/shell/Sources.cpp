@@ -187,6 +187,15 @@ const Source* Sources::openHolderOf(Role role, SourceKind kind) const {
     return holder && holder->isOpen() ? holder : nullptr;
 }
 
+std::vector<std::string> Sources::files() const {
+    std::vector<std::string> all;
+    for (const auto& source : m_sources) {
+        all.push_back(source->path);
+        std::ranges::copy(source->files(), std::back_inserter(all));
+    }
+    return all;
+}
+
 QString Sources::shortName(const Source* source) const {
     for (std::size_t parts = 1;; ++parts) {
         const std::string name = lastParts(source->path, parts);

@@ -58,6 +58,8 @@ public:
     std::optional<Role> roleOf(const Source* source) const;
     /// The holder of a role, if it has been read.
     const Source* openHolderOf(Role role, SourceKind kind) const;
+    /// Every file that is open, which no output may replace.
+    std::vector<std::string> files() const;
     /// The end of its path, as much as it takes to tell it from the others.
     QString shortName(const Source* source) const;
 

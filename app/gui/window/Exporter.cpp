@@ -11,15 +11,6 @@
 
 namespace ts::gui {
 
-std::vector<std::string> Exporter::inputs() const {
-    std::vector<std::string> files;
-    for (const auto& source : m_session.sources().all()) {
-        files.push_back(source->path);
-        std::ranges::copy(source->files(), std::back_inserter(files));
-    }
-    return files;
-}
-
 void Exporter::ask(const QString& title, const QString& name, const QStringList& filters,
                    const std::function<void(const std::string&)>& write) {
     auto* dialog = new QFileDialog(m_window, title, QSettings().value("exportFolder").toString());
@@ -51,8 +42,9 @@ void Exporter::askAndExport(const Page& page) {
 
 void Exporter::askAndSave(const QImage& picture) {
     ask(tr("Save the picture"), "tensorscope.png", {tr("PNG (*.png)")}, [this, picture](const std::string& path) {
-        write(path, tr("Saved the picture"),
-              [picture, path, guarded = inputs()](const Control&) { savePng(picture, path, guarded); });
+        write(path, tr("Saved the picture"), [picture, path, guarded = m_session.sources().files()](const Control&) {
+            savePng(picture, path, guarded);
+        });
     });
 }
 
@@ -64,13 +56,14 @@ void Exporter::exportTo(Export content, const std::string& path) {
                                ? tr("Exported %1").arg(shown(counted(written, "row")))
                                : tr("Exported %1 of %2 rows (the filter leaves out the rest)")
                                      .arg(groupedNumber(written), groupedNumber(static_cast<Index>(content.totalRows)));
-    write(path, report, [content = std::move(content), path, guarded = inputs()](const Control& control) {
-        if (lowerCase(path).ends_with(".csv"))
-            return writeWholeFile(path, csvText(content.tables.front()), guarded);
-        OutputFile file(path, guarded);
-        content.writeWorkbook ? content.writeWorkbook(file, content.tables, control)
-                              : writeWorkbook(file, content.tables, control);
-    });
+    write(path, report,
+          [content = std::move(content), path, guarded = m_session.sources().files()](const Control& control) {
+              if (lowerCase(path).ends_with(".csv"))
+                  return writeWholeFile(path, csvText(content.tables.front()), guarded);
+              OutputFile file(path, guarded);
+              content.writeWorkbook ? content.writeWorkbook(file, content.tables, control)
+                                    : writeWorkbook(file, content.tables, control);
+          });
 }
 
 void Exporter::write(const std::string& path, const QString& report, std::function<void(const Control&)> work) {

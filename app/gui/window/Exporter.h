@@ -20,8 +20,6 @@ public:
     void exportTo(Export content, const std::string& path);
 
     bool isWriting() const { return std::ranges::any_of(m_jobs, &LatestJob::isRunning); }
-    /// Every file that is open, which no output may replace.
-    std::vector<std::string> inputs() const;
 
 private:
     void ask(const QString& title, const QString& name, const QStringList& filters,

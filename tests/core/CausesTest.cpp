@@ -1,0 +1,92 @@
+#include "core/base/Text.h"
+#include "core/compare/Comparison.h"
+#include "core/cpu/CpuBackend.h"
+#include "core/tensor/Assembled.h"
+#include "tests/support/Checks.h"
+#include "tests/support/Tensors.h"
+
+using namespace ts;
+using namespace ts::test;
+
+namespace {
+
+const Shape shape{32, 32};
+
+/// The baseline with noise of this relative size.
+TensorPtr noisy(double error, DType type = DType::F32) {
+    std::vector<double> values = gaussian(1024, 1);
+    std::ranges::transform(values, gaussian(1024, 2), values.begin(),
+                           [error](double x, double noise) { return x + error * noise; });
+    return tensorOf(shape, values, type);
+}
+
+TensorPtr transposed() {
+    const std::vector<double> x = gaussian(1024, 1);
+    std::vector<double> y(x.size());
+    for (std::size_t i = 0; i < y.size(); ++i)
+        y[i] = x[i % 32 * 32 + i / 32];
+    return tensorOf(shape, y);
+}
+
+/// The causes, with a star on the origin's.
+std::string causesOf(const std::vector<TensorPtr>& targets, const std::string& name = {}) {
+    Comparison comparison;
+    for (const TensorPtr& target : targets)
+        comparison.rows.push_back({.name = name, .baseline = noisy(0), .target = target});
+    measureAll(comparison, *cpuBackend());
+    std::vector<std::string> causes;
+    for (const PairRow& row : comparison.rows)
+        causes.push_back(std::string(keyOf(*row.cause)) + (originOf(comparison.rows) == causes.size() ? "*" : ""));
+    return join(causes, " ");
+}
+
+} // namespace
+
+class CausesTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void blamesTheLastJumpBeforeTheFirstFailure() {
+        CHECK_TEXT(causesOf({noisy(0), noisy(1e-6), noisy(1e-3), noisy(2e-3), noisy(0.03), noisy(0.06), noisy(1)}),
+                   "none rounding introduced inherited introduced* inherited introduced");
+    }
+
+    void namesAFaultThatFailsNothing() { CHECK_TEXT(causesOf({noisy(0), noisy(1e-3)}), "none introduced*"); }
+
+    void blamesNobodyForSlowGrowth() {
+        CHECK_TEXT(causesOf({noisy(0.05, DType::BF16), noisy(0.1, DType::BF16), noisy(0.2, DType::BF16)}),
+                   "rounding accumulated accumulated");
+    }
+
+    void letsF32CarryTheErrorOfBf16() {
+        CHECK_TEXT(causesOf({noisy(0, DType::BF16), noisy(0.03)}), "rounding rounding");
+        CHECK_TEXT(causesOf({tensorOf(shape, valuesOf(*noisy(0.03, DType::BF16)))}), "rounding");
+    }
+
+    void blamesALoneLayoutThatBreaksItsModule() {
+        CHECK_TEXT(causesOf({transposed(), noisy(0), noisy(0.5)}, "attn.x"), "introduced* none inherited");
+        CHECK_TEXT(causesOf({transposed(), transposed(), noisy(0), noisy(0.5)}, "attn.x"),
+                   "layout layout none introduced*");
+    }
+
+    void seesOneErrorWhereItOnlyGrowsInPlace() {
+        const auto inLastRow = [](double error) { return stitched({{noisy(0), 0, 31}, {noisy(error), 31, 1}}, 0); };
+        CHECK_TEXT(causesOf({inLastRow(0.1), inLastRow(1)}), "introduced* inherited");
+    }
+
+    void passesOverATokenWhoseRoundingErrorGrows() {
+        const auto inLastRow = [](double error) {
+            return stitched({{noisy(0.004, DType::BF16), 0, 31}, {noisy(error, DType::BF16), 31, 1}}, 0);
+        };
+        CHECK_TEXT(causesOf({inLastRow(0.004), inLastRow(0.15)}), "rounding introduced*");
+        CHECK_TEXT(causesOf({inLastRow(0.06), inLastRow(0.15)}), "rounding rounding");
+    }
+
+    void passesOverAHarmlessLayout() {
+        CHECK_TEXT(causesOf({transposed(), noisy(1e-6), noisy(0.5)}), "layout rounding introduced*");
+        CHECK_TEXT(causesOf({transposed(), noisy(0.5)}), "introduced* inherited");
+    }
+};
+
+QTEST_GUILESS_MAIN(CausesTest)
+#include "CausesTest.moc"
