@@ -8,8 +8,10 @@
 #include "app/gui/shell/Theme.h"
 #include "app/gui/trace/TracePage.h"
 #include "app/gui/window/MainWindow.h"
+#include "app/gui/window/Reporting.h"
 #include "core/base/OutputFile.h"
 #include "core/base/Text.h"
+#include "core/report/JsonWriter.h"
 
 #include <QApplication>
 #include <QSettings>
@@ -27,9 +29,12 @@ public:
     explicit QtGraphics(char* programName) : m_arguments{programName, nullptr} {}
 
     int openWindow(const cli::WindowOptions& options, BackendPtr backend) override {
-        const bool offScreen = !options.screenshot.empty();
+        const std::string& output = options.report.empty() ? options.screenshot : options.report;
+        const bool offScreen = !output.empty();
         if (offScreen)
-            OutputFile::check(options.screenshot, options.paths);
+            OutputFile::check(output, options.paths);
+        if (!options.report.empty())
+            gui::requireReportName(options.report);
         start(offScreen);
         gui::applyTheme(options.theme.empty() ? QSettings().value("theme").toString()
                                               : QString::fromStdString(options.theme));
@@ -42,7 +47,10 @@ public:
             session.sources().openExample();
         session.sources().open(options.paths, {}, options.raw);
         window.showPage(QString::fromStdString(options.page));
-        return offScreen ? saveScreenshot(window, options.screenshot) : QApplication::exec();
+        if (offScreen)
+            return options.report.empty() ? saveScreenshot(window, output) : saveReport(window, options);
+        window.workspace().offerRecovery();
+        return QApplication::exec();
     }
 
     void drawFigures(const Comparison& comparison, const std::string& folder, const Backend& backend,
@@ -128,6 +136,35 @@ private:
     static int saveScreenshot(gui::MainWindow& window, const std::string& path) {
         window.waitUntilIdle();
         gui::savePng(window.grab().toImage(), path, window.session().sources().files());
+        return tellTrouble(window);
+    }
+
+    static int saveReport(gui::MainWindow& window, const cli::WindowOptions& options) {
+        window.waitUntilIdle();
+        std::shared_ptr<const Document> document;
+        gui::gatherReport(window,
+                          [&document](std::shared_ptr<const Document> gathered) { document = std::move(gathered); });
+        window.waitUntilIdle();
+        if (tellTrouble(window) != 0 || window.session().sources().all().empty())
+            throw Error({.file = options.report, .cause = "it was not written, as an input could not be read"});
+        gui::writeReport(*document, options.report, window.session().sources().files());
+        JsonWriter json;
+        json.object([&] {
+            json.field("file", options.report);
+            json.key("findings").array(document->findings, [&](const auto& line) {
+                json.array(std::array{line.first, line.second});
+            });
+            json.warnings(window.session().problems().all());
+        });
+        std::string text;
+        for (const auto& [item, finding] : document->findings)
+            text += item + ": " + printable(finding) + "\n";
+        std::fputs((options.json ? json.finish() : text).c_str(), stdout);
+        return 0;
+    }
+
+    /// Returns the exit status.
+    static int tellTrouble(gui::MainWindow& window) {
         for (const Problem& problem : window.session().problems().all())
             std::fprintf(stderr, "tensorscope: warning: %s\n", printable(problem.text()).c_str());
         const auto& sources = window.session().sources().all();

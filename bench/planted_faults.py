@@ -27,7 +27,8 @@ TEXTS = [
     "The lighthouse keeper climbed the stairs each evening at six, trimmed the wick, wound the clockwork and wrote the "
     "weather in a ledger that nobody read. In the ninth winter a ship ran aground on the reef, and the inspector asked "
     "for every page of it, starting with the night of the first fog.",
-    "def mean(values):\n    total = 0.0\n    for value in values:\n        total += value\n    return total / len(values)"
+    "def mean(values):\n    total = 0.0\n    for value in values:\n        total += value\n"
+    "    return total / len(values)"
     "\n\n\nif __name__ == '__main__':\n    print(mean([1, 2, 3, 4]), mean([0.5] * 10))\n",
     "Q: A train leaves at 9:40 and covers 210 km at 84 km/h. When does it arrive?\nA: 210 / 84 = 2.5 hours, so it "
     "arrives at 12:10.\nQ: And if it stops twice, for 7 minutes each time?\nA:",

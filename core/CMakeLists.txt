@@ -13,4 +13,16 @@ tensorscope_library(rotate rotate PUBLIC ts_compute ts_dumps ts_report PRIVATE t
 tensorscope_library(accuracy accuracy PUBLIC ts_compute ts_dumps ts_report PRIVATE ts_cpu ts_inspect)
 tensorscope_library(logs logs PUBLIC ts_compare PRIVATE ts_cpu simdjson::simdjson PkgConfig::Isal PkgConfig::Re2)
 tensorscope_library(traces traces PUBLIC ts_report PRIVATE ts_cpu ts_dumps simdjson::simdjson PkgConfig::Isal)
-tensorscope_library(example example PUBLIC ts_dumps PRIVATE fmt::fmt)
+tensorscope_library(exchange exchange PUBLIC ts_dumps PRIVATE ts_compute ts_report HDF5::HDF5)
+tensorscope_library(results results PUBLIC ts_compare PRIVATE ts_exchange ts_traces)
+tensorscope_library(example example PUBLIC ts_dumps)
+
+# The example's files go into the programs as one archive.
+set(example ${TENSORSCOPE_ROOT}/resources/example)
+set(archive ${CMAKE_CURRENT_BINARY_DIR}/example.zip)
+file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${example} ${example}/*)
+list(TRANSFORM names PREPEND ${example}/ OUTPUT_VARIABLE files)
+add_custom_command(OUTPUT ${archive} DEPENDS ${files} WORKING_DIRECTORY ${example} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E tar cf ${archive} --format=zip ${names} COMMENT "Packing the example")
+set_source_files_properties(example/Example.cpp PROPERTIES OBJECT_DEPENDS ${archive}
+    COMPILE_DEFINITIONS TENSORSCOPE_EXAMPLE="${archive}")

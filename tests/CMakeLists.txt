@@ -1,5 +1,6 @@
 tensorscope_library(test_support support PUBLIC ts_dumps ts_cpu Qt6::Test)
-target_compile_definitions(ts_test_support PUBLIC TENSORSCOPE_PROGRAM="$<TARGET_FILE:tensorscope>")
+target_compile_definitions(ts_test_support PUBLIC TENSORSCOPE_PROGRAM="$<TARGET_FILE:tensorscope>"
+    TENSORSCOPE_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 add_dependencies(ts_test_support tensorscope tensorscope-gui)
 tensorscope_library(test_window gui/support PUBLIC ts_test_support ts_gui_window ts_gui_compare ts_gui_trace)
 
@@ -37,7 +38,7 @@ file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/runtime)
 file(CHMOD ${CMAKE_CURRENT_BINARY_DIR}/runtime PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 
 set(headers <QTest> <QJsonArray> <QJsonObject> <QTemporaryDir> <filesystem> <stop_token>)
-tensorscope_tests(core LINK ts_accuracy ts_compare ts_logs ts_rotate ts_traces rapidcheck HDF5::HDF5 HEADERS ${headers})
+tensorscope_tests(core LINK ts_accuracy ts_compare ts_logs ts_results ts_rotate ts_traces rapidcheck HDF5::HDF5 HEADERS ${headers})
 tensorscope_tests(cli LINK Qt6::Gui HEADERS ${headers})
 tensorscope_tests(gui LINK ts_test_window HEADERS ${headers} ${TENSORSCOPE_QT_HEADERS})
 tensorscope_tests(gpu LINK ts_gpu_emulated HEADERS ${headers})
@@ -47,7 +48,9 @@ if(TARGET Torch::Cpu)
     tensorscope_tests(torch LINK ts_compare ts_rotate ts_test_oracle)
 endif()
 
-# The capture script needs a Python with PyTorch, which for Debian's package is the system's own.
+# These need a Python with PyTorch and h5py, which for Debian's packages is the system's own.
 set(TENSORSCOPE_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has PyTorch")
-add_test(NAME CaptureTest COMMAND ${TENSORSCOPE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/python/test_capture.py)
-set_tests_properties(CaptureTest PROPERTIES LABELS python ENVIRONMENT TENSORSCOPE=$<TARGET_FILE:tensorscope>)
+foreach(name IN ITEMS capture exchange)
+    add_test(NAME test_${name} COMMAND ${TENSORSCOPE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${name}.py)
+    set_tests_properties(test_${name} PROPERTIES LABELS python ENVIRONMENT TENSORSCOPE=$<TARGET_FILE:tensorscope>)
+endforeach()

@@ -40,6 +40,16 @@ public:
         m_devices->add_flag("--json", m_common.json, "Print one JSON object");
         describe(*m_log, m_logArguments, m_common);
         describe(*m_trace, m_traceArguments, m_common);
+        describe(*m_merge, m_mergeArguments, m_common);
+        describe(*m_export, m_exportArguments, m_common);
+        m_report->add_option("PATH", m_reportPaths, "A workspace, or dumps, logs, traces and run folders")
+            ->required()
+            ->type_name("");
+        m_report->add_option("-o", m_window.report, "A file that ends in .xlsx, .html, .pdf or .md")
+            ->required()
+            ->type_name("FILE");
+        m_report->add_flag("--json", m_window.json, "Print one JSON object");
+        describeInput(*m_report, m_common);
         describeThreads(*m_devices, m_common);
         m_example->add_option("FOLDER", m_exampleFolder, "Where to put them")->required()->type_name("");
         m_example->add_flag("--json", m_common.json, "Print one JSON object");
@@ -56,10 +66,12 @@ public:
                 {.cause = error.what(),
                  .remedy = "see 'tensorscope " + (chosen.empty() ? "" : chosen[0]->get_name() + " ") + "--help'"});
         }
-        const bool opensWindow = m_app.get_subcommands().empty();
-        if (!opensWindow && !m_window.paths.empty())
+        const bool opensWindow = m_app.get_subcommands().empty() || m_report->parsed();
+        if (!m_app.get_subcommands().empty() && !m_window.paths.empty())
             throw Error({.cause = "the argument '" + m_window.paths.front() + "' is not expected",
                          .remedy = "see 'tensorscope --help'"});
+        if (m_report->parsed())
+            m_window.paths = m_reportPaths;
         if (opensWindow)
             finishWindowOptions();
         if (!graphics && (opensWindow || m_common.wantsPictures()))
@@ -76,6 +88,10 @@ public:
             return runLog(m_logArguments, m_common, graphics);
         if (m_trace->parsed())
             return runTrace(m_traceArguments, m_common, graphics);
+        if (m_merge->parsed())
+            return runMerge(m_mergeArguments, m_common, graphics);
+        if (m_export->parsed())
+            return runExport(m_exportArguments, m_common);
         if (m_devices->parsed())
             return runDevices(m_common);
         if (m_captureScript->parsed()) {
@@ -137,10 +153,14 @@ private:
     CLI::App* m_log = m_app.add_subcommand("log", "Read training logs, and find where runs part, spike or turn NaN");
     CLI::App* m_trace =
         m_app.add_subcommand("trace", "Total a profiler trace by layer, operator and kernel, or diff two");
+    CLI::App* m_report =
+        m_app.add_subcommand("report", "Write the findings of all pages as xlsx, HTML, PDF or Markdown");
+    CLI::App* m_merge = m_app.add_subcommand("merge", "Join the parts of a comparison that ran in shards");
+    CLI::App* m_export = m_app.add_subcommand("export", "Save a tensor, slice, difference or rotation for Python");
     CLI::App* m_captureScript =
         m_app.add_subcommand("capture-script", "Print the Python file that dumps a PyTorch model's tensors");
     CLI::App* m_devices = m_app.add_subcommand("devices", "Say where the arithmetic can run");
-    CLI::App* m_example = m_app.add_subcommand("example", "Save the dumps, logs and traces of the built-in example");
+    CLI::App* m_example = m_app.add_subcommand("example", "Save the two run folders of the built-in example");
     CommonArguments m_common;
     WindowOptions m_window;
     std::string m_size;
@@ -150,6 +170,9 @@ private:
     AccuracyArguments m_accuracyArguments;
     LogArguments m_logArguments;
     TraceArguments m_traceArguments;
+    MergeArguments m_mergeArguments;
+    ExportArguments m_exportArguments;
+    std::vector<std::string> m_reportPaths;
     std::string m_exampleFolder;
 };
 

@@ -15,6 +15,9 @@ struct WindowOptions {
     bool example = false;
     /// If set, the window opens off screen, finishes its work, is saved there and closes.
     std::string screenshot;
+    /// Likewise, but a report is written there.
+    std::string report;
+    bool json = false;
     std::string page;
     /// 0 for the remembered size.
     int width = 0;

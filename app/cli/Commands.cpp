@@ -76,15 +76,9 @@ int runExample(const std::string& folder, const CommonArguments& common) {
     json.object([&] {
         json.field("baseline", paths.baseline);
         json.field("target", paths.target);
-        json.key("logs").array(std::vector{paths.baselineLog, paths.targetLog});
-        json.key("traces").array(std::vector{paths.baselineTrace, paths.targetTrace});
         json.warnings({});
     });
-    print(common.json
-              ? json.finish()
-              : join({printable(paths.baseline), printable(paths.target), printable(paths.baselineLog),
-                      printable(paths.targetLog), printable(paths.baselineTrace), printable(paths.targetTrace), ""},
-                     "\n"));
+    print(common.json ? json.finish() : printable(paths.baseline) + "\n" + printable(paths.target) + "\n");
     return 0;
 }
 

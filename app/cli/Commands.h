@@ -2,6 +2,7 @@
 
 #include "app/cli/CommandLine.h"
 #include "app/cli/Common.h"
+#include "core/compare/CompareRequest.h"
 #include "core/logs/Options.h"
 
 namespace ts::cli {
@@ -12,21 +13,29 @@ struct InspectArguments {
     std::optional<Index> values;
 };
 
-struct CompareArguments {
-    std::string baseline;
-    std::string target;
-    std::optional<double> threshold;
-    MeasureOptions measuring;
-    std::vector<std::pair<std::string, std::string>> rules;
-    std::optional<std::string> filter;
-    std::optional<std::string> exclude;
+struct SaveArguments {
+    std::string path;
+    std::uint32_t budgetMib = 64;
+};
+
+struct CompareArguments : CompareRequest {
+    SaveArguments saving;
+    std::string shard;
+};
+
+struct MergeArguments {
+    std::string folder;
+    SaveArguments saving;
+};
+
+struct ExportArguments {
+    std::vector<std::string> paths;
+    std::string out;
+    std::optional<std::string> tensor;
     std::string map;
-    std::int32_t stepOffset = 0;
-    bool strict = false;
-    /// In the order given, each with its side if it has one.
-    std::vector<std::pair<std::string, std::optional<Side>>> dims;
-    bool perRank = false;
-    bool concatSteps = false;
+    std::optional<std::string> slice;
+    bool rotates = false;
+    RotationOptions rotation;
 };
 
 struct RotateArguments {
@@ -68,6 +77,8 @@ struct TraceArguments {
 // Each returns the exit status, or throws an Error.
 int runInspect(const InspectArguments& arguments, const CommonArguments& common);
 int runCompare(const CompareArguments& arguments, const CommonArguments& common, Graphics* graphics);
+int runMerge(const MergeArguments& arguments, const CommonArguments& common, Graphics* graphics);
+int runExport(const ExportArguments& arguments, const CommonArguments& common);
 int runRotate(const RotateArguments& arguments, const CommonArguments& common, Graphics* graphics);
 int runAccuracy(const AccuracyArguments& arguments, const CommonArguments& common, Graphics* graphics);
 int runLog(const LogArguments& arguments, const CommonArguments& common, Graphics* graphics);

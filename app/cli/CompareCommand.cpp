@@ -1,55 +1,16 @@
 #include "app/cli/Commands.h"
-
 #include "app/cli/Terminal.h"
+#include "core/base/Text.h"
 #include "core/compare/ComparisonReport.h"
-#include "core/cpu/Parallel.h"
+#include "core/results/Shards.h"
 
 #include <algorithm>
+#include <filesystem>
 
 namespace ts::cli {
 namespace {
 
-/// Opens two dumps side by side. If both are bad, the first one's error is thrown.
-std::array<DumpPtr, 2> openBoth(const std::array<std::string, 2>& paths, const CommonArguments& common) {
-    const RawOptions raw = parseRawOptions(common.dtype, common.shape);
-    const ProgressLine progress("Opening");
-    std::array<DumpPtr, 2> dumps;
-    std::array<std::exception_ptr, 2> errors;
-    parallelFor(paths.size(), [&](std::size_t side) {
-        try {
-            dumps[side] = openDump(paths[side], raw, side == 0 ? progress.control() : Control());
-        } catch (const std::exception&) {
-            errors[side] = std::current_exception();
-        }
-    });
-    for (const std::exception_ptr& error : errors)
-        if (error)
-            std::rethrow_exception(error);
-    return dumps;
-}
-
-CompareOptions optionsOf(const CompareArguments& arguments) {
-    CompareOptions options{.pairing = {.stepOffset = arguments.stepOffset,
-                                       .perRank = arguments.perRank,
-                                       .concatenatesSteps = arguments.concatSteps},
-                           .measuring = arguments.measuring,
-                           .strict = arguments.strict};
-    if (!arguments.map.empty())
-        options.pairing.map = NameMap::fromFile(arguments.map);
-    if (arguments.filter)
-        options.pairing.filter.emplace(*arguments.filter, "--filter");
-    if (arguments.exclude)
-        options.pairing.exclude.emplace(*arguments.exclude, "--exclude");
-    for (const auto& [text, side] : arguments.dims)
-        options.pairing.dims.push_back(
-            DimsRule::parse(text, side, side ? "--" + std::string(keyOf(*side)) + "-dims" : "--dims"));
-    options.criteria.everyElementClose = arguments.measuring.rtol || arguments.measuring.atol;
-    if (arguments.threshold || options.criteria.everyElementClose)
-        options.criteria.threshold = arguments.threshold;
-    for (const auto& [names, condition] : arguments.rules)
-        options.criteria.rules.emplace_back(names, condition);
-    return options;
-}
+using results::SavedResult;
 
 void printTrouble(const Comparison& comparison) {
     std::vector<Problem> errors;
@@ -62,28 +23,102 @@ void printTrouble(const Comparison& comparison) {
     std::ranges::for_each(errors, printError);
 }
 
+/// All that `compare` and `merge` write.
+class Outputs {
+public:
+    /// Refuses a bad path before the work.
+    Outputs(const SaveArguments& saving, const CommonArguments& common, const std::vector<std::string>& inputs)
+        : m_saving(saving), m_common(common), m_exports(common, inputs), m_inputs(inputs) {
+        if (!saving.path.empty())
+            OutputFile::check(saving.path, inputs);
+        if (!common.png.empty())
+            createFolder(common.png);
+    }
+
+    int write(SavedResult& result, const Backend& backend, Graphics* graphics) const {
+        const Comparison& comparison = result.comparison;
+        printTrouble(comparison);
+        if (!m_saving.path.empty()) {
+            results::addHeatmaps(result, std::uint64_t{m_saving.budgetMib} << 20U, ProgressLine("Pooling").control());
+            OutputFile file(m_saving.path, m_inputs);
+            results::writeResult(file, result);
+        }
+        if (m_exports.wanted())
+            m_exports.write({pairTable(comparison.rows), summaryTable(comparison, comparison.rows.size())});
+        if (!m_common.png.empty())
+            graphics->drawFigures(comparison, m_common.png, backend, ProgressLine("Drawing").control());
+        print(m_common.json ? comparisonJson(comparison) : comparisonText(comparison, wantsColour()));
+        return comparison.exitStatus();
+    }
+
+private:
+    const SaveArguments& m_saving;
+    const CommonArguments& m_common;
+    Exports m_exports;
+    std::vector<std::string> m_inputs;
+};
+
+int runShard(const CompareRequest& request, const CompareArguments& arguments, const CommonArguments& common,
+             const Backend& backend) {
+    const results::Shard shard = results::parseShard(arguments.shard);
+    SavedResult part = results::planResult(request, {}, ProgressLine("Opening").control());
+    results::keepShare(part, shard);
+    createFolder(arguments.saving.path);
+    const std::string path = results::partPath(arguments.saving.path, shard);
+    const bool isSkipped = results::isFinished(path, part);
+    if (Comparison& comparison = part.comparison; !isSkipped) {
+        OutputFile::check(path, comparison.inputs());
+        measureRows(comparison, backend, ProgressLine("Comparing").control());
+        findOwnHints(comparison.rows, ProgressLine("Diagnosing").control());
+        results::addHistograms(part, backend, ProgressLine("Counting").control());
+        comparison.warnings = joined(comparison.warnings, backend.warnings());
+        OutputFile file(path, comparison.inputs());
+        results::writeResult(file, part);
+    }
+    JsonWriter json;
+    json.object([&] {
+        json.field("part", path);
+        json.field("pairs", std::ssize(part.places));
+        json.key("skipped").boolean(isSkipped);
+        json.warnings({});
+    });
+    print(common.json ? json.finish()
+                      : printable(path) + (isSkipped ? " was finished already\n"
+                                                     : ": " + counted(std::ssize(part.places), "pair") + "\n"));
+    return 0;
+}
+
 } // namespace
 
 int runCompare(const CompareArguments& arguments, const CommonArguments& common, Graphics* graphics) {
     const BackendPtr backend = chooseBackend(common);
-    CompareOptions options = optionsOf(arguments);
-    const auto [baseline, target] = openBoth({arguments.baseline, arguments.target}, common);
+    CompareRequest request = static_cast<const CompareRequest&>(arguments);
+    request.dtype = common.dtype;
+    request.shape = common.shape;
+    request.mapText = request.map.empty() ? "" : NameMap::fromFile(request.map).text();
+    if (!arguments.shard.empty())
+        return runShard(request, arguments, common, *backend);
+    const bool saves = !arguments.saving.path.empty();
     // Left to the end of the process: freeing the index of ten thousand files takes a twentieth of the run.
-    static Comparison* kept = nullptr;
-    kept = new Comparison(planComparison(baseline, target, std::move(options)));
-    Comparison& comparison = *kept;
-    const Exports exports(common, comparison.inputs());
-    if (!common.png.empty())
-        createFolder(common.png);
+    static SavedResult* result = nullptr;
+    result = new SavedResult(saves ? results::planResult(request, {}, ProgressLine("Opening").control())
+                                   : SavedResult{.comparison = request.plan({}, ProgressLine("Opening").control())});
+    Comparison& comparison = result->comparison;
+    const Outputs outputs(arguments.saving, common, comparison.inputs());
     measureAll(comparison, *backend, ProgressLine("Comparing").control());
+    if (saves)
+        results::addHistograms(*result, *backend, ProgressLine("Counting").control());
     comparison.warnings = joined(comparison.warnings, backend->warnings());
-    printTrouble(comparison);
-    if (exports.wanted())
-        exports.write({pairTable(comparison.rows), summaryTable(comparison, comparison.rows.size())});
-    if (!common.png.empty())
-        graphics->drawFigures(comparison, common.png, *backend, ProgressLine("Drawing").control());
-    print(common.json ? comparisonJson(comparison) : comparisonText(comparison, wantsColour()));
-    return comparison.exitStatus();
+    return outputs.write(*result, *backend, graphics);
+}
+
+int runMerge(const MergeArguments& arguments, const CommonArguments& common, Graphics* graphics) {
+    const BackendPtr backend = chooseBackend(common);
+    std::vector<std::string> inputs;
+    SavedResult result = results::mergeParts(arguments.folder, inputs, ProgressLine("Merging").control());
+    for (const std::string& dump : {result.request.baseline, result.request.target})
+        inputs.push_back(std::filesystem::path(result.folder) / dump);
+    return Outputs(arguments.saving, common, inputs).write(result, *backend, graphics);
 }
 
 } // namespace ts::cli

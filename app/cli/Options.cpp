@@ -53,6 +53,38 @@ void describeDevice(CLI::App& command, CommonArguments& common) {
     describeThreads(command, common);
 }
 
+void describeRotation(CLI::App& command, RotationOptions& options) {
+    const auto from = [](Index least) { return [least](Index number) { return number >= least; }; };
+    addChoice(
+        command, "--kind", rotationKinds, [&options](const RotationKind& kind) { options.family = kind.family; },
+        "The matrix; auto never pads");
+    addNumber<int>(
+        command, "--axis", options.axis, "an axis", [](int) { return true; }, "The axis of the channels (default -1)")
+        ->type_name("A");
+    addNumber<Index>(command, "--block", options.block, "a whole number from 1 up", from(1),
+                     "Rotate each B channels apart")
+        ->type_name("B");
+    addNumber<double>(
+        command, "--scale", options.scale, "a finite number other than 0",
+        [](double scale) { return std::isnormal(scale); }, "The factor on the result (default 1/sqrt(B))")
+        ->type_name("S");
+    command.add_flag("--inverse", options.inverse, "Undo the rotation that the other options describe");
+    addNumber<Index>(command, "--seed", options.seed, "a whole number from 0 to 2^63 - 1", from(0),
+                     "Flip the channels' signs at random first")
+        ->type_name("N");
+}
+
+CLI::Option* describeSaving(CLI::App& command, SaveArguments& saving) {
+    addNumber<std::uint32_t>(
+        command, "--save-budget", saving.budgetMib, "a whole number", [](auto) { return true; },
+        "The most that the saved heatmaps may take (default 64)")
+        ->type_name("MIB");
+    return command
+        .add_option("--save", saving.path,
+                    "Save the result, to open without the dumps; with --shard, the folder of parts")
+        ->type_name("FILE.h5");
+}
+
 } // namespace
 
 void describeThreads(CLI::App& command, CommonArguments& common) {
@@ -110,6 +142,39 @@ void describe(CLI::App& command, CompareArguments& arguments, CommonArguments& c
     command.add_flag("--per-token", arguments.measuring.perToken, "Add rel_diff for each token, to --json and --png");
     describeOutput(command, common);
     command.add_option("--png", common.png, "Draw a figure for each pair")->type_name("FOLDER");
+    command.add_option("--shard", arguments.shard, "Do only share I of N, from 0; auto asks Slurm or Open MPI")
+        ->type_name("I/N")
+        ->needs(describeSaving(command, arguments.saving))
+        ->excludes("--xlsx", "--csv", "--png");
+    describeInput(command, common);
+}
+
+void describe(CLI::App& command, MergeArguments& arguments, CommonArguments& common) {
+    command.add_option("FOLDER", arguments.folder, "Where 'compare --shard' saved its parts")
+        ->required()
+        ->type_name("");
+    describeOutput(command, common);
+    command.add_option("--png", common.png, "Draw a figure for each pair")->type_name("FOLDER");
+    describeSaving(command, arguments.saving);
+    describeDevice(command, common);
+}
+
+void describe(CLI::App& command, ExportArguments& arguments, CommonArguments& common) {
+    command.add_option("PATH", arguments.paths, "A dump; with a second, the second less the first is saved")
+        ->required()
+        ->expected(1, 2)
+        ->type_name("");
+    command.add_option("-o", arguments.out, "A file that ends in .npy, .safetensors, .h5, .csv or .pt")
+        ->required()
+        ->type_name("FILE");
+    command.add_option("--tensor", arguments.tensor, "The tensor, if the dump has several")->type_name("NAME");
+    command.add_option("--map", arguments.map, "Rename the first dump's tensors, as compare does")->type_name("FILE");
+    command.add_option("--slice", arguments.slice, "Only this part, as in '0, 16:32, :'")->type_name("SLICE");
+    command.add_flag("--rotate", arguments.rotates, "Hadamard-rotate it, as the next options say");
+    describeRotation(command, arguments.rotation);
+    for (const char* name : {"--kind", "--axis", "--block", "--scale", "--inverse", "--seed"})
+        command.get_option(name)->needs("--rotate");
+    command.add_flag("--json", common.json, "Print one JSON object");
     describeInput(command, common);
 }
 
@@ -119,23 +184,7 @@ void describe(CLI::App& command, RotateArguments& arguments, CommonArguments& co
     command.add_option("PATH", arguments.path, "A dump")->required()->type_name("");
     command.add_option("--tensor", arguments.tensor, "The tensor, if the dump has several")->type_name("NAME");
     CLI::Option* all = command.add_flag("--all", arguments.all, "Rank every tensor by what rotation gains");
-    addChoice(
-        command, "--kind", rotationKinds, [&options](const RotationKind& kind) { options.family = kind.family; },
-        "The matrix; auto never pads");
-    addNumber<int>(
-        command, "--axis", options.axis, "an axis", [](int) { return true; }, "The axis of the channels (default -1)")
-        ->type_name("A");
-    addNumber<Index>(command, "--block", options.block, "a whole number from 1 up", from(1),
-                     "Rotate each B channels apart")
-        ->type_name("B");
-    addNumber<double>(
-        command, "--scale", options.scale, "a finite number other than 0",
-        [](double scale) { return std::isnormal(scale); }, "The factor on the result (default 1/sqrt(B))")
-        ->type_name("S");
-    command.add_flag("--inverse", options.inverse, "Undo the rotation that the other options describe");
-    addNumber<Index>(command, "--seed", options.seed, "a whole number from 0 to 2^63 - 1", from(0),
-                     "Flip the channels' signs at random first")
-        ->type_name("N");
+    describeRotation(command, options);
     addChoice(
         command, "--quant", quantFormats, [&options](const QuantFormat& format) { options.quant = &format; },
         "Measure the error of quantising before and after");

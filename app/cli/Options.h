@@ -16,6 +16,8 @@ void describeInput(CLI::App& command, CommonArguments& common);
 
 void describe(CLI::App& command, InspectArguments& arguments, CommonArguments& common);
 void describe(CLI::App& command, CompareArguments& arguments, CommonArguments& common);
+void describe(CLI::App& command, MergeArguments& arguments, CommonArguments& common);
+void describe(CLI::App& command, ExportArguments& arguments, CommonArguments& common);
 void describe(CLI::App& command, RotateArguments& arguments, CommonArguments& common);
 void describe(CLI::App& command, AccuracyArguments& arguments, CommonArguments& common);
 void describe(CLI::App& command, LogArguments& arguments, CommonArguments& common);

@@ -10,23 +10,6 @@
 namespace ts::cli {
 namespace {
 
-RankedTensor chosenTensor(const Dump& dump, const std::optional<std::string>& wanted) {
-    const std::vector<RankedTensor> tensors = tensorsOf(dump);
-    if (!wanted && tensors.size() == 1)
-        return tensors.front();
-    if (!wanted)
-        throw Error({.file = dump.path,
-                     .cause = "it holds " + counted(std::ssize(tensors), "tensor"),
-                     .remedy = "name one with --tensor, or rank them with --all"});
-    if (const auto found = std::ranges::find(tensors, *wanted, &RankedTensor::name); found != tensors.end())
-        return *found;
-    std::vector<std::string> names(tensors.size());
-    std::ranges::transform(tensors, names.begin(), &RankedTensor::name);
-    throw Error({.file = dump.path,
-                 .cause = "there is no one tensor named '" + *wanted + "'",
-                 .remedy = "the closest names are '" + join(closestNames(*wanted, names), "', '") + "'"});
-}
-
 int rankAll(const Dump& dump, RotationOptions options, const Backend& backend, const Exports& exports, bool json) {
     options.quant = options.quant ? options.quant : usualQuantFormat;
     const auto tensors = std::make_shared<std::vector<RankedTensor>>(tensorsOf(dump));
@@ -59,7 +42,7 @@ int runRotate(const RotateArguments& arguments, const CommonArguments& common, G
     if (arguments.all)
         return rankAll(*dump, arguments.options, *backend, exports, common.json);
 
-    RankedTensor ranked = chosenTensor(*dump, arguments.tensor);
+    RankedTensor ranked = chosenTensor(tensorsOf(*dump), arguments.tensor, dump->path);
     if (!common.png.empty())
         OutputFile::check(common.png, dump->files);
     std::optional<OutputFile> file;

@@ -46,6 +46,7 @@ class Capture:
         self._names = re.compile(names or "")
         self._parallel = dict(parallel or {})
         self._count = 0
+        self._instances: dict[type, dict[int, int]] = {}
         self._step_has_run = False
         self._open = True
         self._lock = threading.Lock()
@@ -54,17 +55,17 @@ class Capture:
         self.step += 1
         self._step_has_run = False
 
-    def record(self, name: str, value: Any, dims: str | None = None) -> None:
+    def record(self, name: str, value: Any, dims: str | None = None, module: str | None = None) -> None:
         """Write each tensor in `value`, and with `gradients` its gradient once that is known."""
         if self._steps is not None and self.step not in self._steps:
             return
         for suffix, tensor in _tensors_in(value):
             if self._names.search(name + suffix):
-                self._write(self.step, name + suffix, dims, tensor)
+                self._write(self.step, name + suffix, dims, tensor, module)
                 if self._gradients and tensor.requires_grad and not tensor.is_leaf:
                     tensor.register_hook(partial(self._write, self.step, f"{name}{suffix}.grad", dims))
 
-    def _write(self, step: int, name: str, dims: str | None, tensor: torch.Tensor | None) -> None:
+    def _write(self, step: int, name: str, dims: str | None, tensor: Any, module: str | None = None) -> None:
         if not self._open or tensor is None:
             return
         with self._lock:
@@ -72,6 +73,8 @@ class Capture:
             index = self._count
         tags = {"step": step, "rank": self.rank, "dump_index": index, "name": _file_safe(name)}
         meta: dict[str, Any] = {**tags, "dims": dims} if dims else dict(tags)
+        if module:
+            meta["module"] = module
         if self._parallel:
             meta["sglang_parallel_info"] = self._parallel
         if hasattr(tensor, "to_local"):  # a DTensor: this rank's shard
@@ -93,22 +96,31 @@ class Capture:
             self.next_step()
         self._step_has_run = True
 
+    def _label(self, module: torch.nn.Module) -> str:
+        """What PyTorch's profiler calls it: it numbers the modules of a class as they are first called."""
+        known = self._instances.setdefault(type(module), {})
+        return f"{type(module).__name__}_{known.setdefault(id(module), len(known))}"
+
+    def _number(self, module: torch.nn.Module, _args: Any) -> None:
+        self._label(module)
+
     def _record_gradient(self, name: str, gradient: torch.Tensor) -> None:
         if self._steps is None or self.step in self._steps:
             self._write(self.step, name, None, gradient)
 
     def _hook(self, model: torch.nn.Module, inputs: bool, dims: Mapping[str, str], hooks: ExitStack) -> None:
-        def recorder(name: str) -> Callable[..., None]:
+        def recorder(name: str, is_output: bool = False) -> Callable[..., None]:
             own_dims = next((text for pattern, text in dims.items() if re.search(pattern, name)), None)
-            return lambda _module, *values: self.record(name, values[-1], own_dims)
+            return lambda module, *io: self.record(name, io[-1], own_dims, self._label(module) if is_output else None)
 
         handles = [model.register_forward_pre_hook(self._start_pass)]
         hooks.callback(lambda: [handle.remove() for handle in handles])
         for path, module in model.named_modules():
             name = path or "output"
+            handles.append(module.register_forward_pre_hook(self._number))
             if inputs:
                 handles.append(module.register_forward_pre_hook(recorder(f"{path}.input" if path else "input")))
-            handles.append(module.register_forward_hook(recorder(name)))
+            handles.append(module.register_forward_hook(recorder(name, is_output=True)))
         for path, parameter in model.named_parameters():
             if self._gradients and parameter.requires_grad and self._names.search(path):
                 handles.append(parameter.register_hook(partial(self._record_gradient, f"{path}.grad")))

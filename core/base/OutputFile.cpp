@@ -77,6 +77,11 @@ void OutputFile::writeAt(std::uint64_t offset, std::string_view data) {
     write(data);
 }
 
+void OutputFile::flush() {
+    if (std::fflush(m_file) != 0)
+        fail(errno);
+}
+
 void OutputFile::commit() {
     const bool renames = !m_temporary.empty();
     if (std::fflush(m_file) != 0 || (renames && ::fsync(::fileno(m_file)) != 0))

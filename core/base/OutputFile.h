@@ -28,6 +28,8 @@ public:
     void write(std::string_view data);
     /// A pipe allows this only in order.
     void writeAt(std::uint64_t offset, std::string_view data);
+    /// For another program to read what is written so far.
+    void flush();
     void commit();
 
 private:

@@ -134,11 +134,15 @@ std::vector<Index> pendingSizes(const std::vector<PairRow>& rows) {
     return sizes;
 }
 
-void measureAll(Comparison& comparison, const Backend& backend, const Control& control) {
+void measureRows(Comparison& comparison, const Backend& backend, const Control& control) {
     const auto work = [&](std::size_t row, const Control& inner) {
         measure(comparison.rows[row], comparison.options, backend, inner);
     };
-    runInBatches({.sizes = pendingSizes(comparison.rows), .work = work}, control.part(0, 0.7));
+    runInBatches({.sizes = pendingSizes(comparison.rows), .work = work}, control);
+}
+
+void measureAll(Comparison& comparison, const Backend& backend, const Control& control) {
+    measureRows(comparison, backend, control.part(0, 0.7));
     findHints(comparison.rows, control.part(0.7, 1));
     assignCauses(comparison.rows);
 }

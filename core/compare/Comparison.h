@@ -57,6 +57,7 @@ void measure(PairRow& row, const CompareOptions& options, const Backend& backend
 /// The number of elements to read for each row, or -1 where there is nothing to measure.
 std::vector<Index> pendingSizes(const std::vector<PairRow>& rows);
 
+void measureRows(Comparison& comparison, const Backend& backend, const Control& control = {});
 /// Measures, and then diagnoses.
 void measureAll(Comparison& comparison, const Backend& backend, const Control& control = {});
 

@@ -76,7 +76,32 @@ void writeHints(JsonWriter& json, const std::vector<Hint>& hints) {
     });
 }
 
-void writeRow(JsonWriter& json, const PairRow& row) {
+/// The verdict, the origin's hints and the caveat.
+std::vector<std::string> diagnosisLines(const Comparison& comparison) {
+    std::vector<std::string> lines{comparison.verdict()};
+    if (const std::optional<std::size_t> origin = originOf(comparison.rows))
+        std::ranges::transform(comparison.rows[*origin].hints, std::back_inserter(lines), &Hint::text);
+    lines.push_back(comparison.orderCaveat());
+    std::erase(lines, "");
+    return lines;
+}
+
+/// Where a pair first went wrong, as in "3 Inf in the target, the first at [0, 17, 301]".
+std::string divergenceText(const PairRow& row) {
+    std::string text = row.label() + ": " + row.explanation();
+    if (row.metrics && !row.metrics->nonFiniteCoordinates.empty())
+        return text + ", the first at " + toText(row.metrics->nonFiniteCoordinates.front());
+    if (!row.metrics || !row.metrics->finite)
+        return text;
+    const Differences& finite = *row.metrics->finite;
+    return text + "; the largest difference is at " + toText(finite.maxCoordinate) + ", baseline " +
+           exactText(finite.baselineAtMax, row.baseline->type()) + " and target " +
+           exactText(finite.targetAtMax, row.target->type());
+}
+
+} // namespace
+
+void writePairFields(JsonWriter& json, const PairRow& row) {
     json.field("name", row.name);
     json.field("target_name", row.targetName);
     json.field("step", row.step);
@@ -104,35 +129,11 @@ void writeRow(JsonWriter& json, const PairRow& row) {
     json.key("per_token_rel_diff").array(row.metrics ? row.metrics->perToken : std::nullopt);
 }
 
-/// The verdict, the origin's hints and the caveat.
-std::vector<std::string> diagnosisLines(const Comparison& comparison) {
-    std::vector<std::string> lines{comparison.verdict()};
-    if (const std::optional<std::size_t> origin = originOf(comparison.rows))
-        std::ranges::transform(comparison.rows[*origin].hints, std::back_inserter(lines), &Hint::text);
-    lines.push_back(comparison.orderCaveat());
-    std::erase(lines, "");
-    return lines;
-}
-
-/// Where a pair first went wrong, as in "3 Inf in the target, the first at [0, 17, 301]".
-std::string divergenceText(const PairRow& row) {
-    std::string text = row.label() + ": " + row.explanation();
-    if (row.metrics && !row.metrics->nonFiniteCoordinates.empty())
-        return text + ", the first at " + toText(row.metrics->nonFiniteCoordinates.front());
-    if (!row.metrics || !row.metrics->finite)
-        return text;
-    const Differences& finite = *row.metrics->finite;
-    return text + "; the largest difference is at " + toText(finite.maxCoordinate) + ", baseline " +
-           exactText(finite.baselineAtMax, row.baseline->type()) + " and target " +
-           exactText(finite.targetAtMax, row.target->type());
-}
-
-} // namespace
-
 std::string comparisonJson(const Comparison& comparison) {
     const Summary summary = comparison.summary();
     std::vector<JsonWriter> rows(comparison.rows.size());
-    parallelFor(rows.size(), [&](std::size_t i) { rows[i].object([&] { writeRow(rows[i], comparison.rows[i]); }); });
+    parallelFor(rows.size(),
+                [&](std::size_t i) { rows[i].object([&] { writePairFields(rows[i], comparison.rows[i]); }); });
     JsonWriter json(1024 * (rows.size() + 1));
     json.object([&] {
         json.key("summary").object([&] {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/compare/Comparison.h"
+#include "core/report/JsonWriter.h"
 #include "core/report/Table.h"
 
 namespace ts {
@@ -11,6 +12,8 @@ Table pairTable(const std::vector<PairRow>& rows);
 /// What was compared, how, and with what result: the second sheet of the workbook. It owns its text.
 Table summaryTable(const Comparison& comparison, std::size_t exportedRows);
 
+/// The members of one of the JSON's "pairs".
+void writePairFields(JsonWriter& json, const PairRow& row);
 std::string comparisonJson(const Comparison& comparison);
 std::string comparisonText(const Comparison& comparison, bool colour);
 

@@ -8,6 +8,9 @@ namespace ts {
 /// A row that can no longer be read becomes an Error.
 void findHints(std::vector<PairRow>& rows, const Control& control = {});
 
+/// The part of that which needs no other row. findHints() then reads again only the rows whose limit rises.
+void findOwnHints(std::vector<PairRow>& rows, const Control& control = {});
+
 /// Gives each row that has been examined its cause.
 void assignCauses(std::vector<PairRow>& rows);
 

@@ -7,6 +7,7 @@
 #include "core/tensor/Assembled.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ts {
 namespace {
@@ -87,7 +88,10 @@ template <class Work> void guarded(PairRow& row, Work work) {
 
 void examine(std::span<PairRow> rows, const Control& control) {
     std::vector<Index> sizes(rows.size());
-    std::ranges::transform(rows, sizes.begin(), [](const PairRow& row) {
+    std::ranges::transform(rows, sizes.begin(), [](PairRow& row) -> Index {
+        if (std::exchange(row.examinedAt, row.roundingLimit) == row.roundingLimit)
+            return -1;
+        std::erase_if(row.hints, [](const Hint& hint) { return hint.kind != "nonfinite"; });
         return needsALook(row, row.roundingLimit) ? row.target->count() : -1;
     });
     const auto work = [&](std::size_t at, const Control& inner) {
@@ -100,12 +104,11 @@ void examine(std::span<PairRow> rows, const Control& control) {
     runInBatches({.sizes = std::move(sizes), .work = work}, control);
 }
 
-} // namespace
-
-void findHints(std::vector<PairRow>& rows, const Control& control) {
+void prepare(std::vector<PairRow>& rows, const Control& control) {
     parallelFor(rows.size(), [&](std::size_t at) {
         PairRow& row = rows[at];
-        row.hints.clear();
+        if (row.examinedAt)
+            return;
         guarded(row, [&] {
             if (row.metrics && row.metrics->nonFiniteMismatch > 0)
                 row.hints.push_back(detect::nonFinite(
@@ -114,6 +117,17 @@ void findHints(std::vector<PairRow>& rows, const Control& control) {
             row.roundingLimit = row.error() > 0 ? roundingLimitOf(*row.baseline, *row.target, control) : 0;
         });
     });
+}
+
+} // namespace
+
+void findOwnHints(std::vector<PairRow>& rows, const Control& control) {
+    prepare(rows, control);
+    examine(rows, control);
+}
+
+void findHints(std::vector<PairRow>& rows, const Control& control) {
+    prepare(rows, control);
     // Under autocast, f32 tensors carry bf16's error. Rows run side by side up to the next that may raise the limit.
     double carried = 0;
     for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {

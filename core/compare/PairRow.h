@@ -70,6 +70,8 @@ struct PairRow {
     /// The error() that rounding explains, and the largest of the earlier rows.
     double roundingLimit = 0;
     double errorBefore = 0;
+    /// The rounding limit with which its hints were sought.
+    std::optional<double> examinedAt;
 
     /// The relative RMS error; 0 if there is none to measure.
     double error() const { return metrics && metrics->finite ? std::sqrt(2 * metrics->finite->relDiff) : 0; }

@@ -9,10 +9,10 @@ namespace ts {
 struct Hint {
     using Value = std::variant<Cell, Shape, bool>;
 
-    std::string_view kind;
+    std::string kind;
     std::string text;
     /// For the JSON.
-    std::vector<std::pair<std::string_view, Value>> fields;
+    std::vector<std::pair<std::string, Value>> fields;
     /// Where in the target it sits, if it has a place.
     std::vector<Box> places;
 

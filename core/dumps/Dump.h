@@ -16,6 +16,8 @@ struct RunPlace {
     std::optional<std::string> dims;
     /// The AXIS_rank and AXIS_size numbers of the process.
     std::map<std::string, Index> parallel;
+    /// What PyTorch's profiler calls the module whose output it is, if the capture script said.
+    std::string module;
 };
 
 struct DumpEntry {
@@ -39,7 +41,7 @@ struct Dump {
     std::uint64_t bytes = 0;
 
     /// Whether the entries have a RunPlace.
-    bool hasSteps() const { return !entries.empty() && entries.front().place; }
+    bool hasSteps() const { return format.starts_with("sglang") || (!entries.empty() && entries.front().place); }
     /// The different steps, rising.
     std::vector<Index> steps() const;
 };

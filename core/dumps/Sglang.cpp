@@ -74,7 +74,8 @@ Dump openDumper(const std::string& path, const std::string& folder, std::vector<
                        .rank = tags.rank,
                        .dumpIndex = tags.dumpIndex,
                        .dims = index.isAlone() ? index.meta.dims : std::nullopt,
-                       .parallel = std::move(index.meta.parallel)};
+                       .parallel = std::move(index.meta.parallel),
+                       .module = std::move(index.meta.module)};
         if (tags.pipelineRank)
             place.parallel.emplace("pp_rank", *tags.pipelineRank);
         if (outcomes[i].problem)

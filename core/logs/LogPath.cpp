@@ -12,7 +12,7 @@ namespace {
 using FilesByRun = std::map<std::string, std::vector<std::string>>;
 
 void search(const std::string& folder, const std::string& relative, FilesByRun& events, FilesByRun& others,
-            const Control& control) {
+            bool findsAny, const Control& control) {
     constexpr std::array<std::string_view, 6> knownNames{"trainer_state.json", "metrics.csv",  "results.csv",
                                                          "metrics.json",       "scalars.json", "log.txt"};
     control.check();
@@ -22,19 +22,21 @@ void search(const std::string& folder, const std::string& relative, FilesByRun& 
     for (const std::string& name : listing.files) {
         if (name.find("tfevents") != std::string::npos)
             events[relative].push_back(joinPath(folder, name));
-        else if (std::ranges::count(knownNames, name) > 0)
+        else if (std::ranges::count(knownNames, name) > 0 ||
+                 (findsAny && (name.ends_with(".jsonl") || name.ends_with(".log")) &&
+                  name != "comparator_report.jsonl"))
             others[inside(name)] = {joinPath(folder, name)};
     }
     for (const std::string& name : listing.folders)
-        search(joinPath(folder, name), inside(name), events, others, control);
+        search(joinPath(folder, name), inside(name), events, others, findsAny, control);
 }
 
-FilesByRun filesAt(const std::string& path, const Control& control) {
+FilesByRun filesAt(const std::string& path, bool findsAny, const Control& control) {
     std::error_code unreachable;
     FilesByRun events;
     FilesByRun others;
     if (std::filesystem::is_directory(path, unreachable))
-        search(path, "", events, others, control);
+        search(path, "", events, others, findsAny, control);
     else if (std::filesystem::exists(path, unreachable))
         others[""] = {path};
     else
@@ -61,7 +63,7 @@ bool matchesStars(std::string_view pattern, std::string_view name) {
 
 std::shared_ptr<const Runs> LogPath::update(const Control& control) {
     const std::lock_guard lock(m_mutex);
-    const FilesByRun found = filesAt(m_path, control);
+    const FilesByRun found = filesAt(m_path, m_options.findsAnyLog, control);
     if (std::erase_if(m_inner, [&](const auto& inner) { return !found.contains(inner.first); }) > 0)
         m_result.reset();
     const auto share = [&](std::size_t runs) { return static_cast<double>(runs) / static_cast<double>(found.size()); };

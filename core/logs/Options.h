@@ -10,6 +10,8 @@
 namespace ts::logs {
 
 struct ReadOptions {
+    /// In a folder, also take every .jsonl and .log file, and not only those with a usual name.
+    bool findsAnyLog = false;
     /// Drop nothing at a restart.
     bool keepAll = false;
     /// Line formats that replace the console grammar, each made by linePattern().

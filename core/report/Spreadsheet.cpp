@@ -14,6 +14,8 @@
 namespace ts {
 namespace {
 
+constexpr std::size_t rowPixels = 20;
+
 /// libxlsxwriter prints numbers in the thread's locale, and a decimal comma corrupts the workbook.
 class PlainLocale {
 public:
@@ -90,6 +92,7 @@ struct Spreadsheet::Book {
     lxw_worksheet* sheet = nullptr;
     std::map<CellStyle, lxw_format*> formats;
     std::set<std::string> names;
+    std::vector<lxw_worksheet*> sheets;
 };
 
 Spreadsheet::Spreadsheet(OutputFile& file) : m_book(new Book{file}) {
@@ -107,10 +110,13 @@ void Spreadsheet::startSheet(const SheetLayout& layout) {
     m_book->check(sheet ? LXW_NO_ERROR : LXW_ERROR_CREATING_TMPFILE);
     for (std::size_t at = 0; at < layout.widths.size(); ++at)
         worksheet_set_column(sheet, at, at, layout.widths[at], nullptr);
+    m_book->sheets.push_back(sheet);
+    worksheet_set_landscape(sheet);
+    if (!layout.hasFilter)
+        return worksheet_fit_to_pages(sheet, 1, 0);
     const std::size_t lastHeading = layout.headingRows - 1;
     worksheet_freeze_panes(sheet, layout.headingRows, layout.frozenColumns);
     m_book->check(worksheet_autofilter(sheet, lastHeading, 0, lastHeading + layout.dataRows, layout.widths.size() - 1));
-    worksheet_set_landscape(sheet);
     worksheet_repeat_rows(sheet, 0, lastHeading);
 }
 
@@ -132,6 +138,45 @@ void Spreadsheet::writeAcross(std::size_t row, std::size_t column, std::size_t c
         return write(row, column, text, style);
     m_book->check(worksheet_merge_range(m_book->sheet, row, column, row, column + count - 1, cellText(text).c_str(),
                                         m_book->formatOf(style)));
+}
+
+SheetId Spreadsheet::sheet() const {
+    return m_book->sheets.size() - 1;
+}
+
+std::size_t Spreadsheet::placePicture(std::size_t row, const std::string& png) {
+    constexpr std::size_t heightAt = 22; // its lower two bytes, in the header
+    const auto* bytes = reinterpret_cast<const unsigned char*>(png.data());
+    m_book->check(worksheet_insert_image_buffer(m_book->sheet, row, 0, bytes, png.size()));
+    return (bytes[heightAt] * 256 + bytes[heightAt + 1]) / rowPixels + 1;
+}
+
+std::size_t Spreadsheet::placeChart(SheetId sheet, std::size_t row, const ChartLayout& layout) {
+    constexpr std::array<lxw_color_t, 6> colours{0x1762B0, 0xAE4F00, 0x1B8A4A, 0x8244C0, 0x0B8793, 0xC2307E};
+    const auto label = [](const std::string& text) {
+        return (text.starts_with('=') ? " " : "") + cellText(text);
+    }; // or it is a formula
+    lxw_chart* chart = workbook_add_chart(m_book->workbook.get(), LXW_CHART_SCATTER_STRAIGHT);
+    const char* data = m_book->sheet->name;
+    for (std::size_t column = 1; column <= layout.series; ++column) {
+        lxw_chart_series* series = chart_add_series(chart, nullptr, nullptr);
+        chart_series_set_name_range(series, data, 0, column);
+        chart_series_set_categories(series, data, 1, 0, layout.points, 0);
+        chart_series_set_values(series, data, 1, column, layout.points, column);
+        lxw_chart_line line{.color = colours[(column - 1) % colours.size()], .width = 1.25};
+        chart_series_set_line(series, &line);
+    }
+    chart_title_set_name(chart, label(layout.title).c_str());
+    chart_axis_set_name(chart->x_axis, label(layout.xLabel).c_str());
+    chart_axis_set_name(chart->y_axis, label(layout.yLabel).c_str());
+    chart_axis_set_label_position(chart->x_axis, LXW_CHART_AXIS_LABEL_POSITION_LOW);
+    if (layout.isLog) {
+        chart_axis_set_log_base(chart->y_axis, 10);
+        chart_axis_set_num_format(chart->y_axis, "0E+00");
+    }
+    lxw_chart_options options{.x_scale = 2, .y_scale = 1};
+    m_book->check(worksheet_insert_chart_opt(m_book->sheets[sheet], row, 0, chart, &options));
+    return 288 / rowPixels + 1;
 }
 
 void Spreadsheet::commit(const Control& control) {

@@ -35,7 +35,21 @@ struct SheetLayout {
     std::size_t headingRows = 1;
     std::size_t frozenColumns = 0;
     std::size_t dataRows = 0;
+    /// Without one, nothing is frozen either.
+    bool hasFilter = true;
 };
+
+/// Lines from the present sheet: x in its first column and a series in each of the next, below a row of names.
+struct ChartLayout {
+    std::string title;
+    std::string xLabel;
+    std::string yLabel;
+    bool isLog = false;
+    std::size_t points = 0;
+    std::size_t series = 0;
+};
+
+using SheetId = std::size_t;
 
 /// Writes an xlsx file sheet by sheet and row by row, in constant memory. Use it on one thread. Calls throw an Error.
 ///
@@ -52,6 +66,10 @@ public:
     /// Text across `count` columns.
     void writeAcross(std::size_t row, std::size_t column, std::size_t count, const std::string& text,
                      const CellStyle& style);
+    SheetId sheet() const;
+    /// Each returns how many rows it covers.
+    std::size_t placePicture(std::size_t row, const std::string& png);
+    std::size_t placeChart(SheetId sheet, std::size_t row, const ChartLayout& layout);
     /// Finishes the file and, unless asked to stop by then, puts it in place.
     void commit(const Control& control);
 

@@ -58,12 +58,16 @@ void writeSheet(Spreadsheet& book, const Table& table, std::span<const std::size
 
 } // namespace
 
+void addSheets(Spreadsheet& book, const Table& table, const Control& control, std::size_t rowsInASheet) {
+    for (const std::span<const std::size_t> rows : sheetsOf(table.rows, rowsInASheet - 1))
+        writeSheet(book, table, rows, control);
+}
+
 void writeWorkbook(OutputFile& file, const std::vector<Table>& tables, const Control& control,
                    std::size_t rowsInASheet) {
     Spreadsheet book(file);
     for (const Table& table : tables)
-        for (const std::span<const std::size_t> rows : sheetsOf(table.rows, rowsInASheet - 1))
-            writeSheet(book, table, rows, control);
+        addSheets(book, table, control, rowsInASheet);
     book.commit(control);
 }
 

@@ -4,7 +4,8 @@
 #include "core/base/SplitMix.h"
 #include "core/compute/Chunks.h"
 #include "core/cpu/Parallel.h"
-#include "core/dumps/NpzWriter.h"
+#include "core/dumps/NpyHeader.h"
+#include "core/tensor/Assembled.h"
 #include "core/tensor/Views.h"
 
 namespace ts {
@@ -82,6 +83,12 @@ template <class T> void writeRun(OutputFile& file, std::uint64_t offset, std::sp
 
 TensorPtr rotatedRows(const RotationStudy& study, BackendPtr backend) {
     return std::make_shared<RotatedRows>(rowsAlong(study.tensor, study.axis), study.plan, std::move(backend));
+}
+
+TensorPtr rotatedTensor(const RotationStudy& study, BackendPtr backend) {
+    const Shape folded = foldedAround(study.tensor->shape(), study.axis);
+    const TensorPtr rows = reshaped(rotatedRows(study, std::move(backend)), {folded[0], folded[2], folded[1]});
+    return reshaped(folded[2] == 1 ? rows : permuted(rows, {0, 2, 1}), study.tensor->shape());
 }
 
 RotatedValues collectRotated(const RotationStudy& study, Index count, OutputFile* file, const BackendPtr& backend,

@@ -8,6 +8,9 @@ namespace ts {
 /// A lazy tensor of the rotated rows, laid out as rowsAlong() lays out the original.
 TensorPtr rotatedRows(const RotationStudy& study, BackendPtr backend);
 
+/// The same in the layout of the input.
+TensorPtr rotatedTensor(const RotationStudy& study, BackendPtr backend);
+
 struct RotatedValues {
     /// In the row-major order of the input's shape.
     std::vector<double> first;

@@ -110,6 +110,23 @@ std::vector<RankedTensor> tensorsOf(const Dump& dump, std::optional<Index> step)
     return tensors;
 }
 
+RankedTensor chosenTensor(const std::vector<RankedTensor>& tensors, const std::optional<std::string>& wanted,
+                          const std::string& path) {
+    if (!wanted && tensors.size() == 1)
+        return tensors.front();
+    if (!wanted || tensors.empty())
+        throw Error({.file = path,
+                     .cause = "it holds " + counted(std::ssize(tensors), "tensor"),
+                     .remedy = "name one with --tensor; 'rotate --all' ranks them, and 'inspect' lists them"});
+    if (const auto found = std::ranges::find(tensors, *wanted, &RankedTensor::name); found != tensors.end())
+        return *found;
+    std::vector<std::string> names(tensors.size());
+    std::ranges::transform(tensors, names.begin(), &RankedTensor::name);
+    throw Error({.file = path,
+                 .cause = "there is no one tensor named '" + *wanted + "'",
+                 .remedy = "the closest names are '" + join(closestNames(*wanted, names), "', '") + "'"});
+}
+
 void studyAll(std::vector<RankedTensor>& tensors, const RotationOptions& options, const Backend& backend,
               const Control& control, const std::function<void()>& betweenBatches) {
     BatchWork job{.work = [&](std::size_t item, const Control& inner) {

@@ -56,6 +56,10 @@ struct RankedTensor {
 bool isWorthRanking(const Tensor& tensor);
 /// The dump's readable tensors. Where steps or ranks repeat a name, they are added to it.
 std::vector<RankedTensor> tensorsOf(const Dump& dump, std::optional<Index> step = {});
+/// The one of that name, or the only one. Throws an Error that names `path` and suggests others.
+RankedTensor chosenTensor(const std::vector<RankedTensor>& tensors, const std::optional<std::string>& wanted,
+                          const std::string& path);
+
 /// Studies those that are worth ranking, and keeps no channelMax. `betweenBatches` may look at the tensors.
 void studyAll(std::vector<RankedTensor>& tensors, const RotationOptions& options, const Backend& backend,
               const Control& control = {}, const std::function<void()>& betweenBatches = {});

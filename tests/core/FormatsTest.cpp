@@ -1,4 +1,4 @@
-#include "core/dumps/NpzWriter.h"
+#include "core/dumps/NpyHeader.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Dumps.h"
 #include "tests/support/Files.h"

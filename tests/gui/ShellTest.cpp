@@ -43,9 +43,9 @@ private slots:
     void opensTheExampleOnItsFirstFailure() {
         Window window;
         window.click("openExample");
-        CHECK_TEXT(window.main().windowTitle(), "fp32.npz vs fp16.npz - Tensorscope");
-        CHECK_TEXT(window.label("pairName"), "h.3.mlp.act");
-        CHECK_CONTAINS(window.label("pairStatus"), "3 Inf");
+        CHECK_TEXT(window.main().windowTitle(), "fp32 vs fp16 - Tensorscope");
+        CHECK_TEXT(window.label("pairName"), "h.1.mlp.act, step 249");
+        CHECK_CONTAINS(window.label("pairStatus"), "1 Inf");
     }
 
     void showsOneDumpAloneUntilASecondIsDropped() {

@@ -58,7 +58,9 @@ class CaptureTest(unittest.TestCase):
         with capture(self.model, self.folder, inputs=True, gradients=True, steps=[1], names="^up"):
             for _ in range(3):
                 self.model(self.x)[0].sum().backward()
-        self.assertEqual(sorted(self.names().split()), "1:up 1:up.bias.grad 1:up.grad 1:up.input 1:up.weight.grad".split())
+        self.assertEqual(
+            sorted(self.names().split()), ["1:up", "1:up.bias.grad", "1:up.grad", "1:up.input", "1:up.weight.grad"]
+        )
 
     def test_removes_its_hooks_on_error(self):
         with self.assertRaises(RuntimeError), capture(self.model, self.folder, inputs=True, gradients=True):

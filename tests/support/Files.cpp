@@ -1,7 +1,7 @@
 #include "tests/support/Files.h"
 
 #include "core/base/Text.h"
-#include "core/dumps/NpzWriter.h"
+#include "core/dumps/NpyHeader.h"
 #include "tests/support/Tensors.h"
 
 #include <QByteArray>

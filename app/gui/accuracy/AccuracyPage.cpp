@@ -27,7 +27,6 @@ AccuracyPage::AccuracyPage(Session& session)
     m_table->setObjectName("accuracyTable");
     m_table->rows().arrangeInBackground(session.jobs());
     m_table->freezeColumns();
-    m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
     m_table->addAction(m_heatmap);
 
     QVBoxLayout* layout = tightColumn(this);
@@ -197,6 +196,7 @@ void AccuracyPage::followChoice(std::size_t row) {
 void AccuracyPage::showSelection() {
     const std::optional<std::size_t> row = m_table->currentRow();
     m_plot->setSelected(row);
+    emit subjectChanged();
     const bool hasValues = row && m_run.findings()->accuracy->lineup().isOfDumps();
     m_heatmap->setEnabled(hasValues);
     m_heatmap->setToolTip(hasValues ? tr("Open this tensor on the Compare page, at the offending element")

@@ -25,6 +25,11 @@ public:
     Plot* mainPlot() override { return m_plot; }
     void focusFilter() override { m_filters->focusName(); }
     void saveLayout() const override { m_table->saveLayout(); }
+    QJsonObject state() override;
+    bool restore(const QJsonObject& state) override;
+    QString subject() const override;
+    std::vector<Link> links() const override;
+    void addTo(Document& document) override;
     void resetLayout() override { m_table->resetLayout(); }
 
 private:

@@ -3,6 +3,7 @@
 #include "app/gui/compare/PairingDialog.h"
 #include "core/base/Text.h"
 #include "core/compare/ComparisonReport.h"
+#include "core/tensor/Assembled.h"
 
 #include <QApplication>
 #include <QSettings>
@@ -72,7 +73,9 @@ ComparePage::ComparePage(Session& session)
     layout->addWidget(m_splitter, 1);
     m_distributions = new DistributionPanel(session, m_view);
     m_splitter->addWidget(m_maps);
-    m_splitter->addWidget(m_distributions);
+    auto* lower = new QWidget;
+    lower->setLayout(row({m_distributions, m_savedHistograms}, {}));
+    m_splitter->addWidget(lower);
     m_splitter->setChildrenCollapsible(false);
     m_splitter->setSizes({6200, 3800});
     m_splitter->restoreState(QSettings().value("compare/splitter").toByteArray());
@@ -126,6 +129,7 @@ void ComparePage::follow(const TensorLink& link) {
 
 ComparePage::~ComparePage() {
     // These refer to our members, so they must go first.
+    m_portraits.clear();
     delete m_list;
     delete m_slicing;
     delete m_splitter;
@@ -184,6 +188,14 @@ const PairRow* ComparePage::selectedRow() const {
 }
 
 Subject ComparePage::subjectOf(const PairRow& row) const {
+    if (m_run.saved()) {
+        const TensorPtr& both = m_run.saved()->previews[&row - m_run.rows().data()].heatmaps;
+        if (!both)
+            return {.note =
+                        tr("A saved result has the heatmaps of failing pairs only. Open the dumps to see this one.")};
+        const Shape plane(both->shape().begin() + 1, both->shape().end());
+        return {reshaped(narrowed(both, 0, 0, 1), plane), reshaped(narrowed(both, 0, 1, 1), plane)};
+    }
     if (row.isComparable())
         return {reshaped(row.baseline, row.target->shape()), row.target};
     const bool showsTarget = !row.baseline || (row.target && m_showsTargetSide);
@@ -204,13 +216,18 @@ void ComparePage::showSelection() {
     showHeading();
     m_view.setSubject(row ? subjectOf(*row) : Subject{.note = tr("Pairing the tensors…")});
     m_worst->setEnabled(m_view.subject().hasCells());
+    m_savedHistograms->setVisible(m_run.saved() != nullptr);
+    if (m_run.saved())
+        m_savedHistograms->setPreview(row ? m_run.saved()->previews[*m_list->selected()] : results::Preview());
+    m_distributions->setHidden(m_run.saved() != nullptr);
+    emit subjectChanged();
     suggestWorstSlice();
 }
 
 void ComparePage::suggestWorstSlice() {
     const PairRow* row = selectedRow();
     // While rows are being measured, the selection may yet move on from one that passed.
-    if (!row || !row->metrics || (m_run.isMeasuring() && !row->diverges()))
+    if (!row || !row->metrics || m_run.saved() || (m_run.isMeasuring() && !row->diverges()))
         return;
     if (row->metrics->nonFiniteMismatch > 0)
         m_view.suggestSlice(row->metrics->nonFiniteCoordinates.front());
@@ -221,13 +238,16 @@ void ComparePage::suggestWorstSlice() {
 void ComparePage::showHeading() {
     const PairRow* row = selectedRow();
     m_otherSide->setVisible(row && row->status == Status::ShapeMismatch);
-    m_pairByHand->setVisible(row && row->isUnmatched() && !m_run.isAlone());
+    m_pairByHand->setVisible(row && row->isUnmatched() && !m_run.isAlone() && !m_run.saved());
     m_otherSide->setText(m_showsTargetSide ? tr("Show the baseline") : tr("Show the target"));
     m_name->setText(row ? shown(row->label()) : QString());
     m_kind->setText(row ? kindOf(*row) : QString());
     QString figures = row && row->metrics ? figuresOf(*row->metrics) : QString();
     if (row && row->targetName && row->targetName != row->name)
         figures += tr("     paired with %1").arg(shown(*row->targetName));
+    if (const Shape* cell = row && m_run.saved() ? &m_run.saved()->previews[*m_list->selected()].cell : nullptr;
+        cell && *cell != Shape{1, 1})
+        figures += tr("     each cell is the worst of %1×%2").arg((*cell)[0]).arg((*cell)[1]);
     m_figures->setText(figures.trimmed(), &Ink::faint);
     if (!row || m_run.isAlone())
         m_verdict->setText({});

@@ -3,6 +3,7 @@
 #include "app/gui/compare/CellFinder.h"
 #include "app/gui/compare/DistributionPanel.h"
 #include "app/gui/compare/PairList.h"
+#include "app/gui/compare/SavedHistograms.h"
 #include "app/gui/compare/SliceControls.h"
 
 #include <QPointer>
@@ -21,6 +22,8 @@ public:
     QString key() const override { return "compare"; }
     QString title() const override { return tr("Compare"); }
     int number() const override { return 1; }
+    bool takes(SourceKind kind) const override { return kind == SourceKind::Dump || kind == SourceKind::Result; }
+    SourceKind sourceKind() const override { return m_run.saved() ? SourceKind::Result : SourceKind::Dump; }
     QString lack() const override;
     QWidget* sidePanel() override { return m_list; }
     std::optional<Export> exportTables() const override;
@@ -28,11 +31,20 @@ public:
     void focusFilter() override { m_list->focusFilter(); }
     bool copyFrom(QWidget* focused) override;
     void saveLayout() const override;
+    QJsonObject state() override;
+    bool restore(const QJsonObject& state) override;
+    QString subject() const override;
+    std::vector<Link> links() const override;
+    std::optional<NamedTensor> values(Extent extent) override;
+    void prepareReport() override;
+    void addTo(Document& document) override;
     void resetLayout() override;
 
     PairView& view() { return m_view; }
 
 private:
+    struct Portrait;
+
     void makeCommands();
     const PairRow* selectedRow() const;
     Subject subjectOf(const PairRow& row) const;
@@ -67,6 +79,8 @@ private:
     /// For a shape mismatch, which shows one side at a time.
     QToolButton* m_otherSide;
     bool m_showsTargetSide = false;
+    SavedHistograms* m_savedHistograms = new SavedHistograms;
+    std::vector<std::shared_ptr<Portrait>> m_portraits;
 };
 
 } // namespace ts::gui

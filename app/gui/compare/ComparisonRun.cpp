@@ -63,10 +63,24 @@ ComparisonRun::ComparisonRun(Session& session)
                                                      },
                                                  .cancelled = [this] { finish(); }}) {
     connect(&session.sources(), &Sources::rolesChanged, this, [this](SourceKind kind) {
-        if (kind == SourceKind::Dump)
-            restart();
+        if (kind == SourceKind::Dump || kind == SourceKind::Result)
+            follow(kind);
     });
-    connect(&session, &Session::pairingChanged, this, &ComparisonRun::restart);
+    connect(&session, &Session::pairingChanged, this, [this] { follow(SourceKind::Dump); });
+}
+
+void ComparisonRun::follow(SourceKind kind) {
+    const auto latest = [this](SourceKind of) {
+        const Source* target = m_session.sources().openHolderOf(Role::Target, of);
+        return target ? target : m_session.sources().openHolderOf(Role::Baseline, of);
+    };
+    const Source* source = latest(SourceKind::Result);
+    if (!source || (kind == SourceKind::Dump && latest(SourceKind::Dump)))
+        return restart();
+    m_job.stop();
+    m_measuring = false;
+    adopt({std::make_shared<Comparison>(source->result->comparison), nullptr, source->result});
+    emit rowsChanged();
 }
 
 void ComparisonRun::restart() {
@@ -136,6 +150,9 @@ void ComparisonRun::adopt(Plan plan) {
     emit aboutToReplace();
     std::swap(m_comparison, plan.comparison); // the old rows live until the views have let go of them
     std::swap(m_inspection, plan.inspection);
+    std::swap(m_saved, plan.saved);
+    if (m_saved || plan.saved) // a saved result brings its own
+        m_criteria = m_saved ? m_comparison->options.criteria : Criteria();
     m_comparison->options.criteria = m_criteria;
     m_session.problems().set(this, m_comparison->warnings);
     emit replaced();

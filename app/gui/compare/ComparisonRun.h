@@ -16,6 +16,8 @@ public:
     explicit ComparisonRun(Session& session);
 
     Session& session() const { return m_session; }
+    /// Set while the rows are those of a saved result.
+    const results::SavedResult* saved() const { return m_saved.get(); }
     bool isAlone() const { return m_inspection != nullptr; }
     const std::vector<PairRow>& rows() const { return m_comparison->rows; }
     const std::vector<TensorRow>& tensors() const { return m_inspection->rows; }
@@ -29,7 +31,7 @@ public:
     /// A copy of these rows, in this order.
     Export exportOf(const std::vector<std::size_t>& order) const;
 
-    double threshold() const { return *m_criteria.threshold; }
+    double threshold() const { return m_criteria.threshold.value_or(0); }
     void setThreshold(double threshold);
     /// Has a row measured before the others.
     void hurry(std::size_t row) { *m_urgent = row; }
@@ -44,8 +46,11 @@ private:
     struct Plan {
         std::shared_ptr<Comparison> comparison;
         std::shared_ptr<Inspection> inspection;
+        std::shared_ptr<const results::SavedResult> saved;
     };
 
+    /// Shows the dumps or the saved result, whichever is open; if both are, the kind that is given.
+    void follow(SourceKind kind);
     void restart();
     void adopt(Plan plan);
     void finish();
@@ -54,6 +59,7 @@ private:
     Session& m_session;
     std::shared_ptr<Comparison> m_comparison = std::make_shared<Comparison>();
     std::shared_ptr<Inspection> m_inspection;
+    std::shared_ptr<const results::SavedResult> m_saved;
     Criteria m_criteria;
     bool m_measuring = false;
     std::shared_ptr<std::atomic<std::size_t>> m_urgent = std::make_shared<std::atomic<std::size_t>>(0);

@@ -200,6 +200,20 @@ bool PairList::selectFailure(int direction) {
     return next.has_value();
 }
 
+QImage PairList::stripPicture(QSize size) const {
+    std::vector<StripBar> bars = m_strip->bars();
+    for (StripBar& bar : bars)
+        bar.faded = false;
+    ErrorStrip strip;
+    strip.resize(size);
+    strip.setTitle(m_strip->title());
+    strip.setLegend(m_strip->legend());
+    strip.setAxisLabels(m_strip->xAxis().label, {});
+    strip.setBars(std::move(bars), {});
+    strip.setTolerance(m_strip->tolerance());
+    return strip.picture();
+}
+
 void PairList::focusFilter() {
     m_filter->setFocus();
     m_filter->selectAll();

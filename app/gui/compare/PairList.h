@@ -26,6 +26,10 @@ public:
     void keepSelection() { m_followsFirstFailure = false; }
     /// Selects the next failing row that is shown, going round; false if there is none.
     bool selectFailure(int direction);
+    QString filterText() const { return m_filter->text(); }
+    void setFilterText(const QString& text) { m_filter->setText(text); }
+    /// With every row lit.
+    QImage stripPicture(QSize size) const;
     void focusFilter();
     void askForTolerance();
 

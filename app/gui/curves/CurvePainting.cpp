@@ -67,6 +67,9 @@ void CurvePlot::paintData(QPainter& painter, const Ink& ink) {
             paintPoints(painter, trace, curveColour(trace.colour, ink));
         paintMarks(painter, trace, curveColour(trace.colour, ink));
     }
+    for (const Index step : showsDumps() ? m_view.dumpedSteps() : std::vector<Index>())
+        painter.fillRect(QRectF(std::floor(toPixel(static_cast<double>(step), 1).x()) - 2, area().bottom() - 8, 5, 9),
+                         ink.accent);
     if (hasCursor) {
         const QString text = shortNumber(*cursor, 8);
         QRectF box(QPointF(), painter.fontMetrics().size(0, text) + QSize(6, 0));

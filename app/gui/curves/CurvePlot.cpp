@@ -105,6 +105,8 @@ void CurvePlot::showLegend() {
          {Kind::Restart, {Mark::Rule, tr("restart"), &Ink::faint}},
          {Kind::NonFinite, {Mark::Nan, tr("NaN or Inf")}},
          {std::nullopt, {Mark::Rule, tr("divergence"), &Ink::bad}}}};
+    if (showsDumps())
+        legend.push_back({Mark::Square, tr("dump"), &Ink::accent});
     for (const auto& mark : marks)
         if (std::ranges::any_of(pane().traces,
                                 [&](const Drawing::Trace& trace) {
@@ -157,11 +159,17 @@ void CurvePlot::mouseMoveEvent(QMouseEvent* event) {
             if (point && std::abs(trace.line.x()[*point] - place) < std::abs(state.cursor.value_or(infinity) - place))
                 state.cursor = trace.line.x()[*point];
         }
+        for (const Index step :
+             showsDumps() ? m_view.dumpedSteps() : std::vector<Index>()) // and from further to a dump
+            if (std::abs(toPixel(static_cast<double>(step), 1).x() - event->position().x()) < 4)
+                state.cursor = step;
     }
     m_view.set(pane().axis, state);
 }
 
 void CurvePlot::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
+        return emit m_view.activated();
     const Line& line = pane().traces.front().line;
     const int step = event->key() == Qt::Key_Right ? 1 : event->key() == Qt::Key_Left ? -1 : 0;
     if (step == 0 || line.x().empty())

@@ -16,6 +16,7 @@ public:
 
     void setPane(DrawingPtr drawing, std::size_t index);
     const Drawing::Pane& pane() const { return m_drawing->panes[m_pane]; }
+    const DrawingPtr& drawing() const { return m_drawing; }
     bool isLog() const { return m_log.value_or(pane().panel.logY); }
     /// Nothing goes back to the pane's own choice.
     void setLog(std::optional<bool> log);
@@ -31,7 +32,9 @@ protected:
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent*) override { m_press.reset(); }
-    void mouseDoubleClickEvent(QMouseEvent*) override { fit(); }
+    void mouseDoubleClickEvent(QMouseEvent*) override {
+        m_view.dumpedSteps().empty() ? fit() : emit m_view.activated();
+    }
     void keyPressEvent(QKeyEvent* event) override;
     void changeEvent(QEvent* event) override;
 
@@ -44,13 +47,15 @@ private:
     void paintPoints(QPainter& painter, const Drawing::Trace& trace, const QColor& colour) const;
     void paintRules(QPainter& painter, const Drawing::Trace& trace, const Ink& ink) const;
     void paintMarks(QPainter& painter, const Drawing::Trace& trace, const QColor& colour) const;
+    bool showsDumps() const {
+        return pane().axis == XAxis::Step && pane().panel.xLabel.empty() && !m_view.dumpedSteps().empty();
+    }
     QPointF pixelOf(double x, double y) const;
 
     CurveView& m_view;
     DrawingPtr m_drawing;
     std::size_t m_pane = 0;
     std::optional<bool> m_log;
-    /// Null when it is out of date.
     QImage m_raster;
     bool m_rasterIsOld = true;
     std::optional<std::pair<QPointF, Interval>> m_press;

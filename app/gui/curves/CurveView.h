@@ -22,11 +22,21 @@ public:
         emit changed();
     }
 
+    /// Rising.
+    const std::vector<Index>& dumpedSteps() const { return m_dumpedSteps; }
+    void setDumpedSteps(std::vector<Index> steps) {
+        m_dumpedSteps = std::move(steps);
+        emit changed();
+    }
+
 signals:
+    /// The user asks for the dumps at the cursor.
+    void activated();
     void changed();
 
 private:
     std::array<OnAxis, xAxisCount> m_axes;
+    std::vector<Index> m_dumpedSteps;
 };
 
 } // namespace ts::gui

@@ -50,7 +50,15 @@ CurvesPage::CurvesPage(Session& session)
     });
     connect(m_smoothing, &QSlider::valueChanged, this, &CurvesPage::redraw);
     connect(m_events, &TableView::rowChosen, this, &CurvesPage::goTo);
-    connect(m_events, &TableView::rowActivated, this, &CurvesPage::goTo);
+    connect(m_events, &TableView::rowActivated, this, [this](std::size_t row) {
+        goTo(row);
+        if (!dumpedSteps().empty())
+            m_session.jobs().whenIdle(this, [this] { emit linkWanted(); });
+    });
+    connect(&m_figure->view(), &CurveView::changed, this, &Page::subjectChanged);
+    connect(&m_figure->view(), &CurveView::activated, this, &Page::linkWanted);
+    connect(&session.sources(), &Sources::rolesChanged, this,
+            [this] { m_figure->view().setDumpedSteps(dumpedSteps()); });
     followRuns();
 }
 

@@ -31,6 +31,11 @@ public:
     Plot* mainPlot() override { return m_figure->plots().empty() ? nullptr : m_figure->plots().front(); }
     void focusFilter() override;
     void saveLayout() const override;
+    QJsonObject state() override;
+    bool restore(const QJsonObject& state) override;
+    QString subject() const override;
+    std::vector<Link> links() const override;
+    void addTo(Document& document) override;
     void resetLayout() override;
 
     OpenRuns& runs() { return m_runs; }
@@ -45,6 +50,8 @@ private:
     void showOccurrences(std::vector<logs::Occurrence> occurrences);
     void goTo(std::size_t occurrence);
     void goToAwaited();
+    std::vector<Index> dumpedSteps() const;
+    std::optional<double> stepAtCursor() const;
     double smoothing() const { return m_smoothing->value() < 100 ? m_smoothing->value() / 100.0 : 0.999; }
 
     Session& m_session;

@@ -136,6 +136,7 @@ void RotatePage::showCount() {
 
 void RotatePage::studySelection() {
     m_studyJob.stop();
+    emit subjectChanged();
     if (!m_table->currentRow())
         return m_view->showNote({}, m_ranking.source() == Difference
                                         ? tr("No pair has equal shapes, so there is no difference to rotate.")

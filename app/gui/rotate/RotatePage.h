@@ -27,6 +27,11 @@ public:
     void focusFilter() override;
     bool copyFrom(QWidget* focused) override;
     void saveLayout() const override;
+    QJsonObject state() override;
+    bool restore(const QJsonObject& state) override;
+    QString subject() const override;
+    std::optional<NamedTensor> values(Extent extent) override;
+    void addTo(Document& document) override;
     void resetLayout() override;
 
 private:

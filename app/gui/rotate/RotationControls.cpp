@@ -67,6 +67,19 @@ void RotationControls::offer(const Shape& shape) {
     m_seed->setEnabled(m_signs->isChecked());
 }
 
+void RotationControls::setOptions(const RotationOptions& options) {
+    if (std::exchange(m_options, options) == options)
+        return;
+    const QSignalBlocker quietSigns(m_signs);
+    const QSignalBlocker quietSeed(m_seed);
+    m_kind->setCurrentIndex(m_kind->findData(options.family));
+    m_quant->setCurrentIndex(static_cast<int>(options.quant - quantFormats.data()));
+    m_signs->setChecked(options.seed.has_value());
+    m_seed->setValue(static_cast<int>(options.seed.value_or(0)));
+    offer(Shape(m_shape));
+    emit changed();
+}
+
 void RotationControls::take() {
     const RotationOptions before = m_options;
     m_options.family = m_kind->currentData().toInt();

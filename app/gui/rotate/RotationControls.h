@@ -15,6 +15,7 @@ public:
     RotationControls();
 
     const RotationOptions& options() const { return m_options; }
+    void setOptions(const RotationOptions& options);
     /// Offers this tensor's axes and blocks. A choice that does not suit it stays, as it applies to the other tensors
     /// too.
     void offer(const Shape& shape);

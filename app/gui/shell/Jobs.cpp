@@ -20,9 +20,25 @@ std::optional<JobBoard::Progress> JobBoard::slowest(std::chrono::milliseconds at
     return std::nullopt;
 }
 
+void JobBoard::whenIdle(QObject* context, std::function<void()> step, Turn turn) {
+    m_waiting.push_back({context, std::move(step), turn});
+    QMetaObject::invokeMethod(this, &JobBoard::runWaiting, Qt::QueuedConnection);
+}
+
+void JobBoard::runWaiting() {
+    if (!isIdle() || m_waiting.empty())
+        return;
+    const auto first = std::ranges::min_element(m_waiting, {}, &Waiting::turn);
+    const Waiting next = *first;
+    m_waiting.erase(first);
+    if (next.context)
+        next.step();
+    QMetaObject::invokeMethod(this, &JobBoard::runWaiting, Qt::QueuedConnection);
+}
+
 void JobBoard::waitUntilIdle() const {
     // A result can change the layout, and a new layout can start more work.
-    for (int quietRounds = 0; quietRounds < 3; quietRounds = isIdle() ? quietRounds + 1 : 0)
+    for (int quietRounds = 0; quietRounds < 3; quietRounds = isIdle() && m_waiting.empty() ? quietRounds + 1 : 0)
         QCoreApplication::processEvents(isIdle() ? QEventLoop::AllEvents : QEventLoop::WaitForMoreEvents);
 }
 
@@ -80,6 +96,8 @@ void LatestJob::stop() {
         return;
     std::exchange(m_run, nullptr)->stop.request_stop();
     std::erase(m_board.m_running, this);
+    if (!m_board.m_waiting.empty())
+        QMetaObject::invokeMethod(&m_board, &JobBoard::runWaiting, Qt::QueuedConnection);
     emit m_board.busyChanged();
 }
 

@@ -7,6 +7,7 @@
 #include <QObject>
 #include <QThreadPool>
 
+#include <QPointer>
 #include <atomic>
 #include <memory>
 
@@ -33,6 +34,10 @@ public:
     std::optional<Progress> slowest(std::chrono::milliseconds atLeast) const;
     /// Stops everything, as the user's Cancel does.
     void cancelAll();
+    enum class Turn { Any, Last };
+    /// Runs a step once no work is left, unless `context` has gone. A Last one also waits for the other steps, and for
+    /// the work that they start.
+    void whenIdle(QObject* context, std::function<void()> step, Turn turn = Turn::Any);
     /// Runs the event loop until no work is left.
     void waitUntilIdle() const;
 
@@ -42,6 +47,15 @@ signals:
 private:
     friend class LatestJob;
 
+    struct Waiting {
+        QPointer<QObject> context;
+        std::function<void()> step;
+        Turn turn;
+    };
+
+    void runWaiting();
+
+    std::vector<Waiting> m_waiting;
     QThreadPool m_pool;
     std::vector<LatestJob*> m_running;
 };

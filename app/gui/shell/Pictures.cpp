@@ -7,12 +7,15 @@
 
 namespace ts::gui {
 
+std::string pngOf(const QImage& image) {
+    QBuffer bytes;
+    if (!image.save(&bytes, "PNG"))
+        throw Error({.cause = "the picture cannot be encoded"});
+    return bytes.data().toStdString();
+}
+
 void savePng(const QImage& image, const std::string& path, const std::vector<std::string>& inputs) {
-    constexpr int quickCompression = 70;
-    QBuffer buffer;
-    if (!image.save(&buffer, "PNG", quickCompression))
-        throw Error({.file = path, .cause = "cannot encode the picture"});
-    writeWholeFile(path, {buffer.data().constData(), static_cast<std::size_t>(buffer.size())}, inputs);
+    writeWholeFile(path, pngOf(image), inputs);
 }
 
 } // namespace ts::gui

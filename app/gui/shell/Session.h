@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/shell/Notes.h"
 #include "app/gui/shell/Sources.h"
 #include "core/compare/PairingRecipe.h"
 #include "core/compute/Backend.h"
@@ -25,6 +26,7 @@ public:
     ProblemLog& problems() { return m_problems; }
     Sources& sources() { return m_sources; }
 
+    Notes& notes() { return m_notes; }
     const PairingRecipe& pairing() const { return m_pairing; }
     /// Throws an Error if a line of it is bad.
     void setPairing(const PairingRecipe& recipe) {
@@ -48,6 +50,7 @@ signals:
 private:
     BackendPtr m_backend;
     PairingRecipe m_pairing;
+    Notes m_notes;
     JobBoard m_jobs;
     ProblemLog m_problems;
     Sources m_sources{m_jobs, m_problems};

@@ -11,7 +11,8 @@ namespace {
 
 /// Returns the error if there are no metrics.
 std::optional<Problem> readTrainingLogs(SourceContent& content, const std::string& path, const Control& control) try {
-    const auto reader = std::make_shared<logs::LogPath>(path, path, logs::ReadOptions{.following = true});
+    const auto reader =
+        std::make_shared<logs::LogPath>(path, path, logs::ReadOptions{.findsAnyLog = true, .following = true});
     content.runs = reader->update(control);
     content.logReader = reader;
     content.problems = content.runs->warnings;
@@ -65,10 +66,11 @@ void read(SourceContent& content, const std::string& path, const RawOptions& raw
         }
     if (!files.empty() && !content.isOpen())
         readLogs(content, path, files, control);
-    if (content.isOpen())
+    if (content.logs || (content.isOpen() && !isFolder))
         return;
     if (isFolder) {
-        readTrainingLogs(content, path, control);
+        if (!content.runs)
+            readTrainingLogs(content, path, control);
         readTraces(content, path, control);
     }
     try {
@@ -78,13 +80,28 @@ void read(SourceContent& content, const std::string& path, const RawOptions& raw
             return;
         throw;
     }
+    if (results::isResult(*content.dump)) {
+        content.kind = SourceKind::Result;
+        content.result =
+            std::make_shared<const results::SavedResult>(results::readResult(*std::exchange(content.dump, nullptr)));
+        return;
+    }
     content.kind = SourceKind::Dump;
     content.problems.insert(content.problems.end(), content.dump->warnings.begin(), content.dump->warnings.end());
 }
 
 } // namespace
 
+bool isWorkspace(const std::string& path) {
+    return path.ends_with(".tensorscope");
+}
+
 std::string SourceContent::description() const {
+    if (result)
+        return (result->shard ? "part of a result, " : "saved result, ") +
+               counted(std::ssize(result->comparison.rows), "pair");
+    if (dump && (runs || profile))
+        return std::string("dumps") + (runs ? ", log" : "") + (profile ? ", trace" : "");
     if (dump)
         return dump->format + ", " + byteSize(dump->bytes);
     if (runs)

@@ -36,6 +36,8 @@ Source* Sources::own(const Source* source) {
 }
 
 void Sources::open(const std::vector<std::string>& paths, std::optional<Role> role, const RawOptions& raw) {
+    if (const auto workspace = std::ranges::find_if(paths, isWorkspace); workspace != paths.end())
+        return emit workspaceWanted(absolutePath(*workspace));
     std::vector<Source*> opened;
     for (const std::string& given : paths) {
         const std::string path = absolutePath(given);
@@ -90,8 +92,9 @@ void Sources::openExample() {
         [path = QFile::encodeName(folder).toStdString()](const Control&) { return writeExample(path); },
         [this](const ExamplePaths& paths) {
             open({paths.baseline, paths.target}, Role::Baseline);
-            open({paths.baselineLog, paths.targetLog}, Role::Baseline);
-            open({paths.baselineTrace, paths.targetTrace}, Role::Baseline);
+            for (const auto& source : m_sources) // the last step that is dumped is the one that overflows
+                source->opensAtLastStep =
+                    source->path == absolutePath(paths.baseline) || source->path == absolutePath(paths.target);
         });
 }
 
@@ -117,8 +120,53 @@ void Sources::finishLoading(Source& source, SourceContent content) {
     source.loading = false;
     if (source.dump && source.step && !std::ranges::binary_search(source.dump->steps(), *source.step))
         source.step.reset();
+    if (std::exchange(source.opensAtLastStep, false) && source.dump && source.dump->hasSteps())
+        source.step = source.dump->steps().back();
     m_problems.set(&source, source.problems);
     announce();
+}
+
+void Sources::replaceAll(const std::vector<Saved>& saved) {
+    while (!m_sources.empty())
+        close(m_sources.back().get());
+    for (const Saved& each : saved) {
+        Source& source = *m_sources.emplace_back(new Source{{each.kind}, absolutePath(each.path), each.raw, each.step});
+        load(source);
+        if (each.role)
+            give(&source, *each.role);
+    }
+    announce();
+}
+
+void Sources::relocate(const Source* source, const std::string& path) {
+    // The others that are lost have most likely moved with it.
+    const std::filesystem::path from = std::filesystem::path(source->path).parent_path();
+    for (const auto& other : m_sources) {
+        std::error_code absent;
+        const std::string moved = other.get() == source
+                                      ? absolutePath(path)
+                                      : absolutePath(std::filesystem::path(absolutePath(path)).parent_path() /
+                                                     std::filesystem::path(other->path).lexically_relative(from));
+        if (other.get() == source || (other->failure() && std::filesystem::exists(moved, absent))) {
+            other->path = moved;
+            load(*other);
+        }
+    }
+    announce();
+}
+
+SourceKind Sources::kindInUse() const {
+    for (const SourceKind kind : {m_kindInUse, SourceKind::Dump, SourceKind::TrainingLog})
+        if (holderOf(Role::Baseline, kind) || holderOf(Role::Target, kind))
+            return kind;
+    return m_kindInUse;
+}
+
+const Source* Sources::traceHolder(Role role) const {
+    for (const SourceKind kind : {SourceKind::Trace, SourceKind::Dump, SourceKind::TrainingLog})
+        if (const Source* holder = holderOf(role, kind); holder && holder->profile)
+            return holder;
+    return nullptr;
 }
 
 void Sources::reload(const Source* source) {
@@ -153,7 +201,7 @@ void Sources::assign(const Source* source, Role role) {
 }
 
 void Sources::swap() {
-    std::ranges::reverse(holdersOf(m_kindInUse));
+    std::ranges::reverse(holdersOf(kindInUse()));
     announce();
 }
 
@@ -215,7 +263,9 @@ void Sources::announce() {
             continue;
         std::array<Held, 2> held;
         std::ranges::transform(holders, held.begin(), [](const Source* holder) {
-            return holder ? Held{holder->dump, holder->logs, holder->runs, holder->profile, holder->step} : Held();
+            return holder
+                       ? Held{holder->dump, holder->logs, holder->runs, holder->profile, holder->result, holder->step}
+                       : Held();
         });
         if (std::exchange(m_announced[static_cast<std::size_t>(kind)], held) != held)
             emit rolesChanged(kind);

@@ -19,6 +19,7 @@ struct Source : SourceContent {
 
     /// The one step to use; nothing for all.
     std::optional<Index> step;
+    bool opensAtLastStep = false;
     bool loading = false;
     std::unique_ptr<LatestJob> job;
 
@@ -38,6 +39,16 @@ public:
     void open(const std::vector<std::string>& paths, std::optional<Role> role = {}, const RawOptions& raw = {});
     /// Opens the built-in example, in place of the present baseline and target.
     void openExample();
+    struct Saved {
+        std::string path;
+        RawOptions raw;
+        SourceKind kind;
+        std::optional<Role> role;
+        std::optional<Index> step;
+    };
+    /// Closes all, and opens those of a workspace. One that cannot be read keeps its role until it is found.
+    void replaceAll(const std::vector<Saved>& saved);
+    void relocate(const Source* source, const std::string& path);
     void reload(const Source* source);
     void reloadAll();
     void close(const Source* source);
@@ -46,7 +57,8 @@ public:
     void swap();
     /// The kind that the present page works with.
     void setKindInUse(SourceKind kind);
-    SourceKind kindInUse() const { return m_kindInUse; }
+    /// Or else that of the run folders which bring it along.
+    SourceKind kindInUse() const;
     bool isLoading() const { return std::ranges::any_of(m_sources, &Source::loading); }
     /// The other side follows from and to "all steps"; the target also follows a baseline that was on its step.
     void chooseStep(const Source* source, std::optional<Index> step);
@@ -58,6 +70,8 @@ public:
     std::optional<Role> roleOf(const Source* source) const;
     /// The holder of a role, if it has been read.
     const Source* openHolderOf(Role role, SourceKind kind) const;
+    /// The source in a role that has a trace, if any.
+    const Source* traceHolder(Role role) const;
     /// Every file that is open, which no output may replace.
     std::vector<std::string> files() const;
     /// The end of its path, as much as it takes to tell it from the others.
@@ -65,6 +79,8 @@ public:
 
 signals:
     void listChanged();
+    /// One of the paths to open is a workspace.
+    void workspaceWanted(const std::string& path);
     /// The baseline or the target, or the step of one, is another; and neither is still being read.
     void rolesChanged(ts::gui::SourceKind kind);
     /// The user has opened things of these kinds.
@@ -84,6 +100,7 @@ private:
         RunRecordsPtr logs;
         std::shared_ptr<const logs::Runs> runs;
         traces::ProfilePtr profile;
+        std::shared_ptr<const results::SavedResult> result;
         std::optional<Index> step;
         bool operator==(const Held&) const = default;
     };

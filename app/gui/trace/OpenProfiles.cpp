@@ -15,16 +15,10 @@ OpenProfiles::OpenProfiles(Session& session)
 void OpenProfiles::followSources() {
     const Sources& sources = m_session.sources();
     std::vector<Side> now;
-    for (const Role role : {Role::Baseline, Role::Target}) {
-        // A run folder holds its role for its dumps or logs, and brings its traces along.
-        for (const SourceKind kind : {SourceKind::Trace, SourceKind::Dump, SourceKind::TrainingLog}) {
-            if (const Source* holder = sources.holderOf(role, kind); holder && holder->profile) {
-                now.push_back({sources.shortName(holder), role == Role::Baseline ? &Ink::baseline : &Ink::target,
-                               holder->profile});
-                break;
-            }
-        }
-    }
+    for (const Role role : {Role::Baseline, Role::Target})
+        if (const Source* holder = sources.traceHolder(role))
+            now.push_back(
+                {sources.shortName(holder), role == Role::Baseline ? &Ink::baseline : &Ink::target, holder->profile});
     if (std::exchange(m_given, now) == now)
         return;
     m_job.stop();

@@ -58,10 +58,9 @@ Shares::Shares(const std::vector<StudyPtr>& studies, TableKind kind) : table(kin
 
 void TimeBars::setShares(Shares shares, const std::vector<std::pair<QString, Pen>>& sides) {
     m_shares = std::move(shares);
-    m_pens.clear();
+    m_sides = sides;
     std::vector<LegendEntry> legend;
     for (const auto& [name, pen] : sides) {
-        m_pens.push_back(pen);
         legend.push_back({Mark::Square,
                           sides.size() == 1       ? fontMetrics().elidedText(name, Qt::ElideMiddle, lineHeight() * 9)
                           : pen == &Ink::baseline ? tr("baseline")
@@ -123,7 +122,7 @@ void TimeBars::paintData(QPainter& painter, const Ink& ink) {
             const double length =
                 share.times[side] == 0 ? 0 : std::max(toPixel(share.times[side] / m_unit, 0).x() - row.left(), 1.0);
             painter.fillRect(QRectF(row.left(), row.top() + 2 + side * thickness, length, thickness),
-                             ink.*m_pens[side]);
+                             ink.*m_sides[side].second);
             end = std::max(end, row.left() + length);
         }
         painter.drawText(QRectF(end + 4, row.top(), row.width(), row.height()), Qt::AlignVCenter, amountOf(share));

@@ -28,6 +28,7 @@ class TimeBars : public Plot {
 public:
     /// With the name and colour of each side.
     void setShares(Shares shares, const std::vector<std::pair<QString, Pen>>& sides);
+    void copy(const TimeBars& other) { setShares(other.m_shares, other.m_sides); }
     QRect area() const override;
     QString dataText() const override;
 
@@ -44,7 +45,7 @@ private:
     void follow();
 
     Shares m_shares;
-    std::vector<Pen> m_pens;
+    std::vector<std::pair<QString, Pen>> m_sides;
     double m_unit = 1;
 };
 

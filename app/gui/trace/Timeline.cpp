@@ -246,6 +246,10 @@ bool Timeline::event(QEvent* event) {
     return true;
 }
 
+void Timeline::keyPressEvent(QKeyEvent* event) {
+    event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter ? emit activated() : Plot::keyPressEvent(event);
+}
+
 void Timeline::wheelEvent(QWheelEvent* event) {
     const QPointF notches = QPointF(event->angleDelta()) / 120;
     if (event->modifiers().testFlag(Qt::ControlModifier))
@@ -256,6 +260,9 @@ void Timeline::wheelEvent(QWheelEvent* event) {
 }
 
 void Timeline::mousePressEvent(QMouseEvent* event) {
+    if (const std::optional<Hit> hit = hitAt(event->position());
+        hit && hit->block && event->button() == Qt::RightButton)
+        select(hit->lane->slices[hit->block->first]);
     if (m_chart && event->button() == Qt::LeftButton && area().contains(event->pos()))
         m_drag = {event->position(), m_view, m_scroll->value(), event->modifiers().testFlag(Qt::ShiftModifier)};
 }
@@ -297,6 +304,10 @@ void Timeline::mouseReleaseEvent(QMouseEvent*) {
 
 void Timeline::mouseDoubleClickEvent(QMouseEvent* event) {
     const std::optional<Hit> hit = hitAt(event->position());
+    if (hit && hit->block && hit->lane->group == Group::Modules && hit->block->end == hit->block->first + 1) {
+        select(hit->lane->slices[hit->block->first]);
+        return emit activated();
+    }
     hit && hit->block ? frame({m_chart->timeOf(hit->block->start), m_chart->timeOf(hit->block->stop)})
                       : mousePressEvent(event);
 }

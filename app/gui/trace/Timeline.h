@@ -49,6 +49,8 @@ signals:
     /// The user has dragged out a range, or cleared it.
     void rangeChosen();
     void selectionChanged();
+    /// By a double click on a module, or Enter.
+    void activated();
     void hovered(const QString& text);
 
 protected:
@@ -57,6 +59,7 @@ protected:
     std::vector<Tick> yTicks() const override { return {}; }
     bool event(QEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;

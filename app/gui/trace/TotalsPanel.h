@@ -23,6 +23,7 @@ public:
     /// `scope` says what is counted; a `removable` one has a button to remove it.
     void setListing(TraceListingPtr listing, const QString& scope = {}, bool removable = false);
     const TraceListingPtr& listing() const { return m_listing; }
+    QComboBox& chooser() { return *m_kind; }
     TableView& table() { return *m_table; }
     /// The rows that pass the filter, in the order shown and with closed branches too; then the other tables.
     Export exported() const;

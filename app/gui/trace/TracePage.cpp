@@ -56,6 +56,9 @@ TracePage::TracePage(Session& session)
     connect(m_search, &QLineEdit::textChanged, this, &TracePage::search);
     connect(m_search, &QLineEdit::returnPressed, this, [this] { goToMatch(1); });
     connect(m_timeline, &Timeline::selectionChanged, this, &TracePage::showDetails);
+    connect(m_timeline, &Timeline::selectionChanged, this, &Page::subjectChanged);
+    connect(m_timeline, &Timeline::activated, this,
+            [this] { links().front().whyNot.isEmpty() ? emit linkWanted() : m_timeline -> frameSelection(); });
     connect(m_timeline, &Timeline::hovered, &session, &Session::said);
     connect(m_timeline, &Timeline::rangeChosen, this, [this] {
         m_step->setCurrentIndex(0);

@@ -27,6 +27,11 @@ public:
     void focusFilter() override { m_totals->focusFilter(); }
     bool copyFrom(QWidget* focused) override;
     void saveLayout() const override;
+    QJsonObject state() override;
+    bool restore(const QJsonObject& state) override;
+    QString subject() const override;
+    std::vector<Link> links() const override;
+    void addTo(Document& document) override;
     void resetLayout() override;
 
 private:
@@ -46,6 +51,8 @@ private:
     void highlight(std::function<std::function<bool(traces::SliceId)>(const Control&)> membersOf);
     void goToMatch(int direction);
     void showDetails();
+    /// Frames its first call, and lights up all.
+    void showModule(const std::string& name);
 
     Session& m_session;
     OpenProfiles m_profiles{m_session};

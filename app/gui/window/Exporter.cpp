@@ -3,6 +3,7 @@
 #include "app/gui/plots/Ink.h"
 #include "app/gui/shell/Pictures.h"
 #include "core/base/Text.h"
+#include "core/exchange/TensorFiles.h"
 #include "core/report/TextTable.h"
 #include "core/report/Workbook.h"
 
@@ -20,6 +21,8 @@ void Exporter::ask(const QString& title, const QString& name, const QStringList&
     dialog->selectFile(name);
     const auto useSuffixOf = [dialog](const QString& filter) {
         dialog->setDefaultSuffix(filter.section("*.", 1).chopped(1));
+        dialog->selectFile(QFileInfo(dialog->selectedFiles().value(0)).completeBaseName() + '.' +
+                           dialog->defaultSuffix());
     };
     useSuffixOf(filters.front());
     connect(dialog, &QFileDialog::filterSelected, dialog, useSuffixOf);
@@ -46,6 +49,22 @@ void Exporter::askAndSave(const QImage& picture) {
             savePng(picture, path, guarded);
         });
     });
+}
+
+void Exporter::askAndSaveValues(Page& page, Page::Extent extent) {
+    const std::optional<NamedTensor> values = page.values(extent);
+    if (!values)
+        return emit m_session.said(tr("Select a tensor of a dump on the Compare or Rotate page first"));
+    const QString what = shown(values->name + " " + toText(values->tensor->shape()));
+    ask(tr("Save %1").arg(what), "values.npy",
+        {tr("NumPy (*.npy)"), tr("safetensors (*.safetensors)"), tr("HDF5 (*.h5)"), tr("CSV (*.csv)"),
+         tr("PyTorch (*.pt)")},
+        [this, values, what](const std::string& path) {
+            write(path, tr("Saved %1").arg(what),
+                  [values, path, guarded = m_session.sources().files()](const Control& control) {
+                      writeTensorFile(path, *values, guarded, control);
+                  });
+        });
 }
 
 void Exporter::exportTo(Export content, const std::string& path) {

@@ -19,13 +19,16 @@ public:
     /// CSV if the name ends in .csv, otherwise xlsx.
     void exportTo(Export content, const std::string& path);
 
+    void askAndSaveValues(Page& page, Page::Extent extent);
+    /// Asks where, and hands the path to `write`.
+    void ask(const QString& title, const QString& name, const QStringList& filters,
+             const std::function<void(const std::string&)>& write);
+    /// In the background; then it says `report`.
+    void write(const std::string& path, const QString& report, std::function<void(const Control&)> work);
+
     bool isWriting() const { return std::ranges::any_of(m_jobs, &LatestJob::isRunning); }
 
 private:
-    void ask(const QString& title, const QString& name, const QStringList& filters,
-             const std::function<void(const std::string&)>& write);
-    void write(const std::string& path, const QString& report, std::function<void(const Control&)> work);
-
     Session& m_session;
     QWidget* m_window;
     /// One for each write, so that a second does not cancel the first.

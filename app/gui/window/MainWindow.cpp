@@ -10,6 +10,7 @@
 #include "app/gui/window/DropZones.h"
 #include "app/gui/window/Menus.h"
 #include "app/gui/window/PageFrame.h"
+#include "app/gui/window/ReviewBar.h"
 #include "app/gui/window/SourcesPanel.h"
 #include "app/gui/window/StatusBar.h"
 #include "app/gui/window/Welcome.h"
@@ -68,6 +69,8 @@ MainWindow::MainWindow(Session& session)
     addPage(new AccuracyPage(session));
     addPage(new CurvesPage(session));
     addPage(new TracePage(session));
+    m_reviewBar = new ReviewBar(*this);
+    m_tabs->setCornerWidget(m_reviewBar);
     buildMenus(*this);
     new DropZones(session.sources(), this);
 
@@ -105,7 +108,10 @@ void MainWindow::addPage(Page* page) {
     m_tabs->addTab(frame, page->title());
     connect(frame, &PageFrame::filesWanted, this, &MainWindow::askForFiles);
     connect(frame, &PageFrame::folderWanted, this, &MainWindow::askForFolder);
-    connect(page, &Page::wanted, this, [this, page] { showPage(page->key()); });
+    connect(page, &Page::wanted, this, [this, page] {
+        m_navigator->depart();
+        showPage(page->key());
+    });
     connect(page, &Page::inputChanged, this, [this] { m_session.sources().setKindInUse(currentPage().sourceKind()); });
     m_sidePanels->addWidget(page->sidePanel());
     for (QWidget* part : {static_cast<QWidget*>(page), page->sidePanel()})
@@ -128,14 +134,25 @@ void MainWindow::showPage(const QString& key) {
         m_tabs->setCurrentIndex(static_cast<int>(page - m_pages.begin()));
 }
 
-void MainWindow::followSources() {
+QString MainWindow::sourceNames() const {
     const Sources& sources = m_session.sources();
-    m_content->setCurrentIndex(sources.all().empty() ? 0 : 1);
     QStringList names;
     for (const Role role : {Role::Baseline, Role::Target})
         if (const Source* holder = sources.holderOf(role, sources.kindInUse()))
-            names << sources.shortName(holder).replace("[*]", "[*][*]"); // Qt's placeholder for "modified"
-    setWindowTitle((names.isEmpty() ? QString() : names.join(tr(" vs ")) + " - ") + "Tensorscope");
+            names << sources.shortName(holder);
+    return names.join(tr(" vs "));
+}
+
+void MainWindow::followSources() {
+    m_content->setCurrentIndex(m_session.sources().all().empty() ? 0 : 1);
+    const QString names = sourceNames().replace("[*]", "[*][*]"); // Qt's placeholder for "modified"
+    setWindowTitle((names.isEmpty() ? QString() : names + " - ") + "Tensorscope");
+}
+
+void MainWindow::contextMenuEvent(QContextMenuEvent* event) {
+    if (const QWidget* under = childAt(event->pos());
+        currentPage().isAncestorOf(under) || m_sidePanels->isAncestorOf(under))
+        m_reviewBar->showLinks(event->globalPos());
 }
 
 void MainWindow::rememberSources(SourceKind kind) {
@@ -164,7 +181,7 @@ void MainWindow::askToOpen(bool folder) {
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
     if (!folder)
-        dialog->setNameFilters({tr("All files (*)"), dumpFilter()});
+        dialog->setNameFilters({tr("All files (*)"), dumpFilter(), tr("Workspaces (*.tensorscope)")});
     connect(dialog, &QFileDialog::filesSelected, this, [this](const QStringList& files) {
         QSettings().setValue("openFolder", QFileInfo(files.value(0)).absolutePath());
         m_session.sources().open(pathsByName(files));
@@ -202,6 +219,10 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     if (m_exporter->isWriting()) { // closing must not lose an export
         event->ignore();
         return QTimer::singleShot(100, this, &QWidget::close);
+    }
+    if (!m_session.notes().areSaved()) {
+        event->ignore();
+        return m_workspace->afterSavingNotes([this] { QTimer::singleShot(0, this, &QWidget::close); });
     }
     QSettings settings;
     settings.setValue("geometry", saveGeometry());

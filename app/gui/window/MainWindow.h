@@ -2,6 +2,8 @@
 
 #include "app/gui/shell/Page.h"
 #include "app/gui/window/Exporter.h"
+#include "app/gui/window/Navigator.h"
+#include "app/gui/window/Workspace.h"
 
 #include <QMainWindow>
 #include <QSplitter>
@@ -10,6 +12,7 @@
 
 namespace ts::gui {
 
+class ReviewBar;
 class SourcesPanel;
 
 /// Assembles the shell around the pages. The session must outlive it.
@@ -21,6 +24,11 @@ public:
 
     Session& session() { return m_session; }
     Exporter& exporter() { return *m_exporter; }
+    Navigator& navigator() { return *m_navigator; }
+    Workspace& workspace() { return *m_workspace; }
+    const ReviewBar& reviewBar() const { return *m_reviewBar; }
+    /// "fp32 vs fp16".
+    QString sourceNames() const;
     const std::vector<Page*>& pages() const { return m_pages; }
     Page& currentPage() { return *m_pages[m_tabs->currentIndex()]; }
     void showPage(const QString& key);
@@ -40,6 +48,7 @@ signals:
     void pageChanged();
 
 protected:
+    void contextMenuEvent(QContextMenuEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
 
 private:
@@ -58,6 +67,9 @@ private:
     QStackedWidget* m_sidePanels = new QStackedWidget;
     QTabWidget* m_tabs = new QTabWidget;
     std::vector<Page*> m_pages;
+    Navigator* m_navigator = new Navigator(*this);
+    Workspace* m_workspace = new Workspace(*this);
+    ReviewBar* m_reviewBar = nullptr;
 };
 
 } // namespace ts::gui

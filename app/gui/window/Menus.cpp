@@ -6,6 +6,8 @@
 #include "app/gui/shell/Theme.h"
 #include "app/gui/window/MainWindow.h"
 #include "app/gui/window/RecentItems.h"
+#include "app/gui/window/Reporting.h"
+#include "app/gui/window/ReviewBar.h"
 
 #include <QActionGroup>
 #include <QApplication>
@@ -61,6 +63,22 @@ void addPageCommands(MainWindow& window, QMenu* menu, QList<QAction*> Page::Comm
     }
 }
 
+void exportReport(MainWindow& window) {
+    if (window.session().sources().all().empty())
+        return emit window.session().said(tr("There is nothing to report yet"));
+    const auto gather = [&window](const std::string& path) {
+        emit window.session().said(tr("Gathering the report…"));
+        gatherReport(window, [&window, path](const std::shared_ptr<const Document>& document) {
+            window.exporter().write(path, tr("Exported the report"),
+                                    [document, path, guarded = window.session().sources().files()](
+                                        const Control& control) { writeReport(*document, path, guarded, control); });
+        });
+    };
+    window.exporter().ask(
+        tr("Export report"), "report.xlsx",
+        {tr("Workbook (*.xlsx)"), tr("Web page (*.html)"), tr("PDF (*.pdf)"), tr("Markdown summary (*.md)")}, gather);
+}
+
 void addFileMenu(MainWindow& window) {
     Sources& sources = window.session().sources();
     QMenu* menu = window.menuBar()->addMenu(tr("&File"));
@@ -85,6 +103,19 @@ void addFileMenu(MainWindow& window) {
     menu->addAction(tr("&Close source"), &window, &MainWindow::closeSource)
         ->setShortcuts(keys(Qt::CTRL | Qt::Key_W, QKeySequence::Close));
     menu->addSeparator();
+    menu->addAction(tr("Save the &workspace"), QKeySequence::Save, &window,
+                    [&window] { window.workspace().save(false); });
+    menu->addAction(tr("Save the workspace &as…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, &window,
+                    [&window] { window.workspace().save(true); });
+    menu->addAction(tr("Export repor&t…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, &window,
+                    [&window] { exportReport(window); });
+    QMenu* values = menu->addMenu(tr("Save a map's &values"));
+    for (const auto& [text, extent] : {std::pair("The whole &tensor…", Page::Extent::Tensor),
+                                       {"The &slice…", Page::Extent::Slice},
+                                       {"The &region, or the cells in view…", Page::Extent::Region}})
+        values->addAction(tr(text), &window, [&window, wanted = extent] {
+            window.exporter().askAndSaveValues(window.currentPage(), wanted);
+        });
     menu->addAction(tr("&Export the table…"), Qt::CTRL | Qt::Key_E, &window,
                     [&window] { window.exporter().askAndExport(window.currentPage()); });
     menu->addAction(tr("&Save the picture…"), &window, [&window] { window.exporter().askAndSave(pictureOf(window)); });
@@ -106,6 +137,7 @@ void addEditMenu(MainWindow& window) {
     menu->addAction(tr("&Filter"), QKeySequence::Find, &window, &MainWindow::focusFilter);
     menu->addAction(tr("&Swap baseline and target"), Qt::CTRL | Qt::SHIFT | Qt::Key_X, &window.session().sources(),
                     &Sources::swap);
+    menu->addActions(window.reviewBar().editCommands());
     addPageCommands(window, menu, &Page::Commands::edit);
 }
 
@@ -146,6 +178,8 @@ void addGoMenu(MainWindow& window) {
         menu->addAction(page->title(), QKeySequence(QString("Ctrl+%1").arg(page->number())), &window,
                         [&window, page] { window.showPage(page->key()); });
     menu->addSeparator();
+    menu->addActions(window.reviewBar().goCommands());
+    menu->addSeparator();
     addPageCommands(window, menu, &Page::Commands::go);
 }
 
@@ -159,7 +193,7 @@ void showKeys(MainWindow& window) {
     for (const QAction* menu : window.menuBar()->actions()) {
         for (const QAction* action : menu->menu()->actions()) {
             const QStringList parts = action->text().remove('&').remove("…").split('\t');
-            if (action->isVisible() && (parts.size() > 1 || !action->shortcut().isEmpty()))
+            if (action->isVisible() && !action->menu() && (parts.size() > 1 || !action->shortcut().isEmpty()))
                 lines.emplace_back(parts.value(1, action->shortcut().toString(QKeySequence::NativeText)),
                                    parts.front());
         }

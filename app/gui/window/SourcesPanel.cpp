@@ -6,6 +6,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QFile>
+#include <QFileDialog>
 #include <QPainter>
 
 namespace ts::gui {
@@ -50,7 +51,8 @@ QString detailsOf(const Source& source) {
     if (source.loading)
         return QObject::tr("opening…");
     if (!source.isOpen())
-        return QObject::tr("could not be read");
+        return QObject::tr(QFile::exists(QFile::decodeName(source.path.c_str())) ? "could not be read"
+                                                                                 : "missing: locate it");
     return shown(source.description() +
                  (source.problems.empty() ? "" : ", " + counted(std::ssize(source.problems), "warning")));
 }
@@ -153,6 +155,19 @@ QMenu* SourcesPanel::menuFor(const Source* source, QWidget* parent) {
             ->setEnabled(m_sources.roleOf(source) != role && !source->loading);
     menu->addSeparator();
     menu->addAction(tr("&Reload"), this, [this, source] { m_sources.reload(source); });
+    for (const bool isFolder : {false, true}) {
+        const auto locate = [this, source, isFolder] {
+            auto* dialog = new QFileDialog(this, tr("Where is %1 now?").arg(m_sources.shortName(source)));
+            dialog->setAttribute(Qt::WA_DeleteOnClose);
+            dialog->setFileMode(isFolder ? QFileDialog::Directory : QFileDialog::ExistingFile);
+            connect(dialog, &QFileDialog::fileSelected, this, [this, source](const QString& path) {
+                m_sources.relocate(source, QFile::encodeName(path).toStdString());
+            });
+            dialog->open();
+        };
+        menu->addAction(isFolder ? tr("Locate the f&older…") : tr("&Locate the file…"), this, locate)
+            ->setVisible(source->failure() != nullptr);
+    }
     menu->addAction(tr("Copy &path"), this,
                     [source] { QGuiApplication::clipboard()->setText(QFile::decodeName(source->path.c_str())); });
     menu->addAction(tr("&Close"), this, [this, source] { m_sources.close(source); });

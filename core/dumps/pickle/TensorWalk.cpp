@@ -183,6 +183,8 @@ RunPlace readDumperMeta(Meaning& meaning, Ref meta) {
     RunPlace place;
     if (Ref dims = meaning.lookUp(meta, "dims"); dims && dims->isText())
         place.dims = meaning.text(dims);
+    if (Ref module = meaning.lookUp(meta, "module"); module && module->isText())
+        place.module = meaning.text(module).value_or("");
     for (const std::string_view key : {"sglang_parallel_info", "megatron_parallel_info"}) {
         Ref info = meaning.lookUp(meta, key);
         if (!info || info->kind != Kind::Dict || !place.parallel.empty())

@@ -1,0 +1,137 @@
+#include "app/gui/window/ReviewBar.h"
+
+#include "app/gui/window/MainWindow.h"
+
+#include <QApplication>
+
+namespace ts::gui {
+namespace {
+
+/// For a menu, which would take & for a mnemonic and a tab for the start of the key.
+QString asItem(const QString& text) {
+    return text.simplified().left(110).replace('&', "&&");
+}
+
+QMenu* passingMenu(QWidget* parent, const QString& name) {
+    auto* menu = new QMenu(parent);
+    menu->setObjectName(name);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    return menu;
+}
+
+void popUp(QMenu* menu, QPoint at) {
+    menu->popup(at);
+    const QList<QAction*> actions = menu->actions();
+    if (const auto first = std::ranges::find_if(actions, &QAction::isEnabled); first != actions.end())
+        menu->setActiveAction(*first);
+}
+
+} // namespace
+
+ReviewBar::ReviewBar(MainWindow& window) : m_window(window) {
+    m_reviewed->setCheckable(true);
+    m_back->setIconText("←");
+    m_forward->setIconText("→");
+    m_text->setFixedWidth(fontMetrics().height() * 14);
+    QHBoxLayout* layout = row({m_text}, {0, 0, 6, 1});
+    layout->setSpacing(2);
+    setLayout(layout);
+    for (const auto& [action, name, key] : std::initializer_list<std::tuple<QAction*, const char*, QKeyCombination>>{
+             {m_note, "note", Qt::CTRL | Qt::Key_N},
+             {m_reviewed, "reviewed", Qt::CTRL | Qt::Key_R},
+             {m_list, "allNotes", Qt::CTRL | Qt::SHIFT | Qt::Key_N},
+             {m_links, "links", Qt::CTRL | Qt::Key_L},
+             {m_back, "back", Qt::ALT | Qt::Key_Left},
+             {m_forward, "forward", Qt::ALT | Qt::Key_Right}}) {
+        action->setShortcut(key);
+        action->setToolTip(action->toolTip() + " (" + action->shortcut().toString(QKeySequence::NativeText) + ")");
+        auto* button = new QToolButton;
+        button->setObjectName(name);
+        button->setAutoRaise(true);
+        button->setDefaultAction(action);
+        layout->addWidget(button);
+    }
+    connect(m_back, &QAction::triggered, this, [this] { m_window.navigator().retrace(-1); });
+    connect(m_forward, &QAction::triggered, this, [this] { m_window.navigator().retrace(1); });
+    connect(m_links, &QAction::triggered, this, [this] { showLinks(below(m_links)); });
+    connect(m_list, &QAction::triggered, this, &ReviewBar::showNotes);
+    connect(m_note, &QAction::triggered, this, &ReviewBar::askForNote);
+    connect(m_reviewed, &QAction::triggered, this, &ReviewBar::setReviewed);
+    connect(&window.navigator(), &Navigator::changed, this, &ReviewBar::refresh);
+    connect(&window.session().notes(), &Notes::changed, this, &ReviewBar::refresh);
+    connect(&window, &MainWindow::pageChanged, this, &ReviewBar::refresh);
+    for (const Page* page : window.pages()) {
+        // Queued, as a page says so in the middle of replacing its rows.
+        connect(page, &Page::subjectChanged, this, &ReviewBar::refresh, Qt::QueuedConnection);
+        connect(page, &Page::linkWanted, this, &ReviewBar::followFirstLink);
+    }
+}
+
+QPoint ReviewBar::below(const QAction* action) const {
+    const QList<QToolButton*> buttons = findChildren<QToolButton*>();
+    const QToolButton* button = *std::ranges::find(buttons, action, &QToolButton::defaultAction);
+    return button->mapToGlobal(button->rect().bottomLeft());
+}
+
+void ReviewBar::refresh() {
+    const Notes& notes = m_window.session().notes();
+    const QString subject = m_window.currentPage().subject();
+    const Note* note = notes.find(m_window.currentPage().key(), subject);
+    m_back->setEnabled(m_window.navigator().canRetrace(-1));
+    m_forward->setEnabled(m_window.navigator().canRetrace(1));
+    m_note->setEnabled(!subject.isEmpty());
+    m_reviewed->setEnabled(!subject.isEmpty());
+    m_reviewed->setChecked(note && note->isReviewed);
+    m_list->setEnabled(!notes.all().empty());
+    m_text->setText(note ? note->text : QString(), &Ink::accent);
+}
+
+void ReviewBar::showLinks(QPoint at) {
+    QMenu* menu = passingMenu(this, "linkMenu");
+    for (const Link& link : m_window.currentPage().links())
+        menu->addAction(asItem(link.whyNot.isEmpty() ? link.text : link.text + ": " + link.whyNot), this,
+                        [this, link] { m_window.navigator().follow(link); })
+            ->setEnabled(link.whyNot.isEmpty());
+    menu->addSeparator();
+    refresh();
+    menu->addActions(editCommands());
+    popUp(menu, at);
+}
+
+void ReviewBar::followFirstLink() {
+    const std::vector<Link> links = m_window.currentPage().links();
+    if (!links.empty() && links.front().whyNot.isEmpty())
+        return m_window.navigator().follow(links.front());
+    const QWidget* focused = QApplication::focusWidget();
+    showLinks(focused && focused->underMouse() ? QCursor::pos() : below(m_links));
+}
+
+void ReviewBar::askForNote() {
+    Notes& notes = m_window.session().notes();
+    Note note{m_window.navigator().here(), m_window.currentPage().subject()};
+    if (const Note* old = notes.find(note.place.page, note.subject))
+        note = {note.place, note.subject, old->text, old->isReviewed};
+    askForText(&m_window, tr("Note"), tr("A note on %1:").arg(note.subject), note.text,
+               [&notes, note](const QString& text) {
+                   notes.put({note.place, note.subject, text, note.isReviewed});
+                   return QString();
+               });
+}
+
+void ReviewBar::setReviewed(bool reviewed) {
+    Notes& notes = m_window.session().notes();
+    const QString subject = m_window.currentPage().subject();
+    const Note* old = notes.find(m_window.currentPage().key(), subject);
+    notes.put({m_window.navigator().here(), subject, old ? old->text : QString(), reviewed});
+}
+
+void ReviewBar::showNotes() {
+    QMenu* menu = passingMenu(this, "noteMenu");
+    for (const Note& note : m_window.session().notes().all())
+        menu->addAction(
+            asItem((note.isReviewed ? "✓ " : "") + note.subject + (note.text.isEmpty() ? "" : ": " + note.text)), this,
+            [this, place = note.place] { m_window.navigator().follow({{}, place}); });
+    popUp(menu, below(m_list));
+}
+
+} // namespace ts::gui

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/base/OutputFile.h"
+#include "core/compare/CompareRequest.h"
+
+namespace ts::results {
+
+inline constexpr Index formatVersion = 1;
+
+/// What can be drawn of a pair without its dumps.
+struct Preview {
+    static constexpr int bins = 64;
+    static constexpr Index longestSide = 256;
+
+    Interval values{0, 1};
+    Interval differences{0, 1};
+    /// By Channel; empty if the pair was not measured.
+    std::array<std::vector<Index>, 3> histograms;
+    /// f64 of the shape [2, rows, columns], or null. Each cell has the baseline's and the target's value at the worst
+    /// of the `cell` rows and columns that it stands for.
+    TensorPtr heatmaps;
+    Shape cell{1, 1};
+};
+
+/// One of the shares of a comparison that several processes make.
+struct Shard {
+    Index index = 0;
+    Index count = 1;
+
+    bool operator==(const Shard&) const = default;
+};
+
+struct SavedResult {
+    CompareRequest request;
+    /// The folder that its relative paths start from.
+    std::string folder;
+    /// Of the request, the rows and the dumps' files.
+    std::string fingerprint;
+    /// Read back, its dumps have no entries and its tensors no values.
+    Comparison comparison;
+    /// One for each row.
+    std::vector<Preview> previews;
+    /// Set in a part, which has only some rows; `places` then has the index of each among all `rowCount`.
+    std::optional<Shard> shard;
+    Shape places;
+    Index rowCount = 0;
+};
+
+/// A result that has its plan and no figures yet.
+SavedResult planResult(const CompareRequest& request, const std::string& folder, const Control& control = {});
+
+/// Counts the histograms of each measured row.
+void addHistograms(SavedResult& result, const Backend& backend, const Control& control = {});
+/// Pools the origin and then the failing rows, in order, until the budget is spent.
+void addHeatmaps(SavedResult& result, std::uint64_t budgetBytes, const Control& control = {});
+
+/// Commits the file.
+void writeResult(OutputFile& file, const SavedResult& result, const Control& control = {});
+bool isResult(const Dump& dump);
+/// Throws an Error if it is damaged, or of a later version.
+SavedResult readResult(const Dump& file);
+
+/// A tensor of a saved row. Reading it calls `original`, which by default throws an Error.
+TensorPtr standIn(const Shape& shape, const std::string& dtypeName, std::function<TensorPtr()> original = {});
+
+} // namespace ts::results

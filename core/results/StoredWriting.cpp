@@ -1,0 +1,93 @@
+#include "core/compare/ComparisonReport.h"
+#include "core/report/JsonWriter.h"
+#include "core/results/Stored.h"
+
+namespace ts::results {
+namespace {
+
+void writeProblem(JsonWriter& json, const Problem& problem) {
+    json.array(std::array{problem.file, problem.place, problem.cause, problem.remedy});
+}
+
+void writeProblems(JsonWriter& json, std::string_view key, const std::vector<Problem>& problems) {
+    json.key(key).array(problems, [&](const Problem& problem) { writeProblem(json, problem); });
+}
+
+void writeRequest(JsonWriter& json, const CompareRequest& request) {
+    json.field("baseline", request.baseline);
+    json.field("target", request.target);
+    json.field("dtype", request.dtype);
+    json.field("shape", request.shape);
+    json.field("threshold", request.threshold);
+    json.field("rtol", request.measuring.rtol);
+    json.field("atol", request.measuring.atol);
+    json.key("per_token").boolean(request.measuring.perToken);
+    json.key("rules").array(request.rules, [&](const auto& rule) { json.array(std::array{rule.first, rule.second}); });
+    json.field("filter", request.filter);
+    json.field("exclude", request.exclude);
+    json.field("map", request.map);
+    json.field("map_text", request.mapText);
+    json.field("step_offset", Index{request.stepOffset});
+    json.key("strict").boolean(request.strict);
+    json.key("dims").array(request.dims, [&](const auto& rule) {
+        json.array(std::array{Cell(rule.first), rule.second ? Cell(keyOf(*rule.second)) : Cell()});
+    });
+    json.key("per_rank").boolean(request.perRank);
+    json.key("concat_steps").boolean(request.concatSteps);
+}
+
+/// The fields of `compare --json`, and then those that only the program needs.
+void writeRow(JsonWriter& json, const PairRow& row) {
+    writePairFields(json, row);
+    json.key("aligned_baseline_shape").array(row.baseline ? std::optional(row.baseline->shape()) : std::nullopt);
+    json.field("rounding_limit", row.roundingLimit);
+    json.field("examined_at", row.examinedAt);
+    json.field("error_before", row.errorBefore);
+    json.field("suspects", row.metrics ? row.metrics->suspects : std::nullopt);
+    json.key("exact").boolean(row.metrics && row.metrics->exact);
+    json.key("problem");
+    row.problem ? writeProblem(json, *row.problem) : json.value({});
+    json.key("hint_places").array(row.hints, [&](const Hint& hint) {
+        json.array(hint.places, [&](const Box& box) {
+            json.array(std::array{box.start, box.extent}, [&](const Shape& part) { json.array(part); });
+        });
+    });
+}
+
+} // namespace
+
+std::string requestJson(const CompareRequest& request) {
+    JsonWriter json;
+    json.object([&] { writeRequest(json, request); });
+    return json.finish();
+}
+
+std::string resultJson(const SavedResult& result) {
+    const Comparison& comparison = result.comparison;
+    JsonWriter json;
+    json.object([&] {
+        json.key("request").object([&] { writeRequest(json, result.request); });
+        json.field("folder", result.folder);
+        json.field("fingerprint", result.fingerprint);
+        json.key("shard").objectIf(result.shard.has_value(), [&] {
+            json.field("index", result.shard->index);
+            json.field("count", result.shard->count);
+            json.field("rows", result.rowCount);
+            json.key("places").array(result.places);
+        });
+        json.key("dumps").array(std::array{comparison.baseline, comparison.target}, [&](const DumpPtr& dump) {
+            json.object([&] {
+                json.field("path", dump->path);
+                json.field("format", dump->format);
+                json.field("bytes", static_cast<Index>(dump->bytes));
+                writeProblems(json, "warnings", dump->warnings);
+            });
+        });
+        writeProblems(json, "warnings", comparison.warnings);
+        json.key("pairs").array(comparison.rows,
+                                [&](const PairRow& row) { json.object([&] { writeRow(json, row); }); });
+    });
+    return json.finish();
+}
+
+} // namespace ts::results
