@@ -1,6 +1,7 @@
 #include "core/accuracy/AccuracyReport.h"
 
 #include "core/base/Text.h"
+#include <algorithm>
 #include <bit>
 
 namespace ts {
@@ -75,6 +76,11 @@ private:
         add("tensor", "Tensor",
             lineup.isOfDumps() ? "The tensor's name" : "The name without casts, and which of its records this is",
             Look::Text, [](const Accuracy& a, Row row) { return a.rows()[row].name(); });
+        if (std::ranges::any_of(lineup.rows, [](const AccuracyRow& row) { return row.either().place != nullptr; }))
+            add("place", "Place", "The step and rank of the dump", Look::Text, [](const Accuracy& a, Row row) {
+                const Name place = a.rows()[row].either().place;
+                return place ? Cell(*place) : Cell();
+            });
         add("worker", "Worker", "The log that the record is in", Look::Text, [](const Accuracy& a, Row row) {
             return a.lineup().workers[a.rows()[row].worker].name;
         }).brief = lineup.workers.size() > 1;

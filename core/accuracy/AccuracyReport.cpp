@@ -17,6 +17,8 @@ void writeKey(JsonWriter& json, const AccuracyRow& row) {
     json.field("op", cellOf(row.either().op));
     json.field("tensor", *row.tensor);
     json.field("index", Index{row.index});
+    if (const Name place = row.either().place)
+        json.field("place", *place);
 }
 
 void writeSide(JsonWriter& json, const Record* record) {

@@ -2,6 +2,8 @@
 
 #include "core/inspect/Inspection.h"
 
+#include <algorithm>
+
 namespace ts {
 
 RunRecordsPtr recordsOfDump(const DumpPtr& dump, std::optional<Index> step, const Backend& backend,
@@ -16,6 +18,13 @@ RunRecordsPtr recordsOfDump(const DumpPtr& dump, std::optional<Index> step, cons
     auto run = std::make_shared<RunRecords>(
         RunRecords{.path = dump->path, .dump = dump, .warnings = inspection.warnings, .files = dump->files});
     Worker& worker = run->workers.emplace_back(Worker{.name = "tensors"});
+    const auto placeOf = [&](const TensorRow& row) {
+        return !row.place ? std::string()
+                          : (step ? "" : "step " + std::to_string(row.place->step) + ", ") + "rank " +
+                                std::to_string(row.place->rank);
+    };
+    const bool hasPlaces = std::ranges::any_of(
+        inspection.rows, [&](const TensorRow& row) { return placeOf(row) != placeOf(inspection.rows.front()); });
     for (const TensorRow& row : inspection.rows) {
         const Stats& stats = *row.stats;
         worker.records.push_back({.tensor = worker.names.intern(row.name),
@@ -29,7 +38,8 @@ RunRecordsPtr recordsOfDump(const DumpPtr& dump, std::optional<Index> step, cons
                                   .infs = stats.inf(),
                                   .nans = stats.nan,
                                   .leastMagnitude = stats.leastMagnitude,
-                                  .values = row.tensor.get()});
+                                  .values = row.tensor.get(),
+                                  .place = hasPlaces ? worker.names.intern(placeOf(row)) : nullptr});
     }
     if (worker.records.empty())
         run->warnings.push_back({.file = dump->path, .cause = "it has no real floating-point tensor"});

@@ -39,6 +39,7 @@ public:
         const std::span<const Record> wide = fp32 ? fp32->records : std::span<const Record>();
         const std::span<const Record> narrow = fp16 ? fp16->records : std::span<const Record>();
         const std::size_t first = m_lineup.rows.size();
+        m_pairsByPlace = !wide.empty() && !narrow.empty() && wide.front().place && narrow.front().place;
         std::vector<std::pair<const Series*, std::uint32_t>> places;
         places.reserve(wide.size());
         for (const Record& record : wide) {
@@ -75,12 +76,13 @@ private:
 
     Series& seriesOf(const Record& record) {
         m_control.check();
-        Series*& known = m_bySpelling[{record.op, record.tensor}];
+        const Name scope = m_pairsByPlace ? record.place : record.op;
+        Series*& known = m_bySpelling[{scope, record.tensor}];
         if (known)
             return *known;
         const Name op = record.op ? m_lineup.names.intern(*record.op) : nullptr;
         const Name tensor = m_lineup.names.intern(op ? stableName(*record.tensor) : *record.tensor);
-        known = &m_series[{op, tensor}];
+        known = &m_series[{scope ? m_lineup.names.intern(*scope) : nullptr, tensor}];
         known->tensor = tensor;
         known->isGradient =
             tensor->find("GRAD") != std::string::npos || namesAGradient(*tensor) || (op && namesAGradient(*op));
@@ -94,6 +96,8 @@ private:
 
     Lineup& m_lineup;
     const Control& m_control;
+    /// Dumps of several steps or ranks pair like with like, also where one of them lacks some.
+    bool m_pairsByPlace = false;
     std::unordered_map<Key, Series, KeyHash> m_series;
     /// By the names in the records' own pools, which saves looking at their text again.
     std::unordered_map<Key, Series*, KeyHash> m_bySpelling;
@@ -106,7 +110,7 @@ std::string AccuracyRow::name() const {
 }
 
 std::string AccuracyRow::label() const {
-    return either().op ? *either().op + " " + name() : name();
+    return either().op ? *either().op + " " + name() : either().place ? name() + ", " + *either().place : name();
 }
 
 DType Lineup::naturalFormat() const {

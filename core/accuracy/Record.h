@@ -47,6 +47,8 @@ struct Record {
     double leastMagnitude = 0;
     /// Null in a log.
     const Tensor* values = nullptr;
+    /// Such as "step 3, rank 0", if the records span several steps or ranks; else null.
+    Name place = nullptr;
 
     std::optional<double> value(double Record::* which) const {
         return hasValues ? std::optional(this->*which) : std::nullopt;

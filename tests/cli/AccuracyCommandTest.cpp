@@ -100,6 +100,15 @@ private slots:
         QCOMPARE(outcome.json().value("max_loss_scale_log2").toInt(), 2);
     }
 
+    void pairsTheStepsOfDumpsLikeWithLike() {
+        for (const auto& [side, step] : {std::pair("early", 1), {"early", 2}, {"late", 2}, {"late", 3}})
+            m_folder.write(side + ("/step=" + std::to_string(step)) + "___rank=0___dump_index=1___name=x.pt",
+                           torchFile({{"value", tensorOf({1}, {1.0 * step})}}));
+        const QJsonValue paired = rows(run({"accuracy", "--json", m_folder.path("early"), m_folder.path("late")}));
+        CHECK_TEXT(column(paired, "place"), "step 2, rank 0 step 3, rank 0 step 1, rank 0");
+        QCOMPARE(paired[0]["fp32"]["max"].toDouble(), 2.0);
+    }
+
     void refusesALogAgainstADumpAndABadScale() {
         const Outcome mixed = accuracy(logOf({{"a", "x"}}), npyFile(*tensorOf({1}, {1})));
         QCOMPARE(mixed.status, 2);
