@@ -57,14 +57,23 @@ class Layout:
 
 MODELS = {
     "distilbert/distilgpt2": Layout(
-        *(f"transformer.h.{{}}.{name}" for name in ("ln_2", "attn", "attn.c_attn", "attn.c_proj")),
-        *(f"transformer.h.{{}}.mlp.{name}" for name in ("c_fc", "act", "c_proj")),
+        norm="transformer.h.{}.ln_2",
+        attention="transformer.h.{}.attn",
+        query="transformer.h.{}.attn.c_attn",
+        projection="transformer.h.{}.attn.c_proj",
+        up="transformer.h.{}.mlp.c_fc",
+        activation="transformer.h.{}.mlp.act",
+        down="transformer.h.{}.mlp.c_proj",
         blocks=(2, 5),
     ),
     "HuggingFaceTB/SmolLM2-135M-Instruct": Layout(
-        *(f"model.layers.{{}}.{name}" for name in ("post_attention_layernorm", "self_attn")),
-        *(f"model.layers.{{}}.self_attn.{name}" for name in ("q_proj", "o_proj")),
-        *(f"model.layers.{{}}.mlp.{name}" for name in ("up_proj", "act_fn", "down_proj")),
+        norm="model.layers.{}.post_attention_layernorm",
+        attention="model.layers.{}.self_attn",
+        query="model.layers.{}.self_attn.q_proj",
+        projection="model.layers.{}.self_attn.o_proj",
+        up="model.layers.{}.mlp.up_proj",
+        activation="model.layers.{}.mlp.act_fn",
+        down="model.layers.{}.mlp.down_proj",
         blocks=(7, 25),
     ),
 }

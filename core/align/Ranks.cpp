@@ -35,11 +35,13 @@ std::vector<Split> splitsOf(const DumpEntry& file, const Dims& dims, const RankC
     std::vector<Split> splits;
     for (std::size_t dim = 0; dim < dims.dims.size(); ++dim) {
         const std::vector<Dims::Modifier>& modifiers = dims.dims[dim].modifiers;
-        for (auto modifier = modifiers.rbegin(); modifier != modifiers.rend(); ++modifier)
+        for (std::size_t left = modifiers.size(); left > 0; --left) {
+            const Dims::Modifier* modifier = &modifiers[left - 1];
             if (const Index size =
                     hasInfo ? parallelNumber(file, modifier->axis + "_size").value_or(1) : std::ssize(context.ranks);
                 size > 1)
-                splits.push_back({&*modifier, dim, size, !hasInfo});
+                splits.push_back({modifier, dim, size, !hasInfo});
+        }
     }
     if (!hasInfo && splits.size() > 1)
         throw Error({.cause = "the files do not say how their ranks are laid out, so the dims '" + dims.text +

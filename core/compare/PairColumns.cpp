@@ -126,6 +126,7 @@ private:
         const auto joined = [](auto part, const char* separator) {
             return [part, separator](Row row) {
                 std::vector<std::string> parts;
+                parts.reserve(row.hints.size());
                 for (const Hint& hint : row.hints)
                     parts.emplace_back(hint.*part);
                 return textCell(join(parts, separator));

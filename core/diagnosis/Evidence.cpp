@@ -78,8 +78,8 @@ template <class Visit> void forEachGuessed(const Evidence::Guess& guess, const B
 
 } // namespace
 
-Evidence::Evidence(TensorPtr baseline, const TensorPtr& target, const FirstPass& firstPass, Control control)
-    : m_baseline(reshaped(std::move(baseline), target->shape())), m_target(target), m_firstPass(firstPass),
+Evidence::Evidence(const TensorPtr& baseline, const TensorPtr& target, const FirstPass& firstPass, Control control)
+    : m_baseline(reshaped(baseline, target->shape())), m_target(target), m_firstPass(firstPass),
       m_control(std::move(control)) {
     m_x = std::make_shared<Widened>(m_baseline, firstPass.hasNonFinite ? m_target : nullptr);
     m_y = std::make_shared<Widened>(m_target, firstPass.hasNonFinite ? m_baseline : nullptr);
@@ -162,7 +162,8 @@ std::optional<double> Evidence::costWithin(double share, Index unit,
     struct Spent {};
     try {
         sweep(unit, cost, [&](double part) {
-            if (!((total += part) <= budget))
+            total += part;
+            if (!(total <= budget))
                 throw Spent(); // NOLINT(*-exception-baseclass): it only ends the sweep
         });
     } catch (const Spent&) {

@@ -39,7 +39,7 @@ public:
     /// Writes what a guess makes of the baseline at a block's positions, or NaN where it says nothing.
     using Guess = std::function<void(const Block& block, double* out)>;
 
-    Evidence(TensorPtr baseline, const TensorPtr& target, const FirstPass& firstPass, Control control = {});
+    Evidence(const TensorPtr& baseline, const TensorPtr& target, const FirstPass& firstPass, Control control = {});
 
     /// As they are stored.
     const Tensor& baseline() const { return *m_baseline; }
@@ -79,7 +79,7 @@ public:
     bool isFitBy(const Guess& guess) const;
 
 private:
-    Block read(Index first, Index count, std::vector<double>& buffer) const;
+    Block read(Index first, Index length, std::vector<double>& buffer) const;
     bool passesProbes(double share, Index size, const std::function<double(const Block&)>& cost) const;
 
     TensorPtr m_baseline;

@@ -51,8 +51,9 @@ Hint nonFinite(const Tensor& baseline, const Tensor& target, Index count, Index 
     const Coordinate index = coordinateOf(first, target.shape());
     const bool overflow = overflowsHalf(baseline, target, first, control);
     return {"nonfinite",
-            fmt::format("{} values are NaN or infinite on one side only, the first in the {} at {}.{}", count, side,
-                        toText(index), overflow ? " f16 overflowed." : ""),
+            fmt::format("{} {} NaN or infinite on one side only, {}in the {} at {}.{}", count,
+                        count == 1 ? "value is" : "values are", count == 1 ? "" : "the first ", side, toText(index),
+                        overflow ? " f16 overflowed." : ""),
             {{"count", Cell(count)}, {"index", index}, {"side", Cell(side)}, {"overflow", overflow}}};
 }
 

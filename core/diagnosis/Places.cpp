@@ -108,6 +108,7 @@ private:
 /// The tallies of each index of each axis, and last those of each row.
 std::vector<AxisSums<Tally>> talliesOf(const Evidence& evidence, const RelativeErrors& errors) {
     std::vector<AxisSums<Tally>> tallies;
+    tallies.reserve(evidence.shape().size() + 1);
     for (std::size_t axis = 0; axis < evidence.shape().size(); ++axis)
         tallies.emplace_back(evidence.shape()[axis], foldedAround(evidence.shape(), axis)[2]);
     tallies.emplace_back(evidence.rows(), evidence.columns());
@@ -137,7 +138,7 @@ Shape extentOf(const std::vector<Tally>& tallies) {
     const Index most = std::ranges::max(tallies, {}, &Tally::wrong).wrong;
     const auto counts = [most](const Tally& tally) { return tally.wrong * 4 >= most; };
     return {std::ranges::find_if(tallies, counts) - tallies.begin(),
-            tallies.rend() - std::find_if(tallies.rbegin(), tallies.rend(), counts) - 1};
+            tallies.rend() - std::ranges::find_if(tallies.rbegin(), tallies.rend(), counts) - 1};
 }
 
 std::optional<Hint> tile(const Evidence& evidence, const RelativeErrors& errors, const Shape& rows,

@@ -68,7 +68,7 @@ private slots:
         CHECK_CONTAINS(hintsFor(same, DType::F16, 1e-7), "underflow: The values are too small for f16");
         CHECK_CONTAINS(hintsFor(same, DType::F16, 2e4), "f16 overflowed.");
         CHECK_TEXT(hintsFor([](const At& x, Index r, Index c) { return r == 3 && c == 4 ? notANumber : x(r, c); }),
-                   "nonfinite: 1 values are NaN or infinite on one side only, the first in the target at [3, 4].");
+                   "nonfinite: 1 value is NaN or infinite on one side only, in the target at [3, 4].");
         CHECK_CONTAINS(hintsFor([](const At& x, Index r, Index c) { return std::clamp(x(r, c), -1.5, 1.5); }),
                        "cut off at ±1.5.");
     }

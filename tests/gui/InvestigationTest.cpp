@@ -186,6 +186,7 @@ private slots:
         QVERIFY(m_window->find<Heatmap>("differenceMap").content().overview);
         const std::vector<Index>& counts = m_window->find<HistogramPlot>("savedValues").series().at(0).counts;
         QCOMPARE(std::reduce(counts.begin(), counts.end()), 1024);
+        QVERIFY(m_window->find<HistogramPlot>("savedValues").xAxis().range.high > 7);
         QVERIFY(m_window->session().problems().all().empty());
     }
 };

@@ -23,6 +23,8 @@ void SavedHistograms::setPreview(const results::Preview& preview) {
         {{tr("baseline"), &Ink::baseline, counts[Baseline]}, {tr("target"), &Ink::target, counts[Target]}});
     m_differences->setSeries({drawable(preview.differences), results::Preview::bins},
                              {{tr("difference"), &Ink::text, counts[Difference]}});
+    for (HistogramPlot* plot : {m_values, m_differences})
+        plot->setRange(plot->bins().range);
     m_values->setAxisLabels(tr("value"), m_values->yAxis().label);
     m_differences->setAxisLabels(tr("target − baseline"), m_differences->yAxis().label);
 }

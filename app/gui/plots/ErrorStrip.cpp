@@ -97,8 +97,11 @@ QRect ErrorStrip::toleranceLabel() const {
     const QSize size = QFontMetrics(smallFont()).size(0, toleranceText()) + QSize(4, 0);
     const int line = static_cast<int>(toPixel(0, std::max(*m_tolerance, yAxis().range.low)).y());
     // It keeps clear of the first failure.
-    const bool goesRight = 2 * (std::ranges::find(m_bars, true, &StripBar::failed) - m_bars.begin()) < std::ssize(m_bars);
-    return {QPoint(goesRight ? area().right() - size.width() - 1 : area().left() + 2, std::max(line - size.height() - 1, area().top())), size};
+    const bool goesRight =
+        2 * (std::ranges::find(m_bars, true, &StripBar::failed) - m_bars.begin()) < std::ssize(m_bars);
+    return {QPoint(goesRight ? area().right() - size.width() - 1 : area().left() + 2,
+                   std::max(line - size.height() - 1, area().top())),
+            size};
 }
 
 void ErrorStrip::paintData(QPainter& painter, const Ink& ink) {

@@ -4,12 +4,16 @@
 #include "app/gui/window/MainWindow.h"
 #include "core/base/Text.h"
 
+#include <QAbstractTextDocumentLayout>
 #include <QBuffer>
 #include <QCoreApplication>
+#include <QFileInfo>
 #include <QPdfWriter>
+#include <QTextBlock>
+#include <QTextCursor>
 #include <QTextDocument>
 
-#include <QFileInfo>
+#include <cmath>
 #include <filesystem>
 
 namespace ts::gui {
@@ -81,6 +85,25 @@ std::shared_ptr<const Document> collect(MainWindow& window, const std::vector<Pa
     return document;
 }
 
+/// Qt's layout would leave a heading at the foot of a page, below a picture or table that is not its own.
+void keepHeadingsWithContent(QTextDocument& text) {
+    constexpr double leastBelow = 70; // a table's header and first rows
+    const double page = text.pageSize().height();
+    for (QTextBlock block = text.begin(); block.isValid(); block = block.next()) {
+        if (block.blockFormat().headingLevel() < 2)
+            continue;
+        const QRectF heading = text.documentLayout()->blockBoundingRect(block);
+        const double end =
+            std::max(heading.bottom() + leastBelow, text.documentLayout()->blockBoundingRect(block.next()).bottom());
+        if (std::floor(heading.top() / page) == std::floor(end / page))
+            continue;
+        QTextBlockFormat format;
+        format.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
+        QTextCursor(block).mergeBlockFormat(format);
+        text.markContentsDirty(0, text.characterCount()); // laid out in part, the later headings are lost
+    }
+}
+
 std::string pdfOf(const Document& document) {
     QBuffer bytes;
     bytes.open(QIODevice::WriteOnly);
@@ -91,7 +114,8 @@ std::string pdfOf(const Document& document) {
     QTextDocument text;
     text.setDefaultFont(QFont("sans-serif", 9));
     text.setPageSize(QSizeF(pdf.width(), pdf.height()));
-    text.setHtml(QString::fromStdString(documentHtml(document, pdf.width() - 20)));
+    text.setHtml(QString::fromStdString(documentHtml(document, pdf.width() * 9 / 10)));
+    keepHeadingsWithContent(text);
     text.print(&pdf);
     return bytes.data().toStdString();
 }
