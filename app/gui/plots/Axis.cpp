@@ -24,7 +24,7 @@ QVector<double> roundValues(const Interval& range, int count) {
 /// Round values that are whole, and so at least 1 apart.
 std::vector<double> wholeValues(const Interval& range, int count) {
     const QVector<double> values = roundValues(range, count);
-    double step = values.size() > 1 ? values[1] - values[0] : 1;
+    double step = values.size() > 1 ? values[1] - values[0] : std::floor(range.length() / 2);
     step = step < 1.5 ? 1 : step < 2.75 ? 2 : std::round(step);
     std::vector<double> whole;
     for (auto i = static_cast<Index>(std::ceil(range.low / step)); static_cast<double>(i) * step <= range.high; ++i)

@@ -29,7 +29,7 @@ void JobBoard::runWaiting() {
     if (!isIdle() || m_waiting.empty())
         return;
     const auto first = std::ranges::min_element(m_waiting, {}, &Waiting::turn);
-    const Waiting next = *first;
+    const Waiting next = std::move(*first);
     m_waiting.erase(first);
     if (next.context)
         next.step();
