@@ -82,7 +82,7 @@ def main() -> int:
     python = files("*.py")
     results = {
         "clang-format": passes("clang-format-19", "--dry-run", "--Werror", *files("*.cpp", "*.h", "*.cu", "*.cuh")),
-        "shellcheck": passes("shellcheck", "dev", ".ci/run"),
+        "shellcheck": passes("shellcheck", "dev", ".ci/run", *files("*.sh", "*.bash")),
         "ruff": passes("ruff", "check", "--quiet", *python) and passes("ruff", "format", "--check", "--quiet", *python),
         "mypy": passes("mypy", "--no-error-summary", *(name for name in python if not name.startswith("tests/"))),
         "clang-tidy": tidy(options.build.resolve(), options.clean),

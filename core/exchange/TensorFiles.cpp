@@ -105,10 +105,14 @@ void writeTorch(OutputFile& file, TensorPtr tensor, const Control& control) {
     pid_t child = 0;
     int status = -1;
     if (::posix_spawn(&child, program.c_str(), nullptr, nullptr, arguments.data(), environ) != 0 ||
-        ::waitpid(child, &status, 0) < 0 || status != 0)
+        ::waitpid(child, &status, 0) < 0 || status != 0) {
+        const bool lacksLibrary = WIFEXITED(status) && WEXITSTATUS(status) == 127; // the loader's status
         throw Error({.file = file.path(),
-                     .cause = "tensorscope-torch could not write it",
-                     .remedy = "check the free space and memory, or use .safetensors"});
+                     .cause = lacksLibrary ? "libtorch is not installed, which writing .pt needs"
+                                           : "tensorscope-torch could not write it",
+                     .remedy = lacksLibrary ? "install it, or use .safetensors"
+                                            : "check the free space and memory, or use .safetensors"});
+    }
 }
 
 } // namespace

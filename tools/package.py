@@ -1,0 +1,99 @@
+"""Make the Debian package, and the archive of the command line, from a finished build."""
+
+import argparse
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+# What is loaded by name, so that no linker knows of it.
+PLUGINS = "qt6-qpa-plugins, fonts-dejavu-core"
+# NVIDIA's driver asks for these, and they must match the C library of the archive.
+DRIVER_NEEDS = ("libdl.so.2", "libpthread.so.0", "librt.so.1")
+
+
+def output(*command: str | Path, folder: Path | None = None) -> str:
+    return subprocess.check_output(command, cwd=folder, text=True).strip()
+
+
+def dependencies(programs: list[Path], scratch: Path) -> str:
+    (scratch / "debian").mkdir(exist_ok=True)
+    (scratch / "debian" / "control").touch()
+    return output("dpkg-shlibdeps", "-O", *programs, folder=scratch).removeprefix("shlibs:Depends=")
+
+
+def make_deb(stage: Path, version: str, architecture: str) -> Path:
+    programs = stage / "usr" / "bin"
+    output("gzip", "-9n", stage / "usr/share/man/man1/tensorscope.1")
+    shutil.copy(ROOT / "LICENSE", stage / "usr/share/doc/tensorscope/copyright")
+    needed = dependencies([programs / "tensorscope", programs / "tensorscope-gui"], stage.parent)
+    fields = {
+        "Package": "tensorscope",
+        "Version": version,
+        "Architecture": architecture,
+        "Maintainer": "The Tensorscope project",
+        "Section": "devel",
+        "Priority": "optional",
+        "Installed-Size": output("du", "-sk", stage).split()[0],
+        "Depends": f"{needed}, {PLUGINS}",
+    }
+    if (programs / "tensorscope-torch").exists():
+        wanted = dependencies([programs / "tensorscope-torch"], stage.parent).split(", ")
+        fields["Suggests"] = ", ".join(package for package in wanted if "torch" in package)
+    fields["Description"] = (
+        "find where two runs of an ML model differ\n"
+        " Compares tensor dumps, training logs and profiler traces, in a window or on\n the command line."
+    )
+    (stage / "DEBIAN").mkdir(mode=0o755)
+    (stage / "DEBIAN" / "control").write_text("".join(f"{key}: {value}\n" for key, value in fields.items()))
+    deb = stage.parent / f"tensorscope_{version}_{architecture}.deb"
+    output("dpkg-deb", "--root-owner-group", "-Zgzip", "--build", stage, deb)
+    return deb
+
+
+def package_of(library: Path) -> str:
+    """dpkg knows a library under /usr/lib or under /lib, which are one folder."""
+    return output("dpkg-query", "--search", str(library.resolve()).removeprefix("/usr").replace("/", "*/", 1)).split(
+        ":"
+    )[0]
+
+
+def make_archive(stage: Path, version: str, architecture: str) -> Path:
+    root = stage.parent / f"tensorscope-cli_{version}_{architecture}"
+    for folder in ("bin", "lib", "licences"):
+        (root / folder).mkdir(parents=True)
+    program = stage / "usr" / "bin" / "tensorscope"
+    libraries = [Path(path) for path in re.findall(r"(/\S+) \(0x", output("ldd", program))]
+    libc = next(library for library in libraries if library.name.startswith("libc.so"))
+    for library in [*libraries, *(libc.with_name(name) for name in DRIVER_NEEDS)]:
+        shutil.copy(library, root / "lib" / ("ld.so" if library.name.startswith("ld-") else library.name))
+        package = package_of(library)
+        shutil.copy(Path("/usr/share/doc", package, "copyright"), root / "licences" / package)
+    shutil.copy(ROOT / "LICENSE", root / "licences" / "tensorscope")
+    shutil.copy(program, root / "lib")
+    Path(shutil.copy(ROOT / "packaging" / "relocatable.sh", root / "bin" / "tensorscope")).chmod(0o755)
+    archive = root.with_name(f"{root.name}.tar.gz")
+    output("tar", "--owner=0", "--group=0", "-czf", archive, root.name, folder=root.parent)
+    return archive
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="a build folder that is up to date")
+    parser.add_argument("out", type=Path, help="the folder for both files")
+    options = parser.parse_args()
+    options.out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=options.out) as scratch:
+        stage = Path(scratch, "stage").resolve()
+        output("cmake", "--install", options.build, "--strip", "--prefix", stage / "usr")
+        version = output(stage / "usr" / "bin" / "tensorscope", "--version").split()[-1]
+        architecture = output("dpkg", "--print-architecture")
+        for make in (make_deb, make_archive):
+            made = make(stage, version, architecture)
+            print(made.replace(options.out / made.name))
+
+
+if __name__ == "__main__":
+    main()
