@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <fcntl.h>
@@ -31,9 +32,10 @@ using DescriptorPtr = std::shared_ptr<Descriptor>;
 void keepOpen(DescriptorPtr descriptor) {
     static std::mutex mutex;
     static std::array<DescriptorPtr, 32> recent;
+    static const std::size_t kept = std::clamp<long>(::sysconf(_SC_OPEN_MAX) / 4, 1, std::ssize(recent));
     static std::size_t next = 0;
     const std::lock_guard lock(mutex);
-    std::swap(recent[next++ % recent.size()], descriptor); // the oldest closes after the lock is released
+    std::swap(recent[next++ % kept], descriptor); // the oldest closes after the lock is released
 }
 
 /// Null on failure, with errno set. O_NONBLOCK keeps a named pipe from hanging us.

@@ -2,6 +2,7 @@
 #include "core/dumps/Hdf5Library.h"
 
 #include <algorithm>
+#include <set>
 
 namespace ts {
 namespace hdf5 {
@@ -18,10 +19,14 @@ std::unique_lock<std::recursive_mutex> lockLibrary() {
     return lock;
 }
 
-Handle openFile(const std::string& path) {
+Handle tryToOpen(const std::string& path) {
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
     H5Pset_file_locking(*access, false, true);
-    Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access));
+    return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access));
+}
+
+Handle openFile(const std::string& path) {
+    Handle file = tryToOpen(path);
     if (!file)
         throwDamaged(path, {}, "the HDF5 library cannot open it");
     return file;
@@ -69,7 +74,8 @@ private:
         if (std::ranges::find(m_walking, identity) != m_walking.end())
             return;
         m_links += links.size();
-        if (m_walking.size() > 500 || m_links > 2'000'000)
+        m_repeatedLinks += m_seen.insert(identity).second ? 0 : links.size();
+        if (m_walking.size() > hdf5::mostDepth || m_links > 2'000'000 || m_repeatedLinks > 20'000)
             throw Error(
                 {.file = m_file->path(), .cause = "its groups nest too deeply, or link to each other too often"});
         m_walking.push_back(identity);
@@ -102,7 +108,10 @@ private:
     const Control& m_control;
     Handle m_access = hdf5::accessWithinFile(H5P_LINK_ACCESS);
     std::vector<std::pair<unsigned long, unsigned long>> m_walking;
+    std::set<std::pair<unsigned long, unsigned long>> m_seen;
     std::size_t m_links = 0;
+    /// Those of groups that were reached before, by another path.
+    std::size_t m_repeatedLinks = 0;
     FileIndex m_index;
 };
 
@@ -111,6 +120,7 @@ private:
 FileIndex readHdf5(ByteReader& file, const ReadOptions& options) {
     const auto lock = hdf5::lockLibrary();
     hdf5::closeCachedDatasets();
+    hdf5::requireSurvivable(file.bytes()->path());
     return GroupWalk(file.bytes(), options.control).run();
 }
 

@@ -182,6 +182,11 @@ TensorPtr datasetTensor(BytesPtr file, const std::string& name, hid_t dataset) {
     Shape shape(extents.begin(), extents.begin() + std::max(rank, 0));
     if (rank < 0 || !checkedCount(shape))
         throwDamaged(file->path(), FileIndex::placeOf(name), "its shape is impossible");
+    // Unwritten chunks take no room. Deflate packs at most 1032 bytes into one.
+    if (const Index count = countOf(shape); count > Index{1} << 34 && std::cmp_greater(count / 65536, file->size()))
+        throw Error({.file = file->path(),
+                     .place = FileIndex::placeOf(name),
+                     .cause = "its shape " + toText(shape) + " is far more than the file can hold"});
     return std::make_shared<DatasetTensor>(type, std::move(shape), std::move(file), name, chunked);
 }
 

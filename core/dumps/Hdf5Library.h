@@ -33,8 +33,16 @@ private:
     hid_t m_id;
 };
 
-/// Opens a file to read, without locking out the job that writes it. Throws an Error.
+/// How deeply groups may nest.
+inline constexpr std::size_t mostDepth = 500;
+
+/// Opens a file to read, without locking out the job that writes it.
+Handle tryToOpen(const std::string& path);
+/// The same, but throws an Error.
 Handle openFile(const std::string& path);
+
+/// Throws an Error if the library crashes or loops on the file's structure or first values. Hold the lock.
+void requireSurvivable(const std::string& path);
 
 /// Access properties under which a link to another file fails to open.
 Handle accessWithinFile(hid_t propertyClass);

@@ -133,6 +133,12 @@ TensorPtr storedTensor(BytesPtr storage, Layout layout, const std::string& place
             throwDamaged(storage->path(), place,
                          "the " + std::string(nameOf(layout.type)) + " tensor of shape " + toText(layout.shape) +
                              " runs past the " + std::to_string(storage->size()) + " bytes that hold it");
+        if (*count > Index{1} << 34 && *count > last + 1)
+            throw Error({.file = storage->path(),
+                         .place = place,
+                         .cause = "it repeats its stored values to the shape " + toText(layout.shape) +
+                                  ", which has over 2^34 elements",
+                         .remedy = "save it before it is expanded"});
     }
     return std::make_shared<StoredTensor>(std::move(storage), std::move(layout));
 }

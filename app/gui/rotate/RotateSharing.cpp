@@ -41,7 +41,7 @@ bool RotatePage::restore(const QJsonObject& state) {
     }
     const std::vector<RankedTensor>& tensors = *m_ranking.tensors();
     const auto wanted = std::ranges::find_if(tensors, [&](const RankedTensor& each) {
-        return shown(each.name) == state["tensor"] || shown(each.name) == state["name"];
+        return shown(each.name) == state["tensor"].toString() || shown(each.name) == state["name"].toString();
     });
     if (wanted == tensors.end())
         return m_session.jobs().isIdle();

@@ -60,6 +60,7 @@ void TimeBars::setShares(Shares shares, const std::vector<std::pair<QString, Pen
     m_shares = std::move(shares);
     m_sides = sides;
     std::vector<LegendEntry> legend;
+    legend.reserve(sides.size());
     for (const auto& [name, pen] : sides) {
         legend.push_back({Mark::Square,
                           sides.size() == 1       ? fontMetrics().elidedText(name, Qt::ElideMiddle, lineHeight() * 9)

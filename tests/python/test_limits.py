@@ -1,0 +1,82 @@
+"""Small files that claim too much, and damaged ones, end in a clear error under a cap on processor time."""
+
+import os
+import pickle
+import random
+import resource
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import h5py
+import numpy as np
+import torch
+
+
+class LimitsTest(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def run_program(self, *arguments, descriptors=256):
+        def cap():
+            resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
+            resource.setrlimit(resource.RLIMIT_NOFILE, (descriptors, descriptors))
+
+        command = [os.environ["TENSORSCOPE"], *arguments]
+        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False, preexec_fn=cap)
+
+    def assert_refused(self, name, cause):
+        done = self.run_program("inspect", name)
+        self.assertEqual(done.returncode, 2, done.stderr)
+        self.assertIn(name, done.stderr)
+        self.assertIn(cause, done.stderr)
+
+    def test_a_view_that_repeats_one_value(self):
+        for side, cause in ((2**30, "impossible"), (2**25, "repeats its stored values")):
+            torch.save(torch.zeros(1).expand(side, side), self.folder / "view.pt")
+            self.assert_refused("view.pt", cause)
+
+    def test_a_pickle_that_expands_by_sharing(self):
+        shared = [1]
+        for _ in range(60):
+            shared = [shared, shared]
+        (self.folder / "shared.pkl").write_bytes(pickle.dumps(shared))
+        self.assert_refused("shared.pkl", "50 million steps")
+
+    def test_an_hdf5_dataset_that_was_never_written(self):
+        with h5py.File(self.folder / "empty.h5", "w") as file:
+            file.create_dataset("x", (2**30, 2**25), "f4", chunks=(64, 64))
+        self.assert_refused("empty.h5", "far more than the file can hold")
+
+    def test_hdf5_groups_that_expand_by_sharing(self):
+        with h5py.File(self.folder / "shared.h5", "w") as file:
+            groups = [file.create_group(str(number)) for number in range(50)]
+            for inner, outer in zip(groups, groups[1:], strict=False):
+                outer["left"] = outer["right"] = inner
+        self.assert_refused("shared.h5", "link to each other too often")
+
+    def test_damaged_hdf5_files(self):
+        path = self.folder / "damaged.h5"
+        with h5py.File(path, "w") as file:
+            file.create_dataset("g/x", data=np.arange(4000.0).reshape(40, 100), chunks=(10, 10), compression="gzip")
+            file["y"] = np.arange(10)
+        sound = path.read_bytes()
+        for seed in range(140, 170):  # 153 crashes libhdf5 1.10.8
+            chance = random.Random(seed)
+            damaged = bytearray(sound)
+            for _ in range(chance.choice([1, 3, 10])):
+                value = chance.choice([0, 255, 128, chance.randrange(256)])
+                damaged[chance.randrange(chance.choice([2000, 6000, len(damaged)]))] = value
+            path.write_bytes(damaged)
+            self.assertIn(self.run_program("inspect", path).returncode, (0, 2), seed)
+
+    def test_more_files_than_descriptors(self):
+        for number in range(100):
+            np.save(self.folder / f"{number}.npy", np.ones(4))
+        done = self.run_program("compare", ".", ".", "--threads", "2", descriptors=20)
+        self.assertIn("100 passed", done.stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()
