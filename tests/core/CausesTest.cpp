@@ -35,6 +35,7 @@ std::string causesOf(const std::vector<TensorPtr>& targets, const std::string& n
         comparison.rows.push_back({.name = name, .baseline = noisy(0), .target = target});
     measureAll(comparison, *cpuBackend());
     std::vector<std::string> causes;
+    causes.reserve(comparison.rows.size());
     for (const PairRow& row : comparison.rows)
         causes.push_back(std::string(keyOf(*row.cause)) + (originOf(comparison.rows) == causes.size() ? "*" : ""));
     return join(causes, " ");
