@@ -4,6 +4,7 @@ project(Tensorscope VERSION 0.1.0 LANGUAGES C CXX)
 option(TENSORSCOPE_TESTS "Build the tests and benchmarks" ON)
 option(TENSORSCOPE_CUDA "Build the CUDA backend, if nvcc is installed" ON)
 option(TENSORSCOPE_TORCH "Write .pt files and check results with libtorch, if it is installed" ON)
+option(TENSORSCOPE_FUZZ "Build the libFuzzer targets, which needs Clang and ASan" OFF)
 option(TENSORSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Toolchain.cmake)

@@ -37,4 +37,8 @@ function(tensorscope_library name folder)
     add_library(ts_${name} STATIC ${sources})
     target_include_directories(ts_${name} PUBLIC ${TENSORSCOPE_ROOT})
     target_link_libraries(ts_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+    # Coverage of the loops over values and pixels would only slow a fuzzer down.
+    if(TENSORSCOPE_FUZZ AND NOT name MATCHES "^(compute|cpu|gui_plots|gpu.*|test.*)$")
+        target_compile_options(ts_${name} PRIVATE -fsanitize=fuzzer-no-link)
+    endif()
 endfunction()

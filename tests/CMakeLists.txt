@@ -4,6 +4,8 @@ target_compile_definitions(ts_test_support PUBLIC TENSORSCOPE_PROGRAM="$<TARGET_
 add_dependencies(ts_test_support tensorscope tensorscope-gui)
 tensorscope_library(test_window gui/support PUBLIC ts_test_support ts_gui_window ts_gui_compare ts_gui_trace)
 
+include(threads/Threads.cmake)
+
 # gpu/ as plain C++, with emulator/ in the place of the CUDA toolkit.
 get_property(kernels GLOBAL PROPERTY TENSORSCOPE_KERNELS)
 get_property(host GLOBAL PROPERTY TENSORSCOPE_GPU_HOST)
@@ -42,6 +44,16 @@ tensorscope_tests(core LINK ts_accuracy ts_compare ts_logs ts_results ts_rotate 
 tensorscope_tests(cli LINK Qt6::Gui HEADERS ${headers})
 tensorscope_tests(gui LINK ts_test_window HEADERS ${headers} ${TENSORSCOPE_QT_HEADERS})
 tensorscope_tests(gpu LINK ts_gpu_emulated HEADERS ${headers})
+tensorscope_library(test_fuzz fuzz/targets PUBLIC ts_test_window PRIVATE ts_exchange)
+tensorscope_tests(fuzz LINK ts_test_fuzz)
+add_library(ts_libfuzzer OBJECT fuzz/LibFuzzer.cpp)
+target_link_libraries(ts_libfuzzer PUBLIC ts_test_fuzz)
+if(TENSORSCOPE_FUZZ)
+    add_executable(tensorscope-fuzz)
+    target_link_libraries(tensorscope-fuzz PRIVATE ts_libfuzzer)
+    target_link_options(tensorscope-fuzz PRIVATE -fsanitize=fuzzer)
+    set_target_properties(tensorscope-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
 if(TARGET Torch::Cpu)
     tensorscope_library(test_oracle torch/oracle PRIVATE Torch::Cpu)
     set_target_properties(ts_test_oracle PROPERTIES CXX_STANDARD 17)
@@ -50,7 +62,8 @@ endif()
 
 # These need a Python with PyTorch and h5py, which for Debian's packages is the system's own.
 set(TENSORSCOPE_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has PyTorch")
-foreach(name IN ITEMS capture exchange install limits)
+foreach(name IN ITEMS capture exchange install limits outputs)
     add_test(NAME test_${name} COMMAND ${TENSORSCOPE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${name}.py)
-    set_tests_properties(test_${name} PROPERTIES LABELS python ENVIRONMENT TENSORSCOPE=$<TARGET_FILE:tensorscope>)
+    set_tests_properties(test_${name} PROPERTIES LABELS python
+        ENVIRONMENT "TENSORSCOPE=$<TARGET_FILE:tensorscope>;CXXFLAGS=${CMAKE_CXX_FLAGS}")
 endforeach()

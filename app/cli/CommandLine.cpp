@@ -3,6 +3,7 @@
 #include "CaptureScript.h"
 #include "app/cli/Options.h"
 #include "app/cli/Terminal.h"
+#include "core/base/PartFiles.h"
 #include "core/base/Text.h"
 
 #include <CLI/CLI.hpp>
@@ -179,6 +180,7 @@ private:
 } // namespace
 
 int run(int argc, char** argv, Graphics* graphics) {
+    removePartFilesOnSignal();
     try {
         return Parser().run(argc, argv, graphics);
     } catch (const NoTensors& error) {

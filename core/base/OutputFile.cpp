@@ -1,6 +1,7 @@
 #include "core/base/OutputFile.h"
 
 #include "core/base/Error.h"
+#include "core/base/PartFiles.h"
 
 #include <atomic>
 #include <cerrno>
@@ -48,6 +49,7 @@ OutputFile::OutputFile(std::string path, const std::vector<std::string>& inputs)
     } while (!m_file && errno == EEXIST);
     if (!m_file)
         fail(errno);
+    trackPartFile(m_temporary);
     if (exists)
         ::fchmod(::fileno(m_file), existing.st_mode & 0777U);
 }
@@ -57,6 +59,7 @@ OutputFile::~OutputFile() {
         std::fclose(m_file);
     if (!m_temporary.empty())
         ::unlink(m_temporary.c_str());
+    untrackPartFile(m_temporary);
 }
 
 void OutputFile::check(const std::string& path, const std::vector<std::string>& inputs) {
@@ -90,7 +93,7 @@ void OutputFile::commit() {
         fail(errno);
     if (renames && std::rename(m_temporary.c_str(), m_destination.c_str()) != 0)
         fail(errno);
-    m_temporary.clear();
+    untrackPartFile(std::exchange(m_temporary, {}));
 }
 
 void OutputFile::fail(int errorNumber) const {

@@ -60,6 +60,8 @@ Header readHeader(ByteReader& file) {
     if (major < 1 || major > 3)
         throw Error({.file = file.path(), .cause = "npy version " + std::to_string(major) + " is not supported"});
     const std::uint32_t length = major == 1 ? file.number<std::uint16_t>() : file.number<std::uint32_t>();
+    if (length > 1U << 20U)
+        file.fail("it claims to be longer than 1 MiB");
     std::map<std::string_view, std::string_view> fields;
     for (const std::string_view item : splitLiteral(between(trimmed(file.take(length)), '{', '}').value_or(""), ','))
         if (const auto sides = splitLiteral(item, ':'); sides.size() == 2)

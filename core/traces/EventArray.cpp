@@ -66,8 +66,11 @@ private:
     std::optional<ArrayEnd> readNext() {
         JsonCursor cursor(m_text, m_place.at);
         const bool hasComma = m_place.state == Place::State::AfterItem && cursor.take(',');
-        if (cursor.isAtEnd())
+        if (cursor.isAtEnd()) {
+            if (m_text.size() - m_place.at > longestValue) // blanks alone must not fill the memory
+                m_place.at = m_text.size();
             return ArrayEnd::BetweenItems;
+        }
         const std::size_t start = cursor.position();
         if (cursor.take(']')) {
             m_events.repaired.add(m_offset + start, hasComma ? 1 : 0);

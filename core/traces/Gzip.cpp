@@ -1,5 +1,7 @@
 #include "core/traces/Gzip.h"
 
+#include "core/base/Error.h"
+
 #include <isa-l/igzip_lib.h>
 
 #include <algorithm>
@@ -9,6 +11,8 @@ namespace {
 
 constexpr std::string_view magic = "\x1F\x8B";
 constexpr std::uint64_t inputSize = 1 << 18;
+constexpr std::uint64_t alwaysInflated = 256 << 20;
+constexpr std::uint64_t highestRatio = 200;
 
 } // namespace
 
@@ -61,6 +65,12 @@ std::size_t Gzip::read(char* out, std::size_t count) {
             m_trouble = "the gzip stream is truncated";
         m_ended = m_ended || !m_trouble.empty();
     }
+    m_inflated += count - m_state->avail_out;
+    if (m_inflated > alwaysInflated && m_inflated / highestRatio > position())
+        throw Error({.file = m_file->path(),
+                     .place = "byte " + std::to_string(position()),
+                     .cause = "it inflates to more than 200 times its size",
+                     .remedy = "if you trust it, unpack it first"});
     return count - m_state->avail_out;
 }
 

@@ -14,7 +14,7 @@ public:
     explicit Gzip(BytesPtr file);
     ~Gzip();
 
-    /// Returns fewer than `count` bytes only at the end.
+    /// Returns fewer than `count` bytes only at the end. Throws if the file inflates far more than a trace does.
     std::size_t read(char* out, std::size_t count);
     /// How much of the file has been used.
     std::uint64_t position() const;
@@ -29,6 +29,7 @@ private:
     std::unique_ptr<inflate_state> m_state;
     std::string m_input;
     std::uint64_t m_offset = 0;
+    std::uint64_t m_inflated = 0;
     bool m_ended = false;
     std::string m_trouble;
 };

@@ -3,6 +3,7 @@
 #include "core/cpu/CpuBackend.h"
 #include "core/tensor/Assembled.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Seeds.h"
 #include "tests/support/Tensors.h"
 
 #include <rapidcheck.h>
@@ -19,7 +20,7 @@ DumpEntry shard(Index rank, const std::string& dims, std::map<std::string, Index
     return {"a",
             tensorOf({std::ssize(values)}, values),
             {},
-            RunPlace{step, rank, 1, dims.empty() ? std::nullopt : std::optional(dims), std::move(parallel)}};
+            RunPlace{step, rank, 1, dims.empty() ? std::nullopt : std::optional(seed(dims)), std::move(parallel)}};
 }
 
 DumpEntry onAxis(const std::string& axis, Index rank, const std::string& dims, const Numbers& values) {
@@ -46,10 +47,10 @@ class AlignmentTest : public QObject {
 
 private slots:
     void refusesBadDims() {
-        QCOMPARE(Dims("b 1 s[cp:zigzag+sharded,sp] (heads*d)[tp] # ep:replicated dp:=attn_dp").tokenAxis(), 2);
+        QCOMPARE(Dims(seed("b 1 s[cp:zigzag+sharded,sp] (heads*d)[tp] # ep:replicated dp:=attn_dp")).tokenAxis(), 2);
         for (const char* bad : {"", "a a", "(a*b) b", "a[tp] b[tp]", "a[tp] # tp:replicated", "a[cp:zigzag+natural]",
                                 "a[tp", "(a)", "a # x", "1[tp]", "a[]"})
-            CHECK_CONTAINS(errorOf([bad] { Dims{bad}; }), "bad dims");
+            CHECK_CONTAINS(errorOf([bad] { Dims{seed(bad)}; }), "bad dims");
         CHECK_TEXT(DimsRule::parse("q[x=1]=t # dp:=attn_dp", {}, "").dims, "t # dp:=attn_dp");
     }
 

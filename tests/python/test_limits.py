@@ -1,5 +1,7 @@
-"""Small files that claim too much, and damaged ones, end in a clear error under a cap on processor time."""
+"""Small files that claim too much, and damaged ones, end in a clear error under caps on memory and processor time."""
 
+import gzip
+import itertools
 import os
 import pickle
 import random
@@ -7,6 +9,7 @@ import resource
 import subprocess
 import tempfile
 import unittest
+import zipfile
 from pathlib import Path
 
 import h5py
@@ -21,13 +24,15 @@ class LimitsTest(unittest.TestCase):
     def run_program(self, *arguments, descriptors=256):
         def cap():
             resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
+            if "-fsanitize" not in os.environ.get("CXXFLAGS", ""):  # sanitizers reserve terabytes
+                resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
             resource.setrlimit(resource.RLIMIT_NOFILE, (descriptors, descriptors))
 
         command = [os.environ["TENSORSCOPE"], *arguments]
         return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False, preexec_fn=cap)
 
-    def assert_refused(self, name, cause):
-        done = self.run_program("inspect", name)
+    def assert_refused(self, name, cause, command="inspect"):
+        done = self.run_program(command, name)
         self.assertEqual(done.returncode, 2, done.stderr)
         self.assertIn(name, done.stderr)
         self.assertIn(cause, done.stderr)
@@ -44,6 +49,34 @@ class LimitsTest(unittest.TestCase):
         (self.folder / "shared.pkl").write_bytes(pickle.dumps(shared))
         self.assert_refused("shared.pkl", "50 million steps")
 
+    def write_zip(self, name, member, parts):
+        with (
+            zipfile.ZipFile(self.folder / name, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+            archive.open(member, "w") as file,
+        ):
+            file.writelines(parts)
+
+    def test_pickles_that_inflate(self):
+        for instructions, times in (
+            (b"(" * 2**20, 20),
+            (b"N" + b"2" * 2**20, 20),
+            (b"\x8a\xff" + b"\x01" * 255, 10_000),
+        ):
+            self.write_zip("bomb.pt", "archive/data.pkl", [b"\x80\x02", *[instructions] * times, b"."])
+            self.assert_refused("bomb.pt", "more than 20 million instructions")
+
+    def test_headers_that_are_too_long(self):
+        self.write_zip("bomb.npz", "x.npy", [b"\x93NUMPY\x02\x00", (2**21).to_bytes(4, "little"), b" " * 2**21])
+        self.assert_refused("bomb.npz", "longer than 1 MiB")
+        (self.folder / "bomb.safetensors").write_bytes((2**32).to_bytes(8, "little") + b'{"')
+        os.truncate(self.folder / "bomb.safetensors", 2**33)
+        self.assert_refused("bomb.safetensors", "it may be damaged")
+
+    def test_a_trace_that_inflates(self):
+        start = gzip.compress(b'[{"ph": "X", "name": "a", "ts": 1, "dur": 1},')
+        (self.folder / "bomb.json.gz").write_bytes(start + gzip.compress(b" " * 2**23) * 1000)
+        self.assert_refused("bomb.json.gz", "more than 200 times", "trace")
+
     def test_an_hdf5_dataset_that_was_never_written(self):
         with h5py.File(self.folder / "empty.h5", "w") as file:
             file.create_dataset("x", (2**30, 2**25), "f4", chunks=(64, 64))
@@ -52,7 +85,7 @@ class LimitsTest(unittest.TestCase):
     def test_hdf5_groups_that_expand_by_sharing(self):
         with h5py.File(self.folder / "shared.h5", "w") as file:
             groups = [file.create_group(str(number)) for number in range(50)]
-            for inner, outer in zip(groups, groups[1:], strict=False):
+            for inner, outer in itertools.pairwise(groups):
                 outer["left"] = outer["right"] = inner
         self.assert_refused("shared.h5", "link to each other too often")
 

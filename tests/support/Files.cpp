@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/dumps/NpyHeader.h"
+#include "tests/support/Seeds.h"
 #include "tests/support/Tensors.h"
 
 #include <QByteArray>
@@ -56,12 +57,12 @@ std::string safetensorsFile(const Tensors& tensors) {
                           R"(","shape":)" + toText(named.tensor->shape()) + R"(,"data_offsets":)" +
                           toText({begin, std::ssize(data)}) + "}");
     }
-    const std::string header = "{" + join(entries, ",") + "}";
+    const std::string header = seed("{" + join(entries, ",") + "}");
     return packed(header.size()) + header + data;
 }
 
 std::string npyFile(const std::string& header, const std::string& data) {
-    return "\x93NUMPY" + packed(u16(1), u16(header.size() + 1)) + header + "\n" + data;
+    return "\x93NUMPY" + packed(u16(1), u16(header.size() + 1)) + seed(header) + "\n" + data;
 }
 
 std::string npyFile(const Tensor& tensor) {
@@ -144,7 +145,7 @@ std::string numpyArray(const Tensor& tensor) {
 } // namespace opcodes
 
 std::string pickled(const std::string& value) {
-    return "\x80\x02" + value + ".";
+    return seed("\x80\x02" + value + ".");
 }
 
 std::string TorchWriter::storage(const Tensor& tensor) {

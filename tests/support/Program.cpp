@@ -1,5 +1,7 @@
 #include "tests/support/Program.h"
 
+#include "tests/support/Seeds.h"
+
 #include <QJsonDocument>
 #include <QProcess>
 #include <QVariant>
@@ -23,7 +25,7 @@ Outcome run(const std::vector<std::string>& arguments, const QStringList& enviro
         variables.insert(entry.section('=', 0, 0), entry.section('=', 1));
     QStringList words;
     for (const std::string& argument : arguments)
-        words << QString::fromStdString(argument);
+        words << QString::fromStdString(seed(argument));
 
     QProcess process;
     process.setProcessEnvironment(variables);

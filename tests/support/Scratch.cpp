@@ -1,10 +1,16 @@
 #include "tests/support/Scratch.h"
 
+#include "tests/support/Seeds.h"
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 
 namespace ts::test {
+
+Scratch::~Scratch() {
+    seedFrom(path());
+}
 
 std::string Scratch::path(const std::string& name) const {
     return m_folder.path().toStdString() + (name.empty() ? "" : "/" + name);
@@ -12,7 +18,7 @@ std::string Scratch::path(const std::string& name) const {
 
 std::string Scratch::write(const std::string& name, std::string_view content) const {
     std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
-    std::ofstream(path(name), std::ios::binary) << content;
+    std::ofstream(path(name), std::ios::binary) << seed(std::string(content));
     return path(name);
 }
 

@@ -10,6 +10,8 @@ namespace ts::test {
 /// A folder that is removed with the object.
 class Scratch {
 public:
+    ~Scratch();
+
     std::string path(const std::string& name = {}) const;
     /// Writes a file, and any folders above it, and returns its path.
     std::string write(const std::string& name, std::string_view content) const;

@@ -48,7 +48,6 @@ public:
     const QString& note() const { return m_note; }
     /// A plot that is out of date is dimmed, after a moment so that quick work does not flicker.
     void setStale(bool stale);
-    bool isStale() const { return m_stale; }
     /// Widens the left margin for tick labels of this many digits. Plots that must line up use the same number.
     void setTickDigits(int digits);
     void setAxisLabels(const QString& x, const QString& y);

@@ -11,6 +11,10 @@
 namespace ts::pickle {
 namespace {
 
+/// Each value takes a hundred bytes here, and a thousandth of one in a deflated file.
+constexpr unsigned mostOpcodes = 20'000'000;
+constexpr std::uint64_t mostText = 512 << 20;
+
 /// A little-endian two's complement number in decimal.
 std::string decimalOf(std::string_view bytes) {
     std::vector<unsigned> magnitude(bytes.begin(), bytes.end());
@@ -53,6 +57,11 @@ public:
         for (unsigned count = 1;; ++count) {
             if (count % 4096 == 0)
                 control.check();
+            if (count > mostOpcodes || m_loadedText > mostText)
+                throw Error(
+                    {.file = m_reader.path(),
+                     .place = fmt::format("pickle, byte {}", m_reader.position()),
+                     .cause = "it has more than 20 million instructions, or too many strings and long integers"});
             const auto opcode = m_reader.number<std::uint8_t>();
             if (opcode == 0x2E)
                 return pop();
@@ -204,18 +213,25 @@ private:
         into.insert(into.end(), items.begin(), items.end());
     }
 
+    std::string loadText(std::uint64_t length) {
+        m_loadedText += length;
+        return std::string(m_reader.take(length));
+    }
+
     std::string line() {
         for (const std::uint64_t reach : {64, 0xFFFF}) {
             const std::string_view ahead = m_reader.at(m_reader.position(), std::min(reach, m_reader.remaining()));
             if (const std::size_t end = ahead.find('\n'); end != std::string_view::npos)
-                return std::string(m_reader.take(end + 1).substr(0, end));
+                return loadText(end + 1).substr(0, end);
         }
         m_reader.fail("a line does not end");
     }
 
     void pushLong(std::uint64_t length) {
-        if (length > 8 && length <= 256)
+        if (length > 8 && length <= 256) {
+            m_loadedText += length * length; // finding its digits takes as long
             return pushDecimal(decimalOf(m_reader.take(length)));
+        }
         if (length > 8) { // its digits are of no use as a name
             push(Kind::Real);
             return m_reader.skip(length);
@@ -239,7 +255,7 @@ private:
         constexpr std::uint64_t longestLoaded = 1024;
         Ref value = push(kind);
         if (length <= longestLoaded) {
-            value->text = m_reader.take(length);
+            value->text = loadText(length);
         } else {
             value->detail = std::make_unique<Detail>();
             value->detail->content = slice(m_reader.bytes(), m_reader.position(), length, "pickle");
@@ -256,6 +272,7 @@ private:
         const std::vector<Ref> parts = popItems(2);
         if (!parts[0]->isText() || !parts[1]->isText())
             m_reader.fail("a global is not named by two strings");
+        m_loadedText += parts[0]->text.size() + parts[1]->text.size();
         push(Kind::Global)->text = globalName(parts[0]->text, parts[1]->text);
     }
 
@@ -288,6 +305,7 @@ private:
 
     Document& m_document;
     ByteReader& m_reader;
+    std::uint64_t m_loadedText = 0;
     std::vector<Ref> m_stack;
     std::vector<std::size_t> m_marks;
     std::vector<Ref> m_memo;

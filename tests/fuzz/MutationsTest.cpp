@@ -1,0 +1,63 @@
+// A short, seeded run of each fuzz target.
+#include "core/results/Stored.h"
+#include "tests/fuzz/targets/Mutation.h"
+#include "tests/fuzz/targets/Targets.h"
+#include "tests/support/Checks.h"
+#include "tests/support/EventFile.h"
+#include "tests/support/PrecisionLog.h"
+#include "tests/support/Seeds.h"
+#include "tests/support/SmallRun.h"
+
+#include <random>
+
+using namespace ts;
+using namespace ts::test;
+
+namespace {
+
+std::string storedResult() {
+    return results::resultJson(results::readResult(*openDump(TENSORSCOPE_STORED "/result-1.h5")));
+}
+
+std::string withChangedByte(std::string text, unsigned seed) {
+    std::mt19937 chance(seed);
+    const std::size_t at = chance() % text.size();
+    text[at] = static_cast<char>(chance());
+    return text;
+}
+
+} // namespace
+
+class MutationsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void isReadOrRefused_data() {
+        const TensorPtr tensor = tensorOf({4, 8}, counting(32));
+        QTest::addColumn<std::string>("sound");
+        QTest::newRow("pickle") << pickled(opcodes::numpyArray(*tensor));
+        QTest::newRow("zip") << torchFile({{"w", tensor}}, true);
+        QTest::newRow("npy") << npyFile(*tensor);
+        QTest::newRow("safetensors") << safetensorsFile({{"w", tensor}});
+        QTest::newRow("gguf") << ggufFile({{"w", {4, 8}, 0, bytesOf(*tensor)}});
+        QTest::newRow("logs") << openPifPafLog(2);
+        QTest::newRow("events") << events::scalar(1, "loss", 2) + events::tensor(2, "lr", 1, "scalars");
+        QTest::newRow("precision") << logOf({{"add", "x"}, {.op = "exp", .tensor = "y", .infs = 1}});
+        QTest::newRow("traces") << traceText(modelEvents(20));
+        QTest::newRow("dims") << std::string("t[cp:zigzag] h[tp]\nh[tp:partial] t[cp]");
+        QTest::newRow("rules") << std::string("rel < 0.001 and max_abs <= 2");
+        QTest::newRow("result") << storedResult();
+    }
+    void isReadOrRefused() {
+        QFETCH(std::string, sound);
+        const fuzz::Target target = fuzz::targets().at(QTest::currentDataTag());
+        CHECK_TEXT(errorOf([&] { target(seed(sound)); }), "");
+        for (unsigned number = 0; number < 200; ++number) {
+            QVERIFY_THROWS_NO_EXCEPTION(fuzz::accepts(target, withChangedByte(sound, number)));
+            QVERIFY_THROWS_NO_EXCEPTION(fuzz::accepts(target, fuzz::withExtremeNumber(sound, number)));
+        }
+    }
+};
+
+QTEST_MAIN(MutationsTest)
+#include "MutationsTest.moc"
