@@ -69,12 +69,18 @@ template <class D, class V> HWY_INLINE auto laneSum(D d, V v) {
     return hn::GetLane(hn::SumOfLanes(d, v));
 }
 
+/// Highway's emulated target starts its search from the largest finite number, and so misses lanes that are all
+/// infinite.
+template <class D> bool isEmulatedAndUniform(D d, hn::Vec<D> v) {
+    return HWY_TARGET == HWY_EMU128 && hn::AllTrue(d, hn::Eq(v, hn::Set(d, hn::GetLane(v))));
+}
+
 template <class D, class V> HWY_INLINE auto laneMin(D d, V v) {
-    return hn::GetLane(hn::MinOfLanes(d, v));
+    return hn::GetLane(isEmulatedAndUniform(d, v) ? v : hn::MinOfLanes(d, v));
 }
 
 template <class D, class V> HWY_INLINE auto laneMax(D d, V v) {
-    return hn::GetLane(hn::MaxOfLanes(d, v));
+    return hn::GetLane(isEmulatedAndUniform(d, v) ? v : hn::MaxOfLanes(d, v));
 }
 
 } // namespace ts::HWY_NAMESPACE

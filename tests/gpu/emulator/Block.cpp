@@ -9,6 +9,10 @@
 #include <span>
 #include <vector>
 
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace ts::emulator {
 namespace {
 
@@ -26,6 +30,19 @@ struct Thread {
     boost::context::fiber scheduler;
 };
 using enum Thread::State;
+
+/// A fiber's outermost frames never return, so ASan would find their red zones in the stack's next use.
+struct Stacks : boost::context::pooled_fixedsize_stack {
+    using basic_pooled_fixedsize_stack::basic_pooled_fixedsize_stack;
+
+    boost::context::stack_context allocate() {
+        const boost::context::stack_context stack = basic_pooled_fixedsize_stack::allocate();
+#ifdef ASAN_UNPOISON_MEMORY_REGION
+        ASAN_UNPOISON_MEMORY_REGION(static_cast<char*>(stack.sp) - stack.size, stack.size);
+#endif
+        return stack;
+    }
+};
 
 std::span<Thread> running;
 void* sharedMemory = nullptr;
@@ -66,7 +83,7 @@ unsigned long long exchange(unsigned long long bits, int distance) {
 
 bool runBlock(unsigned threads, std::size_t sharedBytes, const std::function<void()>& body) {
     constexpr std::size_t guardBytes = 4096;
-    static boost::context::pooled_fixedsize_stack stacks(128 << 10);
+    static Stacks stacks(128 << 10);
     std::vector<unsigned char> shared(sharedBytes + guardBytes, 0xFF);
     sharedMemory = shared.data();
     std::vector<Thread> block(threads);
