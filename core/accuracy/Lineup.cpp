@@ -30,6 +30,14 @@ std::string stableName(std::string name) {
     return name;
 }
 
+bool hasSixteenBits(const RunRecords& run) {
+    return std::ranges::any_of(run.workers, [](const Worker& worker) {
+        return std::ranges::any_of(worker.records, [](const Record& record) {
+            return record.dtype && (*record.dtype == "f16" || *record.dtype == "bf16");
+        });
+    });
+}
+
 /// Adds the rows of one worker.
 class WorkerPairing {
 public:
@@ -156,6 +164,10 @@ LineupPtr lineUp(RunRecordsPtr fp32, RunRecordsPtr fp16, const Control& control)
             if (side == 0 || runs[0]->path != runs[1]->path)
                 lineup->warnings.push_back(warning);
     }
+    if (runs[1] && hasSixteenBits(*runs[0]) && !hasSixteenBits(*runs[1]))
+        lineup->warnings.push_back({.file = runs[0]->path,
+                                    .cause = "it is taken as the fp32 run, but it alone has 16-bit tensors",
+                                    .remedy = "swap the two"});
     for (const auto& [name, sides] : workers) {
         WorkerPairing(*lineup, control).add(name, sides[0], sides[1]);
         if (runs[1] && (!sides[0] || !sides[1]))

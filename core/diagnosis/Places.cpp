@@ -200,9 +200,11 @@ std::optional<Hint> slices(const Shape& shape, std::vector<AxisSums<Tally>>& tal
         return std::nullopt;
     const Index count = std::ssize(indices);
     const bool isTail = indices.front() == shape[axis] - count;
+    const std::string where = count == 1 ? fmt::format("at {}", indices.front())
+                                         : fmt::format("from {} to {}", indices.front(), indices.back());
     return Hint{"slices",
-                fmt::format("The error sits in {} of {} places on axis {}, from {} to {}.{}", count, shape[axis], axis,
-                            indices.front(), indices.back(), isTail ? " Check the last partial tile, or padding." : ""),
+                fmt::format("The error sits in {} of {} places on axis {}, {}.{}", count, shape[axis], axis, where,
+                            isTail ? " Check the last partial tile, or padding." : ""),
                 {{"axis", Cell(axis)},
                  {"count", Cell(count)},
                  {"first", Cell(indices.front())},

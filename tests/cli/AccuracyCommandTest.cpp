@@ -109,6 +109,14 @@ private slots:
         QCOMPARE(paired[0]["fp32"]["max"].toDouble(), 2.0);
     }
 
+    void warnsOfSwappedRuns() {
+        const std::string wide = logOf({{"a", "x"}});
+        const std::string narrow = logOf({{.op = "a", .tensor = "x", .dtype = "fp16"}});
+        CHECK_CONTAINS(accuracy(narrow, wide, {}).err, "swap the two");
+        CHECK_TEXT(accuracy(wide, narrow, {}).err, "");
+        CHECK_TEXT(accuracy(narrow, narrow, {}).err, "");
+    }
+
     void refusesALogAgainstADumpAndABadScale() {
         const Outcome mixed = accuracy(logOf({{"a", "x"}}), npyFile(*tensorOf({1}, {1})));
         QCOMPARE(mixed.status, 2);

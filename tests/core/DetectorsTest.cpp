@@ -121,7 +121,7 @@ private slots:
                        "Check the last partial tile");
         CHECK_CONTAINS(
             hintsFor([](const At& x, Index r, Index c) { return c == 7 ? 1.001 * x(r, c) : x(r, c); }, DType::F32),
-            "on axis 1, from 7 to 7.");
+            "on axis 1, at 7.");
     }
 };
 

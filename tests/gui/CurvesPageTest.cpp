@@ -50,6 +50,14 @@ private slots:
         CHECK_TEXT(m_window->column("eventTable", "kind"), "spike divergence nonfinite spike");
     }
 
+    void saysWhereFiniteRunsPart() {
+        m_window->restart();
+        m_window->drop(
+            {m_window->folder().path("a.jsonl"),
+             m_window->folder().write("c.jsonl", trainingLog(0, 999, [](int step) { return step < 500 ? 1 : 2; }))});
+        CHECK_CONTAINS(m_window->label("curvesVerdict"), "The runs part in loss at step 500");
+    }
+
     void hidesNoPointAtAnyZoom() {
         QVERIFY(showsTargetAt(17'000, 5) && !showsTargetAt(17'000, 3) && !showsTargetAt(16'000, 1));
         m_window->hover(*plots().front(), plots().front()->toPixel(5000, 5));

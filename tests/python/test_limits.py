@@ -57,13 +57,13 @@ class LimitsTest(unittest.TestCase):
             file.writelines(parts)
 
     def test_pickles_that_inflate(self):
-        for instructions, times in (
-            (b"(" * 2**20, 20),
-            (b"N" + b"2" * 2**20, 20),
-            (b"\x8a\xff" + b"\x01" * 255, 10_000),
+        for instructions, times, cause in (
+            (b"(" * 2**20, 20, "20 million instructions"),
+            (b"NR" * 2**19, 100, "8 million values"),
+            (b"\x8a\xff" + b"\x01" * 255, 10_000, "long integers"),
         ):
-            self.write_zip("bomb.pt", "archive/data.pkl", [b"\x80\x02", *[instructions] * times, b"."])
-            self.assert_refused("bomb.pt", "more than 20 million instructions")
+            self.write_zip("bomb.pt", "archive/data.pkl", [b"\x80\x02N", *[instructions] * times, b"."])
+            self.assert_refused("bomb.pt", cause)
 
     def test_headers_that_are_too_long(self):
         self.write_zip("bomb.npz", "x.npy", [b"\x93NUMPY\x02\x00", (2**21).to_bytes(4, "little"), b" " * 2**21])

@@ -223,6 +223,12 @@ void CurvesPage::showOccurrences(std::vector<logs::Occurrence> occurrences) {
     m_eventCount->setText(shown(counted(std::ssize(m_occurrences), "event")));
 
     const auto broken = std::ranges::find(m_occurrences, logs::Event::Kind::NonFinite, &logs::Occurrence::kind);
+    const auto parted = std::ranges::find_if(m_occurrences, [](const logs::Occurrence& each) { return !each.kind; });
+    if (broken == m_occurrences.end() && parted != m_occurrences.end())
+        return m_verdict->setText(
+            tr("The runs part in %1 at %2 %3, with no NaN or infinity")
+                .arg(shown(parted->series->name), shown(keyOf(parted->series->axis)), shortNumber(parted->x, 8)),
+            &Ink::bad);
     if (broken == m_occurrences.end())
         return m_verdict->setText(tr("✓ No NaN or infinity"), &Ink::good);
     m_verdict->setText(tr("✗ %1: %2 turns %3 at %4 %5")

@@ -2,6 +2,8 @@
 
 #include <QPainter>
 
+#include <numeric>
+
 namespace ts::gui {
 
 TextCard::TextCard(int columns) : m_columns(columns) {
@@ -27,20 +29,26 @@ void TextCard::paintData(QPainter& painter, const Ink& ink) {
     const QRectF box = QRectF(area()).adjusted(6, 2, -6, -2);
     const double height = std::min(box.height() / static_cast<double>(m_lines.size()), lineHeight() * 1.7);
     double nameWidth = 0;
-    for (const Line& line : m_lines)
+    std::vector<double> widths;
+    for (const Line& line : m_lines) {
         nameWidth = std::max<double>(nameWidth, painter.fontMetrics().horizontalAdvance(line.name));
+        widths.resize(std::max(widths.size(), line.figures.size()));
+        for (std::size_t i = 0; i < line.figures.size(); ++i)
+            widths[i] = std::max<double>(widths[i], painter.fontMetrics().horizontalAdvance(line.figures[i].text));
+    }
+    const double gap =
+        (box.width() - std::reduce(widths.begin(), widths.end(), nameWidth)) / std::max<double>(widths.size(), 1);
     for (int row = 0; const Line& line : m_lines) {
         const QRectF stripe(area().left(), box.top() + height * row, area().width(), height);
         if (row++ % 2 == 1)
             painter.fillRect(stripe, palette().alternateBase());
         painter.setPen(ink.faint);
         painter.drawText(stripe.adjusted(6, 0, 0, 0), Qt::AlignVCenter, line.name);
-        QRectF place(box.left() + nameWidth, stripe.top(),
-                     (box.width() - nameWidth) / static_cast<double>(line.figures.size()), height);
-        for (const Figure& figure : line.figures) {
+        QRectF place(box.left(), stripe.top(), nameWidth, height);
+        for (std::size_t column = 0; const Figure& figure : line.figures) {
+            place.setRight(place.right() + gap + widths[column++]);
             painter.setPen(ink.*figure.pen);
             painter.drawText(place, Qt::AlignRight | Qt::AlignVCenter, figure.text);
-            place.translate(place.width(), 0);
         }
     }
 }

@@ -30,7 +30,11 @@ namespace {
 constexpr QSize usualSize(1366, 768);
 /// Room for the desktop's title bar and borders, whose size is not known before the window is shown.
 constexpr QMargins windowFrame(2, 36, 2, 4);
-constexpr int usualLeftWidth = 380;
+
+/// The columns keep these proportions, so that a wide screen shows more of the table too.
+QList<int> usualColumns() {
+    return {3800, 9820};
+}
 
 QString dumpFilter() {
     QStringList patterns;
@@ -54,7 +58,6 @@ MainWindow::MainWindow(Session& session)
     m_tabs->setDocumentMode(true);
     m_columns->addWidget(m_left);
     m_columns->addWidget(m_tabs);
-    m_columns->setStretchFactor(1, 1);
     m_columns->setChildrenCollapsible(false);
     m_content->addWidget(welcome);
     m_content->addWidget(m_columns);
@@ -97,7 +100,7 @@ MainWindow::MainWindow(Session& session)
     if (!restoreGeometry(settings.value("geometry").toByteArray()))
         resize(usualSize.boundedTo(screen()->availableSize().shrunkBy(windowFrame)));
     if (!m_columns->restoreState(settings.value("columns/splitter").toByteArray()))
-        m_columns->setSizes({usualLeftWidth, 1});
+        m_columns->setSizes(usualColumns());
     followSources();
     followPage();
 }
@@ -210,7 +213,7 @@ void MainWindow::toggleLeftColumn() {
 void MainWindow::resetLayout() {
     QSettings().remove("columns");
     m_left->show();
-    m_columns->setSizes({usualLeftWidth, m_columns->width() - m_columns->handleWidth() - usualLeftWidth});
+    m_columns->setSizes(usualColumns());
     for (Page* page : m_pages)
         page->resetLayout();
 }

@@ -12,6 +12,7 @@ namespace ts::pickle {
 namespace {
 
 /// Each value takes a hundred bytes here, and a thousandth of one in a deflated file.
+constexpr std::size_t mostValues = 8'000'000;
 constexpr unsigned mostOpcodes = 20'000'000;
 constexpr std::uint64_t mostText = 512 << 20;
 
@@ -57,11 +58,7 @@ public:
         for (unsigned count = 1;; ++count) {
             if (count % 4096 == 0)
                 control.check();
-            if (count > mostOpcodes || m_loadedText > mostText)
-                throw Error(
-                    {.file = m_reader.path(),
-                     .place = fmt::format("pickle, byte {}", m_reader.position()),
-                     .cause = "it has more than 20 million instructions, or too many strings and long integers"});
+            requireWithinLimits(count);
             const auto opcode = m_reader.number<std::uint8_t>();
             if (opcode == 0x2E)
                 return pop();
@@ -74,6 +71,18 @@ public:
     }
 
 private:
+    void requireWithinLimits(unsigned opcodes) const {
+        const char* const excess = opcodes > mostOpcodes                     ? "more than 20 million instructions"
+                                   : m_document.m_values.size() > mostValues ? "more than 8 million values"
+                                   : m_loadedText > mostText                 ? "too many strings and long integers"
+                                                                             : nullptr;
+        if (excess)
+            throw Error({.file = m_reader.path(),
+                         .place = fmt::format("pickle, byte {}", m_reader.position()),
+                         .cause = fmt::format("it has {}", excess),
+                         .remedy = "save the tensors on their own, or in several files"});
+    }
+
     template <class T> T operand() { return m_reader.number<T>(); }
 
     bool pushScalar(std::uint8_t opcode) {
