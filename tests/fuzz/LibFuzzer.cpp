@@ -19,6 +19,11 @@ extern "C" {
 
 std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t room);
 
+/// Fontconfig keeps offsets in the place of pointers, so its patterns look lost.
+const char* __lsan_default_suppressions() { // NOLINT(*-reserved-identifier,cert-dcl*)
+    return "leak:libfontconfig.so\n";
+}
+
 int LLVMFuzzerInitialize(int* argc, char*** argv) {
     for (const std::string_view argument : std::span(*argv, *argc))
         for (const auto& [name, target] : ts::fuzz::targets())
