@@ -17,9 +17,14 @@ set(TENSORSCOPE_QT_HEADERS <QApplication> <QBoxLayout> <QComboBox> <QLabel> <QMe
     <QTableView> <QThreadPool> <QToolButton> <cmath> <stop_token>)
 find_package(QCustomPlotQt6 REQUIRED)
 
+# `./dev run` and `./dev package` must not need what only the tests use.
 if(TENSORSCOPE_TESTS)
-    find_package(Boost REQUIRED COMPONENTS context)
-    find_package(rapidcheck REQUIRED)
+    find_package(Boost QUIET COMPONENTS context)
+    find_package(rapidcheck QUIET)
+    if(NOT Boost_FOUND OR NOT rapidcheck_FOUND)
+        message(STATUS "The tests are left out, as Boost.Context or RapidCheck is missing")
+        set(TENSORSCOPE_TESTS OFF)
+    endif()
 endif()
 
 # Found by hand: Debian's TorchConfig.cmake asks for development packages that nothing here uses.

@@ -32,6 +32,12 @@ class InstallTest(unittest.TestCase):
         said = output(self.program, "report", self.prefix / "fp32", self.prefix / "fp16", "-o", self.prefix / "r.md")
         self.assertIn("The error enters at", said)
 
+    def test_configures_without_what_only_the_tests_need(self):
+        hidden = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("Boost", "rapidcheck")]
+        source = Path(__file__).resolve().parents[2]
+        said = output("cmake", "-GNinja", "-S", source, "-B", self.prefix / "build", "-DTENSORSCOPE_CUDA=OFF", *hidden)
+        self.assertIn("The tests are left out", said)
+
     def test_completes_commands_options_and_choices(self):
         self.assertEqual(self.offers("r"), ["rotate", "report"])
         self.assertEqual(self.offers("compare", "--sh"), ["--shard", "--shape"])
