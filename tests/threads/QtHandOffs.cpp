@@ -2,6 +2,8 @@
 // front of Qt's (see Threads.cmake).
 #include <QThreadPool>
 
+#include <sched.h>
+
 #include <functional>
 
 using Slot = QtPrivate::QSlotObjectBase;
@@ -40,8 +42,10 @@ bool __wrap__ZN11QMetaObject16invokeMethodImplEP7QObjectPN9QtPrivate15QSlotObjec
         static void act(int operation, Slot* self, QObject* object, void** arguments, bool* /*isSame*/) {
             auto* const handed = static_cast<Handed*>(self);
             __tsan_acquire(handed);
-            if (operation == Call)
+            if (operation == Call) {
                 handed->inner->call(object, arguments);
+                __tsan_release(handed); // Qt's reference count orders this before the sender's Destroy
+            }
             if (operation == Destroy) {
                 handed->inner->destroyIfLastRef();
                 delete handed;
@@ -55,9 +59,17 @@ bool __wrap__ZN11QMetaObject16invokeMethodImplEP7QObjectPN9QtPrivate15QSlotObjec
         receiver, handed, type, result);
 }
 
+/// TSan's own clone() aborts on the child that QProcess starts in the parent's memory, so the child gets a copy.
+int __clone(int (*start)(void*), void* stack, int flags, void* argument, ...);
+int cloneApart(int (*start)(void*), void* stack, int flags, void* argument, int* descriptor) asm("clone");
+int cloneApart(int (*start)(void*), void* stack, int flags, void* argument, int* descriptor) {
+    return __clone(start, stack, flags & ~CLONE_VM, argument, descriptor);
+}
+
 /// What these libraries allocate and copy for themselves is beyond TSan's sight in the same way.
 const char* __tsan_default_suppressions() {
-    return "called_from_lib:libQt6Core.so\ncalled_from_lib:libQt6Gui.so\ncalled_from_lib:libglib-2.0.so\n";
+    return "called_from_lib:libQt6Core.so\ncalled_from_lib:libQt6Gui.so\n"
+           "called_from_lib:libQt6Test.so\ncalled_from_lib:libglib-2.0.so\n";
 }
 }
 // NOLINTEND(*-reserved-identifier,readability-identifier-naming,cert-dcl*)

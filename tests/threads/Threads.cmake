@@ -11,6 +11,7 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
 
     target_compile_options(ts_qt_hand_offs PRIVATE -fno-sanitize=thread)
     target_link_libraries(ts_gui_shell PUBLIC ts_qt_hand_offs)
+    target_link_libraries(ts_test_support PUBLIC ts_qt_hand_offs)
     target_link_options(ts_qt_hand_offs INTERFACE
         LINKER:--wrap=_ZN11QThreadPool5startESt8functionIFvvEEi
         LINKER:--wrap=_ZN11QThreadPool11waitForDoneEi
