@@ -9,6 +9,7 @@ option(TENSORSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Qt.cmake)
 
 add_subdirectory(core)
 add_subdirectory(gpu)

@@ -12,8 +12,7 @@ target_link_libraries(tensorscope PRIVATE ts_cli)
 # Each folder of gui/ may use only those above it.
 function(tensorscope_gui_library folder)
     tensorscope_library(gui_${folder} gui/${folder} ${ARGN})
-    set_target_properties(ts_gui_${folder} PROPERTIES AUTOMOC ON)
-    target_precompile_headers(ts_gui_${folder} PRIVATE ${TENSORSCOPE_QT_HEADERS})
+    tensorscope_use_qt(ts_gui_${folder})
 endfunction()
 tensorscope_gui_library(plots PUBLIC ts_compute Qt6::Widgets PRIVATE QCustomPlotQt6::QCustomPlotQt6)
 tensorscope_gui_library(shell PUBLIC ts_gui_plots ts_accuracy ts_logs ts_results ts_traces PRIVATE ts_example)
@@ -27,10 +26,10 @@ target_compile_definitions(ts_gui_window PRIVATE TENSORSCOPE_VERSION="${PROJECT_
 
 add_executable(tensorscope-gui TensorscopeGuiMain.cpp)
 target_link_libraries(tensorscope-gui PRIVATE ts_cli ts_gui_window ts_gui_rotate ts_gui_accuracy ts_gui_trace)
+tensorscope_use_qt(tensorscope-gui)
 
 if(TARGET Torch::Cpu)
     add_executable(tensorscope-torch torch/TorchMain.cpp)
     target_link_libraries(tensorscope-torch PRIVATE Torch::Cpu)
     set_target_properties(tensorscope-torch PROPERTIES CXX_STANDARD 17)
-    add_dependencies(tensorscope tensorscope-torch)
 endif()

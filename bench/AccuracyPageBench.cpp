@@ -1,6 +1,6 @@
 // The Accuracy page on two logs of a million records each. It needs 320 MB in TMPDIR.
 #include "app/gui/accuracy/RangePlot.h"
-#include "bench/InWindow.h"
+#include "bench/Benchmarks.h"
 #include "core/base/SplitMix.h"
 #include "tests/support/PrecisionLog.h"
 
@@ -12,9 +12,7 @@
 
 #include <fstream>
 
-using namespace ts;
-using namespace ts::bench;
-
+namespace ts::bench::accuracy {
 namespace {
 
 std::string writeLog(const std::string& path, const char* dtype) {
@@ -43,6 +41,8 @@ template <class Act> void reportChange(test::Window& window, const std::string& 
     });
     report("    its longest stall of the window", "", 5, [&](int run) { return stalls[run]; });
 }
+
+} // namespace
 
 void measure(test::Window& window) {
     const std::vector paths{writeLog(window.folder().path("a.log"), "fp32"),
@@ -80,8 +80,4 @@ void measure(test::Window& window) {
     });
 }
 
-} // namespace
-
-int main(int argc, char** argv) {
-    return inWindow(argc, argv, measure);
-}
+} // namespace ts::bench::accuracy

@@ -1,8 +1,6 @@
-# Each *Bench.cpp prints its figures beside their targets and a peer. docs/performance.md says how to run them.
-file(GLOB benchmarks CONFIGURE_DEPENDS *Bench.cpp)
-foreach(source IN LISTS benchmarks)
-    cmake_path(GET source STEM name)
-    add_executable(${name} ${source})
-    target_link_libraries(${name} PRIVATE ts_test_window)
-    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-endforeach()
+# docs/performance.md says how to run each benchmark.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(tensorscope-bench ${sources})
+target_link_libraries(tensorscope-bench PRIVATE ts_test_window)
+set_target_properties(tensorscope-bench PROPERTIES UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+tensorscope_use_qt(tensorscope-bench)

@@ -1,15 +1,12 @@
 // Ten runs of a million noisy points each in the real window, repaint included. Try QT_SCALE_FACTOR=2 too.
 #include "app/gui/curves/FigureView.h"
-#include "bench/InWindow.h"
+#include "bench/Benchmarks.h"
 #include "tests/support/Tensors.h"
 #include "tests/support/TrainingLog.h"
 
 #include <QPainter>
 
-using namespace ts;
-using namespace ts::bench;
-
-namespace {
+namespace ts::bench::curves {
 
 void measure(test::Window& window) {
     constexpr int points = 1'000'000;
@@ -45,8 +42,4 @@ void measure(test::Window& window) {
     reportPeakMemory("");
 }
 
-} // namespace
-
-int main(int argc, char** argv) {
-    return inWindow(argc, argv, measure);
-}
+} // namespace ts::bench::curves

@@ -1,7 +1,7 @@
 // The real window on a 16384 × 16384 pair, f32 against bf16, from the page cache. It needs 1.5 GiB in TMPDIR.
 #include "app/gui/plots/Heatmap.h"
 #include "app/gui/plots/HistogramPlot.h"
-#include "bench/InWindow.h"
+#include "bench/Benchmarks.h"
 #include "core/base/InputFile.h"
 #include "core/cpu/Parallel.h"
 #include "tests/support/Tensors.h"
@@ -13,9 +13,9 @@
 
 #include <unistd.h>
 
-using namespace ts;
-using namespace ts::gui;
-using namespace ts::bench;
+namespace ts::bench::heatmap {
+
+using namespace gui;
 
 namespace {
 
@@ -64,6 +64,8 @@ void reportDrag(const char* what, QWidget& widget, QPointF from) {
     mouseFrame(widget, QEvent::MouseButtonRelease, from);
 }
 
+} // namespace
+
 void measure(test::Window& window) {
     const std::vector paths{writeTensor(window.folder().path("a"), DType::F32),
                             writeTensor(window.folder().path("b"), DType::BF16)};
@@ -97,8 +99,4 @@ void measure(test::Window& window) {
     reportPeakMemory("target 600 MiB");
 }
 
-} // namespace
-
-int main(int argc, char** argv) {
-    return inWindow(argc, argv, measure);
-}
+} // namespace ts::bench::heatmap

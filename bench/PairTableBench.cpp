@@ -1,5 +1,5 @@
 // Sorting and filtering 100,000 pairs in the real window, repaint included.
-#include "bench/InWindow.h"
+#include "bench/Benchmarks.h"
 #include "core/base/SplitMix.h"
 #include "tests/support/Files.h"
 #include "tests/support/Tensors.h"
@@ -8,10 +8,7 @@
 #include <QLineEdit>
 #include <QSortFilterProxyModel>
 
-using namespace ts;
-using namespace ts::bench;
-
-namespace {
+namespace ts::bench::pairs {
 
 void measure(test::Window& window) {
     std::array<test::Tensors, 2> sides;
@@ -58,8 +55,4 @@ void measure(test::Window& window) {
     });
 }
 
-} // namespace
-
-int main(int argc, char** argv) {
-    return inWindow(argc, argv, measure);
-}
+} // namespace ts::bench::pairs

@@ -1,6 +1,6 @@
 // A trace of ten million events, and one of a tenth as many, in the real window. It writes 2.4 GB of temporary files.
 #include "app/gui/trace/TracePage.h"
-#include "bench/InWindow.h"
+#include "bench/Benchmarks.h"
 #include "core/base/InputFile.h"
 #include "core/base/OutputFile.h"
 
@@ -8,9 +8,7 @@
 #include <QTest>
 #include <fmt/format.h>
 
-using namespace ts;
-using namespace ts::bench;
-
+namespace ts::bench::trace {
 namespace {
 
 /// A module, an op, a launch and a kernel for each call, laid out as Kineto does.
@@ -64,6 +62,8 @@ void measureCancel(test::Window& window, const std::string& path) {
     });
 }
 
+} // namespace
+
 void measure(test::Window& window) {
     const std::string small = writeTrace(window.folder().path("small.json"), 250'000);
     const std::string large = writeTrace(window.folder().path("large.json"), 2'500'000);
@@ -106,8 +106,4 @@ void measure(test::Window& window) {
     reportPeakMemory("target 1536 MiB");
 }
 
-} // namespace
-
-int main(int argc, char** argv) {
-    return inWindow(argc, argv, measure);
-}
+} // namespace ts::bench::trace

@@ -13,8 +13,6 @@ pkg_check_modules(XlsxWriter REQUIRED IMPORTED_TARGET xlsxwriter)
 set_target_properties(PkgConfig::Re2 PROPERTIES INTERFACE_COMPILE_OPTIONS "")
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Test)
-set(TENSORSCOPE_QT_HEADERS <QApplication> <QBoxLayout> <QComboBox> <QLabel> <QMenu> <QMouseEvent> <QPainter>
-    <QTableView> <QThreadPool> <QToolButton> <cmath> <stop_token>)
 find_package(QCustomPlotQt6 REQUIRED)
 
 # `./dev run` and `./dev package` must not need what only the tests use.

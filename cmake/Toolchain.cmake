@@ -31,10 +31,14 @@ if(TENSORSCOPE_CUDA)
 endif()
 
 # A static library ts_NAME of the sources in FOLDER. Includes are spelt from the root of the repository.
+#
+# The sources are compiled in batches, as most of the work for a small file goes into the library headers and templates
+# that it shares with its neighbours. So the private names of a folder's files must differ.
 function(tensorscope_library name folder)
     cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
     add_library(ts_${name} STATIC ${sources})
+    set_target_properties(ts_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
     target_include_directories(ts_${name} PUBLIC ${TENSORSCOPE_ROOT})
     target_link_libraries(ts_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
     # Coverage of the loops over values and pixels would only slow a fuzzer down.

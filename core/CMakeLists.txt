@@ -3,6 +3,8 @@ tensorscope_library(base base PUBLIC Threads::Threads)
 tensorscope_library(tensor tensor PUBLIC ts_base)
 tensorscope_library(compute compute PUBLIC ts_tensor)
 tensorscope_library(cpu cpu PUBLIC ts_compute PRIVATE PkgConfig::Highway TBB::tbb)
+# Highway includes this file again for each vector target.
+set_source_files_properties(cpu/CpuBackend.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 tensorscope_library(dumps dumps PUBLIC ts_tensor PRIVATE ts_cpu fmt::fmt simdjson::simdjson PkgConfig::Isal HDF5::HDF5)
 tensorscope_library(report report PUBLIC ts_base fmt::fmt PRIVATE PkgConfig::XlsxWriter)
 tensorscope_library(inspect inspect PUBLIC ts_compute ts_dumps ts_report PRIVATE ts_cpu)

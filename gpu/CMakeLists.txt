@@ -19,6 +19,7 @@ set_property(GLOBAL PROPERTY TENSORSCOPE_GPU_HOST ${host})
 
 add_library(ts_gpu STATIC AutoBackend.cpp)
 target_link_libraries(ts_gpu PUBLIC ts_compute)
+set_target_properties(ts_gpu PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
 if(NOT CMAKE_CUDA_COMPILER_LOADED)
     if(PROJECT_NAME STREQUAL TensorscopeGpu)
         message(FATAL_ERROR "nvcc 12 or later was not found: put it on the PATH, or set CUDACXX")
@@ -35,3 +36,4 @@ target_link_libraries(ts_gpu PRIVATE CUDA::cudart_static)
 add_executable(tensorscope-gpu-check check/Main.cpp check/Checks.cpp check/Timings.cpp
     ${root}/tests/support/Agreement.cpp ${root}/tests/support/Tensors.cpp)
 target_link_libraries(tensorscope-gpu-check PRIVATE ts_gpu CUDA::cudart_static)
+set_target_properties(tensorscope-gpu-check PROPERTIES UNITY_BUILD ON)

@@ -18,7 +18,7 @@ std::array<std::vector<Wide>, 3> readChannels(const ScanRequest& request, const 
 }
 
 /// NaN outranks +infinity, which outranks -infinity and then any distance; of two equally far, the higher wins.
-std::tuple<int, Wide, Wide> rankOf(Wide value, double centre) {
+std::tuple<int, Wide, Wide> prominenceOf(Wide value, double centre) {
     if (std::isfinite(value))
         return {0, std::abs(value - centre), value};
     return {std::isnan(value) ? 3 : value > 0 ? 2 : 1, 0, 0};
@@ -35,10 +35,10 @@ CellValues shownCell(const ScanRequest& request, Channel channel, double centre,
         const Box box = tiles[tile];
         const auto values = readChannels(request, box);
         const auto found =
-            std::ranges::max_element(values[channel], {}, [centre](Wide value) { return rankOf(value, centre); });
-        if (rankOf(*found, centre) <= best)
+            std::ranges::max_element(values[channel], {}, [centre](Wide value) { return prominenceOf(value, centre); });
+        if (prominenceOf(*found, centre) <= best)
             continue;
-        best = rankOf(*found, centre);
+        best = prominenceOf(*found, centre);
         const Index index = found - values[channel].begin();
         shown.coordinate = coordinateOf(index, box.extent);
         std::ranges::transform(shown.coordinate, box.start, shown.coordinate.begin(), std::plus());

@@ -21,7 +21,7 @@ std::string withoutWrappers(std::string name) {
     return result.append(parts.back());
 }
 
-struct Side {
+struct SideNames {
     const std::vector<TensorName>& names;
     /// What each name is matched by in the present round.
     std::vector<std::string> keys;
@@ -50,14 +50,14 @@ public:
         : m_sides{{{baseline}, {target}}}, m_partners(baseline.size()), m_warnings(warnings) {}
 
     std::vector<std::optional<std::size_t>> run(const NameMap& map) {
-        for (Side& side : m_sides)
+        for (SideNames& side : m_sides)
             for (const TensorName& name : side.names)
                 side.keys.emplace_back(name.name);
         rename(map);
         refuseCollisions(map);
         matchExactlyThenLoosely();
         if (std::ranges::count(m_sides[0].settled, false) > 0 && std::ranges::count(m_sides[1].settled, false) > 0) {
-            for (Side& side : m_sides)
+            for (SideNames& side : m_sides)
                 side.keys = shortNames(side.names);
             rename(map);
             matchExactlyThenLoosely();
@@ -72,7 +72,7 @@ private:
     }
 
     void refuseCollisions(const NameMap& map) const {
-        const Side& side = m_sides[0];
+        const SideNames& side = m_sides[0];
         std::unordered_map<std::string_view, std::string_view> owners;
         for (std::size_t i = 0; !map.path().empty() && i < side.keys.size(); ++i)
             if (const auto [owner, isNew] = owners.emplace(side.keys[i], side.names[i].name); !isNew)
@@ -83,7 +83,7 @@ private:
 
     void matchExactlyThenLoosely() {
         match();
-        for (Side& side : m_sides)
+        for (SideNames& side : m_sides)
             for (std::size_t i = 0; i < side.keys.size(); ++i)
                 if (!side.settled[i])
                     side.keys[i] = withoutWrappers(std::move(side.keys[i]));
@@ -120,7 +120,7 @@ private:
         return "'" + join(names, "', '") + "'";
     }
 
-    std::array<Side, 2> m_sides;
+    std::array<SideNames, 2> m_sides;
     std::vector<std::optional<std::size_t>> m_partners;
     std::vector<Problem>& m_warnings;
 };

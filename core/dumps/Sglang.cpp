@@ -31,7 +31,7 @@ void finish(Dump& dump, Index valuesWithoutTensor) {
         dump.warnings.push_back(
             {.file = dump.path, .cause = "left out " + counted(valuesWithoutTensor, "value") + " without a tensor"});
     const auto order = [](const DumpEntry& entry) {
-        const RunPlace& place = *entry.place;
+        const RunPlace& place = entry.place.value();
         const auto stage = place.parallel.find("pp_rank");
         return std::tuple(place.step, stage == place.parallel.end() ? 0 : stage->second, place.dumpIndex, place.rank);
     };

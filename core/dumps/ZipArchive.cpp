@@ -77,7 +77,7 @@ ZipArchive::Member readMember(ByteReader& file) {
     return member;
 }
 
-std::string_view nameOf(const ZipArchive::Member* member) {
+std::string_view memberName(const ZipArchive::Member* member) {
     return member->name;
 }
 
@@ -93,11 +93,11 @@ ZipArchive::ZipArchive(ByteReader& file) : m_file(file) {
         m_members.push_back(readMember(file));
     for (const Member& member : m_members)
         m_byName.push_back(&member);
-    std::ranges::sort(m_byName, {}, nameOf);
+    std::ranges::sort(m_byName, {}, memberName);
 }
 
 const ZipArchive::Member* ZipArchive::find(std::string_view name) const {
-    const auto found = std::ranges::lower_bound(m_byName, name, {}, nameOf);
+    const auto found = std::ranges::lower_bound(m_byName, name, {}, memberName);
     return found != m_byName.end() && (*found)->name == name ? *found : nullptr;
 }
 

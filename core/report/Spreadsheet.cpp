@@ -16,6 +16,20 @@ namespace {
 
 constexpr std::size_t rowPixels = 20;
 
+std::string cellText(std::string_view text) {
+    constexpr std::size_t longest = 16'000; // Excel holds 32,767 UTF-16 units
+    std::string safe(firstCharacters(printable(text), longest));
+    // Excel reads "_x0041_" as "A" unless its underscore is itself escaped.
+    for (std::size_t at = safe.find("_x"); at != std::string::npos; at = safe.find("_x", at + 1))
+        if (safe.find_first_not_of("0123456789abcdefABCDEF", at + 2) == at + 6 && safe[at + 6] == '_') {
+            safe.insert(at + 1, "x005F_");
+            at += 6;
+        }
+    return safe;
+}
+
+} // namespace
+
 /// libxlsxwriter prints numbers in the thread's locale, and a decimal comma corrupts the workbook.
 class PlainLocale {
 public:
@@ -31,20 +45,6 @@ private:
     locale_t m_plain = newlocale(LC_ALL_MASK, "C", nullptr);
     locale_t m_previous = uselocale(m_plain);
 };
-
-std::string cellText(std::string_view text) {
-    constexpr std::size_t longest = 16'000; // Excel holds 32,767 UTF-16 units
-    std::string safe(firstCharacters(printable(text), longest));
-    // Excel reads "_x0041_" as "A" unless its underscore is itself escaped.
-    for (std::size_t at = safe.find("_x"); at != std::string::npos; at = safe.find("_x", at + 1))
-        if (safe.find_first_not_of("0123456789abcdefABCDEF", at + 2) == at + 6 && safe[at + 6] == '_') {
-            safe.insert(at + 1, "x005F_");
-            at += 6;
-        }
-    return safe;
-}
-
-} // namespace
 
 struct Spreadsheet::Book {
     void check(lxw_error status) const {

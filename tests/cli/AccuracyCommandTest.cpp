@@ -2,14 +2,13 @@
 #include "tests/support/Files.h"
 #include "tests/support/PrecisionLog.h"
 #include "tests/support/Program.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/Tensors.h"
 
-using namespace ts;
-using namespace ts::test;
-using Words = std::vector<std::string>;
+namespace ts::test::accuracy_command_test {
 
-Q_DECLARE_METATYPE(ts::test::Logged)
+using Words = std::vector<std::string>;
 
 class AccuracyCommandTest : public QObject {
     Q_OBJECT
@@ -127,5 +126,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(AccuracyCommandTest)
+const Registered<AccuracyCommandTest> registered;
+
+} // namespace ts::test::accuracy_command_test
+
 #include "AccuracyCommandTest.moc"

@@ -1,11 +1,12 @@
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
 #include "tests/support/Program.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/Tensors.h"
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::compare_command_test {
+
 using Words = std::vector<std::string>;
 
 class CompareCommandTest : public QObject {
@@ -141,5 +142,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(CompareCommandTest)
+const Registered<CompareCommandTest> registered;
+
+} // namespace ts::test::compare_command_test
+
 #include "CompareCommandTest.moc"

@@ -1,5 +1,6 @@
 #include "tests/support/Checks.h"
 #include "tests/support/Program.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/TrainingLog.h"
 #include "tests/support/Xlsx.h"
@@ -10,7 +11,8 @@
 #include <csignal>
 #include <fstream>
 
-using namespace ts::test;
+namespace ts::test::log_command_test {
+
 using Words = std::vector<std::string>;
 
 constexpr const char* oddNames = "step,../\x1b[2Jx,a/b,a_b\n1,1,2,3\n";
@@ -95,5 +97,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(LogCommandTest)
+const Registered<LogCommandTest> registered;
+
+} // namespace ts::test::log_command_test
+
 #include "LogCommandTest.moc"

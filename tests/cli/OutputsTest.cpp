@@ -1,14 +1,15 @@
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
 #include "tests/support/Program.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/Tensors.h"
 #include "tests/support/Xlsx.h"
 
 #include <QImage>
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::outputs_test {
+
 using Words = std::vector<std::string>;
 
 class OutputsTest : public QObject {
@@ -101,5 +102,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(OutputsTest)
+const Registered<OutputsTest> registered;
+
+} // namespace ts::test::outputs_test
+
 #include "OutputsTest.moc"

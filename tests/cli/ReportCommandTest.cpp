@@ -1,12 +1,12 @@
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
 #include "tests/support/Program.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/Tensors.h"
 #include "tests/support/Xlsx.h"
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::report_command_test {
 
 class ReportCommandTest : public QObject {
     Q_OBJECT
@@ -51,5 +51,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ReportCommandTest)
+const Registered<ReportCommandTest> registered;
+
+} // namespace ts::test::report_command_test
+
 #include "ReportCommandTest.moc"

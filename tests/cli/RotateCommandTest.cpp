@@ -2,14 +2,15 @@
 #include "tests/support/Dumps.h"
 #include "tests/support/Files.h"
 #include "tests/support/Program.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/Tensors.h"
 #include "tests/support/Xlsx.h"
 
 #include <QImage>
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::rotate_command_test {
+
 using Words = std::vector<std::string>;
 
 class RotateCommandTest : public QObject {
@@ -99,5 +100,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(RotateCommandTest)
+const Registered<RotateCommandTest> registered;
+
+} // namespace ts::test::rotate_command_test
+
 #include "RotateCommandTest.moc"

@@ -1,13 +1,14 @@
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
 #include "tests/support/Program.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/Tensors.h"
 
 #include <QProcess>
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::shards_test {
+
 using Words = std::vector<std::string>;
 
 class ShardsTest : public QObject {
@@ -100,5 +101,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ShardsTest)
+const Registered<ShardsTest> registered;
+
+} // namespace ts::test::shards_test
+
 #include "ShardsTest.moc"

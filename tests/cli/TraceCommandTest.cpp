@@ -1,13 +1,14 @@
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
 #include "tests/support/Program.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/TraceText.h"
 #include "tests/support/Xlsx.h"
 
 #include <QImage>
 
-using namespace ts::test;
+namespace ts::test::trace_command_test {
 
 class TraceCommandTest : public QObject {
     Q_OBJECT
@@ -64,5 +65,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TraceCommandTest)
+const Registered<TraceCommandTest> registered;
+
+} // namespace ts::test::trace_command_test
+
 #include "TraceCommandTest.moc"

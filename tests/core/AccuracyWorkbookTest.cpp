@@ -5,12 +5,12 @@
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
 #include "tests/support/PrecisionLog.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/Tensors.h"
 #include "tests/support/Xlsx.h"
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::accuracy_workbook_test {
 
 namespace {
 
@@ -83,5 +83,8 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(AccuracyWorkbookTest)
+const Registered<AccuracyWorkbookTest> registered;
+
+} // namespace ts::test::accuracy_workbook_test
+
 #include "AccuracyWorkbookTest.moc"

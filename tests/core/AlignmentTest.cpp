@@ -3,13 +3,13 @@
 #include "core/cpu/CpuBackend.h"
 #include "core/tensor/Assembled.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Seeds.h"
 #include "tests/support/Tensors.h"
 
 #include <rapidcheck.h>
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::alignment_test {
 
 namespace {
 
@@ -136,5 +136,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(AlignmentTest)
+const Registered<AlignmentTest> registered;
+
+} // namespace ts::test::alignment_test
+
 #include "AlignmentTest.moc"

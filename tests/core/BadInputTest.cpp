@@ -2,13 +2,13 @@
 #include "core/cpu/CpuBackend.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/Tensors.h"
 
 #include <filesystem>
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::bad_input_test {
 
 namespace {
 
@@ -99,5 +99,8 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(BadInputTest)
+const Registered<BadInputTest> registered;
+
+} // namespace ts::test::bad_input_test
+
 #include "BadInputTest.moc"

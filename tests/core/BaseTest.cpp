@@ -3,12 +3,13 @@
 #include "core/base/SplitMix.h"
 #include "core/base/Text.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 
 #include <filesystem>
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::base_test {
+
 using Names = std::vector<std::string>;
 
 class BaseTest : public QObject {
@@ -72,5 +73,8 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(BaseTest)
+const Registered<BaseTest> registered;
+
+} // namespace ts::test::base_test
+
 #include "BaseTest.moc"

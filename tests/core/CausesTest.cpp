@@ -3,10 +3,10 @@
 #include "core/cpu/CpuBackend.h"
 #include "core/tensor/Assembled.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::causes_test {
 
 namespace {
 
@@ -89,5 +89,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(CausesTest)
+const Registered<CausesTest> registered;
+
+} // namespace ts::test::causes_test
+
 #include "CausesTest.moc"

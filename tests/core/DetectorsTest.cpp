@@ -2,10 +2,10 @@
 #include "core/cpu/CpuBackend.h"
 #include "core/report/JsonWriter.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::detectors_test {
 
 namespace {
 
@@ -125,5 +125,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(DetectorsTest)
+const Registered<DetectorsTest> registered;
+
+} // namespace ts::test::detectors_test
+
 #include "DetectorsTest.moc"

@@ -2,13 +2,14 @@
 #include "tests/support/Checks.h"
 #include "tests/support/Dumps.h"
 #include "tests/support/Files.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/Tensors.h"
 
 #include <hdf5.h>
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::formats_test {
+
 using namespace std::string_literals;
 
 class FormatsTest : public QObject {
@@ -124,5 +125,8 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(FormatsTest)
+const Registered<FormatsTest> registered;
+
+} // namespace ts::test::formats_test
+
 #include "FormatsTest.moc"

@@ -1,16 +1,17 @@
 #include "core/logs/Analysis.h"
 #include "core/logs/RawRun.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 
-using namespace ts;
+namespace ts::test::log_analysis_test {
+
 using namespace ts::logs;
-using namespace ts::test;
 using Numbers = std::vector<double>;
 
 namespace {
 
-Run runOf(const Numbers& steps, const Numbers& values, const ReadOptions& options = {}) {
+Run runOf(const Numbers& steps, const Numbers& values, const logs::ReadOptions& options = {}) {
     RawRun raw;
     for (std::size_t i = 0; i < steps.size(); ++i) {
         raw.startRow({steps[i]});
@@ -89,5 +90,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(LogAnalysisTest)
+const Registered<LogAnalysisTest> registered;
+
+} // namespace ts::test::log_analysis_test
+
 #include "LogAnalysisTest.moc"

@@ -2,14 +2,15 @@
 #include "core/logs/LogPath.h"
 #include "tests/support/Checks.h"
 #include "tests/support/EventFile.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/TrainingLog.h"
 
 #include <fstream>
 
-using namespace ts;
+namespace ts::test::log_formats_test {
+
 using namespace ts::logs;
-using namespace ts::test;
 
 namespace {
 
@@ -34,7 +35,7 @@ class LogFormatsTest : public QObject {
     Q_OBJECT
     Scratch m_folder;
 
-    Runs read(const std::string& content, const ReadOptions& options = {}) const {
+    Runs read(const std::string& content, const logs::ReadOptions& options = {}) const {
         return *LogPath(m_folder.write("log", content), {}, options).update();
     }
 
@@ -187,5 +188,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(LogFormatsTest)
+const Registered<LogFormatsTest> registered;
+
+} // namespace ts::test::log_formats_test
+
 #include "LogFormatsTest.moc"

@@ -3,10 +3,10 @@
 #include "core/cpu/CpuBackend.h"
 #include "core/tensor/StoredTensor.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::metrics_test {
 
 namespace {
 
@@ -68,5 +68,8 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(MetricsTest)
+const Registered<MetricsTest> registered;
+
+} // namespace ts::test::metrics_test
+
 #include "MetricsTest.moc"

@@ -1,11 +1,12 @@
 #include "tests/support/Checks.h"
 #include "tests/support/Dumps.h"
 #include "tests/support/Files.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/Tensors.h"
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::pickle_test {
+
 using namespace ts::test::opcodes;
 using namespace std::string_literals;
 
@@ -97,5 +98,8 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(PickleTest)
+const Registered<PickleTest> registered;
+
+} // namespace ts::test::pickle_test
+
 #include "PickleTest.moc"

@@ -2,11 +2,11 @@
 #include "core/accuracy/PrecisionLogs.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/Tensors.h"
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::precision_log_test {
 
 class PrecisionLogTest : public QObject {
     Q_OBJECT
@@ -87,5 +87,8 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(PrecisionLogTest)
+const Registered<PrecisionLogTest> registered;
+
+} // namespace ts::test::precision_log_test
+
 #include "PrecisionLogTest.moc"

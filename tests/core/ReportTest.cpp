@@ -2,6 +2,7 @@
 #include "core/report/TextTable.h"
 #include "core/report/Workbook.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/Tensors.h"
 #include "tests/support/Xlsx.h"
@@ -12,8 +13,8 @@
 
 #include <clocale>
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::report_test {
+
 using Rows = std::vector<std::size_t>;
 
 namespace {
@@ -116,5 +117,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(ReportTest)
+const Registered<ReportTest> registered;
+
+} // namespace ts::test::report_test
+
 #include "ReportTest.moc"

@@ -4,14 +4,14 @@
 #include "core/tensor/Views.h"
 #include "tests/support/Agreement.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 
 #include <rapidcheck.h>
 
 #include <numeric>
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::rotation_test {
 
 namespace {
 
@@ -169,5 +169,8 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(RotationTest)
+const Registered<RotationTest> registered;
+
+} // namespace ts::test::rotation_test
+
 #include "RotationTest.moc"

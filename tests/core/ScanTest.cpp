@@ -1,12 +1,12 @@
 #include "core/compute/HostBackend.h"
 #include "core/cpu/CpuBackend.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 
 #include <numeric>
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::scan_test {
 
 class ScanTest : public QObject {
     Q_OBJECT
@@ -92,5 +92,8 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(ScanTest)
+const Registered<ScanTest> registered;
+
+} // namespace ts::test::scan_test
+
 #include "ScanTest.moc"

@@ -2,16 +2,15 @@
 #include "core/cpu/CpuBackend.h"
 #include "core/tensor/StoredTensor.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/Tensors.h"
 
 #include <fstream>
 
-using namespace ts;
-using namespace ts::test;
-using Numbers = std::vector<double>;
+namespace ts::test::tensor_test {
 
-Q_DECLARE_METATYPE(ts::DType)
+using Numbers = std::vector<double>;
 
 class TensorTest : public QObject {
     Q_OBJECT
@@ -111,5 +110,8 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(TensorTest)
+const Registered<TensorTest> registered;
+
+} // namespace ts::test::tensor_test
+
 #include "TensorTest.moc"

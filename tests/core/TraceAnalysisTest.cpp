@@ -3,14 +3,15 @@
 #include "core/traces/Report.h"
 #include "tests/support/Checks.h"
 #include "tests/support/RawTraces.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/TraceText.h"
 
 #include <rapidcheck.h>
 
-using namespace ts;
+namespace ts::test::trace_analysis_test {
+
 using namespace ts::traces;
-using namespace ts::test;
 
 namespace {
 
@@ -137,5 +138,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TraceAnalysisTest)
+const Registered<TraceAnalysisTest> registered;
+
+} // namespace ts::test::trace_analysis_test
+
 #include "TraceAnalysisTest.moc"

@@ -2,13 +2,14 @@
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
 #include "tests/support/RawTraces.h"
+#include "tests/support/Registered.h"
 #include "tests/support/TraceText.h"
 
 #include <rapidcheck.h>
 
-using namespace ts;
+namespace ts::test::trace_reading_test {
+
 using namespace ts::traces;
-using namespace ts::test;
 
 namespace {
 
@@ -138,5 +139,8 @@ private slots:
     }
 };
 
-QTEST_GUILESS_MAIN(TraceReadingTest)
+const Registered<TraceReadingTest> registered;
+
+} // namespace ts::test::trace_reading_test
+
 #include "TraceReadingTest.moc"

@@ -4,12 +4,12 @@
 #include "core/tensor/StoredTensor.h"
 #include "tests/support/Agreement.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 
 #include <numeric>
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::vector_targets_test {
 
 namespace {
 
@@ -144,5 +144,8 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(VectorTargetsTest)
+const Registered<VectorTargetsTest> registered;
+
+} // namespace ts::test::vector_targets_test
+
 #include "VectorTargetsTest.moc"

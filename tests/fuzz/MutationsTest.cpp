@@ -5,13 +5,13 @@
 #include "tests/support/Checks.h"
 #include "tests/support/EventFile.h"
 #include "tests/support/PrecisionLog.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Seeds.h"
 #include "tests/support/SmallRun.h"
 
 #include <random>
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::mutations_test {
 
 namespace {
 
@@ -59,5 +59,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(MutationsTest)
+const Registered<MutationsTest> registered;
+
+} // namespace ts::test::mutations_test
+
 #include "MutationsTest.moc"

@@ -3,10 +3,11 @@
 #include "tests/gpu/emulator/Emulator.h"
 #include "tests/support/Agreement.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::auto_backend_test {
+
 using emulator::machine;
 using emulator::Machine;
 
@@ -101,5 +102,8 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(AutoBackendTest)
+const Registered<AutoBackendTest> registered;
+
+} // namespace ts::test::auto_backend_test
+
 #include "AutoBackendTest.moc"

@@ -3,8 +3,10 @@
 #include "gpu/check/Timings.h"
 #include "tests/gpu/emulator/Emulator.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 
-using namespace ts;
+namespace ts::test::kernels_test {
+
 using emulator::machine;
 
 class KernelsTest : public QObject {
@@ -35,5 +37,8 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(KernelsTest)
+const Registered<KernelsTest> registered;
+
+} // namespace ts::test::kernels_test
+
 #include "KernelsTest.moc"

@@ -4,6 +4,7 @@
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
 #include "tests/support/PrecisionLog.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 #include "tests/support/Xlsx.h"
 
@@ -11,9 +12,9 @@
 #include <QHeaderView>
 #include <QScrollBar>
 
-using namespace ts;
+namespace ts::test::accuracy_page_test {
+
 using namespace ts::gui;
-using namespace ts::test;
 
 class AccuracyPageTest : public QObject {
     Q_OBJECT
@@ -169,5 +170,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(AccuracyPageTest)
+const Registered<AccuracyPageTest> registered;
+
+} // namespace ts::test::accuracy_page_test
+
 #include "AccuracyPageTest.moc"

@@ -1,15 +1,16 @@
 #include "app/gui/curves/CurvesPage.h"
 #include "tests/gui/support/Window.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 #include "tests/support/TrainingLog.h"
 
 #include <QMimeData>
 
 #include <fstream>
 
-using namespace ts;
+namespace ts::test::curves_page_test {
+
 using namespace ts::gui;
-using namespace ts::test;
 
 class CurvesPageTest : public QObject {
     Q_OBJECT
@@ -132,5 +133,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(CurvesPageTest)
+const Registered<CurvesPageTest> registered;
+
+} // namespace ts::test::curves_page_test
+
 #include "CurvesPageTest.moc"

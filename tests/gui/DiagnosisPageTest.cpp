@@ -3,13 +3,14 @@
 #include "tests/gui/support/Window.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 
 #include <QInputDialog>
 
-using namespace ts;
+namespace ts::test::diagnosis_page_test {
+
 using namespace ts::gui;
-using namespace ts::test;
 
 class DiagnosisPageTest : public QObject {
     Q_OBJECT
@@ -84,5 +85,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(DiagnosisPageTest)
+const Registered<DiagnosisPageTest> registered;
+
+} // namespace ts::test::diagnosis_page_test
+
 #include "DiagnosisPageTest.moc"

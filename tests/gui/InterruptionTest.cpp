@@ -1,14 +1,15 @@
 #include "app/gui/window/Reporting.h"
 #include "tests/gui/support/Window.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 #include "tests/support/SmallRun.h"
 #include "tests/support/Xlsx.h"
 
 #include <QJsonDocument>
 
-using namespace ts;
+namespace ts::test::interruption_test {
+
 using namespace ts::gui;
-using namespace ts::test;
 
 namespace {
 
@@ -124,5 +125,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(InterruptionTest)
+const Registered<InterruptionTest> registered;
+
+} // namespace ts::test::interruption_test
+
 #include "InterruptionTest.moc"

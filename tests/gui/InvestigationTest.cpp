@@ -6,6 +6,7 @@
 #include "tests/gui/support/Window.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 #include "tests/support/Xlsx.h"
 
@@ -15,9 +16,9 @@
 
 #include <filesystem>
 
-using namespace ts;
+namespace ts::test::investigation_test {
+
 using namespace ts::gui;
-using namespace ts::test;
 
 class InvestigationTest : public QObject {
     Q_OBJECT
@@ -191,5 +192,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(InvestigationTest)
+const Registered<InvestigationTest> registered;
+
+} // namespace ts::test::investigation_test
+
 #include "InvestigationTest.moc"

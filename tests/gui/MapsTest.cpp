@@ -6,14 +6,15 @@
 #include "tests/gui/support/Window.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 
 #include <QClipboard>
 #include <QSpinBox>
 
-using namespace ts;
+namespace ts::test::maps_test {
+
 using namespace ts::gui;
-using namespace ts::test;
 
 class MapsTest : public QObject {
     Q_OBJECT
@@ -178,5 +179,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(MapsTest)
+const Registered<MapsTest> registered;
+
+} // namespace ts::test::maps_test
+
 #include "MapsTest.moc"

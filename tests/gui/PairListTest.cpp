@@ -4,15 +4,16 @@
 #include "tests/gui/support/Window.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 #include "tests/support/Xlsx.h"
 
 #include <QAbstractItemModelTester>
 #include <QClipboard>
 
-using namespace ts;
+namespace ts::test::pair_list_test {
+
 using namespace ts::gui;
-using namespace ts::test;
 
 class PairListTest : public QObject {
     Q_OBJECT
@@ -113,5 +114,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(PairListTest)
+const Registered<PairListTest> registered;
+
+} // namespace ts::test::pair_list_test
+
 #include "PairListTest.moc"

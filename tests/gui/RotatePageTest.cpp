@@ -3,14 +3,15 @@
 #include "tests/gui/support/Window.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 #include "tests/support/Xlsx.h"
 
 #include <QAbstractItemModelTester>
 
-using namespace ts;
+namespace ts::test::rotate_page_test {
+
 using namespace ts::gui;
-using namespace ts::test;
 
 class RotatePageTest : public QObject {
     Q_OBJECT
@@ -107,5 +108,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(RotatePageTest)
+const Registered<RotatePageTest> registered;
+
+} // namespace ts::test::rotate_page_test
+
 #include "RotatePageTest.moc"

@@ -6,6 +6,7 @@
 #include "tests/gui/support/Window.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 
 #include <QTextDocument>
@@ -13,11 +14,9 @@
 #include <filesystem>
 #include <semaphore>
 
-using namespace ts;
-using namespace ts::gui;
-using namespace ts::test;
+namespace ts::test::shell_test {
 
-namespace {
+using namespace ts::gui;
 
 std::string writeDump(const Window& window, const std::string& name, double value) {
     return window.folder().write(
@@ -34,8 +33,6 @@ public:
     }
     mutable std::binary_semaphore gate{0};
 };
-
-} // namespace
 
 class ShellTest : public QObject {
     Q_OBJECT
@@ -154,5 +151,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(ShellTest)
+const Registered<ShellTest> registered;
+
+} // namespace ts::test::shell_test
+
 #include "ShellTest.moc"

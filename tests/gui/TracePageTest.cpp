@@ -1,13 +1,14 @@
 #include "app/gui/trace/TracePage.h"
 #include "tests/gui/support/Window.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 #include "tests/support/TraceText.h"
 
 #include <QSignalSpy>
 
-using namespace ts;
+namespace ts::test::trace_page_test {
+
 using namespace ts::gui;
-using namespace ts::test;
 
 class TracePageTest : public QObject {
     Q_OBJECT
@@ -119,5 +120,8 @@ private slots:
     }
 };
 
-QTEST_MAIN(TracePageTest)
+const Registered<TracePageTest> registered;
+
+} // namespace ts::test::trace_page_test
+
 #include "TracePageTest.moc"

@@ -3,12 +3,12 @@
 #include "core/rotate/RotatedValues.h"
 #include "tests/support/Agreement.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/Tensors.h"
 #include "tests/torch/oracle/Oracle.h"
 
-using namespace ts;
-using namespace ts::test;
+namespace ts::test::torch_oracle_test {
 
 namespace {
 
@@ -101,5 +101,8 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(TorchOracleTest)
+const Registered<TorchOracleTest> registered;
+
+} // namespace ts::test::torch_oracle_test
+
 #include "TorchOracleTest.moc"

@@ -1,0 +1,28 @@
+// `tensorscope-bench NAME` runs one benchmark. The window is off screen unless QT_QPA_PLATFORM says otherwise.
+#include "bench/Benchmarks.h"
+
+#include <QApplication>
+
+#include <map>
+
+int main(int argc, char** argv) try {
+    using namespace ts::bench;
+    const std::map<std::string_view, void (*)(ts::test::Window&)> benchmarks{
+        {"accuracy", accuracy::measure}, {"butterfly", butterfly::measure}, {"curves", curves::measure},
+        {"heatmap", heatmap::measure},   {"pairs", pairs::measure},         {"trace", trace::measure}};
+    const auto chosen = benchmarks.find(argc == 2 ? argv[1] : "");
+    if (chosen == benchmarks.end()) {
+        std::fputs("name one of these benchmarks:\n", stderr);
+        for (const auto& [name, measure] : benchmarks)
+            std::fprintf(stderr, "  %s\n", name.data());
+        return 2;
+    }
+    qputenv("QT_QPA_PLATFORM", qEnvironmentVariable("QT_QPA_PLATFORM", "offscreen").toUtf8());
+    const QApplication application(argc, argv);
+    ts::test::Window window;
+    chosen->second(window);
+    return 0;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+}
