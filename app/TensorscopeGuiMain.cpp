@@ -11,7 +11,8 @@
 #include "app/gui/window/Reporting.h"
 #include "core/base/OutputFile.h"
 #include "core/base/Text.h"
-#include "core/report/JsonWriter.h"
+#include "core/json/JsonWriter.h"
+#include "core/text/Unicode.h"
 
 #include <QApplication>
 #include <QSettings>
@@ -84,7 +85,7 @@ public:
         gui::savePng(plot.picture(), path, {});
     }
 
-    void drawCurves(const logs::Figure& figure, const logs::Runs& runs, const logs::ReportOptions& options,
+    void drawCurves(const logs::Figure& figure, const logs::Runs& runs, const logs::OutputOptions& options,
                     const std::string& path) override {
         if (!m_application) {
             start(true);
@@ -96,7 +97,7 @@ public:
         gui::savePng(gui::pictureOf(drawing), path, runs.files);
     }
 
-    void drawTrace(const traces::Report& report, const std::string& path,
+    void drawTrace(const traces::Breakdown& report, const std::string& path,
                    const std::vector<std::string>& inputs) override {
         start(true);
         gui::applyTheme("light");
@@ -141,9 +142,9 @@ private:
 
     static int saveReport(gui::MainWindow& window, const cli::WindowOptions& options) {
         window.waitUntilIdle();
-        std::shared_ptr<const Document> document;
+        std::shared_ptr<const Report> document;
         gui::gatherReport(window,
-                          [&document](std::shared_ptr<const Document> gathered) { document = std::move(gathered); });
+                          [&document](std::shared_ptr<const Report> gathered) { document = std::move(gathered); });
         window.waitUntilIdle();
         if (tellTrouble(window) != 0 || window.session().sources().all().empty())
             throw Error({.file = options.report, .cause = "it was not written, as an input could not be read"});

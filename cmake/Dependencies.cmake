@@ -1,6 +1,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
 find_package(TBB REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(CLI11 REQUIRED)

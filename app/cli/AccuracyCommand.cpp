@@ -1,7 +1,7 @@
 #include "app/cli/Commands.h"
 
 #include "app/cli/Terminal.h"
-#include "core/accuracy/AccuracyReport.h"
+#include "core/accuracy/AccuracyOutput.h"
 #include "core/accuracy/DumpRecords.h"
 #include "core/accuracy/PrecisionLogs.h"
 #include "core/base/InputFile.h"

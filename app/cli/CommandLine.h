@@ -3,9 +3,9 @@
 #include "core/accuracy/Accuracy.h"
 #include "core/compare/Comparison.h"
 #include "core/logs/Figures.h"
-#include "core/logs/Report.h"
+#include "core/logs/Output.h"
 #include "core/rotate/RotationStudy.h"
-#include "core/traces/Report.h"
+#include "core/traces/Breakdown.h"
 
 namespace ts::cli {
 
@@ -36,9 +36,9 @@ public:
                              const Control& control) = 0;
     virtual void drawRotation(const std::shared_ptr<const RotationStudy>& study, BackendPtr backend,
                               const std::string& path) = 0;
-    virtual void drawCurves(const logs::Figure& figure, const logs::Runs& runs, const logs::ReportOptions& options,
+    virtual void drawCurves(const logs::Figure& figure, const logs::Runs& runs, const logs::OutputOptions& options,
                             const std::string& path) = 0;
-    virtual void drawTrace(const traces::Report& report, const std::string& path,
+    virtual void drawTrace(const traces::Breakdown& report, const std::string& path,
                            const std::vector<std::string>& inputs) = 0;
     virtual void drawMagnitudes(const AccuracyPtr& accuracy, const std::string& path) = 0;
 };

@@ -6,7 +6,8 @@
 #include "core/cpu/Parallel.h"
 #include "core/example/Example.h"
 #include "core/inspect/Inspection.h"
-#include "core/report/JsonWriter.h"
+#include "core/json/JsonWriter.h"
+#include "core/text/Unicode.h"
 #include "gpu/AutoBackend.h"
 
 namespace ts::cli {

@@ -61,7 +61,7 @@ struct LogArguments {
     std::vector<std::string> series;
     std::vector<std::string> patterns;
     logs::ReadOptions reading;
-    logs::ReportOptions report;
+    logs::OutputOptions report;
     logs::FigureOptions figures;
 };
 

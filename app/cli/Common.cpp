@@ -3,8 +3,8 @@
 #include "app/cli/Terminal.h"
 #include "core/cpu/CpuBackend.h"
 #include "core/cpu/Parallel.h"
-#include "core/report/TextTable.h"
-#include "core/report/Workbook.h"
+#include "core/tables/TextTable.h"
+#include "core/tables/Workbook.h"
 #include "gpu/AutoBackend.h"
 
 namespace ts::cli {

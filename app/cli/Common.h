@@ -3,7 +3,7 @@
 #include "core/base/OutputFile.h"
 #include "core/compute/Backend.h"
 #include "core/dumps/Dump.h"
-#include "core/report/Table.h"
+#include "core/tables/Table.h"
 
 namespace ts::cli {
 

@@ -1,8 +1,9 @@
 #include "app/cli/Commands.h"
 #include "app/cli/Terminal.h"
 #include "core/base/Text.h"
-#include "core/compare/ComparisonReport.h"
+#include "core/compare/ComparisonOutput.h"
 #include "core/results/Shards.h"
+#include "core/text/Unicode.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,10 +1,10 @@
 #include "app/cli/Commands.h"
 #include "app/cli/Terminal.h"
-#include "core/base/Text.h"
 #include "core/exchange/TensorFiles.h"
-#include "core/report/JsonWriter.h"
+#include "core/json/JsonWriter.h"
 #include "core/rotate/RotatedValues.h"
 #include "core/tensor/Views.h"
+#include "core/text/Unicode.h"
 
 namespace ts::cli {
 namespace {

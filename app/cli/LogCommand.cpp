@@ -78,7 +78,7 @@ int runLog(const LogArguments& arguments, const CommonArguments& common, Graphic
     all = logs::selectSeries(std::move(all), arguments.series, true);
     const Exports exports(common, all.files);
     printWarnings(all.warnings);
-    const logs::ReportOptions& report = arguments.report;
+    const logs::OutputOptions& report = arguments.report;
     if (exports.wanted())
         exports.write({report.points ? logs::pointTable(all.runs, report.smoothing) : logs::seriesTable(all.runs),
                        logs::occurrenceTable(all.runs, logs::occurrencesOf(all.runs, report.tolerance))});

@@ -2,8 +2,8 @@
 
 #include "app/cli/Terminal.h"
 #include "core/base/Text.h"
-#include "core/report/TextTable.h"
-#include "core/rotate/RotationReport.h"
+#include "core/rotate/RotationOutput.h"
+#include "core/tables/TextTable.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "app/cli/Terminal.h"
 
-#include "core/base/Text.h"
+#include "core/text/Unicode.h"
 
 #include <cerrno>
 #include <cstdio>

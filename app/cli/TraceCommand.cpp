@@ -20,7 +20,7 @@ std::vector<TableKind> neededTables(const TraceArguments& arguments, const Commo
 int runTrace(const TraceArguments& arguments, const CommonArguments& common, Graphics* graphics) {
     chooseBackend(common);
     const Exports early(common, arguments.paths); // refuses a bad path before the work
-    traces::Report report{.only = arguments.table, .limits = arguments.limits};
+    traces::Breakdown breakdown{.only = arguments.table, .limits = arguments.limits};
     std::vector<std::string> inputs;
     for (const std::string& path : arguments.paths) {
         const traces::ProfilePtr profile = traces::readProfile(path, arguments.rank, ProgressLine("Reading").control());
@@ -28,18 +28,18 @@ int runTrace(const TraceArguments& arguments, const CommonArguments& common, Gra
         const traces::Scope scope =
             arguments.step ? traces::scopeOfStep(profile->trace ? *profile->trace : noSlices, *arguments.step, path)
                            : traces::Scope();
-        report.studies.push_back(traces::study(profile, scope, arguments.phase, neededTables(arguments, common)));
+        breakdown.studies.push_back(traces::study(profile, scope, arguments.phase, neededTables(arguments, common)));
         inputs.insert(inputs.end(), profile->files.begin(), profile->files.end());
     }
-    printWarnings(report.warnings());
+    printWarnings(breakdown.warnings());
     if (const Exports exports(common, inputs); exports.wanted())
-        exports.write(report.sheets());
+        exports.write(breakdown.sheets());
     if (!common.png.empty())
-        graphics->drawTrace(report, common.png, inputs);
+        graphics->drawTrace(breakdown, common.png, inputs);
     if (common.json)
-        report.writeJson(print);
+        breakdown.writeJson(print);
     else
-        print(report.text());
+        print(breakdown.text());
     return 0;
 }
 

@@ -1,4 +1,4 @@
-#include "core/accuracy/AccuracyReport.h"
+#include "core/accuracy/AccuracyOutput.h"
 
 #include <algorithm>
 

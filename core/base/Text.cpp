@@ -8,59 +8,6 @@
 namespace ts {
 namespace {
 
-struct Character {
-    char32_t code = 0;
-    std::size_t length = 0; ///< 0 if the bytes are no character
-};
-
-bool isContinuation(char c) {
-    return (static_cast<unsigned char>(c) & 0xC0U) == 0x80;
-}
-
-Character firstCharacter(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80)
-        return {lead, 1};
-    const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < length)
-        return {};
-    char32_t code = lead & (0x7FU >> length);
-    for (std::size_t i = 1; i < length; ++i) {
-        if (!isContinuation(text[i]))
-            return {};
-        code = code << 6U | (static_cast<unsigned char>(text[i]) & 0x3FU);
-    }
-    constexpr std::array<char32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
-    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    const bool forbiddenInXml = code == 0xFFFE || code == 0xFFFF;
-    if (code < least[length] || code > 0x10FFFF || surrogate || forbiddenInXml)
-        return {};
-    return {code, length};
-}
-
-bool isControl(char32_t code) {
-    return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
-           (code >= 0x2066 && code <= 0x2069);
-}
-
-std::string escaped(std::string_view text, bool controlsToo) {
-    if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; }))
-        return std::string(text);
-    constexpr std::string_view digits = "0123456789abcdef";
-    std::string result;
-    while (!text.empty()) {
-        const Character character = firstCharacter(text);
-        const std::string_view bytes = text.substr(0, std::max<std::size_t>(character.length, 1));
-        if (character.length > 0 && !(controlsToo && isControl(character.code)))
-            result += bytes;
-        else
-            for (const unsigned char byte : bytes)
-                result += {'\\', 'x', digits[byte >> 4U], digits[byte & 15U]};
-        text.remove_prefix(bytes.size());
-    }
-    return result;
-}
-
 bool isDigit(char c) {
     return c >= '0' && c <= '9';
 }
@@ -90,32 +37,6 @@ std::size_t editDistance(std::string_view a, std::string_view b) {
 }
 
 } // namespace
-
-std::string validUtf8(std::string_view text) {
-    return escaped(text, false);
-}
-
-std::string printable(std::string_view text) {
-    return escaped(text, true);
-}
-
-void appendUtf8(std::string& out, char32_t code) {
-    const unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    out.push_back(static_cast<char>(more == 0 ? code : 0xFF80U >> more | code >> 6 * more));
-    for (unsigned i = more; i-- > 0;)
-        out.push_back(static_cast<char>(0x80U | (code >> 6 * i & 0x3FU)));
-}
-
-std::size_t characterCount(std::string_view text) {
-    return text.size() - std::ranges::count_if(text, isContinuation);
-}
-
-std::string_view firstCharacters(std::string_view text, std::size_t count) {
-    for (std::size_t i = 0; i < text.size(); ++i)
-        if (!isContinuation(text[i]) && count-- == 0)
-            return text.substr(0, i);
-    return text;
-}
 
 bool naturalLess(std::string_view a, std::string_view b) {
     std::size_t i = 0;

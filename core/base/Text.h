@@ -9,20 +9,6 @@
 
 namespace ts {
 
-/// Valid UTF-8: each byte that is not part of a character becomes the four characters \xNN, so different names stay
-/// different.
-std::string validUtf8(std::string_view text);
-
-/// Like validUtf8, with control and text-direction characters escaped too: safe for a terminal or a one-line label.
-std::string printable(std::string_view text);
-
-void appendUtf8(std::string& out, char32_t code);
-/// The number of characters in valid UTF-8.
-std::size_t characterCount(std::string_view text);
-
-/// At most the first `count` characters of valid UTF-8.
-std::string_view firstCharacters(std::string_view text, std::size_t count);
-
 /// Bytewise order, but with runs of digits compared as numbers, so that "layer2" precedes "layer10".
 bool naturalLess(std::string_view a, std::string_view b);
 /// Bytes whose plain order is the natural order of the texts, for sorting many. Leading zeros do not count.

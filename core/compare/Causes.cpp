@@ -19,8 +19,15 @@ bool hasNonFinite(const PairRow& row) {
     return row.metrics && row.metrics->nonFiniteMismatch > 0;
 }
 
-std::string placeOf(const PairRow& row) {
-    return !row.hints.empty() && row.hints.back().kind == "slices" ? row.hints.back().text : "";
+/// The slices that hold an error: their axis and its length, and their count, first and last.
+using ErrorPlace = std::optional<std::array<std::optional<Index>, 5>>;
+
+ErrorPlace placeOf(const PairRow& row) {
+    if (row.hints.empty() || row.hints.back().kind != HintKind::Slices)
+        return std::nullopt;
+    const Hint& hint = row.hints.back();
+    const Index axis = *hint.index("axis");
+    return {{axis, row.target->shape()[axis], hint.index("count"), hint.index("first"), hint.index("last")}};
 }
 
 std::string_view moduleOf(const PairRow& row) {
@@ -33,14 +40,14 @@ struct History {
     double largestError = 0;
     bool hasIntroduced = false;
     bool hasNonFinite = false;
-    /// The text of the place where the latest error was introduced, if it had one.
-    std::string place;
+    /// Where the latest error was introduced, if it had a place.
+    ErrorPlace place;
 
     Cause causeOf(const PairRow& row) const {
         if (row.hints.empty() && row.error() <= row.roundingLimit)
             return row.error() == 0 ? Cause::None : Cause::Rounding;
         // An error that stays in its place has only been magnified, as by a norm after a huge first token.
-        const bool hasJumped = row.error() > 3 * largestError && (place.empty() || placeOf(row) != place);
+        const bool hasJumped = row.error() > 3 * largestError && (!place || placeOf(row) != place);
         if (hasJumped || (ts::hasNonFinite(row) && !hasNonFinite) || (!row.hints.empty() && !hasIntroduced))
             return Cause::Introduced;
         return hasIntroduced ? Cause::Inherited : Cause::Accumulated;
@@ -57,7 +64,7 @@ bool breaksItsModule(Rows::const_iterator row, Rows::const_iterator end, const H
         return playsAPart(later) && history.causeOf(later) == Cause::Introduced;
     });
     return broken != row + near && !moduleOf(*row).empty() && moduleOf(*broken) == moduleOf(*row) &&
-           broken->error() > 0.1 && (broken->hints.empty() || !placeOf(*broken).empty());
+           broken->error() > 0.1 && (broken->hints.empty() || placeOf(*broken));
 }
 
 } // namespace

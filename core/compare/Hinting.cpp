@@ -65,10 +65,10 @@ double errorIn(const PairRow& row, const Shape& shape, std::size_t axis, const s
 /// In a trained model, rounding error can grow in one sensitive token until that stands out. Its slices were then
 /// already far off in the rows just before, which had no hint.
 bool hasGrownInPlace(std::span<const PairRow> earlier, const PairRow& row, const Control& control) {
-    if (row.hints.size() != 1 || row.hints[0].kind != "slices" || row.error() > row.roundingLimit)
+    if (row.hints.size() != 1 || row.hints[0].kind != HintKind::Slices || row.error() > row.roundingLimit)
         return false;
     const Hint& hint = row.hints[0];
-    const auto axis = static_cast<std::size_t>(*std::get<Cell>(hint.fields.front().second).number());
+    const auto axis = static_cast<std::size_t>(*hint.index("axis"));
     const double error = errorIn(row, row.target->shape(), axis, hint.places, control);
     earlier = earlier.last(std::min<std::size_t>(earlier.size(), 3));
     return std::ranges::all_of(earlier, [](const PairRow& before) { return before.hints.empty(); }) &&
@@ -91,7 +91,7 @@ void examine(std::span<PairRow> rows, const Control& control) {
     std::ranges::transform(rows, sizes.begin(), [](PairRow& row) -> Index {
         if (std::exchange(row.examinedAt, row.roundingLimit) == row.roundingLimit)
             return -1;
-        std::erase_if(row.hints, [](const Hint& hint) { return hint.kind != "nonfinite"; });
+        std::erase_if(row.hints, [](const Hint& hint) { return hint.kind != HintKind::NonFinite; });
         return needsALook(row, row.roundingLimit) ? row.target->count() : -1;
     });
     const auto work = [&](std::size_t at, const Control& inner) {

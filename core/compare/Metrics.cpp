@@ -1,5 +1,6 @@
 #include "core/compare/Metrics.h"
 
+#include "core/compare/MetricRows.h"
 #include "core/diagnosis/RoundingLimit.h"
 #include "core/tensor/Views.h"
 
@@ -37,40 +38,6 @@ std::optional<DType> ulpTypeOf(const Tensor& baseline, const Tensor& target) {
     return narrowest;
 }
 
-double relDiffOf(Wide differenceSquares, Wide valueSquares) {
-    return differenceSquares == 0 ? 0 : std::min(static_cast<double>(differenceSquares / valueSquares), 2.0);
-}
-
-double cosineOf(const DiffSums& sums) {
-    if (sums.sumDD == 0 || sums.sumXX == 0 || sums.sumYY == 0)
-        return sums.sumDD == 0 ? 1 : 0;
-    const Wide normX = std::sqrt(sums.sumXX);
-    const Wide normY = std::sqrt(sums.sumYY);
-    // Near 1 the rounding of the sums would swamp 1 - cosine; the sum of d² holds it without cancelling.
-    const Wide cosine =
-        sums.sumDD < sums.sumXX / 100
-            ? 1 - std::max<Wide>(sums.sumDD - (normX - normY) * (normX - normY), 0) / (2 * normX * normY)
-            : sums.sumXY / (normX * normY);
-    return std::clamp(static_cast<double>(cosine), -1.0, 1.0);
-}
-
-Differences differencesOf(const DiffSums& sums, const Shape& shape, bool hasUlps) {
-    Differences result{
-        .relDiff = relDiffOf(sums.sumDD, sums.sumXX + sums.sumYY),
-        .maxAbs = sums.maxD,
-        .meanAbs = static_cast<double>(sums.sumD / sums.compared),
-        .rmse = static_cast<double>(std::sqrt(sums.sumDD / sums.compared)),
-        .maxCoordinate = coordinateOf(sums.maxPosition, shape),
-        .baselineAtMax = sums.xAtMax,
-        .targetAtMax = sums.yAtMax,
-        .cosine = cosineOf(sums),
-        .sqnrDb = sums.sumDD == 0 ? infinity : static_cast<double>(10 * std::log10(sums.sumXX / sums.sumDD)),
-        .maxUlp = hasUlps ? std::optional(sums.maxUlp) : std::nullopt,
-    };
-    std::ranges::copy(sums.histogram.percentiles(Differences::percents), result.percentiles.begin());
-    return result;
-}
-
 } // namespace
 
 Metrics measurePair(const Tensor& baseline, const Tensor& target, const MeasureOptions& options, const Backend& backend,
@@ -92,27 +59,12 @@ Metrics measurePair(const Tensor& baseline, const Tensor& target, const MeasureO
     }
     const DiffSums sums = backend.diff(baseline, target, settings, control);
 
-    Metrics metrics{.exact = exact,
-                    .baselineNan = sums.baselineNan,
-                    .baselineInf = sums.baselineInf,
-                    .targetNan = sums.targetNan,
-                    .targetInf = sums.targetInf,
-                    .nonFiniteEqual = sums.nonFiniteEqual,
-                    .nonFiniteMismatch = sums.nonFiniteMismatch,
-                    .compared = sums.compared,
-                    .mismatched = sums.beyondTolerance + sums.nonFiniteMismatch,
-                    .ulpType = ulpType,
-                    .suspects = sums.suspects};
-    for (const Index position : sums.firstNonFiniteMismatches)
-        metrics.nonFiniteCoordinates.push_back(coordinateOf(position, shape));
+    Metrics metrics{.exact = exact, .suspects = sums.suspects};
     if (sums.compared > 0)
-        metrics.finite = differencesOf(sums, shape, ulpType.has_value());
-    if (hasTokens) {
-        auto& tokens = metrics.perToken.emplace(sums.tokens.size());
-        for (std::size_t i = 0; i < tokens.size(); ++i)
-            if (sums.tokens[i].compared > 0)
-                tokens[i] = relDiffOf(sums.tokens[i].differenceSquares, sums.tokens[i].valueSquares);
-    }
+        metrics.finite.emplace();
+    for (const Metric& metric : allMetrics())
+        if (metric.figure.derive && metric.appliesTo(metrics))
+            metric.figure.derive(metrics, {sums, shape, ulpType, hasTokens});
     return metrics;
 }
 

@@ -21,6 +21,7 @@ struct Differences {
     std::optional<std::uint64_t> maxUlp;
 };
 
+/// Each figure is described by its row in MetricRows.cpp.
 struct Metrics {
     /// Both sides are integers or bool, and must be equal.
     bool exact = false;
@@ -40,6 +41,8 @@ struct Metrics {
     std::optional<std::vector<std::optional<double>>> perToken;
     /// The positions whose error is beyond their dtypes' rounding limit (see DiffSettings), if they were counted.
     std::optional<Index> suspects;
+    /// The keys of the metrics that a stored result lacks, because it is older than they are.
+    std::vector<std::string_view> absent;
 };
 
 struct MeasureOptions {

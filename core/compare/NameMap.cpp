@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/InputFile.h"
 #include "core/base/Text.h"
+#include "core/text/Unicode.h"
 
 #include <re2/re2.h>
 
@@ -22,10 +23,9 @@ std::string rewriteOf(std::string_view replacement) {
 } // namespace
 
 NameMap::NameMap(std::string_view text, std::string path) : m_path(std::move(path)), m_text(text) {
-    if (text.starts_with("\xEF\xBB\xBF"))
-        text.remove_prefix(3);
+    const std::string decoded = decodedText(text); // that of a saved result may start with a byte-order mark
     int number = 0;
-    for (const std::string_view raw : split(text, "\n")) {
+    for (const std::string_view raw : split(decoded, "\n")) {
         const std::string place = "line " + std::to_string(++number);
         const std::string_view line = trimmed(raw);
         if (line.empty() || line.starts_with('#'))
@@ -49,7 +49,7 @@ NameMap NameMap::fromFile(const std::string& path) {
     const BytesPtr file = openInputFile(path);
     if (file->size() > (64 << 20))
         throw Error({.file = path, .cause = "it is too large to be a name map"});
-    return {file->read(0, file->size()), path};
+    return {decodedText(file->read(0, file->size())), path};
 }
 
 std::string NameMap::rename(std::string name) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compare/Pattern.h"
+#include "core/text/Pattern.h"
 
 #include <vector>
 

@@ -1,5 +1,5 @@
 #include "core/base/Text.h"
-#include "core/compare/ComparisonReport.h"
+#include "core/compare/ComparisonOutput.h"
 
 #include <algorithm>
 
@@ -7,8 +7,6 @@ namespace ts {
 namespace {
 
 using Row = const PairRow&;
-using M = const Metrics&;
-using D = const Differences&;
 
 Tone toneOf(Row row) {
     return row.status == Status::Passed ? Tone::Good : row.countsAsFailed() ? Tone::Bad : Tone::Doubtful;
@@ -30,10 +28,6 @@ std::string_view statusCaption(Row row) {
     return row.metrics->baselineNan != row.metrics->targetNan ? "✗ NaN" : "✗ Inf";
 }
 
-Tone badIf(Row row, std::initializer_list<Reason> reasons) {
-    return std::ranges::find_first_of(row.reasons, reasons) != row.reasons.end() ? Tone::Bad : Tone::Plain;
-}
-
 Cell shapeCell(const TensorPtr& tensor) {
     return tensor ? Cell(toText(tensor->shape())) : Cell();
 }
@@ -50,8 +44,12 @@ class PairColumns {
 public:
     explicit PairColumns(const std::vector<PairRow>& rows) : m_rows(rows) {
         addIdentity();
-        addErrors();
-        addCounts();
+        addMetrics(Metric::Group::Lead);
+        addDiagnosis();
+        addMetrics(Metric::Group::Errors);
+        addKinds();
+        addMetrics(Metric::Group::Counts);
+        addMetrics(Metric::Group::Details);
         addDetails();
     }
 
@@ -64,27 +62,25 @@ private:
                    [&rows = m_rows, cell = std::move(cell)](std::size_t row) { return cell(rows[row]); }});
     }
 
-    Column& addCount(const char* key, const char* title, const char* help, Index Metrics::* count,
-                     std::optional<Reason> failsFor = {}) {
-        return add(key, title, help, Look::Count, [count, failsFor](Row row) {
-            const bool bad =
-                failsFor && badIf(row, {*failsFor, Reason::Unequal}) == Tone::Bad && (*row.metrics).*count > 0;
-            return row.metrics ? Cell((*row.metrics).*count).toned(bad ? Tone::Bad : Tone::Plain) : Cell();
-        });
-    }
-
-    /// A figure of the finite positions. It says nothing of a NaN on one side, so such a row sorts as the worst.
-    Column& addFigure(std::string key, std::string title, std::string help, Look look,
-                      const std::function<Cell(Row, D)>& figure) {
-        Column& column = add(std::move(key), std::move(title), std::move(help), look, [figure](Row row) {
-            return row.metrics && row.metrics->finite ? figure(row, *row.metrics->finite) : Cell();
-        });
-        if (look == Look::Error || look == Look::Ratio || look == Look::Level)
-            column.sortKey = [&rows = m_rows, cell = column.cell](std::size_t row) {
-                const bool broken = rows[row].metrics && rows[row].metrics->nonFiniteMismatch > 0;
-                return broken ? std::optional(std::nan("")) : cell(row).number();
-            };
-        return column;
+    void addMetrics(Metric::Group group) {
+        for (const Metric& metric : allMetrics()) {
+            if (metric.group != group)
+                continue;
+            Column& column = add(metric.key, metric.title, metric.help, metric.look, [&metric](Row row) {
+                Cell cell = row.metrics && metric.appliesTo(*row.metrics) ? metric.figure.cell(*row.metrics) : Cell();
+                const bool fails = std::ranges::find_first_of(row.reasons, metric.failsFor) != row.reasons.end();
+                cell.tone = fails && (metric.look != Look::Count || cell.number() > 0) ? Tone::Bad : Tone::Plain;
+                return cell;
+            });
+            column.brief = metric.brief;
+            column.lowIsWorse = metric.lowIsWorse;
+            // A figure of the finite positions says nothing of a NaN on one side, so such a row sorts as the worst.
+            if (metric.look == Look::Error || metric.look == Look::Ratio || metric.look == Look::Level)
+                column.sortKey = [&rows = m_rows, cell = column.cell](std::size_t row) {
+                    const bool broken = rows[row].metrics && rows[row].metrics->nonFiniteMismatch > 0;
+                    return broken ? std::optional(std::nan("")) : cell(row).number();
+                };
+        }
     }
 
     void addIdentity() {
@@ -128,37 +124,19 @@ private:
                 std::vector<std::string> parts;
                 parts.reserve(row.hints.size());
                 for (const Hint& hint : row.hints)
-                    parts.emplace_back(hint.*part);
+                    parts.emplace_back(std::invoke(part, hint));
                 return textCell(join(parts, separator));
             };
         };
-        add("hint", "Hint", "What kind of error it is", Look::Text, joined(&Hint::kind, ", ")).brief = true;
+        add("hint", "Hint", "What kind of error it is", Look::Text,
+            joined([](const Hint& hint) { return keyOf(hint.kind); }, ", "))
+            .brief = true;
         m_columns.back().typicalText = "column_offset";
         add("hint_text", "Hint in full", "What kind of error it is, and what to check", Look::Text,
             joined(&Hint::text, " "));
     }
 
-    void addErrors() {
-        addFigure("rel_diff", "Rel diff", "Σd² / Σ(x² + y²): about half the squared relative error", Look::Error,
-                  [](Row row, D d) { return Cell(d.relDiff).toned(badIf(row, {Reason::Threshold, Reason::Rule})); })
-            .brief = true;
-        addDiagnosis();
-        addFigure("max_abs_diff", "Max abs", "The largest |target − baseline|", Look::Error, [](Row row, D d) {
-            return pairValue(*row.metrics, d.maxAbs);
-        }).brief = true;
-        addFigure("mean_abs_diff", "Mean abs", "The mean |target − baseline|", Look::Error, [](Row, D d) {
-            return d.meanAbs;
-        }).brief = true;
-        addFigure("rmse", "RMSE", "The root of the mean squared difference", Look::Error,
-                  [](Row, D d) { return d.rmse; });
-        Column& cosine = addFigure("cosine", "Cosine", "The cosine of the angle between the two", Look::Ratio,
-                                   [](Row, D d) { return d.cosine; });
-        cosine.brief = cosine.lowIsWorse = true;
-        addFigure("sqnr_db", "SQNR (dB)", "10 log₁₀(Σx² / Σd²)", Look::Level, [](Row, D d) {
-            return d.sqnrDb;
-        }).lowIsWorse = true;
-        addFigure("max_ulp", "Max ULP", "The most steps of the narrower dtype between two values", Look::Count,
-                  [](Row, D d) { return d.maxUlp ? Cell(Whole{static_cast<Wide>(*d.maxUlp)}) : Cell(); });
+    void addKinds() {
         Column& shape = add("shape", "Shape", "The target's, to which coordinates refer; sorts by size", Look::Text,
                             [](Row row) { return shapeCell(row.target ? row.target : row.baseline); });
         shape.brief = true;
@@ -178,36 +156,7 @@ private:
         m_columns.back().typicalText = "1,000,000 NaN in the target";
     }
 
-    void addCounts() {
-        addCount("compared", "Compared", "Positions where both are finite", &Metrics::compared);
-        addCount("mismatched", "Mismatched", "Elements that torch.testing.assert_close would count",
-                 &Metrics::mismatched, Reason::Tolerance);
-        addCount("nonfinite_mismatch", "Non-finite mismatch", "Positions where NaN or infinity differs",
-                 &Metrics::nonFiniteMismatch, Reason::NonFinite);
-        addCount("nonfinite_equal", "Non-finite equal", "Positions with NaN, or the same infinity, on both sides",
-                 &Metrics::nonFiniteEqual);
-        addCount("baseline_nan", "Baseline NaN", "NaNs in the baseline", &Metrics::baselineNan, Reason::NonFinite);
-        addCount("baseline_inf", "Baseline Inf", "Infinities in the baseline", &Metrics::baselineInf,
-                 Reason::NonFinite);
-        addCount("target_nan", "Target NaN", "NaNs in the target", &Metrics::targetNan, Reason::NonFinite);
-        addCount("target_inf", "Target Inf", "Infinities in the target", &Metrics::targetInf, Reason::NonFinite);
-    }
-
     void addDetails() {
-        addFigure("max_diff_coord", "Max at", "The first position of the largest difference", Look::Text,
-                  [](Row, D d) { return toText(d.maxCoordinate); });
-        addFigure("baseline_at_max", "Baseline there", "The baseline at the largest difference", Look::Value,
-                  [](Row row, D d) { return pairValue(*row.metrics, d.baselineAtMax); });
-        addFigure("target_at_max", "Target there", "The target at the largest difference", Look::Value,
-                  [](Row row, D d) { return pairValue(*row.metrics, d.targetAtMax); });
-        for (std::size_t i = 0; i < Differences::percents.size(); ++i) {
-            const std::string percent = std::to_string(Differences::percents[i]);
-            addFigure("abs_diff_p" + percent, "p" + percent,
-                      "Percentile " + percent + " of |target − baseline|, within 1%", Look::Error,
-                      [i](Row, D d) { return d.percentiles[i]; });
-        }
-        add("ulp_dtype", "ULP dtype", "The dtype that ULPs are counted in", Look::Text,
-            [](Row row) { return row.metrics && row.metrics->ulpType ? Cell(nameOf(*row.metrics->ulpType)) : Cell(); });
         add("baseline_shape", "Baseline shape", "The baseline's shape", Look::Text,
             [](Row row) { return row.baseline ? Cell(toText(*row.shapeOf(Side::Baseline))) : Cell(); });
         add("target_shape", "Target shape", "The target's shape", Look::Text,
@@ -220,10 +169,6 @@ private:
 };
 
 } // namespace
-
-Cell pairValue(const Metrics& metrics, Wide value) {
-    return metrics.exact ? Cell(Whole{value}) : Cell(static_cast<double>(value));
-}
 
 Table pairTable(const std::vector<PairRow>& rows) {
     return {.name = "Pairs", .columns = PairColumns(rows).take(), .rows = allRows(rows.size()), .frozenColumns = 1};

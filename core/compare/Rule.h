@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/compare/Metrics.h"
-#include "core/compare/Pattern.h"
+#include "core/text/Pattern.h"
 
 namespace ts {
 

@@ -19,7 +19,7 @@ template <class Explains> std::optional<Hint> findSwap(const TensorPtr& baseline
             std::iota(order.begin(), order.end(), 0);
             std::swap(order[a], order[b]);
             if (shape[a] > 1 && shape[b] > 1 && explains(permuted(baseline, order)))
-                return Hint{"transpose",
+                return Hint{HintKind::Transpose,
                             fmt::format("The target is the baseline with axes {} and {} swapped.", a, b),
                             {{"axes", Shape{a, b}}}};
         }
@@ -28,7 +28,7 @@ template <class Explains> std::optional<Hint> findSwap(const TensorPtr& baseline
 }
 
 Hint shiftHint(Index axis, Index by) {
-    return {"shift",
+    return {HintKind::Shift,
             fmt::format("The target is the baseline moved by {} along axis {}. Check for an added or dropped token.",
                         by, axis),
             {{"axis", Cell(axis)}, {"by", Cell(by)}}};

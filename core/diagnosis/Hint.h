@@ -1,23 +1,47 @@
 #pragma once
 
-#include "core/report/Table.h"
+#include "core/tables/Table.h"
 #include "core/tensor/Shape.h"
 
 namespace ts {
 
-/// What kind of error a pair has.
+enum class HintKind {
+    NonFinite,
+    Underflow,
+    Clipped,
+    Scale,
+    Offset,
+    Affine,
+    ColumnOffset,
+    ColumnScale,
+    Transpose,
+    Shift,
+    RopeLayout,
+    Permutation,
+    Rotation,
+    Tile,
+    Slices,
+    Last = Slices
+};
+std::string_view keyOf(HintKind kind);
+
+/// What kind of error a pair has. Its text is for people alone.
 struct Hint {
     using Value = std::variant<Cell, Shape, bool>;
 
-    std::string kind;
+    HintKind kind;
     std::string text;
     /// For the JSON.
     std::vector<std::pair<std::string, Value>> fields;
     /// Where in the target it sits, if it has a place.
     std::vector<Box> places;
 
+    /// A field that is a whole number from 0 up; nothing if it has no such field.
+    std::optional<Index> index(std::string_view key) const;
     /// The same values in another order, which may be harmless.
-    bool isOfLayout() const { return kind == "transpose" || kind == "rope_layout" || kind == "permutation"; }
+    bool isOfLayout() const {
+        return kind == HintKind::Transpose || kind == HintKind::RopeLayout || kind == HintKind::Permutation;
+    }
 };
 
 /// The first 64.

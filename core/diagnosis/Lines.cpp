@@ -93,19 +93,19 @@ std::optional<Hint> line(const Evidence& evidence) {
     };
     if (const Line scale = sums.scale(); suffices(scale))
         return Hint{
-            "scale",
+            HintKind::Scale,
             scale.factor == 0
                 ? "The target is all zeros."
                 : fmt::format("The target is {:.3g} times the baseline. Check a scale factor or a repeated sum.",
                               scale.factor),
             {{"factor", Cell(scale.factor)}}};
     if (const Line offset = sums.offset(); suffices(offset))
-        return Hint{"offset",
+        return Hint{HintKind::Offset,
                     fmt::format("The target is the baseline plus {:.3g}.", offset.offset),
                     {{"offset", Cell(offset.offset)}}};
     if (!fits(evidence, {affine}))
         return std::nullopt;
-    return Hint{"affine",
+    return Hint{HintKind::Affine,
                 fmt::format("The target is {:.3g} times the baseline plus {:.3g}.", affine.factor, affine.offset),
                 {{"factor", Cell(affine.factor)}, {"offset", Cell(affine.offset)}}};
 }
@@ -125,9 +125,10 @@ std::optional<Hint> columnLines(const Evidence& evidence) {
         return leftBy(columns, fit) <= evidence.squares() / 15 && fits(evidence, lines);
     };
     if (eachFits(&Sums::offset))
-        return Hint{"column_offset", "Each column is off by its own constant. Check a bias."};
+        return Hint{HintKind::ColumnOffset, "Each column is off by its own constant. Check a bias."};
     if (eachFits(&Sums::scale))
-        return Hint{"column_scale", "Each column is off by its own factor. Check a norm weight or per-channel scales."};
+        return Hint{HintKind::ColumnScale,
+                    "Each column is off by its own factor. Check a norm weight or per-channel scales."};
     return std::nullopt;
 }
 

@@ -50,7 +50,7 @@ Hint nonFinite(const Tensor& baseline, const Tensor& target, Index count, Index 
     const std::string_view side = std::isfinite(target.valuesIn(first, 1).front()) ? "baseline" : "target";
     const Coordinate index = coordinateOf(first, target.shape());
     const bool overflow = overflowsHalf(baseline, target, first, control);
-    return {"nonfinite",
+    return {HintKind::NonFinite,
             fmt::format("{} {} NaN or infinite on one side only, {}in the {} at {}.{}", count,
                         count == 1 ? "value is" : "values are", count == 1 ? "" : "the first ", side, toText(index),
                         overflow ? " f16 overflowed." : ""),
@@ -62,7 +62,7 @@ std::optional<Hint> underflow(const Evidence& evidence) {
         !evidence.isExplainedBy(eachValue([](double x) { return halfToFloat(floatToHalf(static_cast<float>(x))); })))
         return std::nullopt;
     const Index zeroed = countWhere(evidence, [](double x, double y) { return y == 0 && x != 0; });
-    return Hint{"underflow",
+    return Hint{HintKind::Underflow,
                 fmt::format("The values are too small for f16: {} became zero. Check the loss scale.", zeroed),
                 {{"zeroed", Cell(zeroed)}}};
 }
@@ -80,7 +80,7 @@ std::optional<Hint> clipping(const Evidence& evidence) {
     if (limit == 0 || !evidence.isExplainedBy(eachValue([limit](double x) { return std::clamp(x, -limit, limit); })) ||
         countWhere(evidence, [limit](double, double y) { return std::abs(y) == limit; }) < 4)
         return std::nullopt;
-    return Hint{"clipped",
+    return Hint{HintKind::Clipped,
                 fmt::format("The target is cut off at ±{:.3g}. Check a clamp or a quantisation scale.", limit),
                 {{"limit", Cell(limit)}}};
 }

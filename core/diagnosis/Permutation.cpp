@@ -128,7 +128,7 @@ std::optional<Hint> permutationAlong(const Evidence& evidence, Index axis) {
     Shape blocks;
     for (Index i = 0; i < length; i += block)
         blocks.push_back(order[i] / block);
-    return Hint{"permutation",
+    return Hint{HintKind::Permutation,
                 fmt::format("The same values in another order along axis {}, in blocks of {}. Check the order of "
                             "heads, shards or tokens.",
                             axis, block),

@@ -160,7 +160,7 @@ std::optional<Hint> tile(const Evidence& evidence, const RelativeErrors& errors,
     evidence.sweep(evidence.columns(), tallyUp, [&](const Tally& part) { inside += part; });
     if (inside.wrong * 4 < height * width || !holdsTheError(inside, all))
         return std::nullopt;
-    Hint hint{"tile",
+    Hint hint{HintKind::Tile,
               fmt::format("The error sits in rows {} to {}, columns {} to {}. Check that tile of the kernel.", rows[0],
                           rows[1], columns[0], columns[1]),
               {{"rows", rows}, {"columns", columns}}};
@@ -202,7 +202,7 @@ std::optional<Hint> slices(const Shape& shape, std::vector<AxisSums<Tally>>& tal
     const bool isTail = indices.front() == shape[axis] - count;
     const std::string where = count == 1 ? fmt::format("at {}", indices.front())
                                          : fmt::format("from {} to {}", indices.front(), indices.back());
-    return Hint{"slices",
+    return Hint{HintKind::Slices,
                 fmt::format("The error sits in {} of {} places on axis {}, {}.{}", count, shape[axis], axis, where,
                             isTail ? " Check the last partial tile, or padding." : ""),
                 {{"axis", Cell(axis)},

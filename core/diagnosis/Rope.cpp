@@ -66,7 +66,7 @@ std::optional<Hint> ropeLayout(const Evidence& evidence) {
                 };
                 if (evidence.isExplainedBy(movedAlong(evidence, axis, sourceOf)))
                     return Hint{
-                        "rope_layout",
+                        HintKind::RopeLayout,
                         fmt::format("Each head of {} holds the same values, in the {} RoPE layout in the target.",
                                     width, layout),
                         {{"axis", Cell(axis)}, {"width", Cell(width)}, {"target", Cell(layout)}}};
@@ -78,7 +78,7 @@ std::optional<Hint> ropeLayout(const Evidence& evidence) {
 
 std::optional<Hint> rotation(const Evidence& evidence) {
     const auto ofPairs = [](std::string_view pairs, const Cell& width) {
-        return Hint{"rotation",
+        return Hint{HintKind::Rotation,
                     "Pairs keep their length but turn by another angle. Check the RoPE base and positions.",
                     {{"pairs", Cell(pairs)}, {"width", width}}};
     };
@@ -90,7 +90,7 @@ std::optional<Hint> rotation(const Evidence& evidence) {
     for (const Index width : headWidths(evidence.columns()))
         if (keepsLengths(evidence, {width, width}))
             return Hint{
-                "rotation",
+                HintKind::Rotation,
                 fmt::format(
                     "Heads of {} keep their length but point elsewhere. Check whether RoPE pairs halves or neighbours.",
                     width),

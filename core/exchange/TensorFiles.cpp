@@ -4,8 +4,9 @@
 #include "core/compute/Chunks.h"
 #include "core/dumps/NpyHeader.h"
 #include "core/exchange/Hdf5Writer.h"
-#include "core/report/JsonWriter.h"
+#include "core/json/JsonWriter.h"
 #include "core/tensor/Assembled.h"
+#include "core/text/Unicode.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -2,7 +2,7 @@
 
 #include "core/compute/Backend.h"
 #include "core/dumps/Dump.h"
-#include "core/report/Table.h"
+#include "core/tables/Table.h"
 
 namespace ts {
 

@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/logs/Numbers.h"
+#include "core/text/Unicode.h"
 
 #include <algorithm>
 #include <set>

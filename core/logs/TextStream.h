@@ -3,6 +3,7 @@
 #include "core/base/Bytes.h"
 #include "core/base/Control.h"
 #include "core/tensor/Shape.h"
+#include "core/text/Unicode.h"
 
 namespace ts::logs {
 
@@ -39,14 +40,11 @@ public:
     const std::optional<Index>& droppedLine() const { return m_droppedLine; }
 
 private:
-    enum class Encoding { Unknown, Utf8, Utf16Little, Utf16Big };
-
-    void append(const Bytes& file, std::size_t count);
     void normalise(std::size_t from);
     void hand(std::size_t count, const std::function<void(const Lines&)>& take);
 
     std::uint64_t m_offset = 0;
-    Encoding m_encoding = Encoding::Unknown;
+    std::optional<TextDecoder> m_decoder;
     std::string m_pending;
     bool m_afterCr = false;
     bool m_dropping = false;

@@ -1,11 +1,11 @@
 #include "core/results/SavedResult.h"
 
 #include "core/base/SplitMix.h"
-#include "core/base/Text.h"
-#include "core/compare/ComparisonReport.h"
+#include "core/compare/ComparisonOutput.h"
 #include "core/exchange/Hdf5Writer.h"
 #include "core/results/InMemory.h"
 #include "core/results/Stored.h"
+#include "core/text/Unicode.h"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
-#include "core/compare/ComparisonReport.h"
-#include "core/report/JsonWriter.h"
+#include "core/compare/ComparisonOutput.h"
+#include "core/json/JsonWriter.h"
 #include "core/results/Stored.h"
 
 namespace ts::results {

@@ -1,7 +1,7 @@
 #include "core/traces/Assembly.h"
 
 #include "core/base/Text.h"
-#include "core/traces/JsonCursor.h"
+#include "core/json/JsonCursor.h"
 
 #include <algorithm>
 #include <map>
@@ -128,7 +128,7 @@ void classify(Trace& trace, const std::vector<std::uint8_t>& traits) {
             continue;
         std::optional<std::int64_t> step = stepNamed(name);
         if (!step && (traits[id] & Events::HasStepNumber) != 0)
-            forEachDetail(trace.details[slice.details], [&](std::string_view key, const Token& value) {
+            forEachMember(trace.details[slice.details], [&](std::string_view key, const Token& value) {
                 step = key == "step_num" ? value.integer() : step;
             });
         if (step)

@@ -1,5 +1,5 @@
 #include "core/base/Text.h"
-#include "core/traces/JsonCursor.h"
+#include "core/json/JsonCursor.h"
 #include "core/traces/Layers.h"
 
 #include <algorithm>
@@ -47,7 +47,7 @@ std::string callText(const Trace& trace, SliceId op) {
     std::vector<std::string> arguments;
     std::vector<std::string> dims;
     std::vector<std::string> values;
-    forEachDetail(trace.details[trace.slices[op].details], [&](std::string_view key, const Token& value) {
+    forEachMember(trace.details[trace.slices[op].details], [&](std::string_view key, const Token& value) {
         if (key == "Input type")
             arguments = itemsOf(value);
         else if (key == "Input Dims" || key == "Input dims")

@@ -1,7 +1,7 @@
 #pragma once
 
 // The tables of a study. Each keeps alive what it looks at, and its column keys are those of the JSON.
-#include "core/report/Table.h"
+#include "core/tables/Table.h"
 #include "core/traces/Study.h"
 
 namespace ts::traces {

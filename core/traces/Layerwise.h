@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/traces/JsonCursor.h"
+#include "core/json/JsonCursor.h"
 #include "core/traces/Layers.h"
+#include "core/traces/Trace.h"
 
 namespace ts::traces {
 

@@ -1,6 +1,7 @@
 #include "core/traces/Overview.h"
 
 #include "core/base/Text.h"
+#include "core/text/Unicode.h"
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "core/traces/TextWindow.h"
 
-#include "core/traces/JsonCursor.h"
+#include "core/json/JsonCursor.h"
 
 #include <algorithm>
 

@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/cpu/Parallel.h"
+#include "core/text/Unicode.h"
 #include "core/traces/Assembly.h"
 #include "core/traces/EventArray.h"
 
@@ -16,7 +17,7 @@ public:
           m_window(file, pieceSize * 8 * std::min(threadCount(), 16)) {}
 
     TraceFile read() {
-        m_at = m_window.text().starts_with("\xEF\xBB\xBF") ? 3 : 0;
+        m_at = signatureLength(m_window.text());
         try {
             m_isBare = parse([](JsonCursor& cursor) {
                 const bool isArray = cursor.upcoming() == '[';

@@ -1,4 +1,4 @@
-#include "core/accuracy/AccuracyReport.h"
+#include "core/accuracy/AccuracyOutput.h"
 #include "core/accuracy/DumpRecords.h"
 #include "core/accuracy/PrecisionLogs.h"
 #include "core/cpu/CpuBackend.h"

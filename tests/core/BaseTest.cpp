@@ -2,6 +2,7 @@
 #include "core/base/OutputFile.h"
 #include "core/base/SplitMix.h"
 #include "core/base/Text.h"
+#include "core/text/Unicode.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"

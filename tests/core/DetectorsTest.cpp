@@ -1,6 +1,6 @@
 #include "core/compare/Comparison.h"
 #include "core/cpu/CpuBackend.h"
-#include "core/report/JsonWriter.h"
+#include "core/json/JsonWriter.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
@@ -23,7 +23,7 @@ PairRow examined(TensorPtr baseline, TensorPtr target) {
 std::string hintsOf(const PairRow& row) {
     std::string text;
     for (const Hint& hint : row.hints)
-        text += std::string(hint.kind) + ": " + hint.text;
+        text += std::string(keyOf(hint.kind)) + ": " + hint.text;
     return text;
 }
 

@@ -1,6 +1,6 @@
 #include "core/base/Text.h"
+#include "core/traces/Breakdown.h"
 #include "core/traces/Lanes.h"
-#include "core/traces/Report.h"
 #include "tests/support/Checks.h"
 #include "tests/support/RawTraces.h"
 #include "tests/support/Registered.h"
@@ -110,7 +110,7 @@ private slots:
     void ordersChangesBySize() {
         std::vector<std::string> slower = modelEvents(8);
         slower.push_back(traceSlice("kernel", "cast", 0, 1));
-        const Report report{{studyOf(traceText(modelEvents(5))), studyOf(traceText(slower))}};
+        const Breakdown report{{studyOf(traceText(modelEvents(5))), studyOf(traceText(slower))}};
         CHECK_TEXT(cells(report.table(TableKind::Kernels), "name status baseline.cuda_time_us delta.cuda_time_us"),
                    "gemm both 30 18; cast added  1; relu both 20 0");
         CHECK_TEXT(cells(report.table(TableKind::Modules), "name target.invocations delta.cuda_time_us"),

@@ -30,7 +30,7 @@ bool runUntilStage(Window& window, int stages) {
 bool startEverything(Window& window, int stages) {
     window.drop({window.folder().path("a"), window.folder().path("b")}, {}, false);
     window.session().jobs().whenIdle(&window.main(), [&window] {
-        gatherReport(window.main(), [&window](const std::shared_ptr<const Document>& document) {
+        gatherReport(window.main(), [&window](const std::shared_ptr<const Report>& document) {
             const std::string path = window.folder().path("out/r.xlsx");
             window.main().exporter().write(path, "Saved",
                                            [=](const Control& control) { writeReport(*document, path, {}, control); });

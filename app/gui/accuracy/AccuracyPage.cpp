@@ -1,6 +1,6 @@
 #include "app/gui/accuracy/AccuracyPage.h"
 
-#include "core/accuracy/AccuracyReport.h"
+#include "core/accuracy/AccuracyOutput.h"
 
 namespace ts::gui {
 

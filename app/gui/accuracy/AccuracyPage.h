@@ -29,7 +29,7 @@ public:
     bool restore(const QJsonObject& state) override;
     QString subject() const override;
     std::vector<Link> links() const override;
-    void addTo(Document& document) override;
+    void addTo(Report& document) override;
     void resetLayout() override { m_table->resetLayout(); }
 
 private:

@@ -1,7 +1,7 @@
 // What the Accuracy page gives to links, workspaces and reports.
 #include "app/gui/accuracy/AccuracyPage.h"
-#include "core/accuracy/AccuracyReport.h"
-#include "core/base/Text.h"
+#include "core/accuracy/AccuracyOutput.h"
+#include "core/text/Unicode.h"
 
 namespace ts::gui {
 
@@ -45,7 +45,7 @@ std::vector<Link> AccuracyPage::links() const {
     return {{tr("Show its heatmap"), {}, m_heatmap->isEnabled() ? QString() : tr("logs hold no elements"), m_heatmap}};
 }
 
-void AccuracyPage::addTo(Document& document) {
+void AccuracyPage::addTo(Report& document) {
     if (!m_run.findings())
         return;
     const AccuracyPtr& accuracy = m_run.findings()->accuracy;

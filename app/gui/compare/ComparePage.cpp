@@ -2,7 +2,7 @@
 
 #include "app/gui/compare/PairingDialog.h"
 #include "core/base/Text.h"
-#include "core/compare/ComparisonReport.h"
+#include "core/compare/ComparisonOutput.h"
 #include "core/tensor/Assembled.h"
 
 #include <QApplication>

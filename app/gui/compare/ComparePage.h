@@ -37,7 +37,7 @@ public:
     std::vector<Link> links() const override;
     std::optional<NamedTensor> values(Extent extent) override;
     void prepareReport() override;
-    void addTo(Document& document) override;
+    void addTo(Report& document) override;
     void resetLayout() override;
 
     PairView& view() { return m_view; }

@@ -5,8 +5,9 @@
 #include "app/gui/shell/Pictures.h"
 #include "app/gui/shell/StateJson.h"
 #include "core/base/Text.h"
-#include "core/compare/ComparisonReport.h"
-#include "core/report/Spreadsheet.h"
+#include "core/compare/ComparisonOutput.h"
+#include "core/tables/Spreadsheet.h"
+#include "core/text/Unicode.h"
 
 namespace ts::gui {
 namespace {
@@ -131,7 +132,7 @@ void ComparePage::prepareReport() {
             m_portraits.push_back(std::make_shared<Portrait>(m_session, m_run.rows()[row], std::move(pair)));
 }
 
-void ComparePage::addTo(Document& document) {
+void ComparePage::addTo(Report& document) {
     const Export content = m_run.exportOf(allRows(m_run.rows().size()));
     document.keptAlive.push_back(content.rows);
     document.tables.push_back(m_session.notes().annotated(

@@ -1,6 +1,6 @@
 #include "app/gui/compare/ComparisonRun.h"
 
-#include "core/compare/ComparisonReport.h"
+#include "core/compare/ComparisonOutput.h"
 #include "core/cpu/Batches.h"
 
 namespace ts::gui {

@@ -1,7 +1,7 @@
 #include "app/gui/compare/KnownGood.h"
 
 #include "app/gui/plots/Ink.h"
-#include "core/compare/ComparisonReport.h"
+#include "core/compare/ComparisonOutput.h"
 #include "core/cpu/Batches.h"
 
 namespace ts::gui {

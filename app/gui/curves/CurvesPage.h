@@ -35,7 +35,7 @@ public:
     bool restore(const QJsonObject& state) override;
     QString subject() const override;
     std::vector<Link> links() const override;
-    void addTo(Document& document) override;
+    void addTo(Report& document) override;
     void resetLayout() override;
 
     OpenRuns& runs() { return m_runs; }

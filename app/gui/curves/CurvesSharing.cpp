@@ -2,7 +2,7 @@
 #include "app/gui/curves/CurvesPage.h"
 #include "app/gui/shell/Pictures.h"
 #include "app/gui/shell/StateJson.h"
-#include "core/report/Spreadsheet.h"
+#include "core/tables/Spreadsheet.h"
 
 namespace ts::gui {
 namespace {
@@ -114,7 +114,7 @@ std::vector<Link> CurvesPage::links() const {
             {tr("Compare those of step %1, the nearest").arg(nearest), place}};
 }
 
-void CurvesPage::addTo(Document& document) {
+void CurvesPage::addTo(Report& document) {
     document.findings.emplace_back("Curves", m_verdict->text().toStdString());
     Table events = logs::occurrenceTable(m_runs.runs(), m_occurrences);
     document.tables.push_back(m_session.notes().annotated(std::move(events), key(), [this](std::size_t row) {

@@ -3,7 +3,7 @@
 #include "app/gui/curves/Line.h"
 #include "core/base/Control.h"
 #include "core/logs/Figures.h"
-#include "core/logs/Report.h"
+#include "core/logs/Output.h"
 
 namespace ts::gui {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/shell/Session.h"
-#include "core/logs/Report.h"
+#include "core/logs/Output.h"
 
 #include <QTimer>
 

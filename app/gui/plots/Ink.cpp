@@ -1,6 +1,7 @@
 #include "app/gui/plots/Ink.h"
 
 #include "core/base/Text.h"
+#include "core/text/Unicode.h"
 
 #include <QLocale>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/shell/Session.h"
-#include "core/rotate/RotationReport.h"
+#include "core/rotate/RotationOutput.h"
 
 namespace ts::gui {
 

@@ -31,7 +31,7 @@ public:
     bool restore(const QJsonObject& state) override;
     QString subject() const override;
     std::optional<NamedTensor> values(Extent extent) override;
-    void addTo(Document& document) override;
+    void addTo(Report& document) override;
     void resetLayout() override;
 
 private:

@@ -2,7 +2,7 @@
 #include "app/gui/compare/ViewState.h"
 #include "app/gui/rotate/RotatePage.h"
 #include "app/gui/shell/StateJson.h"
-#include "core/rotate/RotationReport.h"
+#include "core/rotate/RotationOutput.h"
 
 namespace ts::gui {
 
@@ -63,7 +63,7 @@ std::optional<NamedTensor> RotatePage::values(Extent extent) {
     return valuesShown(m_view->view(), m_view->maps(), subject().toStdString(), extent);
 }
 
-void RotatePage::addTo(Document& document) {
+void RotatePage::addTo(Report& document) {
     Table table = rankingTable(m_ranking.tensors());
     table.rows = rankedRows(*m_ranking.tensors());
     if (!table.rows.empty())

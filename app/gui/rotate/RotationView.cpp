@@ -1,6 +1,6 @@
 #include "app/gui/rotate/RotationView.h"
 
-#include "core/rotate/RotationReport.h"
+#include "core/rotate/RotationOutput.h"
 #include "core/tensor/Views.h"
 
 namespace ts::gui {

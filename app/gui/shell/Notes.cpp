@@ -1,7 +1,7 @@
 #include "app/gui/shell/Notes.h"
 
-#include "core/base/Text.h"
-#include "core/report/Document.h"
+#include "core/report/Report.h"
+#include "core/text/Unicode.h"
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/report/Table.h"
+#include "core/tables/Table.h"
 
 #include <QJsonObject>
 #include <QObject>

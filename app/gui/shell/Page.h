@@ -5,8 +5,8 @@
 #include "app/gui/shell/SourceContent.h"
 #include "core/base/OutputFile.h"
 #include "core/dumps/FileIndex.h"
-#include "core/report/Document.h"
-#include "core/report/Table.h"
+#include "core/report/Report.h"
+#include "core/tables/Table.h"
 
 #include <QMenu>
 #include <QWidget>
@@ -89,7 +89,7 @@ public:
     virtual std::optional<NamedTensor> values(Extent) { return std::nullopt; }
     /// Starts any work that addTo() needs.
     virtual void prepareReport() {}
-    virtual void addTo(Document& document) = 0;
+    virtual void addTo(Report& document) = 0;
 
     const Commands& commands() const { return m_commands; }
 

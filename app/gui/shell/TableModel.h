@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/shell/Jobs.h"
-#include "core/report/Table.h"
+#include "core/tables/Table.h"
 
 #include <QAbstractTableModel>
 

@@ -1,7 +1,7 @@
 #include "app/gui/shell/TableView.h"
 
 #include "app/gui/plots/Ink.h"
-#include "core/report/TextTable.h"
+#include "core/tables/TextTable.h"
 
 #include <QGuiApplication>
 #include <QHeaderView>

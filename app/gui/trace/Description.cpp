@@ -73,7 +73,7 @@ QString describeSlice(const Trace& trace, SliceId id) {
     int ops = 0;
     for (SliceId op = trace.opAt(host); op != none && ops < mostOps; op = trace.opAt(trace.parents[op]))
         lines << (ops++ == 0 ? QObject::tr("Operator: ") : QString("  ← ")) + shown(callText(trace, op));
-    forEachDetail(trace.details[slice.details], [&](std::string_view key, const Token& value) {
+    forEachMember(trace.details[slice.details], [&](std::string_view key, const Token& value) {
         if (key.find("Input") == std::string_view::npos) // the call shows those
             lines << shown(std::string(key) + ": " + value.text());
     });

@@ -7,7 +7,7 @@ namespace {
 
 using namespace traces;
 
-Table tableFor(ListKind kind, const Report& report, const StudyPtr& shown) {
+Table tableFor(ListKind kind, const Breakdown& breakdown, const StudyPtr& shown) {
     switch (kind) {
     case ListKind::Gpus:
         return shown->profile->ranks.size() > 1 && shown->scope.isWhole() ? rankTable(shown->profile)
@@ -15,7 +15,7 @@ Table tableFor(ListKind kind, const Report& report, const StudyPtr& shown) {
     case ListKind::Steps: return stepTable(shown);
     case ListKind::Memory: return memoryTable(shown);
     case ListKind::Counters: return counterTable(shown);
-    default: return report.table(static_cast<TableKind>(kind));
+    default: return breakdown.table(static_cast<TableKind>(kind));
     }
 }
 
@@ -43,22 +43,22 @@ TraceListing::TraceListing(Request wanted, const TraceListing* earlier, const Co
         tables.push_back(TableKind::Modules);
     if (earlier && earlier->request.parts == request.parts && earlier->request.phase == request.phase &&
         (request.kind != ListKind::Calls || earlier->request.kind == ListKind::Calls))
-        report.studies = earlier->report.studies;
-    for (std::size_t part = report.studies.size(); part < request.parts.size(); ++part) {
+        breakdown.studies = earlier->breakdown.studies;
+    for (std::size_t part = breakdown.studies.size(); part < request.parts.size(); ++part) {
         const auto& [profile, scope] = request.parts[part];
         const bool hasPhase = std::ranges::count(profile->phases, request.phase, &Phase::name) > 0;
-        report.studies.push_back(study(profile, scope, hasPhase ? request.phase : std::nullopt, tables, control));
+        breakdown.studies.push_back(study(profile, scope, hasPhase ? request.phase : std::nullopt, tables, control));
     }
-    const StudyPtr& onShow = report.studies[request.shown];
-    table = tableFor(request.kind, report, onShow);
-    shares = Shares(report.studies, request.kind <= ListKind::Modules ? static_cast<TableKind>(request.kind)
-                                    : onShow->kernels.empty()         ? TableKind::Ops
-                                                                      : TableKind::Kernels);
+    const StudyPtr& onShow = breakdown.studies[request.shown];
+    table = tableFor(request.kind, breakdown, onShow);
+    shares = Shares(breakdown.studies, request.kind <= ListKind::Modules ? static_cast<TableKind>(request.kind)
+                                       : onShow->kernels.empty()         ? TableKind::Ops
+                                                                         : TableKind::Kernels);
 }
 
 const Layers* TraceListing::tree() const {
-    const Study& only = *report.studies.front();
-    return report.studies.size() > 1           ? nullptr
+    const Study& only = *breakdown.studies.front();
+    return breakdown.studies.size() > 1        ? nullptr
            : request.kind == ListKind::Calls   ? only.modules.get()
            : request.kind == ListKind::Modules ? only.summary.get()
                                                : nullptr;
@@ -66,12 +66,12 @@ const Layers* TraceListing::tree() const {
 
 SliceId TraceListing::sliceOf(std::size_t row) const {
     if (request.kind == ListKind::Steps)
-        return report.studies[request.shown]->overview.steps[row].step.slice;
+        return breakdown.studies[request.shown]->overview.steps[row].step.slice;
     return request.kind == ListKind::Calls && tree() ? tree()->rows[row].slice : none;
 }
 
 std::function<bool(SliceId)> TraceListing::membersOf(std::size_t row, const Control& control) const {
-    const Study& onShow = *report.studies[request.shown];
+    const Study& onShow = *breakdown.studies[request.shown];
     const TracePtr& trace = onShow.profile->trace;
     if (!trace || request.kind > ListKind::Modules || sliceOf(row) != none)
         return {};
@@ -110,8 +110,8 @@ std::function<bool(SliceId)> TraceListing::membersOf(std::size_t row, const Cont
 }
 
 QString TraceListing::headline() const {
-    const Study& first = *report.studies.front();
-    const Study& last = *report.studies.back();
+    const Study& first = *breakdown.studies.front();
+    const Study& last = *breakdown.studies.back();
     QStringList parts;
     if (&first != &last) {
         if (busyTime(first) > 0 || busyTime(last) > 0)

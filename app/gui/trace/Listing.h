@@ -2,7 +2,7 @@
 
 #include "app/gui/trace/Chart.h"
 #include "app/gui/trace/TimeBars.h"
-#include "core/traces/Report.h"
+#include "core/traces/Breakdown.h"
 
 namespace ts::gui {
 
@@ -33,7 +33,7 @@ struct TraceListing {
     QString headline() const;
 
     Request request;
-    traces::Report report;
+    traces::Breakdown breakdown;
     Table table;
     Shares shares;
 };

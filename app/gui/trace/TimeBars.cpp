@@ -2,7 +2,7 @@
 
 #include "app/gui/trace/Chart.h"
 #include "app/gui/trace/Description.h"
-#include "core/report/TextTable.h"
+#include "core/tables/TextTable.h"
 
 #include <QHelpEvent>
 #include <QPainter>

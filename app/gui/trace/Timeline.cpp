@@ -2,8 +2,7 @@
 #include "app/gui/trace/Timeline.h"
 
 #include "app/gui/trace/Description.h"
-#include "core/base/Text.h"
-#include "core/report/TextTable.h"
+#include "core/tables/TextTable.h"
 
 #include <QApplication>
 #include <QToolTip>

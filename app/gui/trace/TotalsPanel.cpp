@@ -1,6 +1,6 @@
 #include "app/gui/trace/TotalsPanel.h"
 
-#include "core/base/Text.h"
+#include "core/text/Unicode.h"
 
 #include <QKeyEvent>
 
@@ -111,7 +111,7 @@ void TotalsPanel::offerFor(const Profile& profile, bool isPair) {
 
 Table TotalsPanel::shownTable() const {
     Table table = m_listing->table;
-    table.name.insert(0, m_listing->report.studies.size() > 1 ? "changed " : "");
+    table.name.insert(0, m_listing->breakdown.studies.size() > 1 ? "changed " : "");
     if (m_listing->request.kind > ListKind::Modules)
         return table;
     putInFront(table, m_listing->shares.isOnGpu);
@@ -159,7 +159,7 @@ void TotalsPanel::setListing(TraceListingPtr listing, const QString& scope, bool
                           : list == ListKind::Modules || list == ListKind::Calls
                               ? tr("The trace has no module events.\nProfile with with_stack=True.")
                               : tr("The trace has none"));
-    m_table->setWidestColumn(m_listing->tree() ? 14.5 : m_listing->report.studies.size() > 1 ? 8 : 10);
+    m_table->setWidestColumn(m_listing->tree() ? 14.5 : m_listing->breakdown.studies.size() > 1 ? 8 : 10);
     m_table->setTable(shownTable(), filter());
     m_table->rows().setRowHelp([shownListing = m_listing](std::size_t row) {
         return shownListing->tree() ? shownListing->tree()->parentPath(row) : std::string();
@@ -209,7 +209,7 @@ Export TotalsPanel::exported() const {
     content.tables.front().rows = m_table->rows().sortedRows();
     if (const TableModel::Filter keeps = nameFilter())
         std::erase_if(content.tables.front().rows, std::not_fn(keeps));
-    for (Table& other : m_listing->report.sheets())
+    for (Table& other : m_listing->breakdown.sheets())
         if (other.name != m_listing->table.name && !other.rows.empty())
             content.tables.push_back(std::move(other));
     content.extraTables = content.tables.size() - 1;

@@ -31,7 +31,7 @@ public:
     bool restore(const QJsonObject& state) override;
     QString subject() const override;
     std::vector<Link> links() const override;
-    void addTo(Document& document) override;
+    void addTo(Report& document) override;
     void resetLayout() override;
 
 private:
@@ -76,6 +76,6 @@ private:
 };
 
 /// The timeline of each study above the bars of a table, for a file.
-QImage pictureOf(const traces::Report& report);
+QImage pictureOf(const traces::Breakdown& breakdown);
 
 } // namespace ts::gui

@@ -111,12 +111,12 @@ std::vector<Link> TracePage::links() const {
     return {{tr("Compare its module's tensors"), {}, tr("the dump has no output of a module around it")}};
 }
 
-void TracePage::addTo(Document& document) {
+void TracePage::addTo(Report& document) {
     const TraceListingPtr& listing = m_totals->listing();
     if (!listing)
         return;
     document.findings.emplace_back("Trace", listing->headline().toStdString());
-    for (Table& table : listing->report.sheets()) {
+    for (Table& table : listing->breakdown.sheets()) {
         table.name.insert(0, "Trace ");
         if (!table.rows.empty())
             document.tables.push_back(std::move(table));

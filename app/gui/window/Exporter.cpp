@@ -4,8 +4,8 @@
 #include "app/gui/shell/Pictures.h"
 #include "core/base/Text.h"
 #include "core/exchange/TensorFiles.h"
-#include "core/report/TextTable.h"
-#include "core/report/Workbook.h"
+#include "core/tables/TextTable.h"
+#include "core/tables/Workbook.h"
 
 #include <QFileDialog>
 #include <QSettings>

@@ -68,7 +68,7 @@ void exportReport(MainWindow& window) {
         return emit window.session().said(tr("There is nothing to report yet"));
     const auto gather = [&window](const std::string& path) {
         emit window.session().said(tr("Gathering the report…"));
-        gatherReport(window, [&window, path](const std::shared_ptr<const Document>& document) {
+        gatherReport(window, [&window, path](const std::shared_ptr<const Report>& document) {
             window.exporter().write(path, tr("Exported the report"),
                                     [document, path, guarded = window.session().sources().files()](
                                         const Control& control) { writeReport(*document, path, guarded, control); });

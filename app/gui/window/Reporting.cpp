@@ -3,6 +3,7 @@
 #include "app/gui/plots/Ink.h"
 #include "app/gui/window/MainWindow.h"
 #include "core/base/Text.h"
+#include "core/text/Unicode.h"
 
 #include <QAbstractTextDocumentLayout>
 #include <QBuffer>
@@ -29,7 +30,7 @@ std::string forShell(const std::string& word) {
                : "'" + QString::fromStdString(word).replace("'", R"('\'')").toStdString() + "'";
 }
 
-void addInputs(MainWindow& window, Document& document) {
+void addInputs(MainWindow& window, Report& document) {
     const Sources& sources = window.session().sources();
     std::vector<const Source*> ordered;
     ordered.reserve(sources.all().size());
@@ -69,8 +70,8 @@ void addInputs(MainWindow& window, Document& document) {
     document.facts.emplace_back("Version", "Tensorscope " TENSORSCOPE_VERSION);
 }
 
-std::shared_ptr<const Document> collect(MainWindow& window, const std::vector<Page*>& pages) {
-    const auto document = std::make_shared<Document>();
+std::shared_ptr<const Report> collect(MainWindow& window, const std::vector<Page*>& pages) {
+    const auto document = std::make_shared<Report>();
     document->title = window.sourceNames().toStdString();
     addInputs(window, *document);
     if (const Notes& notes = window.session().notes(); !notes.all().empty())
@@ -104,7 +105,7 @@ void keepHeadingsWithContent(QTextDocument& text) {
     }
 }
 
-std::string pdfOf(const Document& document) {
+std::string pdfOf(const Report& document) {
     QBuffer bytes;
     bytes.open(QIODevice::WriteOnly);
     QPdfWriter pdf(&bytes);
@@ -114,7 +115,7 @@ std::string pdfOf(const Document& document) {
     QTextDocument text;
     text.setDefaultFont(QFont("sans-serif", 9));
     text.setPageSize(QSizeF(pdf.width(), pdf.height()));
-    text.setHtml(QString::fromStdString(documentHtml(document, pdf.width() * 9 / 10)));
+    text.setHtml(QString::fromStdString(reportHtml(document, pdf.width() * 9 / 10)));
     keepHeadingsWithContent(text);
     text.print(&pdf);
     return bytes.data().toStdString();
@@ -122,7 +123,7 @@ std::string pdfOf(const Document& document) {
 
 } // namespace
 
-void gatherReport(MainWindow& window, const std::function<void(std::shared_ptr<const Document>)>& deliver) {
+void gatherReport(MainWindow& window, const std::function<void(std::shared_ptr<const Report>)>& deliver) {
     for (Page* page : window.pages()) {
         page->setCurrent(true);
         window.navigator().restore(*page);
@@ -145,18 +146,18 @@ void requireReportName(const std::string& path) {
                      .remedy = "end it in .xlsx, .html, .pdf or .md"});
 }
 
-void writeReport(const Document& document, const std::string& path, const std::vector<std::string>& inputs,
+void writeReport(const Report& document, const std::string& path, const std::vector<std::string>& inputs,
                  const Control& control) {
     requireReportName(path);
     const std::string extension = extensionOf(path);
     if (extension != ".xlsx")
         return writeWholeFile(path,
-                              extension == ".md"    ? documentMarkdown(document)
+                              extension == ".md"    ? reportMarkdown(document)
                               : extension == ".pdf" ? pdfOf(document)
-                                                    : documentHtml(document),
+                                                    : reportHtml(document),
                               inputs);
     OutputFile file(path, inputs);
-    writeDocumentWorkbook(file, document, control);
+    writeReportWorkbook(file, document, control);
 }
 
 } // namespace ts::gui

@@ -4,7 +4,6 @@
 #include "app/gui/shell/StateJson.h"
 #include "app/gui/window/MainWindow.h"
 #include "core/base/InputFile.h"
-#include "core/base/Text.h"
 
 #include <QFileDialog>
 #include <QJsonDocument>

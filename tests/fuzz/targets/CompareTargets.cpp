@@ -1,5 +1,4 @@
-#include "core/base/Text.h"
-#include "core/compare/ComparisonReport.h"
+#include "core/compare/ComparisonOutput.h"
 #include "core/compare/PairingRecipe.h"
 #include "core/compute/HostBackend.h"
 #include "core/results/Stored.h"

@@ -1,9 +1,9 @@
-#include "core/accuracy/AccuracyReport.h"
+#include "core/accuracy/AccuracyOutput.h"
 #include "core/accuracy/PrecisionLogs.h"
 #include "core/logs/Figures.h"
 #include "core/logs/LogPath.h"
-#include "core/logs/Report.h"
-#include "core/traces/Report.h"
+#include "core/logs/Output.h"
+#include "core/traces/Breakdown.h"
 #include "tests/fuzz/targets/Outputs.h"
 #include "tests/fuzz/targets/Targets.h"
 #include "tests/support/EventFile.h"
@@ -24,7 +24,7 @@ void readLog(const std::string& name, const std::string& content) {
     runs.append(*growing.update());
     runs = logs::selectSeries(std::move(runs), {}, false);
 
-    const logs::ReportOptions options{.points = true, .smoothing = 0.5};
+    const logs::OutputOptions options{.points = true, .smoothing = 0.5};
     requirePrintable(logs::logText(runs, {}, false));
     requireJson([&](const Sink& sink) { logs::writeLogJson(runs, options, {}, sink); });
     requireSound(logs::occurrenceTable(runs.runs, logs::occurrencesOf(runs.runs, {})));
@@ -69,7 +69,7 @@ void readPrecisionLog(const std::string& input) {
 
 void readTrace(const std::string& input) {
     const traces::ProfilePtr profile = traces::readProfile(fileOf("trace.json", input));
-    traces::Report report;
+    traces::Breakdown report;
     for (int studies = 0; studies < 2; ++studies) {
         report.studies.push_back(traces::study(profile, {}, {}, {traces::allTables.begin(), traces::allTables.end()}));
         requirePrintable(report.text());

@@ -1,6 +1,6 @@
 #include "tests/fuzz/targets/Outputs.h"
 
-#include "core/report/TextTable.h"
+#include "core/tables/TextTable.h"
 #include "tests/support/Scratch.h"
 
 #include <QJsonDocument>

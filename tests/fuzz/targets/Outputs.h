@@ -1,7 +1,7 @@
 #pragma once
 
 // What must hold for the output, whatever the input. A breach throws std::logic_error.
-#include "core/report/Table.h"
+#include "core/tables/Table.h"
 
 namespace ts::fuzz {
 

@@ -1,0 +1,161 @@
+#include "core/compare/ComparisonOutput.h"
+
+#include "core/cpu/Parallel.h"
+#include "core/json/JsonWriter.h"
+#include "core/tables/TextTable.h"
+#include "core/text/Unicode.h"
+
+#include <algorithm>
+
+namespace ts {
+namespace {
+
+void writeHints(JsonWriter& json, const std::vector<Hint>& hints) {
+    json.key("hints").array(hints, [&](const Hint& hint) {
+        json.object([&] {
+            json.field("kind", keyOf(hint.kind));
+            json.field("text", hint.text);
+            for (const auto& [key, value] : hint.fields) {
+                json.key(key);
+                if (const auto* list = std::get_if<Shape>(&value))
+                    json.array(*list);
+                else if (const auto* cell = std::get_if<Cell>(&value))
+                    json.value(*cell);
+                else
+                    json.boolean(std::get<bool>(value));
+            }
+        });
+    });
+}
+
+/// The verdict, the origin's hints and the caveat.
+std::vector<std::string> diagnosisLines(const Comparison& comparison) {
+    std::vector<std::string> lines{comparison.verdict()};
+    if (const std::optional<std::size_t> origin = originOf(comparison.rows))
+        std::ranges::transform(comparison.rows[*origin].hints, std::back_inserter(lines), &Hint::text);
+    lines.push_back(comparison.orderCaveat());
+    std::erase(lines, "");
+    return lines;
+}
+
+/// Where a pair first went wrong, as in "3 Inf in the target, the first at [0, 17, 301]".
+std::string divergenceText(const PairRow& row) {
+    std::string text = row.label() + ": " + row.explanation();
+    if (row.metrics && !row.metrics->nonFiniteCoordinates.empty())
+        return text + ", the first at " + toText(row.metrics->nonFiniteCoordinates.front());
+    if (!row.metrics || !row.metrics->finite)
+        return text;
+    const Differences& finite = *row.metrics->finite;
+    return text + "; the largest difference is at " + toText(finite.maxCoordinate) + ", baseline " +
+           exactText(finite.baselineAtMax, row.baseline->type()) + " and target " +
+           exactText(finite.targetAtMax, row.target->type());
+}
+
+} // namespace
+
+void writePairFields(JsonWriter& json, const PairRow& row) {
+    json.field("name", row.name);
+    json.field("target_name", row.targetName);
+    json.field("step", row.step);
+    json.field("rank", row.rank);
+    json.field("status", keyOf(row.status));
+    json.key("reasons").array(row.reasons, [&](Reason reason) { json.value(keyOf(reason)); });
+    json.key("shape").array(row.target ? std::optional(row.target->shape()) : std::nullopt);
+    json.key("baseline_shape").array(row.shapeOf(Side::Baseline));
+    json.key("target_shape").array(row.shapeOf(Side::Target));
+    json.field("baseline_dtype", row.baseline ? Cell(row.baseline->dtypeName()) : Cell());
+    json.field("target_dtype", row.target ? Cell(row.target->dtypeName()) : Cell());
+    json.field("shape_relation", row.shapeRelation());
+    json.field("message", row.problem ? Cell(row.problem->text()) : Cell());
+    json.key("replica_mismatches").array(row.replicaMismatches, [&](const ReplicaMismatch& replica) {
+        json.object([&] {
+            json.field("side", keyOf(replica.side));
+            json.field("rank", replica.rank);
+            json.field("max_abs_diff", replica.maxAbsDiff);
+        });
+    });
+    json.field("cause", row.cause ? Cell(keyOf(*row.cause)) : Cell());
+    writeHints(json, row.hints);
+    writeMetrics(json, row.metrics.get());
+}
+
+std::string comparisonJson(const Comparison& comparison) {
+    const Summary summary = comparison.summary();
+    std::vector<JsonWriter> rows(comparison.rows.size());
+    parallelFor(rows.size(),
+                [&](std::size_t i) { rows[i].object([&] { writePairFields(rows[i], comparison.rows[i]); }); });
+    JsonWriter json(1024 * (rows.size() + 1));
+    json.object([&] {
+        json.key("summary").object([&] {
+            json.field("passed", summary.passed);
+            json.field("failed", summary.failed);
+            json.field("unmatched", summary.unmatched);
+        });
+        json.key("first_divergence");
+        if (summary.firstDivergence)
+            json.object([&] {
+                json.field("name", comparison.rows[*summary.firstDivergence].name);
+                json.field("step", comparison.rows[*summary.firstDivergence].step);
+            });
+        else
+            json.value({});
+        const std::optional<std::size_t> origin = originOf(comparison.rows);
+        json.key("origin").objectIf(origin.has_value(), [&] {
+            const std::string caveat = comparison.orderCaveat();
+            json.field("name", comparison.rows[*origin].name);
+            json.field("step", comparison.rows[*origin].step);
+            json.field("text", comparison.verdict());
+            json.field("caveat", caveat.empty() ? Cell() : Cell(caveat));
+        });
+        json.key("pairs").array(rows, [&](const JsonWriter& row) { json.embed(row); });
+        json.warnings(comparison.allWarnings());
+    });
+    return json.finish();
+}
+
+std::string comparisonText(const Comparison& comparison, bool colour) {
+    const Summary summary = comparison.summary();
+    const std::string first =
+        summary.firstDivergence ? divergenceText(comparison.rows[*summary.firstDivergence]) : "none";
+    std::string text = alignedText(pairTable(comparison.rows), colour) + "\n" + summary.text() +
+                       "\nFirst divergence: " + printable(first) + "\n";
+    for (const std::string& line : diagnosisLines(comparison))
+        text += printable(line) + "\n";
+    return text;
+}
+
+Table summaryTable(const Comparison& comparison, std::size_t exportedRows) {
+    const Summary summary = comparison.summary();
+    const CompareOptions& options = comparison.options;
+    auto lines = std::make_shared<std::vector<std::pair<std::string, Cell>>>();
+    const auto add = [&](const char* item, Cell value) {
+        if (!value.isEmpty())
+            lines->emplace_back(item, std::move(value));
+    };
+    add("Baseline", comparison.baseline->path);
+    add("Target", comparison.target->path);
+    add("Passed", summary.passed);
+    add("Failed", Cell(summary.failed).toned(summary.failed > 0 ? Tone::Bad : Tone::Plain));
+    add("Unmatched", summary.unmatched);
+    add("Not computed", summary.notComputed > 0 ? Cell(summary.notComputed) : Cell());
+    if (summary.firstDivergence)
+        add("First divergence", divergenceText(comparison.rows[*summary.firstDivergence]));
+    for (const std::string& line : diagnosisLines(comparison))
+        add("Diagnosis", line);
+    if (exportedRows < comparison.rows.size())
+        add("Filtered", "only " + std::to_string(exportedRows) + " of " + std::to_string(comparison.rows.size()) +
+                            " rows are listed");
+    add("Threshold on rel_diff", options.criteria.threshold);
+    add("rtol", options.measuring.rtol);
+    add("atol", options.measuring.atol);
+    for (const Rule& rule : options.criteria.rules)
+        add("Rule", rule.text());
+    for (const Problem& warning : comparison.allWarnings())
+        add("Warning", warning.text());
+    return {.name = "Summary",
+            .columns = {{.key = "item", .cell = [lines](std::size_t row) { return Cell((*lines)[row].first); }},
+                        {.key = "value", .cell = [lines](std::size_t row) { return (*lines)[row].second; }}},
+            .rows = allRows(lines->size())};
+}
+
+} // namespace ts

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/compare/Comparison.h"
+#include "core/compare/MetricRows.h"
+#include "core/json/JsonWriter.h"
+#include "core/tables/Table.h"
+
+namespace ts {
+
+/// One line for each row. `rows` must outlive the table.
+Table pairTable(const std::vector<PairRow>& rows);
+
+/// What was compared, how, and with what result: the second sheet of the workbook. It owns its text.
+Table summaryTable(const Comparison& comparison, std::size_t exportedRows);
+
+/// The members of one of the JSON's "pairs".
+void writePairFields(JsonWriter& json, const PairRow& row);
+std::string comparisonJson(const Comparison& comparison);
+std::string comparisonText(const Comparison& comparison, bool colour);
+
+} // namespace ts

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/logs/Analysis.h"
+#include "core/tables/Table.h"
+
+namespace ts::logs {
+
+struct OutputOptions {
+    bool points = false;
+    std::optional<double> smoothing;
+    Tolerance tolerance;
+};
+
+/// A picture that has been written.
+struct Picture {
+    std::string name;
+    std::string file;
+};
+
+/// Something that happened in a series: one of its events, or its parting from the first run's.
+struct Occurrence {
+    std::size_t run = 0;
+    SeriesPtr series;
+    std::size_t point = 0;
+    double x = 0;
+    /// Nothing for a divergence.
+    std::optional<Event::Kind> kind;
+    std::string details;
+};
+
+std::string detailsOf(const Event& event);
+/// By x, with the divergences if there are exactly two runs.
+std::vector<Occurrence> occurrencesOf(const std::vector<Run>& runs, const Tolerance& tolerance);
+
+// Each table keeps alive what it shows.
+Table seriesTable(const std::vector<Run>& runs);
+Table pointTable(const std::vector<Run>& runs, std::optional<double> smoothing);
+Table occurrenceTable(const std::vector<Run>& runs, std::vector<Occurrence> occurrences);
+
+std::string logText(const Runs& runs, const OutputOptions& options, bool colour);
+void writeLogJson(const Runs& runs, const OutputOptions& options, const std::vector<Picture>& pictures,
+                  const std::function<void(std::string_view)>& write);
+/// A line for each point and event that `now` has and `before` lacks.
+std::string newsText(const std::vector<Run>& before, const std::vector<Run>& now);
+
+} // namespace ts::logs
