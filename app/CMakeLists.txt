@@ -1,5 +1,4 @@
-tensorscope_library(cli cli PUBLIC ts_accuracy ts_compare ts_logs ts_rotate ts_traces
-    PRIVATE ts_exchange ts_results ts_inspect ts_example ts_cpu ts_gpu CLI11::CLI11)
+tensorscope_library(cli cli PUBLIC ts_investigation PRIVATE ts_exchange ts_example ts_cpu ts_gpu CLI11::CLI11)
 target_compile_definitions(ts_cli PRIVATE TENSORSCOPE_VERSION="${PROJECT_VERSION}")
 file(READ cli/tensorscope_capture.py CAPTURE_SCRIPT)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/tensorscope_capture.py)
@@ -9,23 +8,28 @@ target_include_directories(ts_cli SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/gen
 add_executable(tensorscope TensorscopeMain.cpp)
 target_link_libraries(tensorscope PRIVATE ts_cli)
 
-# Each folder of gui/ may use only those above it.
+# tools/layers.py has the order of the folders.
 function(tensorscope_gui_library folder)
     tensorscope_library(gui_${folder} gui/${folder} ${ARGN})
     tensorscope_use_qt(ts_gui_${folder})
 endfunction()
-tensorscope_gui_library(plots PUBLIC ts_compute ts_text PRIVATE QCustomPlotQt6::QCustomPlotQt6)
-tensorscope_gui_library(shell PUBLIC ts_gui_plots ts_report ts_accuracy ts_logs ts_results ts_traces PRIVATE ts_example)
-tensorscope_gui_library(compare PUBLIC ts_gui_shell ts_compare ts_inspect PRIVATE ts_cpu ts_exchange)
-tensorscope_gui_library(rotate PUBLIC ts_gui_compare ts_rotate)
-tensorscope_gui_library(accuracy PUBLIC ts_gui_shell)
-tensorscope_gui_library(curves PUBLIC ts_gui_shell PRIVATE ts_cpu)
-tensorscope_gui_library(trace PUBLIC ts_gui_curves PRIVATE ts_cpu)
-tensorscope_gui_library(window PUBLIC ts_gui_shell PRIVATE ts_exchange ts_gui_rotate ts_gui_accuracy ts_gui_trace)
-target_compile_definitions(ts_gui_window PRIVATE TENSORSCOPE_VERSION="${PROJECT_VERSION}")
+tensorscope_gui_library(plots PUBLIC ts_compute ts_tables PRIVATE QCustomPlotQt6::QCustomPlotQt6)
+tensorscope_gui_library(tensorplots PUBLIC ts_gui_plots ts_accuracy ts_results ts_rotate)
+tensorscope_gui_library(curveplots PUBLIC ts_gui_plots ts_logs PRIVATE ts_cpu)
+tensorscope_gui_library(traceplots PUBLIC ts_gui_plots ts_traces PRIVATE ts_cpu)
+tensorscope_gui_library(report PUBLIC ts_gui_tensorplots ts_gui_curveplots ts_gui_traceplots ts_investigation)
+tensorscope_gui_library(shell PUBLIC ts_gui_plots ts_investigation PRIVATE ts_example)
+tensorscope_gui_library(tensorview PUBLIC ts_gui_shell ts_gui_tensorplots PRIVATE ts_exchange)
+tensorscope_gui_library(compare PUBLIC ts_gui_tensorview)
+tensorscope_gui_library(rotate PUBLIC ts_gui_tensorview)
+tensorscope_gui_library(accuracy PUBLIC ts_gui_shell ts_gui_tensorplots)
+tensorscope_gui_library(curves PUBLIC ts_gui_shell ts_gui_curveplots)
+tensorscope_gui_library(trace PUBLIC ts_gui_shell ts_gui_traceplots)
+tensorscope_gui_library(window PUBLIC ts_gui_report ts_gui_compare ts_gui_rotate ts_gui_accuracy ts_gui_curves
+    ts_gui_trace PRIVATE ts_exchange)
 
 add_executable(tensorscope-gui TensorscopeGuiMain.cpp)
-target_link_libraries(tensorscope-gui PRIVATE ts_cli ts_gui_window ts_gui_rotate ts_gui_accuracy ts_gui_trace)
+target_link_libraries(tensorscope-gui PRIVATE ts_cli ts_gui_window)
 tensorscope_use_qt(tensorscope-gui)
 
 if(TARGET Torch::Cpu)

@@ -1,17 +1,14 @@
 // `tensorscope-gui` takes the same command lines as `tensorscope`, and adds the window and the pictures.
 #include "app/cli/CommandLine.h"
-#include "app/gui/accuracy/Findings.h"
-#include "app/gui/compare/Figures.h"
-#include "app/gui/curves/FigureView.h"
-#include "app/gui/rotate/RotationView.h"
-#include "app/gui/shell/Pictures.h"
+#include "app/gui/report/CurvePictures.h"
+#include "app/gui/report/Illustrations.h"
+#include "app/gui/report/PairFigures.h"
+#include "app/gui/report/ReportFile.h"
+#include "app/gui/report/TensorPictures.h"
+#include "app/gui/report/TracePictures.h"
 #include "app/gui/shell/Theme.h"
-#include "app/gui/trace/TracePage.h"
 #include "app/gui/window/MainWindow.h"
-#include "app/gui/window/Reporting.h"
 #include "core/base/OutputFile.h"
-#include "core/base/Text.h"
-#include "core/json/JsonWriter.h"
 #include "core/text/Unicode.h"
 
 #include <QApplication>
@@ -30,12 +27,9 @@ public:
     explicit QtGraphics(char* programName) : m_arguments{programName, nullptr} {}
 
     int openWindow(const cli::WindowOptions& options, BackendPtr backend) override {
-        const std::string& output = options.report.empty() ? options.screenshot : options.report;
-        const bool offScreen = !output.empty();
+        const bool offScreen = !options.screenshot.empty();
         if (offScreen)
-            OutputFile::check(output, options.paths);
-        if (!options.report.empty())
-            gui::requireReportName(options.report);
+            OutputFile::check(options.screenshot, options.paths);
         start(offScreen);
         gui::applyTheme(options.theme.empty() ? QSettings().value("theme").toString()
                                               : QString::fromStdString(options.theme));
@@ -47,64 +41,64 @@ public:
         if (options.example)
             session.sources().openExample();
         session.sources().open(options.paths, {}, options.raw);
+        session.edit(options.applyFlags);
         window.showPage(QString::fromStdString(options.page));
         if (offScreen)
-            return options.report.empty() ? saveScreenshot(window, output) : saveReport(window, options);
+            return saveScreenshot(window, options.screenshot);
         window.workspace().offerRecovery();
         return QApplication::exec();
     }
 
+    void writeReport(Report report, const Investigation& investigation, const Results& results,
+                     const BackendPtr& backend, const std::string& path,
+                     const std::vector<std::string>& inputs) override {
+        startDrawing();
+        if (reportFormatOf(path) != ReportFormat::Markdown)
+            gui::Illustrations(investigation, results, backend).addTo(report);
+        gui::writeReport(report, path, inputs);
+    }
+
     void drawFigures(const Comparison& comparison, const std::string& folder, const Backend& backend,
                      const Control& control) override {
-        start(true);
-        gui::applyTheme("light");
+        startDrawing();
         gui::writeFigures(comparison, folder, backend, control);
     }
 
-    void drawRotation(const std::shared_ptr<const RotationStudy>& study, BackendPtr backend,
+    void drawRotation(const std::shared_ptr<const RotationStudy>& study, const BackendPtr& backend,
                       const std::string& path) override {
-        start(true);
-        gui::applyTheme("light");
-        gui::Session session(std::move(backend));
-        gui::RotationView view(session);
-        view.resize(1280, 860);
-        view.show();
-        view.showStudy(study, QObject::tr("along axis %1").arg(study->axis), &gui::Ink::baseline);
-        session.jobs().waitUntilIdle();
-        if (const std::vector<Problem> problems = session.problems().all(); !problems.empty())
-            throw Error(problems.front());
-        gui::savePng(view.grab().toImage(), path, {});
+        save(gui::rotationPicture(study, QObject::tr("along axis %1").arg(study->axis), Baseline, backend), path, {});
     }
 
     void drawMagnitudes(const AccuracyPtr& accuracy, const std::string& path) override {
-        start(true);
-        gui::applyTheme("light");
-        gui::RangePlot plot;
-        plot.resize(800, 1000);
-        gui::Findings(accuracy).drawIn(plot);
-        gui::savePng(plot.picture(), path, {});
+        save(gui::magnitudePicture(accuracy), path, {});
     }
 
-    void drawCurves(const logs::Figure& figure, const logs::Runs& runs, const logs::OutputOptions& options,
+    void drawCurves(const logs::Figure& figure, const logs::Runs& runs,
+                    const std::vector<logs::Occurrence>& occurrences, double smoothing,
                     const std::string& path) override {
-        if (!m_application) {
-            start(true);
-            gui::applyTheme("light");
-            m_occurrences = logs::occurrencesOf(runs.runs, options.tolerance);
-        }
-        const auto drawing = std::make_shared<const gui::Drawing>(
-            figure, m_occurrences, gui::Drawing::Settings{.smoothing = options.smoothing.value_or(0)});
-        gui::savePng(gui::pictureOf(drawing), path, runs.files);
+        const auto drawing =
+            std::make_shared<const gui::Drawing>(figure, occurrences, gui::Drawing::Settings{.smoothing = smoothing});
+        save(gui::figurePicture(drawing), path, runs.files);
     }
 
-    void drawTrace(const traces::Breakdown& report, const std::string& path,
+    void drawTrace(const traces::Breakdown& breakdown, const std::string& path,
                    const std::vector<std::string>& inputs) override {
-        start(true);
-        gui::applyTheme("light");
-        gui::savePng(gui::pictureOf(report), path, inputs);
+        save(gui::timelinePicture(breakdown), path, inputs);
     }
 
 private:
+    void startDrawing() {
+        if (m_application)
+            return;
+        start(true);
+        gui::applyTheme("light");
+    }
+
+    void save(const gui::Picture& picture, const std::string& path, const std::vector<std::string>& inputs) {
+        startDrawing();
+        gui::savePng(picture.image(), path, inputs);
+    }
+
     void start(bool offScreen) {
         if (offScreen) {
             // What is drawn off screen neither depends on the user's settings nor changes them.
@@ -134,42 +128,13 @@ private:
             std::_Exit(2);
     }
 
+    /// Returns the exit status.
     static int saveScreenshot(gui::MainWindow& window, const std::string& path) {
         window.waitUntilIdle();
         gui::savePng(window.grab().toImage(), path, window.session().sources().files());
-        return tellTrouble(window);
-    }
-
-    static int saveReport(gui::MainWindow& window, const cli::WindowOptions& options) {
-        window.waitUntilIdle();
-        std::shared_ptr<const Report> document;
-        gui::gatherReport(window,
-                          [&document](std::shared_ptr<const Report> gathered) { document = std::move(gathered); });
-        window.waitUntilIdle();
-        if (tellTrouble(window) != 0 || window.session().sources().all().empty())
-            throw Error({.file = options.report, .cause = "it was not written, as an input could not be read"});
-        gui::writeReport(*document, options.report, window.session().sources().files());
-        JsonWriter json;
-        json.object([&] {
-            json.field("file", options.report);
-            json.key("findings").array(document->findings, [&](const auto& line) {
-                json.array(std::array{line.first, line.second});
-            });
-            json.warnings(window.session().problems().all());
-        });
-        std::string text;
-        for (const auto& [item, finding] : document->findings)
-            text += item + ": " + printable(finding) + "\n";
-        std::fputs((options.json ? json.finish() : text).c_str(), stdout);
-        return 0;
-    }
-
-    /// Returns the exit status.
-    static int tellTrouble(gui::MainWindow& window) {
         for (const Problem& problem : window.session().problems().all())
             std::fprintf(stderr, "tensorscope: warning: %s\n", printable(problem.text()).c_str());
-        const auto& sources = window.session().sources().all();
-        return std::ranges::any_of(sources, [](const auto& source) { return source->failure() != nullptr; }) ? 2 : 0;
+        return std::ranges::any_of(window.session().sources().all(), &OpenSource::failure) ? 2 : 0;
     }
 
     // Qt gets no arguments: it would take a file named -style or -plugin for its own option.
@@ -177,7 +142,6 @@ private:
     std::array<char*, 2> m_arguments;
     std::optional<QTemporaryDir> m_scratch;
     std::optional<QApplication> m_application;
-    std::vector<logs::Occurrence> m_occurrences;
 };
 
 } // namespace

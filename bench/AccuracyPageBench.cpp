@@ -1,5 +1,5 @@
 // The Accuracy page on two logs of a million records each. It needs 320 MB in TMPDIR.
-#include "app/gui/accuracy/RangePlot.h"
+#include "app/gui/tensorplots/RangePlot.h"
 #include "bench/Benchmarks.h"
 #include "core/base/SplitMix.h"
 #include "tests/support/PrecisionLog.h"

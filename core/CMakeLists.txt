@@ -1,8 +1,9 @@
-# Each folder may use only those above it.
+# tools/layers.py has the order of the folders.
 tensorscope_library(base base PUBLIC Threads::Threads)
 tensorscope_library(text text PUBLIC ts_base PRIVATE ICU::uc PkgConfig::Re2)
 tensorscope_library(tables tables PUBLIC ts_text fmt::fmt PRIVATE PkgConfig::XlsxWriter)
 tensorscope_library(json json PUBLIC ts_tables)
+tensorscope_library(options options PUBLIC ts_json)
 tensorscope_library(report report PUBLIC ts_tables)
 tensorscope_library(tensor tensor PUBLIC ts_base)
 tensorscope_library(compute compute PUBLIC ts_tensor)
@@ -13,14 +14,17 @@ tensorscope_library(dumps dumps PUBLIC ts_tensor ts_text PRIVATE ts_cpu fmt::fmt
 tensorscope_library(inspect inspect PUBLIC ts_compute ts_dumps ts_json PRIVATE ts_cpu)
 tensorscope_library(align align PUBLIC ts_dumps)
 tensorscope_library(diagnosis diagnosis PUBLIC ts_cpu ts_json)
-tensorscope_library(compare compare PUBLIC ts_align ts_diagnosis PRIVATE ts_cpu PkgConfig::Re2)
-tensorscope_library(rotate rotate PUBLIC ts_compute ts_dumps ts_json PRIVATE ts_cpu)
-tensorscope_library(accuracy accuracy PUBLIC ts_compute ts_dumps ts_json PRIVATE ts_cpu ts_inspect)
-tensorscope_library(logs logs PUBLIC ts_compute ts_json PRIVATE ts_dumps ts_cpu simdjson::simdjson PkgConfig::Isal PkgConfig::Re2)
-tensorscope_library(traces traces PUBLIC ts_json PRIVATE ts_cpu ts_dumps PkgConfig::Isal)
+tensorscope_library(compare compare PUBLIC ts_options ts_align ts_diagnosis PRIVATE ts_cpu PkgConfig::Re2)
+tensorscope_library(rotate rotate PUBLIC ts_options ts_compute ts_dumps ts_json PRIVATE ts_cpu)
+tensorscope_library(accuracy accuracy PUBLIC ts_options ts_compute ts_dumps ts_json PRIVATE ts_cpu ts_inspect)
+tensorscope_library(logs logs PUBLIC ts_options ts_compute ts_json PRIVATE ts_dumps ts_cpu simdjson::simdjson PkgConfig::Isal PkgConfig::Re2)
+tensorscope_library(traces traces PUBLIC ts_options ts_json PRIVATE ts_cpu ts_dumps PkgConfig::Isal)
 tensorscope_library(exchange exchange PUBLIC ts_dumps PRIVATE ts_compute ts_json HDF5::HDF5)
 tensorscope_library(results results PUBLIC ts_compare PRIVATE ts_exchange)
 tensorscope_library(example example PUBLIC ts_dumps)
+tensorscope_library(sources sources PUBLIC ts_accuracy ts_logs ts_results ts_traces)
+tensorscope_library(investigation investigation PUBLIC ts_sources ts_inspect ts_report ts_rotate)
+target_compile_definitions(ts_investigation PRIVATE TENSORSCOPE_VERSION="${PROJECT_VERSION}")
 
 # The example's files go into the programs as one archive.
 set(example ${TENSORSCOPE_ROOT}/resources/example)

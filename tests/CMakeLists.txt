@@ -2,7 +2,7 @@ tensorscope_library(test_support support PUBLIC ts_dumps ts_cpu Qt6::Test)
 target_compile_definitions(ts_test_support PUBLIC TENSORSCOPE_PROGRAM="$<TARGET_FILE:tensorscope>"
     TENSORSCOPE_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 add_dependencies(ts_test_support tensorscope tensorscope-gui)
-tensorscope_library(test_window gui/support PUBLIC ts_test_support ts_gui_window ts_gui_compare ts_gui_trace)
+tensorscope_library(test_window gui/support PUBLIC ts_test_support ts_gui_window)
 
 include(threads/Threads.cmake)
 
@@ -48,8 +48,7 @@ tensorscope_library(test_fuzz fuzz/targets PUBLIC ts_test_window PRIVATE ts_exch
 foreach(name IN ITEMS support window fuzz)
     tensorscope_use_qt(ts_test_${name})
 endforeach()
-tensorscope_tests(core tensorscope-tests ts_accuracy ts_compare ts_logs ts_results ts_rotate ts_traces rapidcheck
-    HDF5::HDF5)
+tensorscope_tests(core tensorscope-tests ts_investigation rapidcheck HDF5::HDF5)
 tensorscope_tests(cli tensorscope-tests)
 tensorscope_tests(gui tensorscope-tests ts_test_window)
 tensorscope_tests(gpu tensorscope-tests ts_gpu_emulated)

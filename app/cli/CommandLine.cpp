@@ -5,9 +5,11 @@
 #include "app/cli/Terminal.h"
 #include "core/base/PartFiles.h"
 #include "core/base/Text.h"
+#include "core/investigation/Workspace.h"
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <unistd.h>
@@ -27,33 +29,57 @@ constexpr int troubleStatus = 2;
                  .remedy = "the window and the pictures need this program beside tensorscope"});
 }
 
+int printCaptureScript(const Invocation&) {
+    print(captureScript);
+    return 0;
+}
+
+struct Command {
+    const char* name;
+    const char* help;
+    void (Describer::*describe)(CLI::App&) const;
+    int (*run)(const Invocation&);
+};
+
+constexpr std::array<Command, 12> commands{{
+    {"inspect", "List a dump's tensors with their statistics", &Describer::inspect, runInspect},
+    {"compare", "Pair and diff two dumps", &Describer::compare, runCompare},
+    {"rotate", "Hadamard-rotate a tensor, and measure its outliers and quantisation error", &Describer::rotate,
+     runRotate},
+    {"accuracy", "Line up an fp32 and an fp16 run, and flag what overflowed or drifted", &Describer::accuracy,
+     runAccuracy},
+    {"log", "Read training logs, and find where runs part, spike or turn NaN", &Describer::log, runLog},
+    {"trace", "Total a profiler trace by layer, operator and kernel, or diff two", &Describer::trace, runTrace},
+    {"report", "Write the findings of all pages as xlsx, HTML, PDF or Markdown", &Describer::report, runReport},
+    {"merge", "Join the parts of a comparison that ran in shards", &Describer::merge, runMerge},
+    {"export", "Save a tensor, slice, difference or rotation for Python", &Describer::exporting, runExport},
+    {"capture-script", "Print the Python file that dumps a PyTorch model's tensors", nullptr, printCaptureScript},
+    {"devices", "Say where the arithmetic can run", &Describer::devices, runDevices},
+    {"example", "Save the two run folders of the built-in example", &Describer::example, runExample},
+}};
+
+void requireExisting(const Words& paths) {
+    for (const std::string& path : paths)
+        if (::access(path.c_str(), F_OK) != 0)
+            throw Error({.file = path,
+                         .cause = "cannot open: " + systemCause(errno),
+                         .remedy = path.find_first_of("./") == std::string::npos
+                                       ? "it is no command either, see 'tensorscope --help'"
+                                       : ""});
+}
+
 class Parser {
 public:
     Parser() {
         m_app.require_subcommand(0, 1);
         m_app.set_version_flag("--version", "tensorscope " TENSORSCOPE_VERSION);
         m_app.footer("Exit status: 0 fine, 1 compare found a difference, 2 trouble.");
+        for (const Command& command : commands) {
+            CLI::App* added = m_app.add_subcommand(command.name, command.help);
+            if (command.describe)
+                (m_describer.*command.describe)(*added);
+        }
         describeWindow();
-        describe(*m_inspect, m_inspectArguments, m_common);
-        describe(*m_compare, m_compareArguments, m_common);
-        describe(*m_rotate, m_rotateArguments, m_common);
-        describe(*m_accuracy, m_accuracyArguments, m_common);
-        m_devices->add_flag("--json", m_common.json, "Print one JSON object");
-        describe(*m_log, m_logArguments, m_common);
-        describe(*m_trace, m_traceArguments, m_common);
-        describe(*m_merge, m_mergeArguments, m_common);
-        describe(*m_export, m_exportArguments, m_common);
-        m_report->add_option("PATH", m_reportPaths, "A workspace, or dumps, logs, traces and run folders")
-            ->required()
-            ->type_name("");
-        m_report->add_option("-o", m_window.report, "A file that ends in .xlsx, .html, .pdf or .md")
-            ->required()
-            ->type_name("FILE");
-        m_report->add_flag("--json", m_window.json, "Print one JSON object");
-        describeInput(*m_report, m_common);
-        describeThreads(*m_devices, m_common);
-        m_example->add_option("FOLDER", m_exampleFolder, "Where to put them")->required()->type_name("");
-        m_example->add_flag("--json", m_common.json, "Print one JSON object");
     }
 
     int run(int argc, char** argv, Graphics* graphics) {
@@ -62,49 +88,51 @@ public:
         } catch (const CLI::Success& request) {
             return m_app.exit(request);
         } catch (const CLI::ParseError& error) {
-            const auto chosen = m_app.get_subcommands();
-            throw Error(
-                {.cause = error.what(),
-                 .remedy = "see 'tensorscope " + (chosen.empty() ? "" : chosen[0]->get_name() + " ") + "--help'"});
+            throw Error({.cause = error.what(),
+                         .remedy = "see 'tensorscope " + (chosen().empty() ? "" : chosen() + " ") + "--help'"});
         }
-        const bool opensWindow = m_app.get_subcommands().empty() || m_report->parsed();
-        if (!m_app.get_subcommands().empty() && !m_window.paths.empty())
-            throw Error({.cause = "the argument '" + m_window.paths.front() + "' is not expected",
-                         .remedy = "see 'tensorscope --help'"});
-        if (m_report->parsed())
-            m_window.paths = m_reportPaths;
-        if (opensWindow)
-            finishWindowOptions();
-        if (!graphics && (opensWindow || m_common.wantsPictures()))
+        if (!graphics && (chosen().empty() || chosen() == "report" || m_invocation.common.wantsPictures()))
             handOver(argv);
-        if (m_inspect->parsed())
-            return runInspect(m_inspectArguments, m_common);
-        if (m_compare->parsed())
-            return runCompare(m_compareArguments, m_common, graphics);
-        if (m_accuracy->parsed())
-            return runAccuracy(m_accuracyArguments, m_common, graphics);
-        if (m_rotate->parsed())
-            return runRotate(m_rotateArguments, m_common, graphics);
-        if (m_log->parsed())
-            return runLog(m_logArguments, m_common, graphics);
-        if (m_trace->parsed())
-            return runTrace(m_traceArguments, m_common, graphics);
-        if (m_merge->parsed())
-            return runMerge(m_mergeArguments, m_common, graphics);
-        if (m_export->parsed())
-            return runExport(m_exportArguments, m_common);
-        if (m_devices->parsed())
-            return runDevices(m_common);
-        if (m_captureScript->parsed()) {
-            print(captureScript);
-            return 0;
-        }
-        if (m_example->parsed())
-            return runExample(m_exampleFolder, m_common);
-        return graphics->openWindow(m_window, chooseBackend(m_common));
+        if (chosen().empty())
+            return openWindow(*graphics);
+        if (const std::string stray = m_window.paths.empty() ? m_settings.firstGivenTo(m_app) : m_window.paths.front();
+            !stray.empty())
+            throw Error(
+                {.cause = "the argument '" + stray + "' is not expected", .remedy = "see 'tensorscope --help'"});
+        m_invocation.graphics = graphics;
+        buildInvestigation();
+        return std::ranges::find(commands, chosen(), &Command::name)->run(m_invocation);
     }
 
 private:
+    /// The command's name; empty for the window.
+    std::string chosen() const {
+        return m_app.get_subcommands().empty() ? "" : m_app.get_subcommands().front()->get_name();
+    }
+
+    void buildInvestigation() {
+        Investigation& investigation = m_invocation.investigation;
+        const bool isReport = chosen() == "report";
+        Words paths = m_invocation.arguments.paths;
+        for (const auto& path : {m_invocation.arguments.first, m_invocation.arguments.second})
+            if (path)
+                paths.push_back(*path);
+        const RawOptions raw = parseRawOptions(m_invocation.common.dtype, m_invocation.common.shape);
+        if (isReport)
+            requireExisting(paths);
+        if (const auto workspace = std::ranges::find_if(paths, isWorkspace); isReport && workspace != paths.end()) {
+            investigation = readWorkspace(*workspace, m_invocation.warnings);
+            m_invocation.workspace = {absolutePath(*workspace), investigation.requests};
+            if (paths.size() > 1)
+                m_invocation.warnings.push_back(
+                    {.file = *workspace, .cause = "a workspace has its own sources, so the other paths are left out"});
+        } else {
+            for (const std::string& path : paths)
+                investigation.sources.push_back({isReport ? absolutePath(path) : path, raw});
+        }
+        m_settings.applyTo(investigation.requests);
+    }
+
     void describeWindow() {
         m_app
             .add_option("PATH", m_window.paths,
@@ -120,11 +148,13 @@ private:
         m_app.add_option("--theme", m_window.theme, "The theme")
             ->check(CLI::IsMember({"light", "dark"}))
             ->type_name("");
-        describeInput(m_app, m_common);
+        m_describer.input(m_app);
+        m_settings.describeAll(m_app);
     }
 
-    void finishWindowOptions() {
-        m_window.raw = parseRawOptions(m_common.dtype, m_common.shape);
+    int openWindow(Graphics& graphics) {
+        const CommonArguments& common = m_invocation.common;
+        m_window.raw = parseRawOptions(common.dtype, common.shape);
         if (!m_size.empty()) {
             const std::vector<std::string_view> sides = split(m_size, "x");
             m_window.width = parseNumber<int>(sides.front()).value_or(0);
@@ -135,46 +165,19 @@ private:
                              .cause = "'" + m_size + "' is not a size",
                              .remedy = "write it like 1366x768, each side from 100 to 8192"});
         }
-        for (const std::string& path : m_window.paths)
-            if (::access(path.c_str(), F_OK) != 0)
-                throw Error({.file = path,
-                             .cause = "cannot open: " + systemCause(errno),
-                             .remedy = path.find_first_of("./") == std::string::npos
-                                           ? "it is no command either, see 'tensorscope --help'"
-                                           : ""});
+        requireExisting(m_window.paths);
+        m_window.applyFlags = [this](Requests& requests) { m_settings.applyTo(requests); };
+        m_window.applyFlags(
+            m_invocation.investigation.requests); // so that a bad one is refused before the window opens
+        return graphics.openWindow(m_window, chooseBackend(common));
     }
 
     CLI::App m_app{"Finds where two runs of a model differ. Without a command it opens the window.", "tensorscope"};
-    CLI::App* m_inspect = m_app.add_subcommand("inspect", "List a dump's tensors with their statistics");
-    CLI::App* m_compare = m_app.add_subcommand("compare", "Pair and diff two dumps");
-    CLI::App* m_rotate =
-        m_app.add_subcommand("rotate", "Hadamard-rotate a tensor, and measure its outliers and quantisation error");
-    CLI::App* m_accuracy =
-        m_app.add_subcommand("accuracy", "Line up an fp32 and an fp16 run, and flag what overflowed or drifted");
-    CLI::App* m_log = m_app.add_subcommand("log", "Read training logs, and find where runs part, spike or turn NaN");
-    CLI::App* m_trace =
-        m_app.add_subcommand("trace", "Total a profiler trace by layer, operator and kernel, or diff two");
-    CLI::App* m_report =
-        m_app.add_subcommand("report", "Write the findings of all pages as xlsx, HTML, PDF or Markdown");
-    CLI::App* m_merge = m_app.add_subcommand("merge", "Join the parts of a comparison that ran in shards");
-    CLI::App* m_export = m_app.add_subcommand("export", "Save a tensor, slice, difference or rotation for Python");
-    CLI::App* m_captureScript =
-        m_app.add_subcommand("capture-script", "Print the Python file that dumps a PyTorch model's tensors");
-    CLI::App* m_devices = m_app.add_subcommand("devices", "Say where the arithmetic can run");
-    CLI::App* m_example = m_app.add_subcommand("example", "Save the two run folders of the built-in example");
-    CommonArguments m_common;
+    Settings m_settings;
+    Invocation m_invocation;
+    Describer m_describer{m_invocation.arguments, m_invocation.common, m_settings};
     WindowOptions m_window;
     std::string m_size;
-    InspectArguments m_inspectArguments;
-    CompareArguments m_compareArguments;
-    RotateArguments m_rotateArguments;
-    AccuracyArguments m_accuracyArguments;
-    LogArguments m_logArguments;
-    TraceArguments m_traceArguments;
-    MergeArguments m_mergeArguments;
-    ExportArguments m_exportArguments;
-    std::vector<std::string> m_reportPaths;
-    std::string m_exampleFolder;
 };
 
 } // namespace

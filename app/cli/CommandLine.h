@@ -1,11 +1,7 @@
 #pragma once
 
-#include "core/accuracy/Accuracy.h"
-#include "core/compare/Comparison.h"
-#include "core/logs/Figures.h"
-#include "core/logs/Output.h"
-#include "core/rotate/RotationStudy.h"
-#include "core/traces/Breakdown.h"
+#include "core/investigation/Results.h"
+#include "core/report/Report.h"
 
 namespace ts::cli {
 
@@ -15,9 +11,8 @@ struct WindowOptions {
     bool example = false;
     /// If set, the window opens off screen, finishes its work, is saved there and closes.
     std::string screenshot;
-    /// Likewise, but a report is written there.
-    std::string report;
-    bool json = false;
+    /// Lays the flags of the analyses over the usual requests, or over those of a workspace.
+    std::function<void(Requests&)> applyFlags;
     std::string page;
     /// 0 for the remembered size.
     int width = 0;
@@ -32,13 +27,18 @@ public:
     virtual ~Graphics() = default;
     /// Returns the exit status.
     virtual int openWindow(const WindowOptions& options, BackendPtr backend) = 0;
+    /// Adds the pictures to a report, and writes it.
+    virtual void writeReport(Report report, const Investigation& investigation, const Results& results,
+                             const BackendPtr& backend, const std::string& path,
+                             const std::vector<std::string>& inputs) = 0;
     virtual void drawFigures(const Comparison& comparison, const std::string& folder, const Backend& backend,
                              const Control& control) = 0;
-    virtual void drawRotation(const std::shared_ptr<const RotationStudy>& study, BackendPtr backend,
+    virtual void drawRotation(const std::shared_ptr<const RotationStudy>& study, const BackendPtr& backend,
                               const std::string& path) = 0;
-    virtual void drawCurves(const logs::Figure& figure, const logs::Runs& runs, const logs::OutputOptions& options,
+    virtual void drawCurves(const logs::Figure& figure, const logs::Runs& runs,
+                            const std::vector<logs::Occurrence>& occurrences, double smoothing,
                             const std::string& path) = 0;
-    virtual void drawTrace(const traces::Breakdown& report, const std::string& path,
+    virtual void drawTrace(const traces::Breakdown& breakdown, const std::string& path,
                            const std::vector<std::string>& inputs) = 0;
     virtual void drawMagnitudes(const AccuracyPtr& accuracy, const std::string& path) = 0;
 };

@@ -12,9 +12,11 @@
 
 namespace ts::cli {
 
-int runInspect(const InspectArguments& arguments, const CommonArguments& common) {
+int runInspect(const Invocation& invocation) {
+    const CommonArguments& common = invocation.common;
+    const Arguments& arguments = invocation.arguments;
     const BackendPtr backend = chooseBackend(common);
-    const DumpPtr dump = openInput(arguments.path, common);
+    const DumpPtr dump = openDumps(invocation.investigation.sources).front().dump;
     const Exports exports(common, dump->files);
     Inspection inspection = planInspection(dump, {arguments.tensor, arguments.values});
     measureAll(inspection, *backend, ProgressLine("Reading").control());
@@ -25,7 +27,8 @@ int runInspect(const InspectArguments& arguments, const CommonArguments& common)
     return 0;
 }
 
-int runDevices(const CommonArguments& common) {
+int runDevices(const Invocation& invocation) {
+    const CommonArguments& common = invocation.common;
     setThreadCount(common.threads);
     std::vector<gpu::GpuInfo> gpus;
     std::optional<std::string> reason;
@@ -71,8 +74,9 @@ int runDevices(const CommonArguments& common) {
     return 0;
 }
 
-int runExample(const std::string& folder, const CommonArguments& common) {
-    const ExamplePaths paths = writeExample(folder);
+int runExample(const Invocation& invocation) {
+    const CommonArguments& common = invocation.common;
+    const ExamplePaths paths = writeExample(*invocation.arguments.first);
     JsonWriter json;
     json.object([&] {
         json.field("baseline", paths.baseline);

@@ -2,88 +2,54 @@
 
 #include "app/cli/CommandLine.h"
 #include "app/cli/Common.h"
-#include "core/compare/CompareRequest.h"
-#include "core/logs/Options.h"
+#include "core/investigation/ReportContent.h"
 
 namespace ts::cli {
 
-struct InspectArguments {
-    std::string path;
+/// What a command takes besides its sources, its analysis's options and the common ones: mostly where it writes.
+struct Arguments {
+    /// As they were typed. A command that has two separate ones has them in `first` and `second`.
+    Words paths;
+    std::optional<std::string> first;
+    std::optional<std::string> second;
+    /// The file of -o or --out.
+    std::string out;
+    /// Of `inspect` and `export`.
     std::optional<std::string> tensor;
     std::optional<Index> values;
-};
-
-struct SaveArguments {
-    std::string path;
-    std::uint32_t budgetMib = 64;
-};
-
-struct CompareArguments : CompareRequest {
-    SaveArguments saving;
-    std::string shard;
-};
-
-struct MergeArguments {
-    std::string folder;
-    SaveArguments saving;
-};
-
-struct ExportArguments {
-    std::vector<std::string> paths;
-    std::string out;
-    std::optional<std::string> tensor;
-    std::string map;
     std::optional<std::string> slice;
     bool rotates = false;
-    RotationOptions rotation;
+    /// Of `compare` and `merge`.
+    std::string save;
+    std::uint32_t budgetMib = 64;
+    std::string shard;
+    /// Of `log`.
+    bool follows = false;
 };
 
-struct RotateArguments {
-    std::string path;
-    std::optional<std::string> tensor;
-    bool all = false;
-    RotationOptions options;
-    std::string out;
-    std::optional<Index> values;
-};
-
-struct AccuracyArguments {
-    std::string fp32;
-    std::optional<std::string> fp16;
-    double lossScale = 1;
-    std::optional<DType> format;
-    bool abnormalOnly = false;
-};
-
-struct LogArguments {
-    std::vector<std::string> paths;
-    std::vector<std::string> labels;
-    std::vector<std::string> series;
-    std::vector<std::string> patterns;
-    logs::ReadOptions reading;
-    logs::OutputOptions report;
-    logs::FigureOptions figures;
-};
-
-struct TraceArguments {
-    std::vector<std::string> paths;
-    std::optional<traces::TableKind> table;
-    traces::Limits limits;
-    std::optional<std::int64_t> rank;
-    std::optional<std::int64_t> step;
-    std::optional<std::string> phase;
+/// A command line that has been parsed.
+struct Invocation {
+    Investigation investigation;
+    /// Set if the investigation started from one, which may have given warnings.
+    std::optional<SavedWorkspace> workspace;
+    std::vector<Problem> warnings;
+    Arguments arguments;
+    CommonArguments common;
+    /// Null unless pictures are wanted.
+    Graphics* graphics = nullptr;
 };
 
 // Each returns the exit status, or throws an Error.
-int runInspect(const InspectArguments& arguments, const CommonArguments& common);
-int runCompare(const CompareArguments& arguments, const CommonArguments& common, Graphics* graphics);
-int runMerge(const MergeArguments& arguments, const CommonArguments& common, Graphics* graphics);
-int runExport(const ExportArguments& arguments, const CommonArguments& common);
-int runRotate(const RotateArguments& arguments, const CommonArguments& common, Graphics* graphics);
-int runAccuracy(const AccuracyArguments& arguments, const CommonArguments& common, Graphics* graphics);
-int runLog(const LogArguments& arguments, const CommonArguments& common, Graphics* graphics);
-int runTrace(const TraceArguments& arguments, const CommonArguments& common, Graphics* graphics);
-int runDevices(const CommonArguments& common);
-int runExample(const std::string& folder, const CommonArguments& common);
+int runInspect(const Invocation& invocation);
+int runCompare(const Invocation& invocation);
+int runMerge(const Invocation& invocation);
+int runExport(const Invocation& invocation);
+int runRotate(const Invocation& invocation);
+int runAccuracy(const Invocation& invocation);
+int runLog(const Invocation& invocation);
+int runTrace(const Invocation& invocation);
+int runReport(const Invocation& invocation);
+int runDevices(const Invocation& invocation);
+int runExample(const Invocation& invocation);
 
 } // namespace ts::cli

@@ -7,6 +7,8 @@
 #include "core/tables/Workbook.h"
 #include "gpu/AutoBackend.h"
 
+#include <algorithm>
+
 namespace ts::cli {
 
 BackendPtr chooseBackend(const CommonArguments& common) {
@@ -25,9 +27,14 @@ BackendPtr chooseBackend(const CommonArguments& common) {
     }
 }
 
-DumpPtr openInput(const std::string& path, const CommonArguments& common) {
-    const ProgressLine progress("Opening");
-    return openDump(path, parseRawOptions(common.dtype, common.shape), progress.control());
+std::vector<OpenSource> openDumps(const std::vector<Source>& sources) {
+    return openTensors(sources, ProgressLine("Opening").control());
+}
+
+std::vector<std::string> pathsOf(const std::vector<Source>& sources) {
+    std::vector<std::string> paths(sources.size());
+    std::ranges::transform(sources, paths.begin(), &Source::path);
+    return paths;
 }
 
 Exports::Exports(const CommonArguments& common, std::vector<std::string> inputs)

@@ -2,7 +2,7 @@
 
 #include "core/base/OutputFile.h"
 #include "core/compute/Backend.h"
-#include "core/dumps/Dump.h"
+#include "core/sources/Opening.h"
 #include "core/tables/Table.h"
 
 namespace ts::cli {
@@ -26,9 +26,11 @@ struct CommonArguments {
 /// Applies --threads and --device. Throws an Error if the device cannot be had.
 BackendPtr chooseBackend(const CommonArguments& common);
 
-DumpPtr openInput(const std::string& path, const CommonArguments& common);
+/// With a line of progress.
+std::vector<OpenSource> openDumps(const std::vector<Source>& sources);
+std::vector<std::string> pathsOf(const std::vector<Source>& sources);
 
-inline std::vector<Problem> joined(std::vector<Problem> first, const std::vector<Problem>& second) {
+template <class T> std::vector<T> joined(std::vector<T> first, const std::vector<T>& second) {
     first.insert(first.end(), second.begin(), second.end());
     return first;
 }

@@ -2,6 +2,7 @@
 #include "app/cli/Terminal.h"
 #include "core/base/Text.h"
 #include "core/compare/ComparisonOutput.h"
+#include "core/investigation/TensorWork.h"
 #include "core/results/Shards.h"
 #include "core/text/Unicode.h"
 
@@ -28,10 +29,10 @@ void printTrouble(const Comparison& comparison) {
 class Outputs {
 public:
     /// Refuses a bad path before the work.
-    Outputs(const SaveArguments& saving, const CommonArguments& common, const std::vector<std::string>& inputs)
+    Outputs(const Arguments& saving, const CommonArguments& common, const std::vector<std::string>& inputs)
         : m_saving(saving), m_common(common), m_exports(common, inputs), m_inputs(inputs) {
-        if (!saving.path.empty())
-            OutputFile::check(saving.path, inputs);
+        if (!saving.save.empty())
+            OutputFile::check(saving.save, inputs);
         if (!common.png.empty())
             createFolder(common.png);
     }
@@ -39,9 +40,9 @@ public:
     int write(SavedResult& result, const Backend& backend, Graphics* graphics) const {
         const Comparison& comparison = result.comparison;
         printTrouble(comparison);
-        if (!m_saving.path.empty()) {
+        if (!m_saving.save.empty()) {
             results::addHeatmaps(result, std::uint64_t{m_saving.budgetMib} << 20U, ProgressLine("Pooling").control());
-            OutputFile file(m_saving.path, m_inputs);
+            OutputFile file(m_saving.save, m_inputs);
             results::writeResult(file, result);
         }
         if (m_exports.wanted())
@@ -53,19 +54,18 @@ public:
     }
 
 private:
-    const SaveArguments& m_saving;
+    const Arguments& m_saving;
     const CommonArguments& m_common;
     Exports m_exports;
     std::vector<std::string> m_inputs;
 };
 
-int runShard(const CompareRequest& request, const CompareArguments& arguments, const CommonArguments& common,
-             const Backend& backend) {
-    const results::Shard shard = results::parseShard(arguments.shard);
-    SavedResult part = results::planResult(request, {}, ProgressLine("Opening").control());
+int runShard(SavedResult part, results::Shard shard, const Invocation& invocation, const Backend& backend) {
+    const CommonArguments& common = invocation.common;
+    const Arguments& arguments = invocation.arguments;
     results::keepShare(part, shard);
-    createFolder(arguments.saving.path);
-    const std::string path = results::partPath(arguments.saving.path, shard);
+    createFolder(arguments.save);
+    const std::string path = results::partPath(arguments.save, shard);
     const bool isSkipped = results::isFinished(path, part);
     if (Comparison& comparison = part.comparison; !isSkipped) {
         OutputFile::check(path, comparison.inputs());
@@ -91,35 +91,39 @@ int runShard(const CompareRequest& request, const CompareArguments& arguments, c
 
 } // namespace
 
-int runCompare(const CompareArguments& arguments, const CommonArguments& common, Graphics* graphics) {
+int runCompare(const Invocation& invocation) {
+    const CommonArguments& common = invocation.common;
+    const Arguments& arguments = invocation.arguments;
     const BackendPtr backend = chooseBackend(common);
-    CompareRequest request = static_cast<const CompareRequest&>(arguments);
-    request.dtype = common.dtype;
-    request.shape = common.shape;
-    request.mapText = request.map.empty() ? "" : NameMap::fromFile(request.map).text();
-    if (!arguments.shard.empty())
-        return runShard(request, arguments, common, *backend);
-    const bool saves = !arguments.saving.path.empty();
+    const std::optional<results::Shard> shard =
+        arguments.shard.empty() ? std::nullopt : std::optional(results::parseShard(arguments.shard));
+    const std::vector<OpenSource> dumps = openDumps(invocation.investigation.sources);
+    Comparison planned = planComparison(dumps.front(), dumps.back(), invocation.investigation.requests.compare);
+    const bool saves = !arguments.save.empty() || shard;
     // Left to the end of the process: freeing the index of ten thousand files takes a twentieth of the run.
     static SavedResult* result = nullptr;
-    result = new SavedResult(saves ? results::planResult(request, {}, ProgressLine("Opening").control())
-                                   : SavedResult{.comparison = request.plan({}, ProgressLine("Opening").control())});
+    result = new SavedResult(saves ? results::startResult(std::move(planned), common.dtype, common.shape)
+                                   : SavedResult{.comparison = std::move(planned)});
+    if (shard)
+        return runShard(std::move(*result), *shard, invocation, *backend);
     Comparison& comparison = result->comparison;
-    const Outputs outputs(arguments.saving, common, comparison.inputs());
+    const Outputs outputs(arguments, common, comparison.inputs());
     measureAll(comparison, *backend, ProgressLine("Comparing").control());
     if (saves)
         results::addHistograms(*result, *backend, ProgressLine("Counting").control());
     comparison.warnings = joined(comparison.warnings, backend->warnings());
-    return outputs.write(*result, *backend, graphics);
+    return outputs.write(*result, *backend, invocation.graphics);
 }
 
-int runMerge(const MergeArguments& arguments, const CommonArguments& common, Graphics* graphics) {
+int runMerge(const Invocation& invocation) {
+    const CommonArguments& common = invocation.common;
+    const Arguments& arguments = invocation.arguments;
     const BackendPtr backend = chooseBackend(common);
     std::vector<std::string> inputs;
-    SavedResult result = results::mergeParts(arguments.folder, inputs, ProgressLine("Merging").control());
-    for (const std::string& dump : {result.request.baseline, result.request.target})
-        inputs.push_back(std::filesystem::path(result.folder) / dump);
-    return Outputs(arguments.saving, common, inputs).write(result, *backend, graphics);
+    SavedResult result = results::mergeParts(*arguments.first, inputs, ProgressLine("Merging").control());
+    for (const std::string_view side : {"baseline", "target"})
+        inputs.push_back(std::filesystem::path(result.folder) / result.request[side].spelling());
+    return Outputs(arguments, common, inputs).write(result, *backend, invocation.graphics);
 }
 
 } // namespace ts::cli

@@ -1,37 +1,29 @@
 #include "app/cli/Commands.h"
 #include "app/cli/Terminal.h"
 #include "core/exchange/TensorFiles.h"
+#include "core/investigation/TensorWork.h"
 #include "core/json/JsonWriter.h"
 #include "core/rotate/RotatedValues.h"
 #include "core/tensor/Views.h"
 #include "core/text/Unicode.h"
 
 namespace ts::cli {
-namespace {
 
-/// The difference of each pair that has one, under its label.
-std::vector<RankedTensor> differencesIn(const Comparison& comparison) {
-    std::vector<RankedTensor> tensors;
-    for (const PairRow& row : comparison.rows)
-        if (row.isComparable() && !isComplex(row.baseline->type()) && !isComplex(row.target->type()))
-            tensors.push_back({row.label(), differenceOf(row.baseline, row.target)});
-    return tensors;
-}
-
-} // namespace
-
-int runExport(const ExportArguments& arguments, const CommonArguments& common) {
+int runExport(const Invocation& invocation) {
+    const CommonArguments& common = invocation.common;
+    const Arguments& arguments = invocation.arguments;
+    const Requests& requests = invocation.investigation.requests;
     const BackendPtr backend = chooseBackend(common);
-    const DumpPtr dump = openInput(arguments.paths.front(), common);
+    const std::vector<OpenSource> dumps = openDumps(invocation.investigation.sources);
+    const DumpPtr& dump = dumps.front().dump;
     std::vector<std::string> inputs = dump->files;
     std::vector<Problem> warnings = dump->warnings;
     std::vector<RankedTensor> tensors;
-    if (arguments.paths.size() == 1) {
+    if (dumps.size() == 1) {
         tensors = tensorsOf(*dump);
     } else {
-        const PairingOptions pairing{.map = arguments.map.empty() ? NameMap() : NameMap::fromFile(arguments.map)};
-        const Comparison comparison = planComparison(dump, openInput(arguments.paths.back(), common), {pairing});
-        tensors = differencesIn(comparison);
+        const Comparison comparison = planComparison(dumps.front(), dumps.back(), requests.compare);
+        tensors = differencesOf(comparison);
         inputs = comparison.inputs();
         warnings = joined(warnings, comparison.target->warnings);
     }
@@ -39,8 +31,8 @@ int runExport(const ExportArguments& arguments, const CommonArguments& common) {
     if (arguments.slice)
         chosen.tensor = sliced(chosen.tensor, *arguments.slice);
     if (arguments.rotates) {
-        const RotationStudy study =
-            studyRotation(chosen.name, chosen.tensor, arguments.rotation, *backend, ProgressLine("Rotating").control());
+        const RotationStudy study = studyRotation(chosen.name, chosen.tensor, requests.rotate.rotation, *backend,
+                                                  ProgressLine("Rotating").control());
         chosen.tensor = rotatedTensor(study, backend);
         warnings = joined(warnings, study.warnings);
     }

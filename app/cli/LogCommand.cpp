@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <deque>
 #include <filesystem>
 
 #include <unistd.h>
@@ -15,11 +14,14 @@ namespace {
 
 using logs::Runs;
 
-std::vector<logs::Picture> drawPictures(const Runs& runs, const LogArguments& arguments, const CommonArguments& common,
-                                        Graphics* graphics) {
+std::vector<logs::Picture> drawPictures(const Runs& runs, const Invocation& invocation) {
+    const CommonArguments& common = invocation.common;
+    const logs::LogRequest& request = invocation.investigation.requests.log;
     std::vector<logs::Picture> pictures;
     const std::vector<logs::Figure> figures =
-        common.wantsPictures() ? logs::figuresOf(runs.runs, arguments.figures) : std::vector<logs::Figure>();
+        common.wantsPictures() ? logs::figuresOf(runs.runs, request.figures) : std::vector<logs::Figure>();
+    const std::vector<logs::Occurrence> occurrences =
+        figures.empty() ? std::vector<logs::Occurrence>() : logs::occurrencesOf(runs.runs, request.output.tolerance);
     for (const std::string& prefix : {common.png.empty() ? "" : common.png + "/", common.picturePrefix}) {
         if (prefix.empty())
             continue;
@@ -27,70 +29,68 @@ std::vector<logs::Picture> drawPictures(const Runs& runs, const LogArguments& ar
             createFolder(folder);
         for (const logs::Figure& figure : figures) {
             pictures.push_back({figure.name, prefix + figure.name + ".png"});
-            graphics->drawCurves(figure, runs, arguments.report, pictures.back().file);
+            invocation.graphics->drawCurves(figure, runs, occurrences, request.output.smoothing.value_or(0),
+                                            pictures.back().file);
         }
     }
     return pictures;
 }
 
 /// Prints what is new once a second, until Ctrl-C.
-[[noreturn]] void follow(std::deque<logs::LogPath>& paths, std::vector<std::shared_ptr<const Runs>> latest,
-                         const LogArguments& arguments, std::vector<Problem> said) {
+[[noreturn]] void follow(std::vector<OpenSource> sources, const Words& series, std::vector<Problem> said) {
     const auto sayOnce = [&said](const Problem& problem) {
         if (std::ranges::count(said, problem) == 0)
             printWarnings({said.emplace_back(problem)});
     };
     while (true) {
         ::sleep(1);
-        for (std::size_t i = 0; i < paths.size(); ++i) {
-            std::shared_ptr<const Runs> now = latest[i];
+        for (OpenSource& source : sources) {
+            std::shared_ptr<const Runs> now = source.runs;
             try {
-                now = paths[i].update();
+                now = source.logReader->update();
             } catch (const Error& error) { // it may be in the middle of being rewritten
                 sayOnce(error.problem());
             }
-            if (now == latest[i])
+            if (now == source.runs)
                 continue;
-            const Runs selected = logs::selectSeries(*now, arguments.series, false);
+            const Runs selected = logs::selectSeries(*now, series, false);
             std::ranges::for_each(selected.warnings, sayOnce);
-            print(logs::newsText(std::exchange(latest[i], now)->runs, selected.runs));
+            print(logs::newsText(std::exchange(source.runs, now)->runs, selected.runs));
         }
     }
 }
 
 } // namespace
 
-int runLog(const LogArguments& arguments, const CommonArguments& common, Graphics* graphics) {
-    if (!arguments.labels.empty() && arguments.labels.size() != arguments.paths.size())
-        throw Error({.place = "--label", .cause = "give it once for each PATH, or not at all"});
+int runLog(const Invocation& invocation) {
+    const CommonArguments& common = invocation.common;
+    const logs::LogRequest& request = invocation.investigation.requests.log;
+    request.requireLabelsFor(invocation.investigation.sources.size());
     chooseBackend(common);
-    logs::ReadOptions options = arguments.reading;
-    std::ranges::transform(arguments.patterns, std::back_inserter(options.patterns), logs::linePattern);
-
-    std::deque<logs::LogPath> paths;
-    std::vector<std::shared_ptr<const Runs>> latest;
+    logs::ReadOptions options = request.reading.options();
+    options.following = invocation.arguments.follows;
+    std::vector<OpenSource> sources;
     Runs all;
-    for (std::size_t i = 0; i < arguments.paths.size(); ++i) {
-        paths.emplace_back(arguments.paths[i],
-                           arguments.labels.empty() ? std::nullopt : std::optional(arguments.labels[i]), options);
-        all.append(*latest.emplace_back(paths.back().update(ProgressLine("Reading").control())));
+    for (const Source& source : invocation.investigation.sources) {
+        const auto label = request.labels.empty() ? std::nullopt : std::optional(request.labels[sources.size()]);
+        all.append(*sources.emplace_back(openRuns(source, label, options, ProgressLine("Reading").control())).runs);
     }
-    all = logs::selectSeries(std::move(all), arguments.series, true);
+    all = logs::selectSeries(std::move(all), request.series, true);
     const Exports exports(common, all.files);
     printWarnings(all.warnings);
-    const logs::OutputOptions& report = arguments.report;
+    const logs::OutputOptions& output = request.output;
     if (exports.wanted())
-        exports.write({report.points ? logs::pointTable(all.runs, report.smoothing) : logs::seriesTable(all.runs),
-                       logs::occurrenceTable(all.runs, logs::occurrencesOf(all.runs, report.tolerance))});
-    const std::vector<logs::Picture> pictures = drawPictures(all, arguments, common, graphics);
+        exports.write({output.points ? logs::pointTable(all.runs, output.smoothing) : logs::seriesTable(all.runs),
+                       logs::occurrenceTable(all.runs, logs::occurrencesOf(all.runs, output.tolerance))});
+    const std::vector<logs::Picture> pictures = drawPictures(all, invocation);
     if (options.following) // from here on nothing is half-written
         std::signal(SIGINT, [](int) { std::_Exit(0); });
     if (common.json)
-        logs::writeLogJson(all, report, pictures, print);
+        logs::writeLogJson(all, output, pictures, print);
     else
-        print(logs::logText(all, report, wantsColour()));
+        print(logs::logText(all, output, wantsColour()));
     if (options.following)
-        follow(paths, std::move(latest), arguments, all.warnings);
+        follow(std::move(sources), request.series, all.warnings);
     return 0;
 }
 

@@ -10,8 +10,8 @@
 namespace ts::cli {
 namespace {
 
-int rankAll(const Dump& dump, RotationOptions options, const Backend& backend, const Exports& exports, bool json) {
-    options.quant = options.quant ? options.quant : usualQuantFormat;
+int rankAll(const Dump& dump, const RotationOptions& options, const Backend& backend, const Exports& exports,
+            bool json) {
     const auto tensors = std::make_shared<std::vector<RankedTensor>>(tensorsOf(dump));
     studyAll(*tensors, options, backend, ProgressLine("Rotating").control());
 
@@ -35,14 +35,17 @@ int rankAll(const Dump& dump, RotationOptions options, const Backend& backend, c
 
 } // namespace
 
-int runRotate(const RotateArguments& arguments, const CommonArguments& common, Graphics* graphics) {
+int runRotate(const Invocation& invocation) {
+    const CommonArguments& common = invocation.common;
+    const Arguments& arguments = invocation.arguments;
+    const RotateRequest& request = invocation.investigation.requests.rotate;
     const BackendPtr backend = chooseBackend(common);
-    const DumpPtr dump = openInput(arguments.path, common);
+    const DumpPtr dump = openDumps(invocation.investigation.sources).front().dump;
     const Exports exports(common, dump->files);
-    if (arguments.all)
-        return rankAll(*dump, arguments.options, *backend, exports, common.json);
+    if (request.all)
+        return rankAll(*dump, request.forRanking(), *backend, exports, common.json);
 
-    RankedTensor ranked = chosenTensor(tensorsOf(*dump), arguments.tensor, dump->path);
+    RankedTensor ranked = chosenTensor(tensorsOf(*dump), request.tensor, dump->path);
     if (!common.png.empty())
         OutputFile::check(common.png, dump->files);
     std::optional<OutputFile> file;
@@ -51,21 +54,21 @@ int runRotate(const RotateArguments& arguments, const CommonArguments& common, G
     std::optional<RotatedValues> values;
     try {
         ranked.study = std::make_shared<const RotationStudy>(
-            studyRotation(ranked.name, ranked.tensor, arguments.options, *backend, ProgressLine("Rotating").control()));
+            studyRotation(ranked.name, ranked.tensor, request.rotation, *backend, ProgressLine("Rotating").control()));
     } catch (const Error& error) {
         throw Error(problemOf(error, dump->path, "tensor '" + ranked.name + "'"));
     }
-    if (arguments.values || file)
-        values = collectRotated(*ranked.study, arguments.values.value_or(0), file ? &*file : nullptr, backend,
+    if (request.values || file)
+        values = collectRotated(*ranked.study, request.values.value_or(0), file ? &*file : nullptr, backend,
                                 ProgressLine("Collecting").control());
-    if (!arguments.values)
+    if (!request.values)
         values.reset();
 
     const std::vector<Problem> warnings = joined(joined(dump->warnings, ranked.study->warnings), backend->warnings());
     printWarnings(warnings);
     exports.write({rankingTable(std::make_shared<const std::vector<RankedTensor>>(1, ranked))});
     if (!common.png.empty())
-        graphics->drawRotation(ranked.study, backend, common.png);
+        invocation.graphics->drawRotation(ranked.study, backend, common.png);
     print(common.json ? rotationJson(*ranked.study, values, warnings) : rotationText(*ranked.study, values));
     return 0;
 }

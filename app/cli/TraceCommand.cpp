@@ -7,9 +7,9 @@ namespace {
 using traces::TableKind;
 
 /// Only the tables that some output shows are worked out.
-std::vector<TableKind> neededTables(const TraceArguments& arguments, const CommonArguments& common) {
-    if (arguments.table)
-        return {*arguments.table};
+std::vector<TableKind> neededTables(const traces::TraceRequest& request, const CommonArguments& common) {
+    if (request.table)
+        return {*request.table};
     if (common.json || !common.xlsx.empty())
         return {traces::allTables.begin(), traces::allTables.end()};
     return {TableKind::Ops, TableKind::Kernels};
@@ -17,25 +17,27 @@ std::vector<TableKind> neededTables(const TraceArguments& arguments, const Commo
 
 } // namespace
 
-int runTrace(const TraceArguments& arguments, const CommonArguments& common, Graphics* graphics) {
+int runTrace(const Invocation& invocation) {
+    const CommonArguments& common = invocation.common;
+    const traces::TraceRequest& request = invocation.investigation.requests.trace;
     chooseBackend(common);
-    const Exports early(common, arguments.paths); // refuses a bad path before the work
-    traces::Breakdown breakdown{.only = arguments.table, .limits = arguments.limits};
+    const Exports early(common, pathsOf(invocation.investigation.sources)); // refuses a bad path before the work
+    traces::Breakdown breakdown{.only = request.table, .limits = request.limits()};
     std::vector<std::string> inputs;
-    for (const std::string& path : arguments.paths) {
-        const traces::ProfilePtr profile = traces::readProfile(path, arguments.rank, ProgressLine("Reading").control());
+    for (const Source& source : invocation.investigation.sources) {
+        const traces::ProfilePtr profile = openTrace(source, request.rank, ProgressLine("Reading").control()).profile;
         const traces::Trace noSlices;
         const traces::Scope scope =
-            arguments.step ? traces::scopeOfStep(profile->trace ? *profile->trace : noSlices, *arguments.step, path)
-                           : traces::Scope();
-        breakdown.studies.push_back(traces::study(profile, scope, arguments.phase, neededTables(arguments, common)));
+            request.step ? traces::scopeOfStep(profile->trace ? *profile->trace : noSlices, *request.step, source.path)
+                         : traces::Scope();
+        breakdown.studies.push_back(traces::study(profile, scope, request.phase, neededTables(request, common)));
         inputs.insert(inputs.end(), profile->files.begin(), profile->files.end());
     }
     printWarnings(breakdown.warnings());
     if (const Exports exports(common, inputs); exports.wanted())
         exports.write(breakdown.sheets());
     if (!common.png.empty())
-        graphics->drawTrace(breakdown, common.png, inputs);
+        invocation.graphics->drawTrace(breakdown, common.png, inputs);
     if (common.json)
         breakdown.writeJson(print);
     else

@@ -164,4 +164,12 @@ std::string powerOfTwoText(int exponent) {
            (exponent >= 0 && exponent <= 30 ? " = " + grouped(Index{1} << exponent) : "");
 }
 
+Cell nonFiniteVerdict(const Accuracy& accuracy, std::optional<std::size_t> firstRow) {
+    if (!firstRow)
+        return Cell(std::string("✓ No NaN or infinity")).toned(Tone::Good);
+    return Cell("✗ First non-finite: " + accuracy.rows()[*firstRow].label() + " (" +
+                explanationOf(accuracy.flags(*firstRow) & flag::nonFinite) + ")")
+        .toned(Tone::Bad);
+}
+
 } // namespace ts

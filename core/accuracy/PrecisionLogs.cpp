@@ -4,8 +4,6 @@
 #include "core/base/InputFile.h"
 #include "core/base/Text.h"
 #include "core/cpu/Parallel.h"
-#include "core/dumps/Folder.h"
-#include "core/dumps/Formats.h"
 
 #include <algorithm>
 #include <atomic>
@@ -71,30 +69,7 @@ private:
     Index m_firstDamagedLine = 0;
 };
 
-bool isConsoleCapture(std::string_view name) {
-    constexpr std::string_view prefix = "workerlog.";
-    return name.starts_with(prefix) && parseNumber<unsigned>(name.substr(prefix.size()));
-}
-
 } // namespace
-
-std::vector<std::string> precisionLogsAt(const std::string& path, const RawOptions& raw) {
-    std::error_code unreadable;
-    if (!std::filesystem::is_directory(path, unreadable))
-        return raw.dtype || isDumpFile(path) ? std::vector<std::string>() : std::vector{path};
-    std::vector<std::string> names = listFolder(path).files;
-    std::ranges::sort(names, naturalLess);
-    for (const bool captures : {false, true}) {
-        std::vector<std::string> logs;
-        for (const std::string& name : names)
-            if ((captures ? isConsoleCapture(name) : name.find("worker_") != std::string::npos) &&
-                !isDumpFile(joinPath(path, name)))
-                logs.push_back(joinPath(path, name));
-        if (!logs.empty())
-            return logs;
-    }
-    return {};
-}
 
 NoRecords::NoRecords(const std::string& path, Index damaged)
     : Error({.file = path,

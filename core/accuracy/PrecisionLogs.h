@@ -4,10 +4,6 @@
 
 namespace ts {
 
-/// The logs that `path` stands for, in natural order: itself if it is a file of no dump format, or a folder's workers.
-/// None means that it is a dump.
-std::vector<std::string> precisionLogsAt(const std::string& path, const RawOptions& raw = {});
-
 /// The error of logs that hold no sound record.
 class NoRecords : public Error {
 public:

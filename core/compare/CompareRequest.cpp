@@ -1,24 +1,111 @@
 #include "core/compare/CompareRequest.h"
 
-#include "core/cpu/Parallel.h"
-
-#include <filesystem>
+#include "core/options/Fields.h"
 
 namespace ts {
+namespace {
+
+constexpr std::string_view commentMark = "# ";
+
+std::string dimsFlag(std::optional<Side> side) {
+    return side ? "--" + std::string(keyOf(*side)) + "-dims" : "--dims";
+}
+
+Field mapFile(CompareRequest& request) {
+    Field file = field::hidden(field::single(
+        "FILE", [&request] { return Json(request.map); },
+        [&request](const Json& json) { request.map = json.spelling(); }));
+    file.take = [&request](const Words& words) {
+        request.map = words.front();
+        request.mapText = request.map.empty() ? "" : NameMap::fromFile(request.map).text();
+    };
+    return file;
+}
+
+Field mapLines(CompareRequest& request) {
+    Field lines = field::single(
+        "REGEX REPLACEMENT", [&request] { return Json(request.mapText); },
+        [&request](const Json& json) { request.mapText = json.spelling(); });
+    lines.editor = Field::Editor::Lines;
+    lines.setText = std::bind_front(&CompareRequest::setMapText, &request);
+    return lines;
+}
+
+/// The three flags add to one list, as the first rule that matches wins. That of both sides stands for the list.
+Field dimsList(CompareRequest& request, std::optional<Side> side) {
+    Field list{.editor = side ? Field::Editor::None : Field::Editor::Lines, .valueName = "REGEX=DIMS", .isList = true};
+    list.get = [&request] {
+        Json items = Json::list();
+        for (const auto& [rule, own] : request.dims)
+            items.append(Json::list({rule, own ? Json(keyOf(*own)) : Json()}));
+        return items;
+    };
+    list.set = [&request](const Json& json) {
+        request.dims.clear();
+        for (const Json& item : json.items())
+            request.dims.emplace_back(item[0].text(),
+                                      item[1].isNull() ? std::nullopt : std::optional(item[1].choice(Side::Target)));
+    };
+    list.text = [&request] { return request.dimsText(); };
+    list.setText = std::bind_front(&CompareRequest::setDimsText, &request);
+    list.take = [&request, side](const Words& words) { request.dims.emplace_back(words.front(), side); };
+    list.arguments = [&request](const std::string&) {
+        Words words;
+        for (const auto& [rule, own] : request.dims)
+            if (!rule.starts_with(commentMark))
+                words.insert(words.end(), {dimsFlag(own), rule});
+        return words;
+    };
+    return list;
+}
+
+} // namespace
+
+Options optionsOf(CompareRequest& request) {
+    using namespace field;
+    return {
+        {"--threshold", "threshold", "Threshold on rel_diff", fromZero(request.threshold, "X"),
+         "The largest rel_diff that passes (default 1e-3)"},
+        {"--rtol", "rtol", "Relative tolerance", fromZero(request.measuring.rtol, "X"),
+         "Fail a pair if any |target - baseline| > atol + rtol * |baseline|"},
+        {"--atol", "atol", "Absolute tolerance", fromZero(request.measuring.atol, "X"),
+         "The atol of that test; of the two, one that is not given keeps its dtype's default"},
+        {"--per-token", "per_token", "Error of each token", toggle(request.measuring.perToken),
+         "Also measure rel_diff for each token"},
+        {"--rule", "rules", "Rules", pairs(request.rules, "REGEX RULE"),
+         "Judge matching names by a rule, such as 'rel <= 0.0085 or max_abs <= 1e-3'"},
+        {"--filter", "filter", "Only these names", text(request.filter, "REGEX"),
+         "Keep only the rows whose name matches"},
+        {"--exclude", "exclude", "Not these names", text(request.exclude, "REGEX"), "Drop the rows whose name matches"},
+        {"--map", "map", "Name map file", mapFile(request),
+         "Rename the baseline's tensors by lines of REGEX => REPLACEMENT"},
+        {"", "map_text", "Name map", mapLines(request),
+         "Rename the baseline's tensors by lines of REGEX => REPLACEMENT"},
+        {"--step-offset", "step_offset", "Step offset", number(request.stepOffset, "N", "a whole number"),
+         "Pair target step n with baseline step n + N", "0"},
+        {"--strict", "strict", "Strict", toggle(request.strict), "Count an unmatched tensor as a difference"},
+        {"--dims", "dims", "Dims", dimsList(request, {}),
+         "Name the dimensions of matching tensors and say how ranks share them: 'q=t h[tp]'"},
+        {"--baseline-dims", "", "", dimsList(request, Side::Baseline), "The same for the baseline alone"},
+        {"--target-dims", "", "", dimsList(request, Side::Target), "The same for the target alone"},
+        {"--per-rank", "per_rank", "Rank by rank", toggle(request.perRank), "Compare rank by rank, and join nothing"},
+        {"--concat-steps", "concat_steps", "Join steps", toggle(request.concatSteps),
+         "Join each tensor's steps along its tokens"},
+    };
+}
 
 CompareOptions CompareRequest::options() const {
     CompareOptions result{.pairing = {.stepOffset = stepOffset, .perRank = perRank, .concatenatesSteps = concatSteps},
-                          .measuring = measuring,
-                          .strict = strict};
-    if (!map.empty())
-        result.pairing.map = NameMap(mapText, map);
+                          .request = *this};
+    if (!map.empty() || !mapText.empty())
+        result.pairing.map = NameMap(mapText, map.empty() ? "the name map" : map);
     if (filter)
         result.pairing.filter.emplace(*filter, "--filter");
     if (exclude)
         result.pairing.exclude.emplace(*exclude, "--exclude");
     for (const auto& [text, side] : dims)
-        result.pairing.dims.push_back(
-            DimsRule::parse(text, side, side ? "--" + std::string(keyOf(*side)) + "-dims" : "--dims"));
+        if (!text.starts_with(commentMark))
+            result.pairing.dims.push_back(DimsRule::parse(text, side, dimsFlag(side)));
     result.criteria.everyElementClose = measuring.rtol || measuring.atol;
     if (threshold || result.criteria.everyElementClose)
         result.criteria.threshold = threshold;
@@ -27,23 +114,58 @@ CompareOptions CompareRequest::options() const {
     return result;
 }
 
-Comparison CompareRequest::plan(const std::string& folder, const Control& control) const {
-    CompareOptions chosen = options();
-    const RawOptions raw = parseRawOptions(dtype, shape);
-    std::array<DumpPtr, 2> dumps;
-    std::array<std::exception_ptr, 2> errors;
-    parallelFor(dumps.size(), [&](std::size_t side) {
-        try {
-            dumps[side] = openDump(std::filesystem::path(folder) / (side == 0 ? baseline : target), raw,
-                                   side == 0 ? control : control.quiet());
-        } catch (const std::exception&) {
-            errors[side] = std::current_exception();
+bool CompareRequest::measuresLike(CompareRequest other) const {
+    other.threshold = threshold;
+    other.rules = rules;
+    other.strict = strict;
+    return other == *this;
+}
+
+void CompareRequest::setMapText(const std::string& text) {
+    if (text != mapText)
+        map.clear();
+    mapText = text;
+}
+
+void CompareRequest::pairByHand(const std::string& baselineName, const std::string& targetName) {
+    if (targetName != trimmed(targetName) || targetName.find_first_of("\n$") != std::string::npos)
+        throw Error({.cause = "a map cannot spell the name '" + targetName + "'",
+                     .remedy = "swap the two sides, and pair it as the baseline's"});
+    std::string line = "^";
+    for (const char c : options().pairing.map.rename(baselineName)) { // the earlier lines come first
+        if (c == '\n')
+            line += "\\n";
+        else
+            line.append(std::string_view(R"(\.+*?()|[]{}^$>)").find(c) == std::string_view::npos ? "" : "\\")
+                .push_back(c);
+    }
+    setMapText(mapText + (mapText.empty() || mapText.ends_with('\n') ? "" : "\n") + line + "$ => " + targetName + "\n");
+}
+
+std::string CompareRequest::dimsText() const {
+    Words lines;
+    for (const auto& [rule, side] : dims)
+        lines.push_back((side ? std::string(keyOf(*side)) + ": " : "") + rule);
+    return join(lines, "\n");
+}
+
+void CompareRequest::setDimsText(const std::string& text) {
+    decltype(dims) parsed;
+    int number = 0;
+    for (std::string_view line : split(text, "\n")) {
+        ++number;
+        line = trimmed(line);
+        if (line.starts_with('#')) {
+            parsed.emplace_back(std::string(commentMark).append(trimmed(line.substr(1))), std::nullopt);
+        } else if (!line.empty()) {
+            std::optional<Side> side;
+            for (const Side each : {Side::Baseline, Side::Target})
+                side = line.starts_with(std::string(keyOf(each)) + ":") ? each : side;
+            parsed.emplace_back(side ? trimmed(line.substr(line.find(':') + 1)) : line, side);
+            DimsRule::parse(parsed.back().first, side, "the dims, line " + std::to_string(number));
         }
-    });
-    for (const std::exception_ptr& error : errors) // if both are bad, the baseline's is told
-        if (error)
-            std::rethrow_exception(error);
-    return planComparison(dumps[0], dumps[1], std::move(chosen));
+    }
+    dims = std::move(parsed);
 }
 
 } // namespace ts

@@ -1,35 +1,53 @@
 #pragma once
 
-#include "core/compare/Comparison.h"
+#include "core/compare/Pairing.h"
+#include "core/options/Option.h"
 
 namespace ts {
 
-/// A comparison as it is asked for on the command line: plain values that can be stored and asked again.
+struct CompareOptions;
+
+/// How two dumps are to be compared: plain values that can be stored and asked again.
 struct CompareRequest {
-    std::string baseline;
-    std::string target;
-    /// Of raw files.
-    std::string dtype;
-    std::string shape;
     std::optional<double> threshold;
     MeasureOptions measuring;
     std::vector<std::pair<std::string, std::string>> rules;
     std::optional<std::string> filter;
     std::optional<std::string> exclude;
-    /// The file's path, and its text.
+    /// The name map's text, and the file that it came from, if any.
     std::string map;
     std::string mapText;
     std::int32_t stepOffset = 0;
+    /// An unmatched tensor is a difference.
     bool strict = false;
-    /// In the order given, each with its side if it has one.
+    /// REGEX=DIMS in the order given, each with its side if it has one. One that starts with "# " is a comment.
     std::vector<std::pair<std::string, std::optional<Side>>> dims;
     bool perRank = false;
     bool concatSteps = false;
 
-    /// Throws an Error that names the bad option.
+    /// Compiles the expressions and rules. Throws an Error that names the bad option.
     CompareOptions options() const;
-    /// Opens both dumps side by side, with relative paths from `folder` if that is given, and pairs them.
-    Comparison plan(const std::string& folder = {}, const Control& control = {}) const;
+    /// Whether the two give the same rows and figures, and differ at most in how they judge them.
+    bool measuresLike(CompareRequest other) const;
+
+    void setMapText(const std::string& text);
+    /// Adds a line to the map that pairs two names.
+    void pairByHand(const std::string& baselineName, const std::string& targetName);
+    /// The dims as lines of REGEX=DIMS, each perhaps after "baseline:" or "target:".
+    std::string dimsText() const;
+    /// Throws an Error with the line.
+    void setDimsText(const std::string& text);
+
+    bool operator==(const CompareRequest&) const = default;
+};
+
+Options optionsOf(CompareRequest& request);
+
+/// A request made ready for use.
+struct CompareOptions {
+    PairingOptions pairing;
+    Criteria criteria;
+    CompareRequest request;
 };
 
 } // namespace ts

@@ -86,6 +86,14 @@ std::string Comparison::orderCaveat() const {
                : "";
 }
 
+void Comparison::judgeBy(const CompareRequest& request) {
+    options.criteria = request.options().criteria;
+    options.request = request;
+    for (PairRow& row : rows)
+        if (row.metrics)
+            judge(row, options.criteria);
+}
+
 std::vector<std::string> Comparison::inputs() const {
     std::vector<std::string> files = baseline->files;
     std::ranges::copy(target->files, std::back_inserter(files));
@@ -98,7 +106,7 @@ int Comparison::exitStatus() const {
     const Summary total = summary();
     if (total.errors > 0)
         return 2;
-    return total.failed > 0 || total.passed == 0 || (options.strict && total.unmatched > 0) ? 1 : 0;
+    return total.failed > 0 || total.passed == 0 || (options.request.strict && total.unmatched > 0) ? 1 : 0;
 }
 
 Comparison planComparison(DumpPtr baseline, DumpPtr target, CompareOptions options) {
@@ -110,7 +118,7 @@ Comparison planComparison(DumpPtr baseline, DumpPtr target, CompareOptions optio
 
 void measure(PairRow& row, const CompareOptions& options, const Backend& backend, const Control& control) {
     try {
-        MeasureOptions measuring = options.measuring;
+        MeasureOptions measuring = options.request.measuring;
         if (row.alignment) {
             checkReplicas(row, backend, control.quiet());
             measuring.tokenAxis = row.alignment->tokenAxis;

@@ -1,17 +1,9 @@
 #pragma once
 
+#include "core/compare/CompareRequest.h"
 #include "core/compare/Diagnosis.h"
-#include "core/compare/Pairing.h"
 
 namespace ts {
-
-struct CompareOptions {
-    PairingOptions pairing;
-    MeasureOptions measuring;
-    Criteria criteria;
-    /// An unmatched tensor is a difference.
-    bool strict = false;
-};
 
 struct Summary {
     Index passed = 0;
@@ -35,12 +27,18 @@ struct Comparison {
     std::vector<Problem> warnings;
 
     Summary summary() const;
+    /// Whether a row counts against the target: it failed, or the comparison is strict and it is unmatched.
+    bool isDifference(const PairRow& row) const {
+        return row.countsAsFailed() || (options.request.strict && row.isUnmatched());
+    }
     /// The dumps' warnings, then ours, then one for unmatched rows and one if nothing was compared.
     std::vector<Problem> allWarnings() const;
     /// The origin's line, or why there is none; empty if nothing is wrong.
     std::string verdict() const;
     /// Says so if the origin rests on an order that came from sorting names; otherwise empty.
     std::string orderCaveat() const;
+    /// Judges the rows that are measured by another threshold, rules or strictness.
+    void judgeBy(const CompareRequest& request);
     /// Every file that was read.
     std::vector<std::string> inputs() const;
     /// As diff's: 0 if the dumps agree, 1 if not, 2 if a row could not be read.

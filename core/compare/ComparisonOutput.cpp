@@ -146,8 +146,8 @@ Table summaryTable(const Comparison& comparison, std::size_t exportedRows) {
         add("Filtered", "only " + std::to_string(exportedRows) + " of " + std::to_string(comparison.rows.size()) +
                             " rows are listed");
     add("Threshold on rel_diff", options.criteria.threshold);
-    add("rtol", options.measuring.rtol);
-    add("atol", options.measuring.atol);
+    add("rtol", options.request.measuring.rtol);
+    add("atol", options.request.measuring.atol);
     for (const Rule& rule : options.criteria.rules)
         add("Rule", rule.text());
     for (const Problem& warning : comparison.allWarnings())

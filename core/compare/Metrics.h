@@ -52,6 +52,8 @@ struct MeasureOptions {
     bool perToken = false;
     /// By default the last but one.
     std::optional<std::size_t> tokenAxis;
+
+    bool operator==(const MeasureOptions&) const = default;
 };
 
 /// One pass over two tensors of equal count. Coordinates refer to the target's shape.

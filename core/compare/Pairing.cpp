@@ -56,7 +56,7 @@ std::vector<PairRow> pairDumps(const Dump& baseline, const Dump& target, const P
     const auto add = [&](const Entry& entry, bool isBaseline) {
         const Entry* x = isBaseline ? &entry : entry.partner;
         const std::string& name = (x ? *x : entry).first().name;
-        if ((!options.filter || options.filter->matches(name)) && !(options.exclude && options.exclude->matches(name)))
+        if (options.keeps(name))
             aligner.addRows(x, isBaseline ? entry.partner : &entry, rows);
     };
     const bool baselineLeads = &leaderOf(baseline, target) == &baseline;

@@ -32,6 +32,10 @@ struct PairingOptions {
     /// Keep only the rows whose name matches the first and not the second.
     std::optional<Pattern> filter;
     std::optional<Pattern> exclude;
+
+    bool keeps(const std::string& name) const {
+        return (!filter || filter->matches(name)) && !(exclude && exclude->matches(name));
+    }
 };
 
 /// The rows of a comparison in execution order, with no tensor read. Those that can be measured are Pending.

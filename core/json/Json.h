@@ -1,11 +1,11 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace ts {
@@ -29,7 +29,9 @@ public:
 
     Json() = default;
     Json(bool truth) : m_type(Type::Truth), m_text(truth ? "true" : "false") {}
-    template <std::integral T> Json(T number) : m_type(Type::Number), m_text(std::to_string(number)) {}
+    template <class T>
+        requires std::is_integral_v<T>
+    Json(T number) : m_type(Type::Number), m_text(std::to_string(number)) {}
     Json(double number);
     Json(std::string text) : m_type(Type::Text), m_text(std::move(text)) {}
     Json(std::string_view text) : Json(std::string(text)) {}

@@ -24,6 +24,8 @@ std::vector<BandBin> bandOf(const Run& run, const Series& series);
 struct Tolerance {
     double rtol = 0.01;
     double atol = 0;
+
+    bool operator==(const Tolerance&) const = default;
 };
 
 /// How a series of two runs compares at the places that both have.

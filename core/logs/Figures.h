@@ -42,8 +42,10 @@ struct Figure {
 };
 
 struct FigureOptions {
-    bool shareY = true;
+    bool hasOwnYAxes = false;
     bool showSigmas = false;
+
+    bool operator==(const FigureOptions&) const = default;
 };
 
 /// The series of these names in each run, overlaid. `wants` may leave some out.

@@ -88,7 +88,7 @@ private:
         if (adjust)
             std::ranges::for_each(panels, adjust);
         if (!panels.empty())
-            m_figures.push_back({name, std::move(panels), m_options.shareY});
+            m_figures.push_back({name, std::move(panels), !m_options.hasOwnYAxes});
     }
 
     /// Panels that share y must agree on its scale.

@@ -316,4 +316,21 @@ std::string newsText(const std::vector<Run>& before, const std::vector<Run>& now
     return text;
 }
 
+Cell verdictOf(const std::vector<Run>& runs, const std::vector<Occurrence>& occurrences) {
+    const auto placeOf = [](const Occurrence& at) {
+        return fmt::format("{} {}", keyOf(at.series->axis), shortText(at.x, 8));
+    };
+    if (const auto broken = std::ranges::find(occurrences, Event::Kind::NonFinite, &Occurrence::kind);
+        broken != occurrences.end())
+        return Cell(fmt::format("✗ {}: {} turns {} at {}", runs[broken->run].label, broken->series->name,
+                                shortText(broken->series->values[broken->point]), placeOf(*broken)))
+            .toned(Tone::Bad);
+    if (const auto parted = std::ranges::find_if(occurrences, [](const Occurrence& each) { return !each.kind; });
+        parted != occurrences.end())
+        return Cell(fmt::format("The runs part in {} at {}, with no NaN or infinity", parted->series->name,
+                                placeOf(*parted)))
+            .toned(Tone::Bad);
+    return Cell(std::string("✓ No NaN or infinity")).toned(Tone::Good);
+}
+
 } // namespace ts::logs

@@ -9,6 +9,8 @@ struct OutputOptions {
     bool points = false;
     std::optional<double> smoothing;
     Tolerance tolerance;
+
+    bool operator==(const OutputOptions&) const = default;
 };
 
 /// A picture that has been written.
@@ -31,6 +33,9 @@ struct Occurrence {
 std::string detailsOf(const Event& event);
 /// By x, with the divergences if there are exactly two runs.
 std::vector<Occurrence> occurrencesOf(const std::vector<Run>& runs, const Tolerance& tolerance);
+
+/// In a line: the first value that is not finite, or else where the runs part.
+Cell verdictOf(const std::vector<Run>& runs, const std::vector<Occurrence>& occurrences);
 
 // Each table keeps alive what it shows.
 Table seriesTable(const std::vector<Run>& runs);

@@ -1,5 +1,6 @@
 #include "core/report/Report.h"
 
+#include "core/base/Error.h"
 #include "core/base/Text.h"
 #include "core/tables/Workbook.h"
 #include "core/text/Unicode.h"
@@ -78,6 +79,17 @@ std::string tableHtml(const Table& table) {
 }
 
 } // namespace
+
+ReportFormat reportFormatOf(const std::string& path) {
+    constexpr std::array<std::string_view, 4> endings{".xlsx", ".html", ".pdf", ".md"};
+    const auto* found = std::ranges::find_if(
+        endings, [name = lowerCase(path)](std::string_view ending) { return name.ends_with(ending); });
+    if (found == endings.end())
+        throw Error({.file = path,
+                     .cause = "its name does not tell the format",
+                     .remedy = "end it in .xlsx, .html, .pdf or .md"});
+    return static_cast<ReportFormat>(found - endings.begin());
+}
 
 void writeReportWorkbook(OutputFile& file, const Report& report, const Control& control) {
     Spreadsheet book(file);

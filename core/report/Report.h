@@ -33,6 +33,10 @@ struct Report {
     std::vector<std::shared_ptr<const void>> keptAlive;
 };
 
+enum class ReportFormat { Xlsx, Html, Pdf, Markdown };
+/// By the ending of the name. Throws an Error if that is none of theirs.
+ReportFormat reportFormatOf(const std::string& path);
+
 /// Commits the file.
 void writeReportWorkbook(OutputFile& file, const Report& report, const Control& control = {});
 /// One file with no script and nothing to fetch. Long tables keep their first rows and those that are marked bad.

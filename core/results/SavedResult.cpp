@@ -36,13 +36,15 @@ private:
     std::function<TensorPtr()> m_original;
 };
 
-std::string fingerprintOf(const CompareRequest& request, const Comparison& comparison) {
+std::string fingerprintOf(const Json& request, const Comparison& comparison) {
     std::uint64_t hash = 0;
     const auto add = [&hash](std::string_view text) {
         for (const char byte : text)
             hash = splitMix(hash, static_cast<unsigned char>(byte));
     };
-    add(requestJson(request));
+    JsonWriter text;
+    text.write(request);
+    add(text.finish());
     for (const PairRow& row : comparison.rows)
         add(row.label() + toText(row.shapeOf(Side::Baseline).value_or(Shape())) +
             toText(row.shapeOf(Side::Target).value_or(Shape())));
@@ -80,12 +82,29 @@ TensorPtr standIn(const Shape& shape, const std::string& dtypeName, std::functio
     return std::make_shared<StandIn>(shape, dtypeName, std::move(original));
 }
 
-SavedResult planResult(const CompareRequest& request, const std::string& folder, const Control& control) {
-    SavedResult result{request, folder.empty() ? std::filesystem::current_path().string() : folder};
-    result.comparison = request.plan(folder, control);
-    result.fingerprint = fingerprintOf(request, result.comparison);
+SavedResult startResult(Comparison planned, const std::string& dtype, const std::string& shape) {
+    Json request = Json::object(
+        {{"baseline", planned.baseline->path}, {"target", planned.target->path}, {"dtype", dtype}, {"shape", shape}});
+    saveOptions(optionsOf(planned.options.request), request);
+    SavedResult result{request, std::filesystem::current_path().string(), fingerprintOf(request, planned),
+                       std::move(planned)};
     result.previews.resize(result.comparison.rows.size());
     return result;
+}
+
+Comparison planAgain(const SavedResult& result) {
+    const Json& request = result.request;
+    const auto open = [&](std::string_view side) {
+        return openDump(std::filesystem::path(result.folder) / request[side].spelling(),
+                        parseRawOptions(request["dtype"].spelling(), request["shape"].spelling()));
+    };
+    const DumpPtr baseline = open("baseline");
+    Comparison comparison = planComparison(baseline, open("target"), result.comparison.options);
+    if (fingerprintOf(request, comparison) != result.fingerprint)
+        throw Error({.file = request["target"].spelling(),
+                     .cause = "the dumps have changed since the parts were made",
+                     .remedy = "run the shards again"});
+    return comparison;
 }
 
 void writeResult(OutputFile& file, const SavedResult& result, const Control& control) {

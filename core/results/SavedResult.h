@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/OutputFile.h"
-#include "core/compare/CompareRequest.h"
+#include "core/compare/Comparison.h"
 
 namespace ts::results {
 
@@ -31,7 +31,9 @@ struct Shard {
 };
 
 struct SavedResult {
-    CompareRequest request;
+    /// The dumps' paths and the options, as they are stored. The fingerprint is of this very text, so it holds
+    /// whatever options are added later.
+    Json request;
     /// The folder that its relative paths start from.
     std::string folder;
     /// Of the request, the rows and the dumps' files.
@@ -46,9 +48,10 @@ struct SavedResult {
     Index rowCount = 0;
 };
 
-/// A result that has its plan and no figures yet.
-SavedResult planResult(const CompareRequest& request, const std::string& folder, const Control& control = {});
-
+/// A result that has its plan and no figures yet. `dtype` and `shape` are those of raw files, as they were typed.
+SavedResult startResult(Comparison planned, const std::string& dtype, const std::string& shape);
+/// Opens a result's dumps and pairs them again. Throws an Error if they have changed.
+Comparison planAgain(const SavedResult& result);
 /// Counts the histograms of each measured row.
 void addHistograms(SavedResult& result, const Backend& backend, const Control& control = {});
 /// Pools the origin and then the failing rows, in order, until the budget is spent.

@@ -40,33 +40,25 @@ std::optional<Shard> shardOfThisProcess() {
 /// Opens the dumps when a value is first read.
 class Originals {
 public:
-    explicit Originals(const SavedResult& part)
-        : m_request(part.request), m_folder(part.folder), m_fingerprint(part.fingerprint) {}
+    explicit Originals(SavedResult plan) : m_plan(std::move(plan)) {}
 
     TensorPtr tensorOf(std::size_t row, Side side) {
         const std::lock_guard lock(m_mutex);
-        if (!m_result && !m_failure) {
-            try {
-                m_result = planResult(m_request, m_folder);
-            } catch (const Error& error) {
-                m_failure = error.problem();
-            }
-            if (m_result && m_result->fingerprint != m_fingerprint)
-                m_failure = {.file = m_request.target,
-                             .cause = "the dumps have changed since the parts were made",
-                             .remedy = "run the shards again"};
+        try {
+            if (!m_comparison && !m_failure)
+                m_comparison = planAgain(m_plan);
+        } catch (const Error& error) {
+            m_failure = error.problem();
         }
         if (m_failure)
             throw Error(*m_failure);
-        return m_result->comparison.rows.at(row).tensorOf(side);
+        return m_comparison->rows.at(row).tensorOf(side);
     }
 
 private:
-    CompareRequest m_request;
-    std::string m_folder;
-    std::string m_fingerprint;
+    SavedResult m_plan;
     std::mutex m_mutex;
-    std::optional<SavedResult> m_result;
+    std::optional<Comparison> m_comparison;
     std::optional<Problem> m_failure;
 };
 
@@ -173,11 +165,11 @@ SavedResult mergeParts(const std::string& folder, std::vector<std::string>& part
                       parts.front().folder,
                       parts.front().fingerprint,
                       {first.baseline, first.target, first.options}};
+    const auto originals = std::make_shared<Originals>(whole);
     std::vector<PairRow>& rows = whole.comparison.rows;
     for (const SavedResult& part : parts)
         rows.resize(rows.size() + part.places.size());
     whole.previews.resize(rows.size());
-    const auto originals = std::make_shared<Originals>(parts.front());
     for (std::size_t index = 0; SavedResult & part : parts) {
         for (std::size_t at = 0; at < part.places.size(); ++at) {
             const Index place = part.places[at];

@@ -5,7 +5,6 @@
 
 namespace ts::results {
 
-std::string requestJson(const CompareRequest& request);
 std::string resultJson(const SavedResult& result);
 /// Leaves the previews to the caller. Throws an Error that names `path`.
 SavedResult parseResult(std::string text, const std::string& path);

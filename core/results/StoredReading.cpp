@@ -24,26 +24,10 @@ void require(bool holds, std::string_view key) {
 }
 
 CompareRequest requestIn(const Json& json) {
-    return {json.member("baseline").text(),
-            json.member("target").text(),
-            json.member("dtype").text(),
-            json.member("shape").text(),
-            json["threshold"].maybe(&Json::number),
-            {json["rtol"].maybe(&Json::number), json["atol"].maybe(&Json::number), json["per_token"].isTrue()},
-            listOf(json["rules"], [](const Json& rule) { return std::pair(rule[0].text(), rule[1].text()); }),
-            json["filter"].maybe(&Json::text),
-            json["exclude"].maybe(&Json::text),
-            json.member("map").text(),
-            json.member("map_text").text(),
-            static_cast<std::int32_t>(json.member("step_offset").integer()),
-            json["strict"].isTrue(),
-            listOf(json["dims"],
-                   [](const Json& rule) {
-                       return std::pair(rule[0].text(),
-                                        rule[1].isNull() ? std::nullopt : std::optional(rule[1].choice(Side::Target)));
-                   }),
-            json["per_rank"].isTrue(),
-            json["concat_steps"].isTrue()};
+    CompareRequest request;
+    if (const std::vector<Problem> problems = loadOptions(optionsOf(request), json); !problems.empty())
+        throw Json::Misfit{problems.front().place};
+    return request;
 }
 
 Hint hintIn(const Json& json, const Json& places, const Shape& shape) {
@@ -130,7 +114,8 @@ SavedResult parseResult(std::string text, const std::string& path) {
     try {
         const Json json = Json::parse(std::move(text), path,
                                       {"pairs", [&](const Json& row) { comparison.rows.push_back(rowIn(row)); }});
-        result.request = requestIn(json.member("request"));
+        result.request = json.member("request");
+        comparison.options = requestIn(result.request).options();
         result.folder = json["folder"].spelling();
         result.fingerprint = json["fingerprint"].spelling();
         if (const Json& shard = json["shard"]; !shard.isNull()) {
@@ -146,7 +131,6 @@ SavedResult parseResult(std::string text, const std::string& path) {
         throwDamaged(path, "row " + std::to_string(comparison.rows.size()),
                      "its '" + misfit.key + "' is missing or makes no sense");
     }
-    comparison.options = result.request.options();
     return result;
 }
 

@@ -13,29 +13,6 @@ void writeProblems(JsonWriter& json, std::string_view key, const std::vector<Pro
     json.key(key).array(problems, [&](const Problem& problem) { writeProblem(json, problem); });
 }
 
-void writeRequest(JsonWriter& json, const CompareRequest& request) {
-    json.field("baseline", request.baseline);
-    json.field("target", request.target);
-    json.field("dtype", request.dtype);
-    json.field("shape", request.shape);
-    json.field("threshold", request.threshold);
-    json.field("rtol", request.measuring.rtol);
-    json.field("atol", request.measuring.atol);
-    json.key("per_token").boolean(request.measuring.perToken);
-    json.key("rules").array(request.rules, [&](const auto& rule) { json.array(std::array{rule.first, rule.second}); });
-    json.field("filter", request.filter);
-    json.field("exclude", request.exclude);
-    json.field("map", request.map);
-    json.field("map_text", request.mapText);
-    json.field("step_offset", Index{request.stepOffset});
-    json.key("strict").boolean(request.strict);
-    json.key("dims").array(request.dims, [&](const auto& rule) {
-        json.array(std::array{Cell(rule.first), rule.second ? Cell(keyOf(*rule.second)) : Cell()});
-    });
-    json.key("per_rank").boolean(request.perRank);
-    json.key("concat_steps").boolean(request.concatSteps);
-}
-
 /// The fields of `compare --json`, and then those that only the program needs.
 void writeRow(JsonWriter& json, const PairRow& row) {
     writePairFields(json, row);
@@ -56,17 +33,11 @@ void writeRow(JsonWriter& json, const PairRow& row) {
 
 } // namespace
 
-std::string requestJson(const CompareRequest& request) {
-    JsonWriter json;
-    json.object([&] { writeRequest(json, request); });
-    return json.finish();
-}
-
 std::string resultJson(const SavedResult& result) {
     const Comparison& comparison = result.comparison;
     JsonWriter json;
     json.object([&] {
-        json.key("request").object([&] { writeRequest(json, result.request); });
+        json.key("request").write(result.request);
         json.field("folder", result.folder);
         json.field("fingerprint", result.fingerprint);
         json.key("shard").objectIf(result.shard.has_value(), [&] {

@@ -6,6 +6,7 @@
 #include "core/text/Unicode.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 
 namespace ts {
 namespace {
@@ -207,6 +208,10 @@ std::string rankingJson(const std::vector<RankedTensor>& tensors, const std::vec
         json.warnings(warnings);
     });
     return json.finish();
+}
+
+std::string valuesText(const RotatedValues& values) {
+    return fmt::format("First values: {:.6g}; checksum {}", fmt::join(values.first, ", "), values.checksum);
 }
 
 } // namespace ts

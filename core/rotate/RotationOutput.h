@@ -24,6 +24,9 @@ std::string planText(const RotationPlan& plan);
 /// "Rotation gains 12.7 dB at int4, one scale a row"; empty without a quantiser.
 std::string gainText(const RotationStudy& study);
 
+/// The first values and the checksum, in a line.
+std::string valuesText(const RotatedValues& values);
+
 std::string rotationJson(const RotationStudy& study, const std::optional<RotatedValues>& values,
                          const std::vector<Problem>& warnings);
 std::string rotationText(const RotationStudy& study, const std::optional<RotatedValues>& values);

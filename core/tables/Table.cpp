@@ -103,6 +103,18 @@ std::string displayText(const Cell& cell, Look look) {
     }
 }
 
+std::string shortText(double value, int digits) {
+    if (!std::isfinite(value))
+        return std::isnan(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf";
+    if (std::abs(value) >= std::pow(10, digits) && std::abs(value) < 1e6)
+        return fmt::format("{:.0f}", value);
+    const std::string text = fmt::format("{:.{}g}", value + 0.0, digits); // -0 becomes 0
+    const std::size_t exponent = text.find('e');
+    return exponent == std::string::npos
+               ? text
+               : text.substr(0, exponent + 1) + std::to_string(std::stoi(text.substr(exponent + 1)));
+}
+
 std::string exactText(const Cell& cell) {
     if (const auto* text = std::get_if<std::string>(&cell.value))
         return validUtf8(*text);

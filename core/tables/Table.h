@@ -89,6 +89,8 @@ std::vector<std::size_t> allRows(std::size_t count);
 
 /// A short text for people: a dash for nothing, grouped counts, rounded numbers, and no control characters.
 std::string displayText(const Cell& cell, Look look);
+/// A number with `digits` significant digits, or "NaN", "+Inf" or "-Inf".
+std::string shortText(double value, int digits = 4);
 /// The text from which the value is recovered; empty for nothing.
 std::string exactText(const Cell& cell);
 

@@ -17,6 +17,8 @@ struct Breakdown {
     /// The four tables or the one, and then those of each overview that have rows.
     std::vector<Table> sheets() const;
     std::vector<Problem> warnings() const;
+    /// In a line: where the GPU's time goes, or how it changed.
+    std::string headline() const;
     std::string text() const;
     void writeJson(const std::function<void(std::string_view)>& write) const;
 };

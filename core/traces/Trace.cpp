@@ -46,4 +46,20 @@ std::optional<std::int64_t> stepNamed(std::string_view name) {
     return name.starts_with(stepPrefix) ? parseNumber<std::int64_t>(name.substr(stepPrefix.size())) : std::nullopt;
 }
 
+std::string briefName(std::string_view name) {
+    name.remove_prefix(name.starts_with(modulePrefix) ? modulePrefix.size() : 0);
+    if (!name.starts_with("void ") || !name.ends_with(')'))
+        return std::string(name);
+    int depth = 0;
+    do {
+        depth += name.back() == ')' ? 1 : name.back() == '(' ? -1 : 0;
+        name.remove_suffix(1);
+    } while (depth > 0 && name.size() > 5);
+    std::string brief(name.substr(5));
+    for (const std::string_view noise : {"at::native::", "(anonymous namespace)::", "c10::"})
+        for (std::size_t at = brief.find(noise); at != std::string::npos; at = brief.find(noise, at))
+            brief.erase(at, noise.size());
+    return brief;
+}
+
 } // namespace ts::traces

@@ -160,6 +160,10 @@ struct Scope {
 inline constexpr std::string_view modulePrefix = "nn.Module: ";
 inline constexpr std::string_view stepPrefix = "ProfilerStep#";
 
+/// A name for a narrow place: a module's without its prefix, a C++ kernel's without its result, parameters and the
+/// commonest namespaces.
+std::string briefName(std::string_view name);
+
 /// The N of "ProfilerStep#N".
 std::optional<std::int64_t> stepNamed(std::string_view name);
 

@@ -1,5 +1,5 @@
+#include "core/compare/CompareRequest.h"
 #include "core/compare/Comparison.h"
-#include "core/compare/PairingRecipe.h"
 #include "core/cpu/CpuBackend.h"
 #include "core/tensor/Assembled.h"
 #include "tests/support/Checks.h"
@@ -27,17 +27,23 @@ DumpEntry onAxis(const std::string& axis, Index rank, const std::string& dims, c
     return shard(rank, dims, {{axis + "_rank", rank}, {axis + "_size", 2}}, values);
 }
 
-Comparison compared(const TensorPtr& whole, std::vector<DumpEntry> shards, const PairingRecipe& recipe = {}) {
+CompareRequest withDims(const std::string& lines) {
+    CompareRequest request;
+    request.setDimsText(lines);
+    return request;
+}
+
+Comparison compared(const TensorPtr& whole, std::vector<DumpEntry> shards, const CompareRequest& request = {}) {
     Comparison comparison =
         planComparison(std::make_shared<Dump>(Dump{.entries = {{"a", whole}}}),
-                       std::make_shared<Dump>(Dump{.entries = std::move(shards)}), {recipe.options()});
+                       std::make_shared<Dump>(Dump{.entries = std::move(shards)}), request.options());
     measureAll(comparison, *cpuBackend());
     return comparison;
 }
 
 /// The row's explanation: empty if the shards give 0, 1, 2, ….
-std::string joining(Index count, std::vector<DumpEntry> shards, const PairingRecipe& recipe = {}) {
-    return compared(tensorOf({count}, counting(count)), std::move(shards), recipe).rows.at(0).explanation();
+std::string joining(Index count, std::vector<DumpEntry> shards, const CompareRequest& request = {}) {
+    return compared(tensorOf({count}, counting(count)), std::move(shards), request).rows.at(0).explanation();
 }
 
 } // namespace
@@ -60,7 +66,7 @@ private slots:
                    "");
         CHECK_TEXT(joining(4, {onAxis("cp", 0, "s[cp:zigzag]", {0, 3}), onAxis("cp", 1, "s[cp:zigzag]", {1, 2})}), "");
         CHECK_TEXT(joining(2, {onAxis("dp", 0, "t", {}), onAxis("dp", 1, "t", {0, 1})}), "");
-        CHECK_TEXT(joining(2, {shard(3, "", {}, {0}), shard(8, "", {}, {1})}, {.dims = "target: a=h[tp]"}), "");
+        CHECK_TEXT(joining(2, {shard(3, "", {}, {0}), shard(8, "", {}, {1})}, withDims("target: a=h[tp]")), "");
     }
 
     void undoesZigzagInEachPackedSequence() {
@@ -83,9 +89,8 @@ private slots:
     }
 
     void concatenatesStepsAndCutsTheLonger() {
-        const Comparison result =
-            compared(tensorOf({5}, counting(5)), {shard(0, "t", {}, {0, 1}), shard(0, "t", {}, {2}, 1)},
-                     {.concatenatesSteps = true});
+        const Comparison result = compared(
+            tensorOf({5}, counting(5)), {shard(0, "t", {}, {0, 1}), shard(0, "t", {}, {2}, 1)}, {.concatSteps = true});
         QVERIFY(result.rows.size() == 1 && result.rows[0].status == Status::Passed && !result.rows[0].step);
         CHECK_CONTAINS(result.warnings.at(0).text(), "the longer is cut");
     }
@@ -93,10 +98,10 @@ private slots:
     void matchesAxesByName() {
         const TensorPtr baseline = tensorOf({2, 1, 3, 2}, {0, 1, 4, 5, 8, 9, 2, 3, 6, 7, 10, 11});
         const DumpEntry target{"a", tensorOf({3, 4}, counting(12))};
-        QCOMPARE(compared(baseline, {target}, {.dims = "baseline:a=heads 1 s d\na=t (heads*d)"}).rows[0].status,
+        QCOMPARE(compared(baseline, {target}, withDims("baseline:a=heads 1 s d\na=t (heads*d)")).rows[0].status,
                  Status::Passed);
         CHECK_CONTAINS(
-            compared(baseline, {target}, {.dims = "baseline:a=x 1 s d\na=t (heads*d)"}).warnings.at(0).text(),
+            compared(baseline, {target}, withDims("baseline:a=x 1 s d\na=t (heads*d)")).warnings.at(0).text(),
             "by position");
     }
 
@@ -129,10 +134,10 @@ private slots:
     }
 
     void pairsOddNamesByHand() {
-        PairingRecipe recipe{.map = "^h => block"};
-        recipe.pairByHand("h.0[a=>b]", R"(x\y)");
-        CHECK_TEXT(recipe.options().map.rename("h.0[a=>b]"), R"(x\y)");
-        CHECK_TEXT(recipe.options().map.rename("h.00[a=>b]"), "block.00[a=>b]");
+        CompareRequest request{.mapText = "^h => block"};
+        request.pairByHand("h.0[a=>b]", R"(x\y)");
+        CHECK_TEXT(request.options().pairing.map.rename("h.0[a=>b]"), R"(x\y)");
+        CHECK_TEXT(request.options().pairing.map.rename("h.00[a=>b]"), "block.00[a=>b]");
     }
 };
 

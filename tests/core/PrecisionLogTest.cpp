@@ -1,5 +1,6 @@
 #include "tests/support/PrecisionLog.h"
 #include "core/accuracy/PrecisionLogs.h"
+#include "core/sources/Opening.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
 #include "tests/support/Registered.h"

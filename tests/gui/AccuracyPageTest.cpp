@@ -1,4 +1,4 @@
-#include "app/gui/accuracy/RangePlot.h"
+#include "app/gui/tensorplots/RangePlot.h"
 #include "app/gui/window/Banner.h"
 #include "tests/gui/support/Window.h"
 #include "tests/support/Checks.h"

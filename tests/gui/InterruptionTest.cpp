@@ -6,6 +6,7 @@
 #include "tests/support/Xlsx.h"
 
 #include <QJsonDocument>
+#include <QJsonObject>
 
 namespace ts::test::interruption_test {
 
@@ -26,16 +27,10 @@ bool runUntilStage(Window& window, int stages) {
     return !isDone;
 }
 
-/// Opens two runs, and has every page work on them, for a report.
+/// Opens two runs, and asks for their report.
 bool startEverything(Window& window, int stages) {
     window.drop({window.folder().path("a"), window.folder().path("b")}, {}, false);
-    window.session().jobs().whenIdle(&window.main(), [&window] {
-        gatherReport(window.main(), [&window](const std::shared_ptr<const Report>& document) {
-            const std::string path = window.folder().path("out/r.xlsx");
-            window.main().exporter().write(path, "Saved",
-                                           [=](const Control& control) { writeReport(*document, path, {}, control); });
-        });
-    });
+    exportReport(window.main(), window.folder().path("out/r.xlsx"));
     return runUntilStage(window, stages);
 }
 
@@ -80,7 +75,7 @@ private slots:
             if (interruption == "cancel")
                 m_window->session().jobs().cancelAll();
             while (interruption == "close the sources" && !sources.all().empty())
-                sources.close(sources.all().front().get());
+                sources.close(&sources.all().front());
             m_window->settle();
             m_window->drop({m_window->folder().path("a"), m_window->folder().path("b")});
             m_window->main().showPage("compare");

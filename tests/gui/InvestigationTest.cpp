@@ -1,8 +1,8 @@
 #include "app/gui/compare/ComparePage.h"
 #include "app/gui/curves/CurvesPage.h"
-#include "app/gui/shell/ModuleNames.h"
 #include "app/gui/trace/TracePage.h"
 #include "core/dumps/Dump.h"
+#include "core/investigation/ModuleNames.h"
 #include "tests/gui/support/Window.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Files.h"
@@ -125,23 +125,24 @@ private slots:
     void reopensAWorkspaceThatHasMoved() {
         openPair();
         m_window->press(Qt::Key_Plus, Qt::ControlModifier);
-        m_window->session().setPairing({.map = "^zz => y"});
+        m_window->session().edit([](Requests& requests) { requests.compare.mapText = "^zz => y"; });
         m_window->settle();
-        const QJsonObject before = m_window->main().currentPage().state();
+        const Json before = m_window->main().currentPage().state();
         m_window->press(Qt::Key_S, Qt::ControlModifier);
         m_window->answer(asText(m_window->folder().path("team/w.tensorscope")));
         m_window->restart();
         std::filesystem::rename(m_window->folder().path("team"), m_window->folder().path("moved"));
         m_window->drop({m_window->folder().path("moved/w.tensorscope")});
         QCOMPARE(m_window->main().currentPage().state(), before);
-        CHECK_TEXT(m_window->label("noteText") + asText(m_window->session().pairing().map), "=odd <b>^zz => y");
+        CHECK_TEXT(m_window->label("noteText") + asText(m_window->session().requests().compare.mapText),
+                   "=odd <b>^zz => y");
 
         std::filesystem::rename(m_window->folder().path("moved/w.tensorscope"),
                                 m_window->folder().path("w.tensorscope"));
         m_window->drop({m_window->folder().path("w.tensorscope")});
         CHECK_TEXT(m_window->label("sourceDetails"), "missing: locate it");
         Sources& sources = m_window->session().sources();
-        sources.relocate(sources.all().front().get(), m_window->folder().path("moved/x.pt"));
+        sources.relocate(&sources.all().front(), m_window->folder().path("moved/x.pt"));
         m_window->settle();
         CHECK_TEXT(m_window->column("pairTable", "status"), "✓ pass ✓ pass");
     }

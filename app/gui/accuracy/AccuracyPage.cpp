@@ -43,16 +43,22 @@ AccuracyPage::AccuracyPage(Session& session)
     side->addWidget(m_plot, 1);
     side->addLayout(row({m_plotCaption}));
 
-    connect(&m_run, &AccuracyRun::replaced, this, &AccuracyPage::showRows);
-    connect(&m_run, &AccuracyRun::rejudged, this, [this] {
+    connect(&m_live, &LiveAccuracy::replaced, this, &AccuracyPage::showRows);
+    connect(&m_live, &LiveAccuracy::rejudged, this, [this] {
         showFindings();
-        m_table->updateTable(accuracyTable(m_run.findings()->accuracy), m_filters->filter());
+        m_table->updateTable(accuracyTable(m_live.findings()->accuracy), m_filters->filter());
     });
-    connect(m_input, &QComboBox::activated, this, [this](int index) { m_run.choose(m_run.inputs().at(index)); });
-    connect(m_format, &QComboBox::activated, this, [this](int index) { m_run.setFormat(accuracyFormats[index]); });
+    connect(m_input, &QComboBox::activated, this, [this](int index) {
+        m_session.edit(
+            [&](Requests& requests) { requests.accuracy.input = accuracyInputs(m_session.sources()).at(index); });
+    });
+    connect(m_format, &QComboBox::activated, this, [this](int index) {
+        m_session.edit([index](Requests& requests) { requests.accuracy.format = accuracyFormats[index]; });
+    });
     connect(m_lossScale, &QLineEdit::textChanged, this, &AccuracyPage::takeLossScale);
+    connect(&session, &Session::requestsChanged, this, &AccuracyPage::followRequest);
     connect(m_useLikelyScale, &QToolButton::clicked, this,
-            [this] { m_lossScale->setText(exactNumber(*m_run.findings()->likelyLossScale)); });
+            [this] { m_lossScale->setText(exactNumber(*m_live.findings()->likelyLossScale)); });
     connect(m_goToFirst, &QToolButton::clicked, this, &AccuracyPage::goToFirstNonFinite);
     connect(exporting, &QToolButton::clicked, &session, &Session::exportWanted);
     connect(m_filters, &RowFilters::changed, this, [this] {
@@ -81,7 +87,7 @@ void AccuracyPage::makeCommands() {
 }
 
 QString AccuracyPage::lack() const {
-    if (m_run.inputs().empty())
+    if (accuracyInputs(m_session.sources()).empty())
         return tr("This page lines up an fp32 run and an fp16 run, and flags what overflowed or drifted.\n"
                   "It needs their tensor dumps, or the logs that Paddle writes with FLAGS_check_nan_inf=1 "
                   "FLAGS_check_nan_inf_level=3.\n"
@@ -90,20 +96,20 @@ QString AccuracyPage::lack() const {
 }
 
 void AccuracyPage::showInputs() {
-    using enum AccuracyRun::Input;
+    using enum AccuracyInput;
     m_input->clear();
-    for (const AccuracyRun::Input input : m_run.inputs()) {
+    for (const AccuracyInput input : accuracyInputs(m_session.sources())) {
         m_input->addItem(input == Logs    ? tr("From the logs")
                          : input == Dumps ? tr("From the dumps")
                                           : tr("Forecast from the baseline"));
-        if (input == m_run.input())
+        if (input == m_live.input())
             m_input->setCurrentIndex(m_input->count() - 1);
     }
     m_input->setVisible(m_input->count() > 1);
-    const auto [first, second] = m_run.sources();
+    const auto [first, second] = accuracySources(m_session.sources(), m_live.input());
     const Sources& sources = m_session.sources();
-    m_heading->setText(second  ? tr("%1 vs %2").arg(sources.shortName(first), sources.shortName(second))
-                       : first ? tr("%1 alone").arg(sources.shortName(first))
+    m_heading->setText(second  ? tr("%1 vs %2").arg(shown(sources.shortName(*first)), shown(sources.shortName(*second)))
+                       : first ? tr("%1 alone").arg(shown(sources.shortName(*first)))
                                : QString());
     emit inputChanged();
 }
@@ -111,10 +117,10 @@ void AccuracyPage::showInputs() {
 void AccuracyPage::showRows() {
     showInputs();
     showFindings();
-    const FindingsPtr& findings = m_run.findings();
-    m_table->setEmptyText(findings         ? tr("There are no floating-point tensors")
-                          : m_run.isBusy() ? tr("Reading…")
-                                           : tr("Not computed. Press F5 to try again."));
+    const FindingsPtr& findings = m_live.findings();
+    m_table->setEmptyText(findings          ? tr("There are no floating-point tensors")
+                          : m_live.isBusy() ? tr("Reading…")
+                                            : tr("Not computed. Press F5 to try again."));
     m_table->setTable(findings ? accuracyTable(findings->accuracy) : Table(), m_filters->filter());
     if (findings && !findings->accuracy->rows().empty()) {
         const std::vector<AccuracyRow>& rows = findings->accuracy->rows();
@@ -129,7 +135,7 @@ void AccuracyPage::showRows() {
 }
 
 void AccuracyPage::showFindings() {
-    const FindingsPtr& findings = m_run.findings();
+    const FindingsPtr& findings = m_live.findings();
     m_filters->setFindings(findings);
     m_filters->setVisible(findings != nullptr);
     const std::optional<double> likely = findings ? findings->likelyLossScale : std::nullopt;
@@ -150,35 +156,41 @@ void AccuracyPage::showFindings() {
 }
 
 void AccuracyPage::showVerdict() {
-    const FindingsPtr& findings = m_run.findings();
+    const FindingsPtr& findings = m_live.findings();
     const std::optional<std::size_t> first = findings ? findings->of(m_filters->worker()).firstNonFinite : std::nullopt;
     m_goToFirst->setVisible(first.has_value());
-    if (first) {
-        const Accuracy& accuracy = *findings->accuracy;
-        m_verdict->setText(tr("✗ First non-finite: %1 (%2)")
-                               .arg(shown(accuracy.rows()[*first].label()),
-                                    shown(explanationOf(accuracy.flags(*first) & flag::nonFinite))),
-                           &Ink::bad);
-    } else {
-        m_verdict->setText(findings ? tr("✓ No NaN or infinity") : QString(), &Ink::good);
-    }
-    takeLossScale();
+    const Cell verdict = findings ? nonFiniteVerdict(*findings->accuracy, first) : Cell();
+    m_verdict->setText(shown(exactText(verdict)), penOf(verdict.tone));
+    showSafeScale();
+}
+
+void AccuracyPage::followRequest(const Requests& before) {
+    const AccuracyRequest& now = m_session.requests().accuracy;
+    if (now.lossScale != before.accuracy.lossScale &&
+        parseLossScale(m_lossScale->text().toStdString()) != now.lossScale)
+        m_lossScale->setText(exactNumber(now.lossScale));
+    if (now.abnormalOnly != before.accuracy.abnormalOnly)
+        m_filters->showOnlyAbnormal(now.abnormalOnly);
 }
 
 void AccuracyPage::takeLossScale() {
-    const QString text = m_lossScale->text().trimmed();
-    const std::vector<double> numbers =
-        numbersIn(text.startsWith("2^") ? text.sliced(2) : text).value_or(std::vector<double>());
-    const double scale = numbers.size() != 1 ? 0 : text.startsWith("2^") ? std::exp2(numbers.front()) : numbers.front();
-    if (!(scale > 0) || std::isinf(scale))
+    const std::optional<double> scale = parseLossScale(m_lossScale->text().toStdString());
+    if (scale)
+        m_session.edit([scale](Requests& requests) { requests.accuracy.lossScale = *scale; });
+    showSafeScale();
+}
+
+void AccuracyPage::showSafeScale() {
+    const std::optional<double> scale = parseLossScale(m_lossScale->text().toStdString());
+    if (!scale)
         return m_safeScale->setText(tr("The loss scale must be a number above 0, such as 1024 or 2^10"), &Ink::bad);
-    m_run.setLossScale(scale);
-    const std::optional<int> safe = m_run.findings() ? m_run.findings()->accuracy->safeLossScaleLog2() : std::nullopt;
+
+    const std::optional<int> safe = m_live.findings() ? m_live.findings()->accuracy->safeLossScaleLog2() : std::nullopt;
     if (safe)
         m_safeScale->setText(tr("Largest safe loss scale: %1").arg(shown(powerOfTwoText(*safe))),
                              scale >= std::ldexp(2, *safe) ? &Ink::bad : &Ink::text);
     else
-        m_safeScale->setText(m_run.findings() ? tr("No fp32 gradients, so the loss scale has no effect") : QString(),
+        m_safeScale->setText(m_live.findings() ? tr("No fp32 gradients, so the loss scale has no effect") : QString(),
                              &Ink::faint);
 }
 
@@ -189,7 +201,7 @@ void AccuracyPage::select(std::size_t row) {
 }
 
 void AccuracyPage::followChoice(std::size_t row) {
-    m_remembered = m_run.findings()->accuracy->rows()[row].label();
+    m_remembered = m_live.findings()->accuracy->rows()[row].label();
     showSelection();
 }
 
@@ -197,7 +209,7 @@ void AccuracyPage::showSelection() {
     const std::optional<std::size_t> row = m_table->currentRow();
     m_plot->setSelected(row);
     emit subjectChanged();
-    const bool hasValues = row && m_run.findings()->accuracy->lineup().isOfDumps();
+    const bool hasValues = row && m_live.findings()->accuracy->lineup().isOfDumps();
     m_heatmap->setEnabled(hasValues);
     m_heatmap->setToolTip(hasValues ? tr("Open this tensor on the Compare page, at the offending element")
                                     : tr("Logs hold no elements: open tensor dumps to see heatmaps"));
@@ -205,7 +217,7 @@ void AccuracyPage::showSelection() {
 
 void AccuracyPage::goToFirstNonFinite() {
     if (const std::optional<std::size_t> first =
-            m_run.findings() ? m_run.findings()->of(m_filters->worker()).firstNonFinite : std::nullopt)
+            m_live.findings() ? m_live.findings()->of(m_filters->worker()).firstNonFinite : std::nullopt)
         select(*first);
     else
         emit m_session.said(tr("No row has NaN or infinity"));
@@ -213,30 +225,20 @@ void AccuracyPage::goToFirstNonFinite() {
 
 void AccuracyPage::goToAbnormal(int direction) {
     if (const std::optional<std::size_t> next = m_table->nextRow(
-            direction, [this](std::size_t row) { return m_run.findings()->accuracy->flags(row) != 0; }))
+            direction, [this](std::size_t row) { return m_live.findings()->accuracy->flags(row) != 0; }))
         select(*next);
     else
         emit m_session.said(tr("No row that is shown is abnormal"));
 }
 
 void AccuracyPage::showHeatmap() {
-    if (!m_heatmap->isEnabled())
-        return emit m_session.said(m_heatmap->toolTip());
-    const Accuracy& accuracy = *m_run.findings()->accuracy;
-    const AccuracyRow& row = accuracy.rows()[*m_table->currentRow()];
-    const Flags flags = accuracy.flags(*m_table->currentRow());
-    const bool narrowIsBroken = (flags & (flag::fp16Inf | flag::fp16Nan)) != 0;
-    const bool wideOffends =
-        (flags & (flag::fp32Inf | flag::fp32Nan | flag::fp32OutOfRange | flag::scaledOutOfRange)) != 0;
-    const Record& record = wideOffends && !narrowIsBroken ? *row.fp32 : row.either();
-    emit m_session.tensorWanted(
-        {record.values, (flags & flag::grave) != 0 || !row.isComparable() || !accuracy.lineup().fp16});
+    m_heatmap->isEnabled() ? emit linkWanted() : emit m_session.said(m_heatmap -> toolTip());
 }
 
 std::optional<Export> AccuracyPage::exportTables() const {
-    if (!m_run.findings())
+    if (!m_live.findings())
         return std::nullopt;
-    const AccuracyPtr& accuracy = m_run.findings()->accuracy;
+    const AccuracyPtr& accuracy = m_live.findings()->accuracy;
     Export content{.tables = {accuracyTable(accuracy)}, .totalRows = accuracy->rows().size()};
     content.tables.front().rows = m_table->rows().shownRows();
     content.writeWorkbook = [accuracy](OutputFile& file, const std::vector<Table>& tables, const Control& control) {

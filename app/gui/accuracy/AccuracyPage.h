@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/gui/accuracy/AccuracyRun.h"
+#include "app/gui/accuracy/LiveAccuracy.h"
 #include "app/gui/accuracy/RowFilters.h"
 #include "app/gui/shell/Page.h"
 #include "app/gui/shell/TableView.h"
@@ -17,19 +17,18 @@ public:
     QString title() const override { return tr("Accuracy"); }
     int number() const override { return 3; }
     bool takes(SourceKind kind) const override { return kind == SourceKind::Dump || kind == SourceKind::PrecisionLogs; }
-    SourceKind sourceKind() const override { return m_run.sourceKind(); }
+    SourceKind sourceKind() const override { return m_live.sourceKind(); }
     QString lack() const override;
-    void setCurrent(bool current) override { m_run.setWanted(current); }
+    void setCurrent(bool current) override { m_live.setWanted(current); }
     QWidget* sidePanel() override { return m_side; }
     std::optional<Export> exportTables() const override;
     Plot* mainPlot() override { return m_plot; }
     void focusFilter() override { m_filters->focusName(); }
     void saveLayout() const override { m_table->saveLayout(); }
-    QJsonObject state() override;
-    bool restore(const QJsonObject& state) override;
+    Json state() override;
+    bool restore(const Json& state) override;
     QString subject() const override;
     std::vector<Link> links() const override;
-    void addTo(Report& document) override;
     void resetLayout() override { m_table->resetLayout(); }
 
 private:
@@ -39,7 +38,9 @@ private:
     void showFindings();
     void showVerdict();
     void showSelection();
+    void followRequest(const Requests& before);
     void takeLossScale();
+    void showSafeScale();
     void select(std::size_t row);
     void followChoice(std::size_t row);
     void goToFirstNonFinite();
@@ -47,7 +48,7 @@ private:
     void showHeatmap();
 
     Session& m_session;
-    AccuracyRun m_run{m_session};
+    LiveAccuracy m_live{m_session};
     ElidedLabel* m_heading = new ElidedLabel("accuracyRuns");
     QComboBox* m_input;
     QLineEdit* m_lossScale = new QLineEdit("1");

@@ -89,6 +89,11 @@ void RowFilters::reveal(std::size_t row) {
     emit changed();
 }
 
+void RowFilters::showOnlyAbnormal(bool only) {
+    m_classes.button(only ? 1 : 0)->setChecked(true);
+    emit changed();
+}
+
 void RowFilters::focusName() {
     m_name->setFocus();
     m_name->selectAll();

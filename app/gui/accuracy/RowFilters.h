@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/gui/accuracy/Findings.h"
 #include "app/gui/shell/Controls.h"
+#include "app/gui/tensorplots/Findings.h"
 
 #include <QButtonGroup>
 #include <QLineEdit>
@@ -20,6 +20,7 @@ public:
     std::function<bool(std::size_t row)> filter() const;
     /// Clears the filters that hide a row.
     void reveal(std::size_t row);
+    void showOnlyAbnormal(bool only);
     void focusName();
     void showListed(Index count);
 

@@ -1,9 +1,9 @@
 #include "app/gui/compare/ComparePage.h"
 
 #include "app/gui/compare/PairingDialog.h"
+#include "app/gui/tensorplots/PairPlots.h"
 #include "core/base/Text.h"
 #include "core/compare/ComparisonOutput.h"
-#include "core/tensor/Assembled.h"
 
 #include <QApplication>
 #include <QSettings>
@@ -21,6 +21,12 @@ QString figuresOf(const Metrics& metrics) {
                             shown(toText(d.maxCoordinate)), text(d.cosine, Look::Ratio), text(d.sqnrDb, Look::Level));
     if (d.maxUlp)
         line += QObject::tr("     max ULP %1").arg(text(Whole{static_cast<Wide>(*d.maxUlp)}, Look::Count));
+    if (metrics.perToken && !metrics.perToken->empty()) {
+        const auto worst = std::ranges::max_element(*metrics.perToken);
+        line += QObject::tr("     worst token %1, rel diff %2")
+                    .arg(worst - metrics.perToken->begin())
+                    .arg(text(*worst, Look::Error));
+    }
     return metrics.compared > 0 && metrics.nonFiniteMismatch + metrics.nonFiniteEqual > 0
                ? QObject::tr("Where both are finite:  %1").arg(line)
                : line;
@@ -83,53 +89,58 @@ ComparePage::ComparePage(Session& session)
     connect(m_worst, &QToolButton::clicked, &m_finder, &CellFinder::goToWorst);
     connect(m_toOrigin, &QToolButton::clicked, this, &ComparePage::goToOrigin);
     connect(m_pairByHand, &QToolButton::clicked, this,
-            [this] { askForPartner(m_session, m_run.rows(), *m_list->selected(), this); });
+            [this] { askForPartner(m_session, m_live.rows(), *m_list->selected(), this); });
     connect(&m_view, &PairView::cellsChanged, this, &ComparePage::showDiagnosis);
-    connect(&m_run, &ComparisonRun::rowsChanged, this, &ComparePage::showDiagnosis);
+    connect(&m_live, &LiveComparison::rowsChanged, this, &ComparePage::showDiagnosis);
     connect(m_otherSide, &QToolButton::clicked, this, [this] {
         m_showsTargetSide = !m_showsTargetSide;
         showSelection();
     });
     connect(m_list, &PairList::selectionChanged, this, &ComparePage::showSelection);
     connect(&m_list->table(), &TableView::rowActivated, &m_finder, &CellFinder::goToWorst);
-    connect(&m_run, &ComparisonRun::rowsChanged, this, &ComparePage::showHeading);
-    connect(&m_run, &ComparisonRun::rowsChanged, this, &ComparePage::suggestWorstSlice);
-    connect(&m_run, &ComparisonRun::aboutToReplace, this, [this] { m_session.problems().set(&m_view, {}); });
+    connect(&m_live, &LiveComparison::rowsChanged, this, &ComparePage::showHeading);
+    connect(&m_live, &LiveComparison::rowsChanged, this, &ComparePage::suggestWorstSlice);
+    connect(&m_live, &LiveComparison::aboutToReplace, this, [this] { m_session.problems().set(&m_view, {}); });
     connect(&m_view.viewport(), &Viewport::viewChanged, this, [this] {
         if (m_view.viewport().visible() != m_view.viewport().whole())
             m_list->keepSelection();
     });
-    connect(&m_run, &ComparisonRun::replaced, this, &Page::inputChanged);
-    connect(&m_run, &ComparisonRun::rowsChanged, this, &Page::inputChanged);
-    connect(&session, &Session::tensorWanted, this, &ComparePage::follow);
+    connect(&m_live, &LiveComparison::replaced, this, &Page::inputChanged);
+    connect(&m_live, &LiveComparison::rowsChanged, this, &Page::inputChanged);
+
     makeCommands();
     showSelection();
 }
 
 QString ComparePage::lack() const {
-    return m_run.rows().empty() && !m_run.isMeasuring()
-               ? tr("This page shows where two runs differ. It needs their tensor dumps: drop them here.")
-               : QString();
+    if (!m_live.rows().empty() || m_live.isMeasuring())
+        return {};
+    const CompareRequest& request = m_session.requests().compare;
+    return (m_live.comparison().target || m_live.isAlone()) && (request.filter || request.exclude)
+               ? tr("No tensor's name passes the filter that is set under Edit > Options, so nothing was compared.")
+               : tr("This page shows where two runs differ. It needs their tensor dumps: drop them here.");
 }
 
-void ComparePage::follow(const TensorLink& link) {
-    const std::vector<PairRow>& rows = m_run.rows();
+void ComparePage::showEntry(const Json& place) {
+    const Role role = place["role"].asChoice(Role::Target).value_or(Role::Baseline);
+    const OpenSource* source = m_session.sources().openHolderOf(role);
+    const Index entry = place["entry"].asInteger().value_or(-1);
+    const std::vector<PairRow>& rows = m_live.rows();
     const auto row = std::ranges::find_if(rows, [&](const PairRow& each) {
-        return each.holds(link.tensor, Side::Baseline) || each.holds(link.tensor, Side::Target);
+        return source && entry >= 0 && entry < std::ssize(source->dump->entries) &&
+               each.holds(source->dump->entries[entry].tensor.get(), role);
     });
     if (row == rows.end())
-        return emit m_session.said(tr("The Compare page does not list that tensor yet"));
-    emit wanted();
-    m_showsTargetSide = row->holds(link.tensor, Side::Target);
+        return emit m_session.said(tr("The Compare page does not list that tensor"));
+    m_showsTargetSide = role == Role::Target;
     m_list->select(row - rows.begin());
-    m_maps->leadingMap().setFocus();
-    link.toExtreme ? m_finder.goToExtreme(m_showsTargetSide && row->isComparable() ? Target : Baseline)
-                   : m_finder.goToWorst();
+    place["extreme"].isTrue() ? m_finder.goToExtreme(m_showsTargetSide && row->isComparable() ? Target : Baseline)
+                              : m_finder.goToWorst();
 }
 
 ComparePage::~ComparePage() {
     // These refer to our members, so they must go first.
-    m_portraits.clear();
+
     delete m_list;
     delete m_slicing;
     delete m_splitter;
@@ -184,23 +195,15 @@ void ComparePage::makeCommands() {
 }
 
 const PairRow* ComparePage::selectedRow() const {
-    return m_list->selected() ? &m_run.rows()[*m_list->selected()] : nullptr;
+    return m_list->selected() ? &m_live.rows()[*m_list->selected()] : nullptr;
 }
 
 Subject ComparePage::subjectOf(const PairRow& row) const {
-    if (m_run.saved()) {
-        const TensorPtr& both = m_run.saved()->previews[&row - m_run.rows().data()].heatmaps;
-        if (!both)
-            return {.note =
-                        tr("A saved result has the heatmaps of failing pairs only. Open the dumps to see this one.")};
-        const Shape plane(both->shape().begin() + 1, both->shape().end());
-        return {reshaped(narrowed(both, 0, 0, 1), plane), reshaped(narrowed(both, 0, 1, 1), plane)};
-    }
-    if (row.isComparable())
-        return {reshaped(row.baseline, row.target->shape()), row.target};
+    if (m_live.saved() || row.isComparable())
+        return pairSubject(row, m_live.saved() ? &m_live.saved()->previews[&row - m_live.rows().data()] : nullptr);
     const bool showsTarget = !row.baseline || (row.target && m_showsTargetSide);
     Subject lone{.first = showsTarget ? row.target : row.baseline, .firstIsTarget = showsTarget};
-    if (m_run.isAlone())
+    if (m_live.isAlone())
         lone.note = tr("Drop a second dump to compare");
     else if (row.isUnmatched())
         lone.note = showsTarget ? tr("The baseline has no tensor to pair with this one")
@@ -216,10 +219,10 @@ void ComparePage::showSelection() {
     showHeading();
     m_view.setSubject(row ? subjectOf(*row) : Subject{.note = tr("Pairing the tensors…")});
     m_worst->setEnabled(m_view.subject().hasCells());
-    m_savedHistograms->setVisible(m_run.saved() != nullptr);
-    if (m_run.saved())
-        m_savedHistograms->setPreview(row ? m_run.saved()->previews[*m_list->selected()] : results::Preview());
-    m_distributions->setHidden(m_run.saved() != nullptr);
+    m_savedHistograms->setVisible(m_live.saved() != nullptr);
+    if (m_live.saved())
+        m_savedHistograms->setPreview(row ? m_live.saved()->previews[*m_list->selected()] : results::Preview());
+    m_distributions->setHidden(m_live.saved() != nullptr);
     emit subjectChanged();
     suggestWorstSlice();
 }
@@ -227,33 +230,31 @@ void ComparePage::showSelection() {
 void ComparePage::suggestWorstSlice() {
     const PairRow* row = selectedRow();
     // While rows are being measured, the selection may yet move on from one that passed.
-    if (!row || !row->metrics || m_run.saved() || (m_run.isMeasuring() && !row->diverges()))
+    if (!row || !row->metrics || m_live.saved() || (m_live.isMeasuring() && !row->diverges()))
         return;
-    if (row->metrics->nonFiniteMismatch > 0)
-        m_view.suggestSlice(row->metrics->nonFiniteCoordinates.front());
-    else if (row->metrics->finite)
-        m_view.suggestSlice(row->metrics->finite->maxCoordinate);
+    if (const std::optional<Coordinate> worst = worstCoordinate(*row))
+        m_view.suggestSlice(*worst);
 }
 
 void ComparePage::showHeading() {
     const PairRow* row = selectedRow();
     m_otherSide->setVisible(row && row->status == Status::ShapeMismatch);
-    m_pairByHand->setVisible(row && row->isUnmatched() && !m_run.isAlone() && !m_run.saved());
+    m_pairByHand->setVisible(row && row->isUnmatched() && !m_live.isAlone() && !m_live.saved());
     m_otherSide->setText(m_showsTargetSide ? tr("Show the baseline") : tr("Show the target"));
     m_name->setText(row ? shown(row->label()) : QString());
     m_kind->setText(row ? kindOf(*row) : QString());
     QString figures = row && row->metrics ? figuresOf(*row->metrics) : QString();
     if (row && row->targetName && row->targetName != row->name)
         figures += tr("     paired with %1").arg(shown(*row->targetName));
-    if (const Shape* cell = row && m_run.saved() ? &m_run.saved()->previews[*m_list->selected()].cell : nullptr;
+    if (const Shape* cell = row && m_live.saved() ? &m_live.saved()->previews[*m_list->selected()].cell : nullptr;
         cell && *cell != Shape{1, 1})
         figures += tr("     each cell is the worst of %1×%2").arg((*cell)[0]).arg((*cell)[1]);
     m_figures->setText(figures.trimmed(), &Ink::faint);
-    if (!row || m_run.isAlone())
+    if (!row || m_live.isAlone())
         m_verdict->setText({});
     else if (row->status == Status::Passed)
         m_verdict->setText(tr("✓ Pass"), &Ink::good);
-    else if (row->countsAsFailed())
+    else if (m_live.comparison().isDifference(*row))
         m_verdict->setText(tr("✗ FAIL: %1").arg(shown(row->problem ? row->problem->cause : row->explanation())),
                            &Ink::bad);
     else
@@ -262,7 +263,7 @@ void ComparePage::showHeading() {
 }
 
 void ComparePage::showDiagnosis() {
-    const Comparison& comparison = m_run.comparison();
+    const Comparison& comparison = m_live.comparison();
     const std::optional<std::size_t> origin = originOf(comparison.rows);
     const bool isDiagnosed =
         std::ranges::any_of(comparison.rows, [](const PairRow& each) { return each.cause.has_value(); });
@@ -273,36 +274,30 @@ void ComparePage::showDiagnosis() {
     else if (isDiagnosed)
         m_origin->setText(tr("No pair differs by more than rounding explains."), &Ink::good);
     else
-        m_origin->setText(m_run.isMeasuring() ? tr("Looking for the origin…") : tr("Nothing was diagnosed."),
+        m_origin->setText(m_live.isMeasuring() ? tr("Looking for the origin…") : tr("Nothing was diagnosed."),
                           &Ink::faint);
     m_toOrigin->setVisible(origin && origin != m_list->selected());
 
     const PairRow* row = selectedRow();
     QStringList texts;
-    std::vector<CellRect> outlines;
-    for (const Hint& hint : row ? row->hints : std::vector<Hint>()) {
+    for (const Hint& hint : row ? row->hints : std::vector<Hint>())
         texts << shown(hint.text);
-        for (const Box& place : hint.places)
-            if (const auto cells =
-                    m_view.slice().shape == row->target->shape() ? m_view.slice().cellsOf(place) : std::nullopt)
-                outlines.push_back(*cells);
-    }
     if (row && row->cause)
         texts.prepend(causeText(*row->cause));
     m_hints->setText(texts.join(' '));
     m_hints->setVisible(comparison.target != nullptr);
-    m_view.viewport().setOutlines(std::move(outlines));
+    m_view.viewport().setOutlines(row ? outlinesOf(*row, m_view.slice()) : std::vector<CellRect>());
 }
 
 void ComparePage::goToOrigin() {
-    if (const std::optional<std::size_t> origin = originOf(m_run.rows()))
+    if (const std::optional<std::size_t> origin = originOf(m_live.rows()))
         m_list->select(*origin);
     else
         emit m_session.said(tr("There is no origin"));
 }
 
 std::optional<Export> ComparePage::exportTables() const {
-    return m_run.rows().empty() ? std::nullopt : std::optional(m_run.exportOf(m_list->table().rows().shownRows()));
+    return m_live.rows().empty() ? std::nullopt : std::optional(m_live.exportOf(m_list->table().rows().shownRows()));
 }
 
 bool ComparePage::copyFrom(QWidget* focused) {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "app/gui/compare/CellFinder.h"
-#include "app/gui/compare/DistributionPanel.h"
 #include "app/gui/compare/PairList.h"
 #include "app/gui/compare/SavedHistograms.h"
 #include "app/gui/compare/SliceControls.h"
+#include "app/gui/tensorview/CellFinder.h"
+#include "app/gui/tensorview/DistributionPanel.h"
 
 #include <QPointer>
 #include <QSplitter>
@@ -23,7 +23,7 @@ public:
     QString title() const override { return tr("Compare"); }
     int number() const override { return 1; }
     bool takes(SourceKind kind) const override { return kind == SourceKind::Dump || kind == SourceKind::Result; }
-    SourceKind sourceKind() const override { return m_run.saved() ? SourceKind::Result : SourceKind::Dump; }
+    SourceKind sourceKind() const override { return m_live.saved() ? SourceKind::Result : SourceKind::Dump; }
     QString lack() const override;
     QWidget* sidePanel() override { return m_list; }
     std::optional<Export> exportTables() const override;
@@ -31,20 +31,17 @@ public:
     void focusFilter() override { m_list->focusFilter(); }
     bool copyFrom(QWidget* focused) override;
     void saveLayout() const override;
-    QJsonObject state() override;
-    bool restore(const QJsonObject& state) override;
+    Json state() override;
+    bool restore(const Json& state) override;
     QString subject() const override;
     std::vector<Link> links() const override;
     std::optional<NamedTensor> values(Extent extent) override;
-    void prepareReport() override;
-    void addTo(Report& document) override;
+    void share(Results& results) const override;
     void resetLayout() override;
 
     PairView& view() { return m_view; }
 
 private:
-    struct Portrait;
-
     void makeCommands();
     const PairRow* selectedRow() const;
     Subject subjectOf(const PairRow& row) const;
@@ -53,12 +50,13 @@ private:
     void showDiagnosis();
     void goToOrigin();
     void suggestWorstSlice();
-    void follow(const TensorLink& link);
+    /// Goes to a dump's tensor and its offending element, as a link from the accuracy table asks.
+    void showEntry(const Json& place);
 
     Session& m_session;
-    ComparisonRun m_run{m_session};
+    LiveComparison m_live{m_session};
     PairView m_view;
-    QPointer<PairList> m_list = new PairList(m_run);
+    QPointer<PairList> m_list = new PairList(m_live);
     SliceControls* m_slicing = new SliceControls(m_view);
     MapsPanel* m_maps = new MapsPanel(m_session, m_view);
     CellFinder m_finder{m_session, m_view, *m_maps};
@@ -80,7 +78,6 @@ private:
     QToolButton* m_otherSide;
     bool m_showsTargetSide = false;
     SavedHistograms* m_savedHistograms = new SavedHistograms;
-    std::vector<std::shared_ptr<Portrait>> m_portraits;
 };
 
 } // namespace ts::gui

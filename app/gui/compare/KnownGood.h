@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/gui/compare/ComparisonRun.h"
+#include "app/gui/compare/LiveComparison.h"
 
 #include <QComboBox>
 
@@ -13,8 +13,8 @@ class KnownGood : public QComboBox {
 public:
     explicit KnownGood(Session& session);
 
-    /// That run's figure in a column of the pair table for each of these rows, or NaN; none if no run is chosen.
-    std::vector<double> figuresFor(const std::vector<PairRow>& rows, std::string_view key) const;
+    /// Null until a run is chosen and measured.
+    const std::shared_ptr<const Comparison>& comparison() const { return m_comparison; }
 
 signals:
     void changed();

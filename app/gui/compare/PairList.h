@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/gui/compare/ComparisonRun.h"
 #include "app/gui/compare/KnownGood.h"
+#include "app/gui/compare/LiveComparison.h"
 #include "app/gui/plots/ErrorStrip.h"
 #include "app/gui/shell/Controls.h"
 #include "app/gui/shell/TableView.h"
@@ -15,7 +15,7 @@ class PairList : public QWidget {
     Q_OBJECT
 
 public:
-    explicit PairList(ComparisonRun& run);
+    explicit PairList(LiveComparison& live);
 
     TableView& table() { return *m_table; }
     const TableView& table() const { return *m_table; }
@@ -28,8 +28,7 @@ public:
     bool selectFailure(int direction);
     QString filterText() const { return m_filter->text(); }
     void setFilterText(const QString& text) { m_filter->setText(text); }
-    /// With every row lit.
-    QImage stripPicture(QSize size) const;
+    const std::shared_ptr<const Comparison>& knownGood() const { return m_knownGood->comparison(); }
     void focusFilter();
     void askForTolerance();
 
@@ -46,12 +45,12 @@ private:
     void setSelected(std::optional<std::size_t> row);
     bool hasStatus(std::size_t row, int wanted) const;
 
-    ComparisonRun& m_run;
+    LiveComparison& m_live;
     QLineEdit* m_filter = new QLineEdit;
     QComboBox* m_status;
     QComboBox* m_metric;
     ElidedLabel* m_count = new ElidedLabel("rowCount");
-    KnownGood* m_knownGood = new KnownGood(m_run.session());
+    KnownGood* m_knownGood = new KnownGood(m_live.session());
     ErrorStrip* m_strip = new ErrorStrip;
     TableView* m_table = new TableView;
     bool m_followsFirstFailure = true;

@@ -3,7 +3,7 @@
 #include "core/base/InputFile.h"
 #include "core/base/OutputFile.h"
 #include "core/base/Text.h"
-#include "core/compare/Comparison.h"
+#include "core/investigation/TensorWork.h"
 
 #include <QDialogButtonBox>
 #include <QFileDialog>
@@ -39,13 +39,11 @@ Tally tallyOf(const std::vector<PairRow>& rows, const PairingOptions& options) {
 } // namespace
 
 PairingDialog::PairingDialog(Session& session, QWidget* parent)
-    : QDialog(parent), m_session(session), m_job(session.jobs(), {.failed = [this](const Problem& problem) {
-                                                     m_count->setText(shown(problem.text()), &Ink::bad);
-                                                     m_apply->setEnabled(false);
-                                                 }}) {
+    : QDialog(parent), m_session(session),
+      m_job(session.jobs(), {.failed = [this](const Problem& problem) { refuse(problem); }}) {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Names and dims"));
-    const PairingRecipe& present = session.pairing();
+    const CompareRequest& present = session.requests().compare;
     for (const auto& [edit, name] : {std::pair(m_map, "nameMap"), {m_dims, "dimsRules"}, {m_left, "leftOver"}}) {
         edit->setObjectName(name);
         edit->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
@@ -56,10 +54,10 @@ PairingDialog::PairingDialog(Session& session, QWidget* parent)
     m_dims->setPlaceholderText("target: up_proj=t h[tp]");
     m_left->setPlaceholderText(tr("Everything pairs"));
     m_left->setReadOnly(true);
-    m_map->setPlainText(QString::fromStdString(present.map));
-    m_dims->setPlainText(QString::fromStdString(present.dims));
+    m_map->setPlainText(QString::fromStdString(present.mapText));
+    m_dims->setPlainText(QString::fromStdString(present.dimsText()));
     m_perRank->setChecked(present.perRank);
-    m_concatenates->setChecked(present.concatenatesSteps);
+    m_concatenates->setChecked(present.concatSteps);
     m_count->setBold(true);
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
@@ -91,7 +89,7 @@ PairingDialog::PairingDialog(Session& session, QWidget* parent)
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(buttons, &QDialogButtonBox::accepted, this, [this] {
         try {
-            m_session.setPairing(recipe());
+            m_session.edit([this](Requests& requests) { requests.compare = request(); });
             accept();
         } catch (const Error& error) {
             m_count->setText(shown(error.problem().text()), &Ink::bad);
@@ -100,27 +98,37 @@ PairingDialog::PairingDialog(Session& session, QWidget* parent)
     count();
 }
 
-PairingRecipe PairingDialog::recipe() const {
-    return {m_map->toPlainText().toStdString(), m_dims->toPlainText().toStdString(), m_perRank->isChecked(),
-            m_concatenates->isChecked()};
+CompareRequest PairingDialog::request() const {
+    CompareRequest edited = m_session.requests().compare;
+    if (m_map->toPlainText() != QString::fromStdString(edited.mapText).remove('\r'))
+        edited.setMapText(m_map->toPlainText().toStdString());
+    edited.setDimsText(m_dims->toPlainText().toStdString());
+    edited.perRank = m_perRank->isChecked();
+    edited.concatSteps = m_concatenates->isChecked();
+    return edited;
 }
 
-void PairingDialog::count() {
-    const Source* baseline = m_session.sources().openHolderOf(Role::Baseline, SourceKind::Dump);
-    const Source* target = m_session.sources().openHolderOf(Role::Target, SourceKind::Dump);
-    const auto work = [wanted = recipe(), x = baseline ? baseline->dump : nullptr, y = target ? target->dump : nullptr,
-                       steps = std::pair(baseline ? baseline->step : std::nullopt,
-                                         target ? target->step : std::nullopt)](const Control&) {
-        PairingOptions options = wanted.options();
-        std::tie(options.baselineStep, options.targetStep) = steps;
-        return x && y ? tallyOf(planComparison(x, y, {options}).rows, options)
-                      : Tally{tr("Open two dumps to see what pairs")};
+void PairingDialog::refuse(const Problem& problem) {
+    m_job.stop();
+    m_count->setText(shown(problem.text()), &Ink::bad);
+    m_apply->setEnabled(false);
+}
+
+void PairingDialog::count() try {
+    const auto work = [wanted = request(), sources = m_session.sources().snapshot()](const Control&) {
+        const PairingOptions options = wanted.options().pairing;
+        const OpenSource* baseline = sources.openHolderOf(Role::Baseline);
+        const OpenSource* target = sources.openHolderOf(Role::Target);
+        return baseline && target ? tallyOf(planComparison(*baseline, *target, wanted).rows, options)
+                                  : Tally{tr("Open two dumps to see what pairs")};
     };
     m_job.start(tr("Pairing"), work, [this](const Tally& tally) {
         m_count->setText(tally.counts);
         m_left->setPlainText(tally.leftOver);
         m_apply->setEnabled(true);
     });
+} catch (const Error& error) {
+    refuse(error.problem());
 }
 
 void PairingDialog::askForFile(bool saves) {
@@ -133,7 +141,7 @@ void PairingDialog::askForFile(bool saves) {
         const std::string path = QFile::encodeName(file).toStdString();
         try {
             if (saves)
-                writeWholeFile(path, recipe().map, m_session.sources().files());
+                writeWholeFile(path, m_map->toPlainText().toStdString(), m_session.sources().files());
             else
                 m_map->setPlainText(QString::fromStdString(NameMap::fromFile(path).text()));
         } catch (const Error& error) {
@@ -173,9 +181,9 @@ void askForPartner(Session& session, const std::vector<PairRow>& rows, std::size
                              return;
                          const std::string& other = names[items.indexOf(item)];
                          try {
-                             PairingRecipe recipe = session.pairing();
-                             recipe.pairByHand(isBaseline ? own : other, isBaseline ? other : own);
-                             session.setPairing(recipe);
+                             session.edit([&](Requests& requests) {
+                                 requests.compare.pairByHand(isBaseline ? own : other, isBaseline ? other : own);
+                             });
                          } catch (const Error& error) {
                              session.problems().add(&session, error.problem());
                          }

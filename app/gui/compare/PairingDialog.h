@@ -18,7 +18,9 @@ public:
     PairingDialog(Session& session, QWidget* parent);
 
 private:
-    PairingRecipe recipe() const;
+    /// Throws an Error for a bad line of dims.
+    CompareRequest request() const;
+    void refuse(const Problem& problem);
     void count();
     void askForFile(bool saves);
 

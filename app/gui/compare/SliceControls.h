@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/gui/compare/PairView.h"
+#include "app/gui/tensorplots/PairView.h"
 
 #include <QCheckBox>
 #include <QComboBox>

@@ -48,17 +48,29 @@ CurvesPage::CurvesPage(Session& session)
         m_chosenAxis = static_cast<XAxis>(index);
         redraw();
     });
-    connect(m_smoothing, &QSlider::valueChanged, this, &CurvesPage::redraw);
+    connect(m_smoothing, &QSlider::valueChanged, this, [this](int percent) {
+        m_session.edit([percent](Requests& requests) {
+            requests.log.output.smoothing =
+                percent > 0 ? std::optional(std::min(percent / 100.0, 0.999)) : std::nullopt;
+        });
+    });
+    connect(&session, &Session::requestsChanged, this, [this](const Requests& before) {
+        if (before.log.output.smoothing.value_or(0) == smoothing())
+            return;
+        const QSignalBlocker quiet(m_smoothing);
+        m_smoothing->setValue(qRound(100 * smoothing()));
+        redraw();
+    });
     connect(m_events, &TableView::rowChosen, this, &CurvesPage::goTo);
     connect(m_events, &TableView::rowActivated, this, [this](std::size_t row) {
         goTo(row);
-        if (!dumpedSteps().empty())
+        if (!dumpedSteps(m_session.sources()).empty())
             m_session.jobs().whenIdle(this, [this] { emit linkWanted(); });
     });
     connect(&m_figure->view(), &CurveView::changed, this, &Page::subjectChanged);
     connect(&m_figure->view(), &CurveView::activated, this, &Page::linkWanted);
     connect(&session.sources(), &Sources::rolesChanged, this,
-            [this] { m_figure->view().setDumpedSteps(dumpedSteps()); });
+            [this] { m_figure->view().setDumpedSteps(dumpedSteps(m_session.sources())); });
     followRuns();
 }
 
@@ -156,7 +168,7 @@ void CurvesPage::followRuns() {
     m_selection.meet(m_runs.runs(), m_runs.keys());
     m_tree->refresh();
     m_occurrencesAreOld = true;
-    m_presets = logs::openPifPafFigures(m_runs.runs(), {.showSigmas = true});
+    m_presets = logs::openPifPafFigures(m_runs.runs(), {m_session.requests().log.figures.hasOwnYAxes, true});
     QStringList names{tr("Ticked series")};
     for (const logs::Figure& preset : m_presets)
         names << shown(preset.name);
@@ -188,10 +200,11 @@ void CurvesPage::redraw() {
     using Result = std::pair<DrawingPtr, std::vector<logs::Occurrence>>;
     const auto work = [figure = isPreset ? m_presets[m_preset->currentIndex() - 1]
                                          : m_selection.figure(m_runs.runs(), m_runs.keys()),
-                       runs = m_runs.runs(), known = m_occurrencesAreOld ? std::nullopt : std::optional(m_occurrences),
+                       runs = m_runs.runs(), tolerance = m_session.requests().log.output.tolerance,
+                       known = m_occurrencesAreOld ? std::nullopt : std::optional(m_occurrences),
                        settings = Drawing::Settings{isPreset ? std::nullopt : m_chosenAxis, smoothing(),
                                                     m_runs.colours()}](const Control& control) {
-        Result result{nullptr, known ? *known : logs::occurrencesOf(runs, {})};
+        Result result{nullptr, known ? *known : logs::occurrencesOf(runs, tolerance)};
         result.first = std::make_shared<const Drawing>(figure, result.second, settings, control);
         return result;
     };
@@ -222,20 +235,8 @@ void CurvesPage::showOccurrences(std::vector<logs::Occurrence> occurrences) {
     sameRows ? m_events->updateTable(table, {}) : m_events->setTable(table, {});
     m_eventCount->setText(shown(counted(std::ssize(m_occurrences), "event")));
 
-    const auto broken = std::ranges::find(m_occurrences, logs::Event::Kind::NonFinite, &logs::Occurrence::kind);
-    const auto parted = std::ranges::find_if(m_occurrences, [](const logs::Occurrence& each) { return !each.kind; });
-    if (broken == m_occurrences.end() && parted != m_occurrences.end())
-        return m_verdict->setText(
-            tr("The runs part in %1 at %2 %3, with no NaN or infinity")
-                .arg(shown(parted->series->name), shown(keyOf(parted->series->axis)), shortNumber(parted->x, 8)),
-            &Ink::bad);
-    if (broken == m_occurrences.end())
-        return m_verdict->setText(tr("✓ No NaN or infinity"), &Ink::good);
-    m_verdict->setText(tr("✗ %1: %2 turns %3 at %4 %5")
-                           .arg(shown(m_runs.runs()[broken->run].label), shown(broken->series->name),
-                                shortNumber(broken->series->values[broken->point]), shown(keyOf(broken->series->axis)),
-                                shortNumber(broken->x, 8)),
-                       &Ink::bad);
+    const Cell verdict = verdictOf(m_runs.runs(), m_occurrences);
+    m_verdict->setText(shown(exactText(verdict)), penOf(verdict.tone));
 }
 
 void CurvesPage::goTo(std::size_t occurrence) {
@@ -269,10 +270,12 @@ std::optional<Export> CurvesPage::exportTables() const {
         return std::nullopt;
     const Table points = logs::pointTable(drawnOf(m_runs.runs(), m_figure->plots()),
                                           smoothing() > 0 ? std::optional(smoothing()) : std::nullopt);
-    return Export{.tables = {points, logs::seriesTable(m_runs.runs()),
-                             logs::occurrenceTable(m_runs.runs(), logs::occurrencesOf(m_runs.runs(), {}))},
-                  .totalRows = points.rows.size(),
-                  .extraTables = 2};
+    return Export{
+        .tables = {points, logs::seriesTable(m_runs.runs()),
+                   logs::occurrenceTable(
+                       m_runs.runs(), logs::occurrencesOf(m_runs.runs(), m_session.requests().log.output.tolerance))},
+        .totalRows = points.rows.size(),
+        .extraTables = 2};
 }
 
 void CurvesPage::focusFilter() {

@@ -31,11 +31,10 @@ public:
     Plot* mainPlot() override { return m_figure->plots().empty() ? nullptr : m_figure->plots().front(); }
     void focusFilter() override;
     void saveLayout() const override;
-    QJsonObject state() override;
-    bool restore(const QJsonObject& state) override;
+    Json state() override;
+    bool restore(const Json& state) override;
     QString subject() const override;
     std::vector<Link> links() const override;
-    void addTo(Report& document) override;
     void resetLayout() override;
 
     OpenRuns& runs() { return m_runs; }
@@ -50,13 +49,13 @@ private:
     void showOccurrences(std::vector<logs::Occurrence> occurrences);
     void goTo(std::size_t occurrence);
     void goToAwaited();
-    std::vector<Index> dumpedSteps() const;
+
     std::optional<double> stepAtCursor() const;
-    double smoothing() const { return m_smoothing->value() < 100 ? m_smoothing->value() / 100.0 : 0.999; }
+    double smoothing() const { return m_session.requests().log.output.smoothing.value_or(0); }
 
     Session& m_session;
     OpenRuns m_runs{m_session};
-    Selection m_selection;
+    SeriesSelection m_selection;
     std::vector<logs::Figure> m_presets;
     std::vector<logs::Occurrence> m_occurrences;
     /// The runs changed since m_occurrences was made.
@@ -77,7 +76,7 @@ private:
     QSlider* m_smoothing = new QSlider(Qt::Horizontal);
     ElidedLabel* m_smoothingText = new ElidedLabel("smoothingText");
     ElidedLabel* m_hint = new ElidedLabel("curvesHint");
-    FigureView* m_figure = new FigureView(true);
+    FigureView* m_figure = new FigureView;
     LatestJob m_job;
 };
 

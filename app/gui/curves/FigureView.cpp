@@ -7,7 +7,7 @@
 
 namespace ts::gui {
 
-FigureView::FigureView(bool isInteractive) : m_isInteractive(isInteractive) {
+FigureView::FigureView() {
     usePaper(this);
     setAcceptDrops(true);
     m_grid->setSpacing(0);
@@ -24,14 +24,12 @@ CurvePlot* FigureView::makePlot() {
     auto* plot = new CurvePlot(m_view);
     plot->setObjectName("curvePlot");
     plot->setMinimumHeight(fontMetrics().height() * 11);
-    if (m_isInteractive) {
-        QToolButton* log = toolButton("logY", tr("log y"), tr("Switch this plot between a linear and a log scale (L)"));
-        log->setParent(plot);
-        log->setCheckable(true);
-        log->setFont(smallerFont(font()));
-        log->setGeometry(6, 1, log->sizeHint().width(), fontMetrics().height() + 3);
-        connect(log, &QToolButton::clicked, this, [this, plot] { toggleLog(*plot); });
-    }
+    QToolButton* log = toolButton("logY", tr("log y"), tr("Switch this plot between a linear and a log scale (L)"));
+    log->setParent(plot);
+    log->setCheckable(true);
+    log->setFont(smallerFont(font()));
+    log->setGeometry(6, 1, log->sizeHint().width(), fontMetrics().height() + 3);
+    connect(log, &QToolButton::clicked, this, [this, plot] { toggleLog(*plot); });
     return plot;
 }
 
@@ -47,8 +45,7 @@ void FigureView::setDrawing(const DrawingPtr& drawing) {
         const auto chosen = m_logs.find(plot->title());
         plot->setLog(chosen == m_logs.end() ? std::nullopt : std::optional(chosen->second));
         plot->setStale(false);
-        if (auto* log = plot->findChild<QToolButton*>())
-            log->setChecked(plot->isLog());
+        plot->findChild<QToolButton*>()->setChecked(plot->isLog());
         m_grid->removeWidget(plot);
         m_grid->addWidget(plot, plot->pane().panel.row, filled[plot->pane().panel.row]++);
     }
@@ -71,24 +68,6 @@ void FigureView::dropEvent(QDropEvent* event) {
     event->accept();
     emit seriesDropped(named.substr(0, named.find('\0')), named.substr(named.find('\0') + 1),
                        plot == m_plots.end() ? std::nullopt : std::optional<std::size_t>(plot - m_plots.begin()));
-}
-
-QImage pictureOf(const DrawingPtr& drawing) {
-    std::map<int, int> columns;
-    int widest = 1;
-    for (const Drawing::Pane& pane : drawing->panes)
-        widest = std::max(widest, ++columns[pane.panel.row]);
-    FigureView view(false);
-    view.setDrawing(drawing);
-    view.resize(
-        drawing->panes.size() == 1
-            ? QSize(900, 540)
-            : QSize(std::max(widest * 420, 900), static_cast<int>(columns.size()) * 360).boundedTo({8000, 8000}));
-    constexpr double magnification = 1.5;
-    QImage image(view.size() * magnification, QImage::Format_RGB32);
-    image.setDevicePixelRatio(magnification);
-    view.render(&image);
-    return image;
 }
 
 } // namespace ts::gui

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/gui/curves/CurvePlot.h"
+#include "app/gui/curveplots/CurvePlot.h"
 
 #include <QGridLayout>
 #include <QToolButton>
@@ -14,8 +14,7 @@ inline constexpr const char* seriesMimeType = "application/x-tensorscope-series"
 class FigureView : public QWidget {
     Q_OBJECT
 public:
-    /// For a picture, the plots have no buttons.
-    explicit FigureView(bool isInteractive);
+    FigureView();
     ~FigureView() override;
 
     void setDrawing(const DrawingPtr& drawing);
@@ -27,6 +26,8 @@ public:
         layout()->setAlignment(footer, Qt::AlignHCenter);
     }
     void toggleLog(CurvePlot& plot);
+    /// What the user chose for the plots of these titles. A change shows with the next drawing.
+    std::map<QString, bool>& logChoices() { return m_logs; }
 
 signals:
     /// With the index of the plot that it landed on, if any.
@@ -39,15 +40,10 @@ protected:
 private:
     CurvePlot* makePlot();
 
-    bool m_isInteractive;
     CurveView m_view;
     QGridLayout* m_grid = new QGridLayout;
     std::vector<CurvePlot*> m_plots;
-    /// What the user chose for the plots of these titles.
     std::map<QString, bool> m_logs;
 };
-
-/// A figure as a picture of its own.
-QImage pictureOf(const DrawingPtr& drawing);
 
 } // namespace ts::gui

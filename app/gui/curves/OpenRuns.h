@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/shell/Session.h"
-#include "core/logs/Output.h"
+#include "core/investigation/RunSet.h"
 
 #include <QTimer>
 
@@ -14,9 +14,9 @@ public:
     explicit OpenRuns(Session& session);
 
     /// With labels for people; those of the baseline and the target come first.
-    const std::vector<logs::Run>& runs() const { return m_runs; }
+    const std::vector<logs::Run>& runs() const { return m_set.runs; }
     /// For each run, a name that never changes, and its place in the palette.
-    const std::vector<std::string>& keys() const { return m_keys; }
+    const std::vector<std::string>& keys() const { return m_set.keys; }
     const std::vector<std::size_t>& colours() const { return m_colours; }
     /// Looks for new lines now, as it does once a second.
     void poll();
@@ -27,7 +27,6 @@ signals:
 private:
     struct Followed {
         std::shared_ptr<logs::LogPath> reader;
-        std::string path;
         std::string name;
         std::optional<Role> role;
         std::shared_ptr<const logs::Runs> latest;
@@ -35,13 +34,13 @@ private:
         bool operator==(const Followed&) const = default;
     };
 
+    std::vector<Followed> followed() const;
     void followSources();
     void publish();
 
     Session& m_session;
     std::vector<Followed> m_followed;
-    std::vector<logs::Run> m_runs;
-    std::vector<std::string> m_keys;
+    RunSet m_set;
     std::vector<std::size_t> m_colours;
     std::map<std::string, std::size_t> m_givenColours;
     QTimer m_timer;

@@ -9,7 +9,7 @@
 
 namespace ts::gui {
 
-SeriesTree::SeriesTree(const OpenRuns& runs, const Selection& selection) : m_runs(runs), m_selection(selection) {
+SeriesTree::SeriesTree(const OpenRuns& runs, const SeriesSelection& selection) : m_runs(runs), m_selection(selection) {
     setHeaderLabels({tr("Series"), tr("Last")});
     headerItem()->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
     header()->setStretchLastSection(false);

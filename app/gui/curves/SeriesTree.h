@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/curves/OpenRuns.h"
-#include "app/gui/curves/Selection.h"
+#include "core/investigation/SeriesSelection.h"
 
 #include <QTreeWidget>
 
@@ -11,7 +11,7 @@ namespace ts::gui {
 class SeriesTree : public QTreeWidget {
     Q_OBJECT
 public:
-    SeriesTree(const OpenRuns& runs, const Selection& selection);
+    SeriesTree(const OpenRuns& runs, const SeriesSelection& selection);
 
     /// Follows the runs and the selection. The items stay unless the names have changed.
     void refresh();
@@ -30,7 +30,7 @@ private:
     void rebuild();
 
     const OpenRuns& m_runs;
-    const Selection& m_selection;
+    const SeriesSelection& m_selection;
     /// For each run, its key and then its series' names.
     std::vector<std::vector<std::string>> m_listed;
     QString m_filter;

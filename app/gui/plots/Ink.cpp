@@ -16,6 +16,26 @@ Ink::Ink(const QPalette& palette)
       good(dark ? 0x6FCF8B : 0x1B7338), bad(dark ? 0xFF8A80 : 0xC01C1C), doubtful(dark ? 0xE8C555 : 0x7D5D00),
       accent(dark ? 0xC3A6FF : 0x6A3FC0) {}
 
+QPalette paletteOf(bool dark) {
+    const QColor window(dark ? 0x2A2D34 : 0xF2F3F5);
+    const QColor base(dark ? 0x1E2026 : 0xFFFFFF);
+    const QColor text(dark ? 0xE6E8EC : 0x1B1E24);
+    QPalette palette(dark ? QColor(0x383C45) : QColor(0xF6F7F8), window);
+    for (const QPalette::ColorRole role :
+         {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
+        palette.setColor(role, text);
+        palette.setColor(QPalette::Disabled, role, blend(text, window, 0.55));
+    }
+    palette.setColor(QPalette::Base, base);
+    palette.setColor(QPalette::AlternateBase, blend(base, text, 0.035));
+    palette.setColor(QPalette::ToolTipBase, base);
+    palette.setColor(QPalette::PlaceholderText, blend(text, base, 0.38));
+    palette.setColor(QPalette::Highlight, QColor(dark ? 0x3A6BB0 : 0x2F66B3));
+    palette.setColor(QPalette::HighlightedText, Qt::white);
+    palette.setColor(QPalette::Link, Ink(palette).baseline);
+    return palette;
+}
+
 QColor blend(const QColor& from, const QColor& to, double share) {
     const auto mix = [share](int a, int b) { return static_cast<int>(std::lround(std::lerp(a, b, share))); };
     return {mix(from.red(), to.red()), mix(from.green(), to.green()), mix(from.blue(), to.blue())};
@@ -31,12 +51,14 @@ QString plainToolTip(const QString& text) {
 }
 
 QString shortNumber(double value, int digits) {
-    if (!std::isfinite(value))
-        return std::isnan(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf";
-    const double magnitude = std::abs(value);
-    if (magnitude >= std::pow(10, digits) && magnitude < 1e6)
-        return QString::number(value, 'f', 0);
-    return QString::number(value, 'g', digits).replace("e-0", "e-").replace("e+0", "e").replace("e+", "e");
+    return QString::fromStdString(shortText(value, digits));
+}
+
+Pen penOf(Tone tone) {
+    return tone == Tone::Good       ? &Ink::good
+           : tone == Tone::Bad      ? &Ink::bad
+           : tone == Tone::Doubtful ? &Ink::doubtful
+                                    : &Ink::text;
 }
 
 QString exactNumber(double value) {

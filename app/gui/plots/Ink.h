@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/tables/Table.h"
+
 #include <QColor>
 #include <QPalette>
 #include <QString>
@@ -24,6 +26,13 @@ struct Ink {
     QColor doubtful;
     QColor accent;
 };
+
+/// Which colour of Ink to use, looked up when painting so that it follows the theme.
+using Pen = QColor Ink::*;
+Pen penOf(Tone tone);
+
+/// The palette of the light theme or of the dark one.
+QPalette paletteOf(bool dark);
 
 QColor blend(const QColor& from, const QColor& to, double share);
 

@@ -17,9 +17,6 @@ void drawMark(QPainter& painter, Mark mark, QPointF centre, double size, const Q
 /// For ticks and legends.
 QFont smallerFont(QFont font);
 
-/// Which colour of Ink to use, looked up when painting so that it follows the theme.
-using Pen = QColor Ink::*;
-
 struct LegendEntry {
     Mark mark;
     QString text;

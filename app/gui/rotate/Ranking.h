@@ -12,14 +12,16 @@ public:
     explicit Ranking(Session& session);
 
     /// The channels that the open dumps allow.
-    std::vector<Channel> sources() const;
-    Channel source() const { return m_source; }
-    void setSource(Channel source);
-    void setOptions(const RotationOptions& options);
+    std::vector<Channel> channels() const;
+    Channel channel() const { return m_channel; }
+    void setChannel(Channel channel);
+
     /// Nothing is read for a page that is not shown.
     void setWanted(bool wanted);
 
     const RankedTensors& tensors() const { return m_tensors; }
+    /// The tensors could not be listed.
+    bool hasFailed() const { return m_hasFailed; }
     bool isMeasuring() const { return m_measuring; }
 
 signals:
@@ -28,16 +30,19 @@ signals:
     void measured();
 
 private:
+    void followRequests(const Requests& before);
     void list();
+    void adopt(std::vector<RankedTensor> tensors);
     void measure();
     void finish();
 
     Session& m_session;
-    Channel m_source = Baseline;
-    RotationOptions m_options;
+    Channel m_channel = Baseline;
+
     bool m_wanted = false;
     bool m_outOfDate = true;
     bool m_measuring = false;
+    bool m_hasFailed = false;
     RankedTensors m_tensors = std::make_shared<std::vector<RankedTensor>>();
     LatestJob m_listJob;
     LatestJob m_measureJob;

@@ -5,16 +5,16 @@
 namespace ts::gui {
 namespace {
 
-QString sourceName(Channel source) {
-    return source == Baseline ? QObject::tr("Baseline")
-           : source == Target ? QObject::tr("Target")
-                              : QObject::tr("Target − baseline");
+QString channelName(Channel channel) {
+    return channel == Baseline ? QObject::tr("Baseline")
+           : channel == Target ? QObject::tr("Target")
+                               : QObject::tr("Target − baseline");
 }
 
 } // namespace
 
 RotatePage::RotatePage(Session& session)
-    : m_session(session), m_source(comboBox("rotateSource", {}, tr("Whose tensors to rotate"))),
+    : m_session(session), m_channel(comboBox("rotateSource", {}, tr("Whose tensors to rotate"))),
       m_studyJob(
           session.jobs(),
           {.failed =
@@ -34,7 +34,7 @@ RotatePage::RotatePage(Session& session)
     m_table->rows().setRowHelp(
         [this](std::size_t row) { return (*m_ranking.tensors())[row].problem.value_or(Problem()).text(); });
     QVBoxLayout* side = tightColumn(m_side);
-    side->addLayout(row({plainLabel(tr("Rotate")), m_source, nullptr, m_count}, {8, 8, 8, 3}));
+    side->addLayout(row({plainLabel(tr("Rotate")), m_channel, nullptr, m_count}, {8, 8, 8, 3}));
     side->addLayout(row({m_filter}, {8, 3, 8, 6}));
     side->addWidget(m_table, 1);
 
@@ -44,9 +44,9 @@ RotatePage::RotatePage(Session& session)
     };
     connect(&m_ranking, &Ranking::replaced, this, &RotatePage::showTensors);
     connect(&m_ranking, &Ranking::measured, this, &RotatePage::showFigures);
-    connect(m_source, &QComboBox::activated, this, [this, keepSelection](int index) {
+    connect(m_channel, &QComboBox::activated, this, [this, keepSelection](int index) {
         keepSelection();
-        m_ranking.setSource(m_ranking.sources().at(index));
+        m_ranking.setChannel(m_ranking.channels().at(index));
     });
     connect(m_filter, &QLineEdit::textChanged, this, [this] { m_table->rows().setFilter(filter()); });
     connect(&m_table->rows(), &TableModel::arranged, this, &RotatePage::showCount);
@@ -54,17 +54,27 @@ RotatePage::RotatePage(Session& session)
         keepSelection();
         studySelection();
     });
-    connect(m_controls, &RotationControls::changed, this, [this, keepSelection] {
+    connect(m_controls, &RotationControls::changed, this, [this] {
+        m_session.edit([this](Requests& requests) {
+            RotationOptions& rotation = requests.rotate.rotation;
+            const bool keepsUsual = !rotation.quant && m_controls->options().quant == usualQuantFormat;
+            rotation = m_controls->options();
+            rotation.quant = keepsUsual ? nullptr : rotation.quant;
+        });
+    });
+    connect(&session, &Session::requestsChanged, this, [this, keepSelection](const Requests& before) {
+        if (m_session.requests().rotate == before.rotate)
+            return;
+        m_controls->setOptions(m_session.requests().rotate.forRanking());
         keepSelection();
         studySelection();
-        m_ranking.setOptions(m_controls->options());
     });
     connect(&m_view->view().viewport(), &Viewport::viewChanged, this, [this, keepSelection] {
         if (const Viewport& viewport = m_view->view().viewport(); viewport.visible() != viewport.whole())
             keepSelection();
     });
     makeCommands();
-    m_ranking.setOptions(m_controls->options());
+    m_controls->setOptions(session.requests().rotate.forRanking());
     showTensors();
     m_table->sortByColumn(*m_table->rows().columnOf("gain"), Qt::DescendingOrder);
 }
@@ -84,10 +94,11 @@ void RotatePage::makeCommands() {
 }
 
 QString RotatePage::lack() const {
-    return m_ranking.sources().empty() ? tr("This page shows a tensor's outlier channels, and what a Hadamard rotation "
-                                            "gains when it is quantised.\n"
-                                            "It needs a tensor dump: drop one here.")
-                                       : QString();
+    return m_ranking.channels().empty()
+               ? tr("This page shows a tensor's outlier channels, and what a Hadamard rotation "
+                    "gains when it is quantised.\n"
+                    "It needs a tensor dump: drop one here.")
+               : QString();
 }
 
 TableModel::Filter RotatePage::filter() const {
@@ -97,10 +108,10 @@ TableModel::Filter RotatePage::filter() const {
 }
 
 void RotatePage::showTensors() {
-    m_source->clear();
-    for (const Channel source : m_ranking.sources())
-        m_source->addItem(sourceName(source));
-    m_source->setCurrentText(sourceName(m_ranking.source()));
+    m_channel->clear();
+    for (const Channel channel : m_ranking.channels())
+        m_channel->addItem(channelName(channel));
+    m_channel->setCurrentText(channelName(m_ranking.channel()));
     const std::vector<RankedTensor>& tensors = *m_ranking.tensors();
     m_table->setTable(rankingTable(m_ranking.tensors()), filter());
     auto selected = std::ranges::find(tensors, m_chosen, &RankedTensor::name);
@@ -138,23 +149,25 @@ void RotatePage::studySelection() {
     m_studyJob.stop();
     emit subjectChanged();
     if (!m_table->currentRow())
-        return m_view->showNote({}, m_ranking.source() == Difference
+        return m_view->showNote({}, m_ranking.hasFailed() ? tr("There is nothing to rotate: see Edit > Options.")
+                                    : m_ranking.channel() == Difference
                                         ? tr("No pair has equal shapes, so there is no difference to rotate.")
                                         : tr("Listing the tensors…"));
     const RankedTensor& ranked = (*m_ranking.tensors())[*m_table->currentRow()];
     m_controls->offer(ranked.tensor->shape());
     m_view->setStale();
+    using Outcome = std::pair<RotationView::StudyPtr, std::optional<RotatedValues>>;
     m_studyJob.start(
         tr("Rotating"),
-        [ranked, options = m_controls->options(), backend = m_session.backend()](const Control& control) {
-            return std::make_shared<const RotationStudy>(
-                studyRotation(ranked.name, ranked.tensor, options, *backend, control));
+        [ranked, request = m_session.requests().rotate, backend = m_session.backend()](const Control& control) {
+            const auto study = std::make_shared<const RotationStudy>(
+                studyRotation(ranked.name, ranked.tensor, request.forRanking(), *backend, control));
+            return Outcome(study, request.values ? std::optional(collectRotated(*study, *request.values, nullptr,
+                                                                                backend, control))
+                                                 : std::nullopt);
         },
-        [this, source = m_ranking.source()](const RotationView::StudyPtr& study) {
-            m_view->showStudy(study, sourceName(source).toLower(),
-                              source == Baseline ? &Ink::baseline
-                              : source == Target ? &Ink::target
-                                                 : &Ink::text);
+        [this, channel = m_ranking.channel()](const Outcome& outcome) {
+            m_view->showStudy(outcome.first, outcome.second, channelName(channel).toLower(), penOfSide(channel));
         });
 }
 

@@ -27,11 +27,10 @@ public:
     void focusFilter() override;
     bool copyFrom(QWidget* focused) override;
     void saveLayout() const override;
-    QJsonObject state() override;
-    bool restore(const QJsonObject& state) override;
+    Json state() override;
+    bool restore(const Json& state) override;
     QString subject() const override;
     std::optional<NamedTensor> values(Extent extent) override;
-    void addTo(Report& document) override;
     void resetLayout() override;
 
 private:
@@ -45,7 +44,7 @@ private:
     Session& m_session;
     Ranking m_ranking{m_session};
     QWidget* m_side = new QWidget;
-    QComboBox* m_source;
+    QComboBox* m_channel;
     QLineEdit* m_filter = new QLineEdit;
     ElidedLabel* m_count = new ElidedLabel("rankingCount");
     TableView* m_table = new TableView;

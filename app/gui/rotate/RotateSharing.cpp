@@ -1,47 +1,29 @@
-// What the Rotate page gives to links, workspaces and reports.
-#include "app/gui/compare/ViewState.h"
+// What the Rotate page gives to links, notes and workspaces.
 #include "app/gui/rotate/RotatePage.h"
-#include "app/gui/shell/StateJson.h"
-#include "core/rotate/RotationOutput.h"
+#include "app/gui/tensorview/ViewState.h"
+#include "core/text/Unicode.h"
 
 namespace ts::gui {
 
-QJsonObject RotatePage::state() {
-    const RotationOptions& options = m_controls->options();
-    QJsonObject state{{"source", static_cast<int>(m_ranking.source())},
-                      {"tensor", subject()},
-                      {"options", QJsonObject{{"kind", shown(kindName(options.family))},
-                                              {"axis", toJson(options.axis)},
-                                              {"block", toJson(options.block)},
-                                              {"seed", toJson(std::optional<Index>(options.seed))},
-                                              {"quant", shown(options.quant->name)},
-                                              {"group", toJson(options.group)}}}};
+Json RotatePage::state() {
+    Json state = Json::object({{"source", static_cast<int>(m_ranking.channel())}, {"tensor", subject().toStdString()}});
     addViewState(m_view->view(), state);
     return state;
 }
 
-bool RotatePage::restore(const QJsonObject& state) {
+bool RotatePage::restore(const Json& state) {
     if (m_session.sources().isLoading())
         return false;
-    const QJsonValue chosen = state["options"];
-    const auto kind = std::ranges::find(rotationKinds, chosen["kind"].toString().toStdString(), &RotationKind::name);
-    const auto quant = std::ranges::find(quantFormats, chosen["quant"].toString().toStdString(), &QuantFormat::name);
-    const std::optional<Index> block = integerIn(chosen["block"]);
-    if (kind != rotationKinds.end() && quant != quantFormats.end())
-        m_controls->setOptions({.family = kind->family,
-                                .axis = std::min(chosen["axis"].toInt(), -1),
-                                .block = block > 0 ? block : std::nullopt,
-                                .seed = integerIn(chosen["seed"]),
-                                .quant = &*quant,
-                                .group = std::max(chosen["group"].toInt(), -1)});
-    if (const auto source = static_cast<Channel>(state["source"].toInt());
-        source != m_ranking.source() && std::ranges::count(m_ranking.sources(), source) > 0) {
-        m_ranking.setSource(source);
+    const std::vector<Channel> channels = m_ranking.channels();
+    if (const auto channel = std::ranges::find(channels, state["source"].asInteger().value_or(0),
+                                               [](Channel each) { return static_cast<Index>(each); });
+        channel != channels.end() && *channel != m_ranking.channel()) {
+        m_ranking.setChannel(*channel);
         return false;
     }
     const std::vector<RankedTensor>& tensors = *m_ranking.tensors();
     const auto wanted = std::ranges::find_if(tensors, [&](const RankedTensor& each) {
-        return shown(each.name) == state["tensor"].toString() || shown(each.name) == state["name"].toString();
+        return printable(each.name) == state["tensor"].spelling() || printable(each.name) == state["name"].spelling();
     });
     if (wanted == tensors.end())
         return m_session.jobs().isIdle();
@@ -61,14 +43,6 @@ QString RotatePage::subject() const {
 
 std::optional<NamedTensor> RotatePage::values(Extent extent) {
     return valuesShown(m_view->view(), m_view->maps(), subject().toStdString(), extent);
-}
-
-void RotatePage::addTo(Report& document) {
-    Table table = rankingTable(m_ranking.tensors());
-    table.rows = rankedRows(*m_ranking.tensors());
-    if (!table.rows.empty())
-        document.tables.push_back(m_session.notes().annotated(
-            table, key(), [this](std::size_t row) { return (*m_ranking.tensors())[row].name; }));
 }
 
 } // namespace ts::gui

@@ -33,7 +33,8 @@ RotationControls::RotationControls()
         addItem(*m_group, tr("per %1").arg(group), group);
     m_signs->setObjectName("signs");
     m_seed->setObjectName("seed");
-    m_seed->setRange(0, 9999);
+    m_seed->setRange(0, std::numeric_limits<int>::max());
+    m_seed->setFixedWidth(fontMetrics().height() * 4);
     m_seed->setToolTip(tr("The seed of the signs"));
     m_seed->setAccessibleName(m_seed->toolTip());
     setLayout(row({plainLabel(tr("Kind")), m_kind, plainLabel(tr(" Axis")), m_axis, plainLabel(tr(" Block")), m_block,
@@ -51,18 +52,19 @@ void RotationControls::offer(const Shape& shape) {
     const Index rank = std::ssize(shape);
     m_axis->clear();
     for (Index axis = 0; axis < rank; ++axis)
-        addItem(*m_axis, tr("dim %1 (%2)").arg(axis).arg(shape[axis]), axis - rank);
+        addItem(*m_axis, tr("dim %1 (%2)").arg(axis).arg(shape[axis]), axis == m_options.axis ? axis : axis - rank);
     selectValue(*m_axis, m_options.axis, tr("dim %1").arg(m_options.axis));
 
     m_block->clear();
     addItem(*m_block, m_options.family == 0 ? tr("largest") : tr("whole row"), 0);
-    if (rank + m_options.axis >= 0)
-        for (const Index block : exactBlocks(shape[rank + m_options.axis], m_options.family))
+    if (m_options.axis >= -rank && m_options.axis < rank)
+        for (const Index block : exactBlocks(shape[(rank + m_options.axis) % rank], m_options.family))
             addItem(*m_block, QString::number(block), block);
     selectValue(*m_block, m_options.block.value_or(0), QString::number(m_options.block.value_or(0)));
 
     const bool fixed = m_options.quant->fixesGroup();
-    selectValue(*m_group, fixed ? m_options.quant->quantiser.group : m_options.group, {});
+    const Index group = fixed ? m_options.quant->quantiser.group : m_options.group;
+    selectValue(*m_group, group, tr("per %1").arg(group));
     m_group->setEnabled(!fixed);
     m_seed->setEnabled(m_signs->isChecked());
 }
@@ -75,9 +77,12 @@ void RotationControls::setOptions(const RotationOptions& options) {
     m_kind->setCurrentIndex(m_kind->findData(options.family));
     m_quant->setCurrentIndex(static_cast<int>(options.quant - quantFormats.data()));
     m_signs->setChecked(options.seed.has_value());
-    m_seed->setValue(static_cast<int>(options.seed.value_or(0)));
+    m_seed->setValue(shownSeed());
     offer(Shape(m_shape));
-    emit changed();
+}
+
+int RotationControls::shownSeed() const {
+    return static_cast<int>(std::min<std::uint64_t>(m_options.seed.value_or(0), m_seed->maximum()));
 }
 
 void RotationControls::take() {
@@ -86,7 +91,10 @@ void RotationControls::take() {
     m_options.axis = m_axis->currentData().toLongLong();
     m_options.block =
         m_block->currentIndex() > 0 ? std::optional<Index>(m_block->currentData().toLongLong()) : std::nullopt;
-    m_options.seed = m_signs->isChecked() ? std::optional<std::uint64_t>(m_seed->value()) : std::nullopt;
+    if (!m_signs->isChecked())
+        m_options.seed.reset();
+    else if (!m_options.seed || m_seed->value() != shownSeed())
+        m_options.seed = m_seed->value();
     m_options.quant = &quantFormats[m_quant->currentIndex()];
     if (m_group->isEnabled())
         m_options.group = m_group->currentData().toLongLong();

@@ -21,9 +21,12 @@ public:
     void offer(const Shape& shape);
 
 signals:
+    /// By the user.
     void changed();
 
 private:
+    /// A seed from a flag can be larger than the box holds.
+    int shownSeed() const;
     void take();
 
     RotationOptions m_options{.quant = usualQuantFormat};

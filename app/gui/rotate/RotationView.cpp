@@ -1,29 +1,9 @@
 #include "app/gui/rotate/RotationView.h"
 
+#include "app/gui/tensorplots/RotationPlots.h"
 #include "core/rotate/RotationOutput.h"
-#include "core/tensor/Views.h"
 
 namespace ts::gui {
-namespace {
-
-/// The original's index of a cell of the rows.
-Coordinate unfolded(const RotationStudy& study, const Coordinate& cell) {
-    Shape others = study.tensor->shape();
-    others[study.axis] = 1;
-    Coordinate index = coordinateOf(cell[0], others);
-    index[study.axis] = cell[1];
-    return index;
-}
-
-QString rowsLabel(const RotationStudy& study) {
-    QStringList axes;
-    for (std::size_t axis = 0; axis < study.tensor->shape().size(); ++axis)
-        if (axis != study.axis && study.tensor->shape()[axis] > 1)
-            axes << QString::number(axis);
-    return (axes.size() > 1 ? QObject::tr("dims %1, flattened") : QObject::tr("dim %1")).arg(axes.join(", "));
-}
-
-} // namespace
 
 RotationView::RotationView(Session& session) : m_session(session) {
     usePaper(this);
@@ -44,6 +24,7 @@ RotationView::RotationView(Session& session) : m_session(session) {
     QVBoxLayout* layout = tightColumn(this);
     layout->addLayout(heading);
     layout->addLayout(row({m_warning, nullptr}, {8, 0, 8, 0}));
+    layout->addLayout(row({m_values, nullptr}, {8, 0, 8, 0}));
     layout->addWidget(m_splitter, 1);
 }
 
@@ -55,36 +36,19 @@ void RotationView::addControls(QWidget* controls) {
     static_cast<QBoxLayout*>(layout())->insertWidget(1, controls);
 }
 
-void RotationView::showStudy(const StudyPtr& study, const QString& source, Pen pen) {
+void RotationView::showStudy(const StudyPtr& study, const std::optional<RotatedValues>& values, const QString& whose,
+                             Pen pen) {
     m_name->setText(shown(study->name));
-    m_kind->setText(tr("%1   %2   %3, in %4")
-                        .arg(shown(toText(study->tensor->shape())), shown(study->tensor->dtypeName()), source,
-                             shown(planText(study->plan))));
-    m_gain->setText(shown(gainText(*study)), !study->gain() ? &Ink::faint : study->gain() > 0 ? &Ink::good : &Ink::bad);
-    QStringList warnings;
-    for (const Problem& warning : study->warnings)
-        warnings << "⚠ " + shown(warning.cause);
-    m_warning->setText(warnings.join("    "), &Ink::doubtful);
-    m_warning->setVisible(!warnings.isEmpty());
+    m_kind->setText(rotationKindText(*study, whose));
+    m_gain->setText(shown(gainText(*study)), gainPen(*study));
+    m_warning->setText(rotationWarningText(*study), &Ink::doubtful);
+    m_warning->setVisible(!study->warnings.empty());
+    m_values->setText(values ? shown(valuesText(*values)) : QString());
+    m_values->setVisible(values.has_value());
 
-    m_view.setSubject({.first = rowsAlong(study->tensor, study->axis),
-                       .second = rotatedRows(*study, m_session.backend()),
-                       .transform = Transform{{tr("Original"), tr("Rotated")},
-                                              {pen, &Ink::accent},
-                                              rowsLabel(*study),
-                                              tr("channel (dim %1)").arg(study->axis),
-                                              [study](const Coordinate& cell) { return unfolded(*study, cell); }}});
+    m_view.setSubject(rotationSubject(study, m_session.backend(), pen));
     m_channels->setStudy(study, {pen, &Ink::accent});
-    std::vector<TextCard::Line> lines{
-        {{}, {{tr("original"), "original", pen}, {tr("rotated"), "rotated", &Ink::accent}}}};
-    for (const FigureLine& line : figureLines(*study)) {
-        lines.push_back({shown(line.name)});
-        for (const Cell& cell : line.cells)
-            lines.back().figures.push_back(
-                {line.look == Look::Value ? shortNumber(*cell.number()) : shown(displayText(cell, line.look)),
-                 shown(exactText(cell))});
-    }
-    m_figures->setLines(std::move(lines));
+    showFigureLines(*m_figures, *study, pen);
     m_channels->setStale(false);
     m_figures->setStale(false);
 }
@@ -94,6 +58,7 @@ void RotationView::showNote(const QString& name, const QString& note) {
     m_kind->setText({});
     m_gain->setText({});
     m_warning->hide();
+    m_values->hide();
     m_view.setSubject({.note = note, .transform = Transform()});
 }
 

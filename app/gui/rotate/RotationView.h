@@ -1,9 +1,10 @@
 #pragma once
 
-#include "app/gui/compare/CellFinder.h"
-#include "app/gui/compare/DistributionPanel.h"
 #include "app/gui/plots/TextCard.h"
-#include "app/gui/rotate/ChannelPlot.h"
+#include "app/gui/tensorplots/ChannelPlot.h"
+#include "app/gui/tensorview/CellFinder.h"
+#include "app/gui/tensorview/DistributionPanel.h"
+#include "core/rotate/RotatedValues.h"
 
 #include <QSplitter>
 
@@ -20,8 +21,8 @@ public:
 
     /// Goes between the heading and the maps.
     void addControls(QWidget* controls);
-    /// `source` says whose tensor it is, and `pen` is that source's colour.
-    void showStudy(const StudyPtr& study, const QString& source, Pen pen);
+    /// `whose` names the tensor's source, and `pen` is that source's colour.
+    void showStudy(const StudyPtr& study, const std::optional<RotatedValues>& values, const QString& whose, Pen pen);
     /// Says why there is nothing to draw.
     void showNote(const QString& name, const QString& note);
     /// Dims what is shown until the next study or note.
@@ -44,6 +45,7 @@ private:
     ElidedLabel* m_kind = new ElidedLabel("rotatedKind");
     ElidedLabel* m_gain = new ElidedLabel("gain");
     ElidedLabel* m_warning = new ElidedLabel("rotationWarning");
+    ElidedLabel* m_values = new ElidedLabel("rotatedValues");
 };
 
 } // namespace ts::gui

@@ -15,8 +15,8 @@ JobBoard::~JobBoard() {
 
 std::optional<JobBoard::Progress> JobBoard::slowest(std::chrono::milliseconds atLeast) const {
     for (const LatestJob* job : m_running)
-        if (job->m_run->age.elapsed() >= atLeast.count())
-            return Progress{job->m_run->label, job->m_run->fraction};
+        if (job->m_attempt->age.elapsed() >= atLeast.count())
+            return Progress{job->m_attempt->label, job->m_attempt->fraction};
     return std::nullopt;
 }
 
@@ -57,14 +57,15 @@ void JobBoard::cancelAll() {
 
 void LatestJob::start(const QString& label, std::function<void(const JobContext&)> work) {
     stop();
-    m_run = std::make_shared<Run>();
-    m_run->label = label;
-    m_run->age.start();
+    m_attempt = std::make_shared<Attempt>();
+    m_attempt->label = label;
+    m_attempt->age.start();
     m_board.m_running.push_back(this);
     emit m_board.busyChanged();
 
     // `this` is touched only inside posted steps, which do not run once the job is stopped.
-    JobContext context{{m_run->stop.get_token(), [run = m_run](double fraction) { run->fraction = fraction; }}};
+    JobContext context{
+        {m_attempt->stop.get_token(), [attempt = m_attempt](double fraction) { attempt->fraction = fraction; }}};
     context.post = [board = &m_board, token = context.control.stop](std::function<void()> step) {
         const auto guarded = [token, step = std::move(step)] {
             if (!token.stop_requested())
@@ -92,9 +93,9 @@ void LatestJob::start(const QString& label, std::function<void(const JobContext&
 }
 
 void LatestJob::stop() {
-    if (!m_run)
+    if (!m_attempt)
         return;
-    std::exchange(m_run, nullptr)->stop.request_stop();
+    std::exchange(m_attempt, nullptr)->stop.request_stop();
     std::erase(m_board.m_running, this);
     if (!m_board.m_waiting.empty())
         QMetaObject::invokeMethod(&m_board, &JobBoard::runWaiting, Qt::QueuedConnection);

@@ -93,12 +93,12 @@ public:
 
     /// Nothing more of the running work is delivered.
     void stop();
-    bool isRunning() const { return m_run != nullptr; }
+    bool isRunning() const { return m_attempt != nullptr; }
 
 private:
     friend class JobBoard;
 
-    struct Run {
+    struct Attempt {
         QString label;
         QElapsedTimer age;
         std::stop_source stop;
@@ -107,7 +107,7 @@ private:
 
     JobBoard& m_board;
     Handlers m_handlers;
-    std::shared_ptr<Run> m_run;
+    std::shared_ptr<Attempt> m_attempt;
 };
 
 } // namespace ts::gui

@@ -2,10 +2,10 @@
 
 #include "app/gui/shell/Notes.h"
 #include "app/gui/shell/Session.h"
-#include "app/gui/shell/SourceContent.h"
 #include "core/base/OutputFile.h"
 #include "core/dumps/FileIndex.h"
-#include "core/report/Report.h"
+#include "core/investigation/Links.h"
+#include "core/investigation/Results.h"
 #include "core/tables/Table.h"
 
 #include <QMenu>
@@ -26,16 +26,6 @@ struct Export {
     std::size_t extraTables = 0;
     /// Set if the workbook has a layout of its own.
     std::function<void(OutputFile&, const std::vector<Table>&, const Control&)> writeWorkbook;
-};
-
-/// A way from what is selected to another page.
-struct Link {
-    QString text;
-    Place to;
-    /// Empty if it can be followed.
-    QString whyNot;
-    /// If set, it leads there in place of `to`.
-    QAction* action = nullptr;
 };
 
 /// One tab of the window.
@@ -76,30 +66,27 @@ public:
     virtual void saveLayout() const = 0;
     virtual void resetLayout() = 0;
 
-    /// What is selected and in view, with its settings under "options".
-    virtual QJsonObject state() = 0;
+    /// What is selected and in view.
+    virtual Json state() = 0;
     /// Takes on as much of a state as fits, which may come from a file. Returns false to be called again once the work
     /// in hand is done.
-    virtual bool restore(const QJsonObject& state) = 0;
+    virtual bool restore(const Json& state) = 0;
     /// The name of the selected pair, row, step or event, for a note; empty if there is none.
     virtual QString subject() const = 0;
     virtual std::vector<Link> links() const { return {}; }
     enum class Extent { Tensor, Slice, Region };
     /// What its maps show, if it has any.
     virtual std::optional<NamedTensor> values(Extent) { return std::nullopt; }
-    /// Starts any work that addTo() needs.
-    virtual void prepareReport() {}
-    virtual void addTo(Report& document) = 0;
+    /// Hands a report the results that it has finished, which need not be worked out again.
+    virtual void share(Results&) const {}
 
     const Commands& commands() const { return m_commands; }
 
 signals:
     /// lack() or sourceKind() may have changed.
     void inputChanged();
-    /// It asks to be shown.
-    void wanted();
     void subjectChanged();
-    /// By a double click or Enter.
+    /// The user asks to follow its first link.
     void linkWanted();
 
 protected:

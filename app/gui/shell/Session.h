@@ -2,17 +2,10 @@
 
 #include "app/gui/shell/Notes.h"
 #include "app/gui/shell/Sources.h"
-#include "core/compare/PairingRecipe.h"
 #include "core/compute/Backend.h"
+#include "core/investigation/Requests.h"
 
 namespace ts::gui {
-
-/// Asks for a tensor of the baseline or the target to be drawn.
-struct TensorLink {
-    const Tensor* tensor = nullptr;
-    /// Go to its own first non-finite or largest element, and not to the pair's worst.
-    bool toExtreme = false;
-};
 
 /// What the pages of one window share. It outlives them.
 class Session : public QObject {
@@ -27,13 +20,19 @@ public:
     Sources& sources() { return m_sources; }
 
     Notes& notes() { return m_notes; }
-    const PairingRecipe& pairing() const { return m_pairing; }
-    /// Throws an Error if a line of it is bad.
-    void setPairing(const PairingRecipe& recipe) {
-        recipe.options();
-        if (std::exchange(m_pairing, recipe) != recipe)
-            emit pairingChanged();
+    const Requests& requests() const { return m_requests; }
+    /// Lets `change` edit a copy of the requests, which then takes their place. Throws an Error if that is bad.
+    void edit(const std::function<void(Requests&)>& change) {
+        Requests edited = m_requests;
+        change(edited);
+        if (edited == m_requests)
+            return;
+        edited.check();
+        const Requests before = std::exchange(m_requests, std::move(edited));
+        m_sources.setLogReading(m_requests.log.reading);
+        emit requestsChanged(before);
     }
+
     /// Handlers that put a job's failure in the log, under `owner`.
     LatestJob::Handlers logging(const void* owner) {
         return {.failed = [this, owner](const Problem& problem) { m_problems.add(owner, problem); }};
@@ -44,16 +43,15 @@ signals:
     void said(const QString& text);
     /// A page asks for its table to be exported.
     void exportWanted();
-    void pairingChanged();
-    void tensorWanted(const ts::gui::TensorLink& link);
+    void requestsChanged(const ts::Requests& before);
 
 private:
     BackendPtr m_backend;
-    PairingRecipe m_pairing;
+    Requests m_requests = Requests::usual();
     Notes m_notes;
     JobBoard m_jobs;
     ProblemLog m_problems;
-    Sources m_sources{m_jobs, m_problems};
+    Sources m_sources{m_jobs, m_problems, m_requests.log.reading};
 };
 
 } // namespace ts::gui

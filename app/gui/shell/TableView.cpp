@@ -28,9 +28,7 @@ protected:
         const Ink ink(option->palette);
         const auto tone = static_cast<Tone>(index.data(TableModel::toneRole).toInt());
         if (tone != Tone::Plain)
-            option->palette.setColor(QPalette::Text, tone == Tone::Good  ? ink.good
-                                                     : tone == Tone::Bad ? ink.bad
-                                                                         : ink.doubtful);
+            option->palette.setColor(QPalette::Text, ink.*penOf(tone));
         option->font.setBold(tone == Tone::Bad);
     }
 };

@@ -45,26 +45,6 @@ private:
     }
 };
 
-QPalette paletteOf(bool dark) {
-    const QColor window(dark ? 0x2A2D34 : 0xF2F3F5);
-    const QColor base(dark ? 0x1E2026 : 0xFFFFFF);
-    const QColor text(dark ? 0xE6E8EC : 0x1B1E24);
-    QPalette palette(dark ? QColor(0x383C45) : QColor(0xF6F7F8), window);
-    for (const QPalette::ColorRole role :
-         {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
-        palette.setColor(role, text);
-        palette.setColor(QPalette::Disabled, role, blend(text, window, 0.55));
-    }
-    palette.setColor(QPalette::Base, base);
-    palette.setColor(QPalette::AlternateBase, blend(base, text, 0.035));
-    palette.setColor(QPalette::ToolTipBase, base);
-    palette.setColor(QPalette::PlaceholderText, blend(text, base, 0.38));
-    palette.setColor(QPalette::Highlight, QColor(dark ? 0x3A6BB0 : 0x2F66B3));
-    palette.setColor(QPalette::HighlightedText, Qt::white);
-    palette.setColor(QPalette::Link, Ink(palette).baseline);
-    return palette;
-}
-
 } // namespace
 
 void applyTheme(const QString& name) {

@@ -1,7 +1,5 @@
 #include "app/gui/trace/Listing.h"
 
-#include "app/gui/trace/Description.h"
-
 namespace ts::gui {
 namespace {
 
@@ -17,21 +15,6 @@ Table tableFor(ListKind kind, const Breakdown& breakdown, const StudyPtr& shown)
     case ListKind::Counters: return counterTable(shown);
     default: return breakdown.table(static_cast<TableKind>(kind));
     }
-}
-
-Nanos busyTime(const Study& study) {
-    Nanos total = 0;
-    for (const GpuUse& use : study.overview.gpus)
-        addTo(total, use.busy);
-    for (const LayerRow& row : study.summary->rows)
-        addTo(total, study.phase && row.depth == 0 ? row.gpu : 0);
-    return total;
-}
-
-QString changeText(const QString& what, Nanos before, Nanos after) {
-    const std::optional<double> percent = percentOf(after - before, before);
-    return QString("%1 %2 → %3").arg(what, timeText(before), timeText(after)) +
-           (percent ? QString::asprintf(" (%+.1f%%)", *percent) : QString());
 }
 
 } // namespace
@@ -50,7 +33,10 @@ TraceListing::TraceListing(Request wanted, const TraceListing* earlier, const Co
         breakdown.studies.push_back(study(profile, scope, hasPhase ? request.phase : std::nullopt, tables, control));
     }
     const StudyPtr& onShow = breakdown.studies[request.shown];
+    // A tree keeps all its rows, and the panel hides those that are too deep.
+    breakdown.limits = tree() ? Limits() : request.limits;
     table = tableFor(request.kind, breakdown, onShow);
+    breakdown.limits = request.limits;
     shares = Shares(breakdown.studies, request.kind <= ListKind::Modules ? static_cast<TableKind>(request.kind)
                                        : onShow->kernels.empty()         ? TableKind::Ops
                                                                          : TableKind::Kernels);
@@ -107,34 +93,6 @@ std::function<bool(SliceId)> TraceListing::membersOf(std::size_t row, const Cont
         }
     }
     return [members = std::move(members)](SliceId id) { return members[id]; };
-}
-
-QString TraceListing::headline() const {
-    const Study& first = *breakdown.studies.front();
-    const Study& last = *breakdown.studies.back();
-    QStringList parts;
-    if (&first != &last) {
-        if (busyTime(first) > 0 || busyTime(last) > 0)
-            parts << changeText(QObject::tr("GPU busy"), busyTime(first), busyTime(last));
-        if (!first.phase && !last.phase)
-            parts << changeText(QObject::tr("Duration"), first.overview.duration, last.overview.duration);
-        return parts.join(" · ");
-    }
-    if (first.phase)
-        return QObject::tr("GPU time %1").arg(timeText(busyTime(first)));
-    parts << (first.scope.takesGpuByOwnTime
-                  ? QObject::tr("Range of %1").arg(timeText(first.scope.to - first.scope.from))
-                  : QObject::tr("Duration %1").arg(timeText(first.overview.duration)));
-    for (const GpuUse& use : first.overview.gpus) {
-        QString text = QObject::tr("GPU %1 busy %2, idle %3")
-                           .arg(shown(use.pid), timeText(use.busy), timeText(use.span - use.busy));
-        if (const std::optional<double> hidden = percentOf(use.overlap, use[WorkType::Communication]))
-            text += QObject::tr(", communicating %1 (%2% overlapped)")
-                        .arg(timeText(use[WorkType::Communication]))
-                        .arg(qRound(*hidden));
-        parts << text;
-    }
-    return parts.join(" · ");
 }
 
 } // namespace ts::gui

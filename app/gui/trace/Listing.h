@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/gui/trace/Chart.h"
-#include "app/gui/trace/TimeBars.h"
+#include "app/gui/traceplots/Chart.h"
+#include "app/gui/traceplots/TimeBars.h"
 #include "core/traces/Breakdown.h"
 
 namespace ts::gui {
@@ -18,6 +18,7 @@ struct TraceListing {
         /// The part that the timeline shows.
         std::size_t shown = 0;
         std::optional<std::string> phase;
+        traces::Limits limits;
     };
 
     /// Studies of `earlier` are used again if they fit.
@@ -29,8 +30,6 @@ struct TraceListing {
     std::function<bool(traces::SliceId)> membersOf(std::size_t row, const Control& control) const;
     /// The one slice that a row stands for, or `none`.
     traces::SliceId sliceOf(std::size_t row) const;
-    /// In a line: where the GPU's time goes, or how it changed.
-    QString headline() const;
 
     Request request;
     traces::Breakdown breakdown;

@@ -10,38 +10,41 @@ OpenProfiles::OpenProfiles(Session& session)
                                                      },
                                                  .cancelled = [this] { emit changed(); }}) {
     connect(&session.sources(), &Sources::listChanged, this, &OpenProfiles::followSources);
+    connect(&session, &Session::requestsChanged, this, &OpenProfiles::followRequest);
 }
 
 void OpenProfiles::followSources() {
-    const Sources& sources = m_session.sources();
-    std::vector<Side> now;
-    for (const Role role : {Role::Baseline, Role::Target})
-        if (const Source* holder = sources.traceHolder(role))
-            now.push_back(
-                {sources.shortName(holder), role == Role::Baseline ? &Ink::baseline : &Ink::target, holder->profile});
-    if (std::exchange(m_given, now) == now)
+    const std::vector<TraceSide> now = traceSides(m_session.sources());
+    if (now == m_given)
         return;
+    // What was chosen for other traces is no complaint against these.
+    const bool replacesOthers = !std::exchange(m_given, now).empty() && !m_session.sources().isLoading();
+    if (replacesOthers)
+        m_session.edit([&](Requests& requests) { dropUnmet(now, requests.trace); });
+    m_request = m_session.requests().trace;
+    m_session.problems().set(this, dropUnmet(now, m_request));
     m_job.stop();
-    m_session.problems().set(this, {});
     m_sides = now;
     emit changed();
+    if (m_request.rank)
+        readRank();
 }
 
-void OpenProfiles::chooseRank(std::int64_t rank) {
-    const auto read = [sides = m_given, rank](const Control& control) {
-        std::vector<Side> result = sides;
-        for (Side& side : result) {
-            const std::vector<traces::Rank>& ranks = side.profile->ranks;
-            if (const std::size_t at = std::ranges::find(ranks, rank, &traces::Rank::rank) - ranks.begin();
-                at < ranks.size() && at != side.profile->chosen)
-                side.profile = traces::withRank(*side.profile, at, control);
-        }
-        return result;
-    };
-    m_job.start(tr("Reading rank %1").arg(rank), read, [this](std::vector<Side> sides) {
-        m_sides = std::move(sides);
-        emit changed();
-    });
+void OpenProfiles::followRequest() {
+    const traces::TraceRequest before = std::exchange(m_request, m_session.requests().trace);
+    m_session.problems().set(this, dropUnmet(m_given, m_request));
+    if (m_request != before)
+        emit requestChanged();
+    if (m_request.rank != before.rank)
+        readRank();
+}
+
+void OpenProfiles::readRank() {
+    m_job.start(tr("Reading the rank"), std::bind_front(atRank, m_given, m_request.rank),
+                [this](std::vector<TraceSide> sides) {
+                    m_sides = std::move(sides);
+                    emit changed();
+                });
 }
 
 } // namespace ts::gui

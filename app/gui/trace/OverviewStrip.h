@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/gui/trace/Timeline.h"
+#include "app/gui/traceplots/Timeline.h"
 
 namespace ts::gui {
 

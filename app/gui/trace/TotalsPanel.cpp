@@ -1,5 +1,6 @@
 #include "app/gui/trace/TotalsPanel.h"
 
+#include "core/investigation/TraceSides.h"
 #include "core/text/Unicode.h"
 
 #include <QKeyEvent>
@@ -15,7 +16,10 @@ struct Folding {
     std::set<std::size_t> toggled;
 
     const std::vector<LayerRow>& rows() const { return listing->tree()->rows; }
-    bool isBranch(std::size_t row) const { return row + 1 < rows().size() && rows()[row + 1].parent == row; }
+    bool isBranch(std::size_t row) const {
+        return rows()[row].depth < listing->request.limits.depth && row + 1 < rows().size() &&
+               rows()[row + 1].parent == row;
+    }
     /// The summary starts open down to the innermost modules, and the calls at their roots.
     bool startsOpen(std::size_t row) const {
         if (listing->request.kind == ListKind::Calls)
@@ -27,6 +31,8 @@ struct Folding {
     }
     bool isOpen(std::size_t row) const { return startsOpen(row) != toggled.contains(row); }
     bool isShown(std::size_t row) const {
+        if (rows()[row].depth > listing->request.limits.depth)
+            return false;
         for (std::uint32_t above = rows()[row].parent; above != none; above = rows()[above].parent)
             if (!isOpen(above))
                 return false;
@@ -89,24 +95,28 @@ TotalsPanel::TotalsPanel(JobBoard& jobs)
 
 void TotalsPanel::offerFor(const Profile& profile, bool isPair) {
     const Trace* trace = profile.trace.get();
-    const bool hasModules = !trace || profile.overview.counts[static_cast<std::size_t>(Kind::Module)] > 0;
+
     const bool hasKernels = trace && !trace->work.empty();
     m_kind->clear();
     const auto offer = [this](ListKind list, const QString& title, bool isOffered) {
         if (isOffered)
             m_kind->addItem(title, static_cast<int>(list));
     };
-    offer(ListKind::Modules, tr("Modules"), true);
-    offer(ListKind::Calls, tr("Module calls"), true);
-    offer(ListKind::Ops, tr("Operators"), trace);
-    offer(ListKind::Kernels, tr("Kernels"), trace);
+    for (const ListKind list : {ListKind::Modules, ListKind::Calls, ListKind::Ops, ListKind::Kernels})
+        offer(list, shown(traceTableTitles[static_cast<std::size_t>(list)]), trace || list >= ListKind::Calls);
     offer(ListKind::Gpus, tr("GPUs"), hasKernels);
     offer(ListKind::Steps, tr("Steps"), trace && !trace->steps.empty());
     offer(ListKind::Memory, tr("Memory"), trace && !trace->memory.empty());
     offer(ListKind::Counters, tr("Counters"), trace && !trace->counters.empty());
-    const ListKind best = hasModules && !(isPair && trace) ? ListKind::Modules : ListKind::Ops;
+    const TableKind best = usualTable(profile, isPair);
     const int chosen = m_chosen ? m_kind->findData(static_cast<int>(*m_chosen)) : -1;
     m_kind->setCurrentIndex(chosen >= 0 ? chosen : m_kind->findData(static_cast<int>(best)));
+}
+
+void TotalsPanel::choose(ListKind list) {
+    m_chosen = list;
+    if (const int index = m_kind->findData(static_cast<int>(list)); index >= 0)
+        m_kind->setCurrentIndex(index);
 }
 
 Table TotalsPanel::shownTable() const {
@@ -207,6 +217,9 @@ bool TotalsPanel::eventFilter(QObject* watched, QEvent* event) {
 Export TotalsPanel::exported() const {
     Export content{.tables = {m_listing->table}, .totalRows = m_listing->table.rows.size()};
     content.tables.front().rows = m_table->rows().sortedRows();
+    if (const Layers* tree = m_listing->tree())
+        std::erase_if(content.tables.front().rows,
+                      [&](std::size_t row) { return tree->rows[row].depth > m_listing->request.limits.depth; });
     if (const TableModel::Filter keeps = nameFilter())
         std::erase_if(content.tables.front().rows, std::not_fn(keeps));
     for (Table& other : m_listing->breakdown.sheets())

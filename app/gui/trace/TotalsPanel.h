@@ -20,6 +20,8 @@ public:
     ListKind kind() const { return static_cast<ListKind>(m_kind->currentData().toInt()); }
     /// Offers the tables that a profile can fill, and chooses the best unless the user has chosen.
     void offerFor(const traces::Profile& profile, bool isPair);
+    /// As if the user had, but without a signal.
+    void choose(ListKind list);
     /// `scope` says what is counted; a `removable` one has a button to remove it.
     void setListing(TraceListingPtr listing, const QString& scope = {}, bool removable = false);
     const TraceListingPtr& listing() const { return m_listing; }

@@ -1,6 +1,6 @@
 #include "app/gui/trace/TracePage.h"
 
-#include "app/gui/trace/Description.h"
+#include "app/gui/traceplots/Description.h"
 #include "core/base/Text.h"
 
 #include <QSettings>
@@ -20,12 +20,8 @@ void refill(QComboBox& box, const std::vector<std::pair<QString, QVariant>>& ite
     box.setVisible(items.size() > 1);
 }
 
-std::optional<Scope> scopeAt(const Profile& profile, const QVariant& step) {
-    if (!step.isValid())
-        return Scope();
-    if (!profile.trace || std::ranges::count(profile.trace->steps, step.toLongLong(), &Step::number) == 0)
-        return std::nullopt;
-    return scopeOfStep(*profile.trace, step.toLongLong(), profile.path);
+Pen rolePen(Role role) {
+    return role == Role::Baseline ? &Ink::baseline : &Ink::target;
 }
 
 } // namespace
@@ -43,13 +39,17 @@ TracePage::TracePage(Session& session)
     layOut();
     makeCommands();
     connect(&m_profiles, &OpenProfiles::changed, this, &TracePage::followProfiles);
+    connect(&m_profiles, &OpenProfiles::requestChanged, this, &TracePage::followRequest);
     connect(m_side, &QComboBox::activated, this, &TracePage::followSide);
-    connect(m_rank, &QComboBox::activated, this, [this] { m_profiles.chooseRank(m_rank->currentData().toLongLong()); });
+    connect(m_rank, &QComboBox::activated, this, [this] {
+        m_session.edit([this](Requests& requests) { requests.trace.rank = m_rank->currentData().toLongLong(); });
+    });
     connect(m_step, &QComboBox::activated, this, [this] {
+        takeChoices();
         followStep();
         recount();
     });
-    connect(m_phase, &QComboBox::activated, this, &TracePage::recount);
+    connect(m_phase, &QComboBox::activated, this, &TracePage::takeChoices);
     connect(m_totals, &TotalsPanel::kindChosen, this, &TracePage::recount);
     connect(m_totals, &TotalsPanel::scopeRemoved, this, &TracePage::removeScope);
     connect(&m_totals->table(), &TableView::rowChosen, this, &TracePage::highlightRow);
@@ -58,10 +58,11 @@ TracePage::TracePage(Session& session)
     connect(m_timeline, &Timeline::selectionChanged, this, &TracePage::showDetails);
     connect(m_timeline, &Timeline::selectionChanged, this, &Page::subjectChanged);
     connect(m_timeline, &Timeline::activated, this,
-            [this] { links().front().whyNot.isEmpty() ? emit linkWanted() : m_timeline -> frameSelection(); });
+            [this] { links().front().whyNot.empty() ? emit linkWanted() : m_timeline -> frameSelection(); });
     connect(m_timeline, &Timeline::hovered, &session, &Session::said);
     connect(m_timeline, &Timeline::rangeChosen, this, [this] {
         m_step->setCurrentIndex(0);
+        takeChoices();
         recount();
     });
     followProfiles();
@@ -138,10 +139,10 @@ QString TracePage::lack() const {
 }
 
 void TracePage::followProfiles() {
-    const std::vector<OpenProfiles::Side>& sides = m_profiles.sides();
+    const std::vector<TraceSide>& sides = m_profiles.sides();
     std::vector<std::pair<QString, QVariant>> items(sides.size());
     for (std::size_t at = 0; at < sides.size(); ++at)
-        items[at] = {sides[at].pen == &Ink::baseline ? tr("Baseline") : tr("Target"), static_cast<int>(at)};
+        items[at] = {sides[at].role == Role::Baseline ? tr("Baseline") : tr("Target"), static_cast<int>(at)};
     refill(*m_side, items);
     m_totals->setListing({});
     emit inputChanged();
@@ -167,7 +168,36 @@ void TracePage::fillChoosers() {
     m_rank->setCurrentIndex(static_cast<int>(profile.chosen));
     refill(*m_step, steps);
     refill(*m_phase, phases);
+    showChoices();
     m_totals->offerFor(profile, m_profiles.sides().size() > 1);
+}
+
+bool TracePage::showChoices() {
+    const TraceRequest& request = m_profiles.request();
+    const int before = m_step->currentIndex();
+    m_step->setCurrentIndex(request.step ? std::max(m_step->findData(qint64{*request.step}), 0) : 0);
+    m_phase->setCurrentIndex(std::max(m_phase->findData(QString::fromStdString(request.phase.value_or(""))), 0));
+    return m_step->currentIndex() != before;
+}
+
+void TracePage::takeChoices() {
+    m_session.edit([this](Requests& requests) {
+        TraceRequest& request = requests.trace;
+        request.step = m_step->currentIndex() > 0 ? std::optional(m_step->currentData().toLongLong()) : std::nullopt;
+        request.phase =
+            m_phase->currentIndex() > 0 ? std::optional(m_phase->currentData().toString().toStdString()) : std::nullopt;
+    });
+}
+
+void TracePage::followRequest() {
+    if (const std::optional<TableKind>& table = m_profiles.request().table;
+        std::exchange(m_askedTable, table) != table && table)
+        m_totals->choose(static_cast<ListKind>(*table));
+    if (m_profiles.sides().empty())
+        return;
+    if (showChoices())
+        followStep();
+    recount();
 }
 
 void TracePage::followSide() {
@@ -182,9 +212,10 @@ void TracePage::followSide() {
     m_search->setVisible(profile.trace != nullptr);
     m_rows->widget(0)->setVisible(profile.trace != nullptr);
     m_details->setVisible(profile.trace != nullptr);
-    m_timeline->setTitle(
-        side().name + (profile.ranks.size() > 1 ? tr(", rank %1").arg(profile.ranks[profile.chosen].rank) : QString()),
-        side().pen);
+    m_timeline->setTitle(shown(side().name) + (profile.ranks.size() > 1
+                                                   ? tr(", rank %1").arg(profile.ranks[profile.chosen].rank)
+                                                   : QString()),
+                         rolePen(side().role));
     m_timeline->setNote(tr("Laying out the timeline…"));
     if (profile.trace)
         m_chartJob.start(
@@ -201,7 +232,7 @@ void TracePage::followSide() {
 
 void TracePage::followStep() {
     const ChartPtr& chart = m_timeline->chart();
-    const std::optional<Scope> scope = scopeAt(*side().profile, m_step->currentData());
+    const std::optional<Scope> scope = side().scopeAt(m_profiles.request().step);
     if (!chart || !scope || scope->isWhole()) {
         m_timeline->setRange({});
         return m_timeline->fit();
@@ -212,6 +243,7 @@ void TracePage::followStep() {
 
 void TracePage::removeScope() {
     m_step->setCurrentIndex(0);
+    takeChoices();
     m_timeline->setRange({});
     recount();
 }
@@ -219,14 +251,14 @@ void TracePage::removeScope() {
 void TracePage::recount() {
     if (m_profiles.sides().empty())
         return;
-    TraceListing::Request request{m_totals->kind()};
+    TraceListing::Request request{.kind = m_totals->kind(), .limits = m_profiles.request().limits()};
     if (m_phase->count() > 1)
         request.phase = m_phase->currentData().toString().toStdString();
-    const QVariant step = m_step->currentData();
-    const Interval* range = step.isValid() || !m_timeline->range() ? nullptr : &*m_timeline->range();
+    const std::optional<std::int64_t> step = m_step->currentIndex() > 0 ? m_profiles.request().step : std::nullopt;
+    const Interval* range = step.has_value() || !m_timeline->range() ? nullptr : &*m_timeline->range();
     std::vector<std::pair<QString, Pen>> names;
-    for (const OpenProfiles::Side& each : m_profiles.sides()) {
-        std::optional<Scope> scope = scopeAt(*each.profile, step);
+    for (const TraceSide& each : m_profiles.sides()) {
+        std::optional<Scope> scope = each.scopeAt(step);
         if (range) // it means nothing in the other trace
             scope = &each == &side() ? std::optional(Scope{m_timeline->chart()->nanosOf(range->low),
                                                            m_timeline->chart()->nanosOf(range->high), true})
@@ -235,12 +267,12 @@ void TracePage::recount() {
             continue;
         request.shown = &each == &side() ? request.parts.size() : request.shown;
         request.parts.emplace_back(each.profile, *scope);
-        names.emplace_back(each.name, each.pen);
+        names.emplace_back(shown(each.name), rolePen(each.role));
     }
-    QString scope = range            ? tr("%1 from %2").arg(timeText(range->length()), timeText(range->low))
-                    : step.isValid() ? m_step->currentText()
-                    : request.phase  ? m_phase->currentText()
-                                     : tr("The whole trace");
+    QString scope = range              ? tr("%1 from %2").arg(timeText(range->length()), timeText(range->low))
+                    : step.has_value() ? m_step->currentText()
+                    : request.phase    ? m_phase->currentText()
+                                       : tr("The whole trace");
     if (m_profiles.sides().size() > 1)
         scope += names.size() > 1 && request.kind <= ListKind::Modules
                      ? tr("; Δ is target (T) less baseline (B)")
@@ -251,9 +283,9 @@ void TracePage::recount() {
         [request, earlier = m_totals->listing()](const Control& control) {
             return std::make_shared<const TraceListing>(request, earlier.get(), control);
         },
-        [this, scope, names, removable = range || step.isValid()](const TraceListingPtr& listing) {
+        [this, scope, names, removable = range || step.has_value()](const TraceListingPtr& listing) {
             m_totals->setListing(listing, scope, removable);
-            m_headline->setText(listing->headline());
+            m_headline->setText(shown(listing->breakdown.headline()));
             m_bars->setShares(listing->shares, names);
             if (m_search->text().isEmpty())
                 highlight({});

@@ -27,21 +27,25 @@ public:
     void focusFilter() override { m_totals->focusFilter(); }
     bool copyFrom(QWidget* focused) override;
     void saveLayout() const override;
-    QJsonObject state() override;
-    bool restore(const QJsonObject& state) override;
+    Json state() override;
+    bool restore(const Json& state) override;
     QString subject() const override;
     std::vector<Link> links() const override;
-    void addTo(Report& document) override;
     void resetLayout() override;
 
 private:
-    const OpenProfiles::Side& side() const { return m_profiles.sides()[m_side->currentIndex()]; }
+    const TraceSide& side() const { return m_profiles.sides()[m_side->currentIndex()]; }
     void layOut();
     void makeCommands();
     void followProfiles();
     /// Shows the chosen side.
     void followSide();
     void fillChoosers();
+    void followRequest();
+    /// Makes the choosers of the step and the phase say what is asked for. Returns whether that is another step.
+    bool showChoices();
+    /// Asks for the step and the phase that the choosers say.
+    void takeChoices();
     void followStep();
     void removeScope();
     /// Works out the table for the present choices.
@@ -70,12 +74,10 @@ private:
     TimeBars* m_bars = new TimeBars;
     QSplitter* m_rows = new QSplitter(Qt::Vertical);
     QSplitter* m_bottom = new QSplitter;
+    std::optional<traces::TableKind> m_askedTable;
     LatestJob m_chartJob;
     LatestJob m_countJob;
     LatestJob m_highlightJob;
 };
-
-/// The timeline of each study above the bars of a table, for a file.
-QImage pictureOf(const traces::Breakdown& breakdown);
 
 } // namespace ts::gui

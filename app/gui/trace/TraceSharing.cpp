@@ -1,8 +1,6 @@
-// What the Trace page gives to links, workspaces and reports.
-#include "app/gui/shell/ModuleNames.h"
-#include "app/gui/shell/Pictures.h"
-#include "app/gui/shell/StateJson.h"
+// What the Trace page gives to links, notes and workspaces.
 #include "app/gui/trace/TracePage.h"
+#include "core/investigation/ViewJson.h"
 #include <QFileInfo>
 
 namespace ts::gui {
@@ -11,8 +9,8 @@ namespace {
 using namespace traces;
 
 /// Returns whether that is another choice.
-bool choose(QComboBox& box, const QJsonValue& text) {
-    const int index = box.findText(text.toString());
+bool choose(QComboBox& box, const Json& text) {
+    const int index = box.findText(QString::fromStdString(text.spelling()));
     const bool changes = index >= 0 && index != box.currentIndex();
     if (changes) {
         box.setCurrentIndex(index);
@@ -23,40 +21,39 @@ bool choose(QComboBox& box, const QJsonValue& text) {
 
 } // namespace
 
-QJsonObject TracePage::state() {
-    return {{"side", m_side->currentText()},
-            {"rank", m_rank->currentText()},
-            {"step", m_step->currentText()},
-            {"phase", m_phase->currentText()},
-            {"table", m_totals->chooser().currentText()},
-            {"search", m_search->text()},
-            {"view", toJson(m_timeline->view())},
-            {"range", toJson(m_step->currentIndex() > 0 ? std::nullopt : m_timeline->range())},
-            {"event",
-             toJson(m_timeline->selected() == none ? std::nullopt : std::optional<Index>(m_timeline->selected()))}};
+Json TracePage::state() {
+    return Json::object({{"side", m_side->currentText().toStdString()},
+                         {"rank", m_rank->currentText().toStdString()},
+                         {"step", m_step->currentText().toStdString()},
+                         {"phase", m_phase->currentText().toStdString()},
+                         {"table", m_totals->chooser().currentText().toStdString()},
+                         {"search", m_search->text().toStdString()},
+                         {"view", toJson(m_timeline->view())},
+                         {"range", toJson(m_step->currentIndex() > 0 ? std::nullopt : m_timeline->range())},
+                         {"event", m_timeline->selected() == none ? Json() : Json(m_timeline->selected())}});
 }
 
-bool TracePage::restore(const QJsonObject& state) {
-    if (m_session.sources().isLoading() || m_chartJob.isRunning() || choose(*m_rank, state["rank"]) ||
-        choose(*m_side, state["side"]))
+bool TracePage::restore(const Json& state) {
+    if (m_session.sources().isLoading() || m_profiles.isReading() || m_chartJob.isRunning() ||
+        choose(*m_rank, state["rank"]) || choose(*m_side, state["side"]))
         return false;
     choose(*m_step, state["step"]);
     choose(*m_phase, state["phase"]);
     choose(m_totals->chooser(), state["table"]);
-    m_search->setText(state["search"].toString());
+    m_search->setText(QString::fromStdString(state["search"].spelling()));
     const ChartPtr& chart = m_timeline->chart();
     if (!chart)
         return true;
-    if (state.contains("module"))
-        showModule(std::string(modulePrefix) + state["module"].toString().toStdString());
-    if (const std::optional<Index> event = integerIn(state["event"]);
+    if (state.has("module"))
+        showModule(std::string(modulePrefix) + state["module"].spelling());
+    if (const std::optional<Index> event = state["event"].asInteger();
         event >= 0 && event < std::ssize(chart->trace->slices))
         m_timeline->reveal(static_cast<SliceId>(*event));
     const auto inside = [&](const char* key) {
         const std::optional<Interval> times = intervalIn(state[key]);
         return times && times->length() >= 1 ? std::optional(keptInside(*times, chart->bounds)) : std::nullopt;
     };
-    if (state.contains("range") && m_step->currentIndex() == 0 && inside("range") != m_timeline->range()) {
+    if (state.has("range") && m_step->currentIndex() == 0 && inside("range") != m_timeline->range()) {
         m_timeline->setRange(inside("range"));
         recount();
     }
@@ -92,39 +89,8 @@ QString TracePage::subject() const {
 }
 
 std::vector<Link> TracePage::links() const {
-    const Source* dump = m_session.sources().openHolderOf(Role::Baseline, SourceKind::Dump);
-    const SliceId id = m_timeline->selected();
-    if (id == none || !dump)
-        return {{tr("Compare its module's tensors"), {}, dump ? tr("select an event first") : tr("no dump is open")}};
-    const Trace& trace = *m_timeline->chart()->trace;
-    const Slice& slice = trace.slices[id];
-    SliceId module = slice.kind == Kind::Module ? id
-                     : isOnGpu(slice.kind)      ? trace.workOf(id)->module
-                                                : trace.innermost(slice.track, Group::Modules, slice.start);
-    // The nearest module around it that was dumped.
-    for (; module != none; module = trace.parents[module]) {
-        const std::string name = briefName(trace.nameOf(module));
-        if (const QString tensor = QString::fromStdString(tensorOfModule(*dump->dump, name)); !tensor.isEmpty())
-            return {{tr("Compare the tensors of %1").arg(shown(name)),
-                     {"compare", {{"filter", tensor}, {"name", tensor}}}}};
-    }
-    return {{tr("Compare its module's tensors"), {}, tr("the dump has no output of a module around it")}};
-}
-
-void TracePage::addTo(Report& document) {
-    const TraceListingPtr& listing = m_totals->listing();
-    if (!listing)
-        return;
-    document.findings.emplace_back("Trace", listing->headline().toStdString());
-    for (Table& table : listing->breakdown.sheets()) {
-        table.name.insert(0, "Trace ");
-        if (!table.rows.empty())
-            document.tables.push_back(std::move(table));
-    }
-    TimeBars bars;
-    bars.resize(1100, 300);
-    bars.copy(*m_bars);
-    document.pictures.push_back({"Where the time goes", pngOf(bars.picture())});
+    const ChartPtr& chart = m_timeline->chart();
+    return linksFromSlice(m_session.sources(), chart ? chart->trace.get() : nullptr, m_timeline->selected());
 }
 
 } // namespace ts::gui

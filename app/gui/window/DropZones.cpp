@@ -36,7 +36,7 @@ QRect DropZones::zoneOf(Role role) const {
 }
 
 std::optional<Role> DropZones::roleAt(QPoint point) const {
-    for (const Role role : {Role::Baseline, Role::Target})
+    for (const Role role : bothRoles)
         if (zoneOf(role).contains(point))
             return role;
     return std::nullopt;
@@ -71,7 +71,7 @@ void DropZones::paintEvent(QPaintEvent*) {
     QFont large = font();
     large.setPointSizeF(large.pointSizeF() * 1.7);
     painter.setFont(large);
-    for (const Role role : {Role::Baseline, Role::Target}) {
+    for (const Role role : bothRoles) {
         const QColor colour = role == Role::Baseline ? ink.baseline : ink.target;
         painter.setPen(QPen(colour, 2, role == m_hovered ? Qt::SolidLine : Qt::DashLine));
         painter.setBrush(blend(ink.paper, colour, role == m_hovered ? 0.2 : 0.05));

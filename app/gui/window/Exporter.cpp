@@ -1,7 +1,7 @@
 #include "app/gui/window/Exporter.h"
 
 #include "app/gui/plots/Ink.h"
-#include "app/gui/shell/Pictures.h"
+#include "app/gui/plots/Picture.h"
 #include "core/base/Text.h"
 #include "core/exchange/TensorFiles.h"
 #include "core/tables/TextTable.h"
@@ -71,11 +71,11 @@ void Exporter::exportTo(Export content, const std::string& path) {
     Index written = 0;
     for (std::size_t table = 0; table < content.tables.size() - content.extraTables; ++table)
         written += std::ssize(content.tables[table].rows);
-    const QString report = written == static_cast<Index>(content.totalRows)
-                               ? tr("Exported %1").arg(shown(counted(written, "row")))
-                               : tr("Exported %1 of %2 rows (the filter leaves out the rest)")
-                                     .arg(groupedNumber(written), groupedNumber(static_cast<Index>(content.totalRows)));
-    write(path, report,
+    const QString done = written == static_cast<Index>(content.totalRows)
+                             ? tr("Exported %1").arg(shown(counted(written, "row")))
+                             : tr("Exported %1 of %2 rows (the filter leaves out the rest)")
+                                   .arg(groupedNumber(written), groupedNumber(static_cast<Index>(content.totalRows)));
+    write(path, done,
           [content = std::move(content), path, guarded = m_session.sources().files()](const Control& control) {
               if (lowerCase(path).ends_with(".csv"))
                   return writeWholeFile(path, csvText(content.tables.front()), guarded);
@@ -85,17 +85,21 @@ void Exporter::exportTo(Export content, const std::string& path) {
           });
 }
 
-void Exporter::write(const std::string& path, const QString& report, std::function<void(const Control&)> work) {
+void Exporter::write(const std::string& path, const QString& done, std::function<void(const Control&)> work) {
+    start(tr("Exporting"),
+          [this, work = std::move(work), said = tr("%1 to %2").arg(done, shown(path))](const JobContext& context) {
+              work(context.control);
+              context.post([this, said] { emit m_session.said(said); });
+          });
+}
+
+void Exporter::start(const QString& label, std::function<void(const JobContext&)> work) {
     std::erase_if(m_jobs, [](const auto& job) { return !job->isRunning(); });
     m_session.problems().set(this, {});
     LatestJob::Handlers handlers = m_session.logging(this);
     handlers.cancelled = [this] { emit m_session.said(tr("The export was cancelled")); };
     m_jobs.push_back(std::make_unique<LatestJob>(m_session.jobs(), handlers));
-    m_jobs.back()->start(tr("Exporting"), [this, work = std::move(work),
-                                           said = tr("%1 to %2").arg(report, shown(path))](const JobContext& context) {
-        work(context.control);
-        context.post([this, said] { emit m_session.said(said); });
-    });
+    m_jobs.back()->start(label, std::move(work));
 }
 
 } // namespace ts::gui

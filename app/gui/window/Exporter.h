@@ -23,9 +23,11 @@ public:
     /// Asks where, and hands the path to `write`.
     void ask(const QString& title, const QString& name, const QStringList& filters,
              const std::function<void(const std::string&)>& write);
-    /// In the background; then it says `report`.
-    void write(const std::string& path, const QString& report, std::function<void(const Control&)> work);
+    /// In the background; then it says `done`.
+    void write(const std::string& path, const QString& done, std::function<void(const Control&)> work);
 
+    /// Runs any step of an export in the background. The window waits for it before it closes.
+    void start(const QString& label, std::function<void(const JobContext&)> work);
     bool isWriting() const { return std::ranges::any_of(m_jobs, &LatestJob::isRunning); }
 
 private:

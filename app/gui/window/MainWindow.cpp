@@ -111,10 +111,6 @@ void MainWindow::addPage(Page* page) {
     m_tabs->addTab(frame, page->title());
     connect(frame, &PageFrame::filesWanted, this, &MainWindow::askForFiles);
     connect(frame, &PageFrame::folderWanted, this, &MainWindow::askForFolder);
-    connect(page, &Page::wanted, this, [this, page] {
-        m_navigator->depart();
-        showPage(page->key());
-    });
     connect(page, &Page::inputChanged, this, [this] { m_session.sources().setKindInUse(currentPage().sourceKind()); });
     m_sidePanels->addWidget(page->sidePanel());
     for (QWidget* part : {static_cast<QWidget*>(page), page->sidePanel()})
@@ -137,18 +133,32 @@ void MainWindow::showPage(const QString& key) {
         m_tabs->setCurrentIndex(static_cast<int>(page - m_pages.begin()));
 }
 
-QString MainWindow::sourceNames() const {
-    const Sources& sources = m_session.sources();
-    QStringList names;
-    for (const Role role : {Role::Baseline, Role::Target})
-        if (const Source* holder = sources.holderOf(role, sources.kindInUse()))
-            names << sources.shortName(holder);
-    return names.join(tr(" vs "));
+Investigation MainWindow::investigation() {
+    Investigation whole{{}, m_session.requests(), m_session.notes().all(), currentPage().key().toStdString()};
+    for (const OpenSource& source : m_session.sources().all())
+        whole.sources.push_back(source.plain());
+    for (Page* page : m_pages)
+        whole.views.set(page->key().toStdString(), m_navigator->stateOf(*page));
+    return whole;
+}
+
+void MainWindow::adopt(const Investigation& investigation) {
+    m_navigator->forget();
+    m_session.sources().replaceAll({});
+    m_session.edit([&](Requests& requests) { requests = investigation.requests; });
+    m_session.sources().replaceAll(investigation.sources);
+    m_session.notes().reset(investigation.notes);
+    showPage(QString::fromStdString(investigation.page));
+    for (const Json& view : investigation.views.items())
+        if (view.type() == Json::Type::Object)
+            m_navigator->prepare({view.key(), view});
 }
 
 void MainWindow::followSources() {
     m_content->setCurrentIndex(m_session.sources().all().empty() ? 0 : 1);
-    const QString names = sourceNames().replace("[*]", "[*][*]"); // Qt's placeholder for "modified"
+    const Sources& sources = m_session.sources();
+    const QString names =
+        shown(sources.titleOf(sources.kindInUse())).replace("[*]", "[*][*]"); // Qt's placeholder for "modified"
     setWindowTitle((names.isEmpty() ? QString() : names + " - ") + "Tensorscope");
 }
 
@@ -160,8 +170,8 @@ void MainWindow::contextMenuEvent(QContextMenuEvent* event) {
 
 void MainWindow::rememberSources(SourceKind kind) {
     RecentItem item;
-    for (const Role role : {Role::Baseline, Role::Target})
-        if (const Source* holder = m_session.sources().openHolderOf(role, kind); holder && !holder->raw.dtype)
+    for (const Role role : bothRoles)
+        if (const OpenSource* holder = m_session.sources().openHolderOf(role, kind); holder && !holder->raw.dtype)
             item.paths.push_back(holder->path);
     const auto isIn = [&](const RecentItem& old) { return std::ranges::count(old.paths, item.paths.front()) > 0; };
     // Closing one of a pair leaves the other alone, which is no new item.
@@ -193,7 +203,7 @@ void MainWindow::askToOpen(bool folder) {
 }
 
 void MainWindow::closeSource() {
-    if (const Source* source = m_sources->current())
+    if (const OpenSource* source = m_sources->current())
         m_session.sources().close(source);
 }
 

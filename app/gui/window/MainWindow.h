@@ -27,8 +27,10 @@ public:
     Navigator& navigator() { return *m_navigator; }
     Workspace& workspace() { return *m_workspace; }
     const ReviewBar& reviewBar() const { return *m_reviewBar; }
-    /// "fp32 vs fp16".
-    QString sourceNames() const;
+    /// All that the window holds, as a value.
+    Investigation investigation();
+    /// Takes the place of all that it holds.
+    void adopt(const Investigation& investigation);
     const std::vector<Page*>& pages() const { return m_pages; }
     Page& currentPage() { return *m_pages[m_tabs->currentIndex()]; }
     void showPage(const QString& key);

@@ -63,20 +63,13 @@ void addPageCommands(MainWindow& window, QMenu* menu, QList<QAction*> Page::Comm
     }
 }
 
-void exportReport(MainWindow& window) {
+void askForReport(MainWindow& window) {
     if (window.session().sources().all().empty())
         return emit window.session().said(tr("There is nothing to report yet"));
-    const auto gather = [&window](const std::string& path) {
-        emit window.session().said(tr("Gathering the report…"));
-        gatherReport(window, [&window, path](const std::shared_ptr<const Report>& document) {
-            window.exporter().write(path, tr("Exported the report"),
-                                    [document, path, guarded = window.session().sources().files()](
-                                        const Control& control) { writeReport(*document, path, guarded, control); });
-        });
-    };
     window.exporter().ask(
         tr("Export report"), "report.xlsx",
-        {tr("Workbook (*.xlsx)"), tr("Web page (*.html)"), tr("PDF (*.pdf)"), tr("Markdown summary (*.md)")}, gather);
+        {tr("Workbook (*.xlsx)"), tr("Web page (*.html)"), tr("PDF (*.pdf)"), tr("Markdown summary (*.md)")},
+        [&window](const std::string& path) { exportReport(window, path); });
 }
 
 void addFileMenu(MainWindow& window) {
@@ -108,7 +101,7 @@ void addFileMenu(MainWindow& window) {
     menu->addAction(tr("Save the workspace &as…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, &window,
                     [&window] { window.workspace().save(true); });
     menu->addAction(tr("Export repor&t…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, &window,
-                    [&window] { exportReport(window); });
+                    [&window] { askForReport(window); });
     QMenu* values = menu->addMenu(tr("Save a map's &values"));
     for (const auto& [text, extent] : {std::pair("The whole &tensor…", Page::Extent::Tensor),
                                        {"The &slice…", Page::Extent::Slice},
@@ -137,6 +130,7 @@ void addEditMenu(MainWindow& window) {
     menu->addAction(tr("&Filter"), QKeySequence::Find, &window, &MainWindow::focusFilter);
     menu->addAction(tr("&Swap baseline and target"), Qt::CTRL | Qt::SHIFT | Qt::Key_X, &window.session().sources(),
                     &Sources::swap);
+    menu->addAction(window.reviewBar().optionsCommand());
     menu->addActions(window.reviewBar().editCommands());
     addPageCommands(window, menu, &Page::Commands::edit);
 }

@@ -10,21 +10,14 @@ Navigator::Navigator(MainWindow& window) : QObject(&window), m_window(window) {
 }
 
 Place Navigator::here() const {
-    Place place{m_window.currentPage().key(), m_window.currentPage().state()};
-    place.state.remove("options");
-    return place;
-}
-
-void Navigator::depart() {
-    m_back.push_back(here());
-    m_forward.clear();
-    emit changed();
+    return {m_window.currentPage().key().toStdString(), m_window.currentPage().state()};
 }
 
 void Navigator::follow(const Link& link) {
-    if (link.action)
-        return link.action->trigger();
-    depart();
+
+    m_back.push_back(here());
+    m_forward.clear();
+    emit changed();
     go(link.to);
 }
 
@@ -40,21 +33,18 @@ void Navigator::retrace(int direction) {
 }
 
 void Navigator::go(const Place& place) {
-    m_window.showPage(place.page);
+    m_window.showPage(QString::fromStdString(place.page));
     prepare(place);
     if (Plot* plot = m_window.currentPage().mainPlot())
         plot->setFocus();
 }
 
 void Navigator::prepare(const Place& place) {
-    const QJsonValue options = m_pending[place.page].value("options"); // those of a workspace must not be lost
-    m_pending[place.page] = place.state;
-    if (options.isObject() && !place.state.contains("options"))
-        m_pending[place.page]["options"] = options;
+    m_pending[QString::fromStdString(place.page)] = place.view;
     restore(m_window.currentPage());
 }
 
-QJsonObject Navigator::stateOf(Page& page) const {
+Json Navigator::stateOf(Page& page) const {
     return m_pending.contains(page.key()) ? m_pending.at(page.key()) : page.state();
 }
 
@@ -62,7 +52,7 @@ void Navigator::restore(Page& page, int attempts) {
     const auto pending = m_pending.find(page.key());
     if (pending == m_pending.end())
         return;
-    if (page.restore(QJsonObject(pending->second)) || attempts == 0)
+    if (page.restore(Json(pending->second)) || attempts == 0)
         m_pending.erase(page.key());
     else
         m_window.session().jobs().whenIdle(this, [this, &page, attempts] { restore(page, attempts - 1); });

@@ -15,11 +15,10 @@ class Navigator : public QObject {
 public:
     explicit Navigator(MainWindow& window);
 
-    /// The present page's selection and zoom, without its options.
+    /// The present page's selection and zoom.
     Place here() const;
     void follow(const Link& link);
-    /// Notes where we are, before something else moves on.
-    void depart();
+
     /// Back (-1) or forward (1).
     void retrace(int direction);
     bool canRetrace(int direction) const { return !(direction < 0 ? m_back : m_forward).empty(); }
@@ -27,21 +26,21 @@ public:
     /// The page takes on this state once it is shown and has its data.
     void prepare(const Place& place);
     /// What it has, or is yet to take on.
-    QJsonObject stateOf(Page& page) const;
-    /// Lets a page that is at work take on its state.
-    void restore(Page& page, int attempts = 8);
+    Json stateOf(Page& page) const;
     void forget();
 
 signals:
     void changed();
 
 private:
+    /// Lets a page that is at work take on its state.
+    void restore(Page& page, int attempts = 8);
     void go(const Place& place);
 
     MainWindow& m_window;
     std::vector<Place> m_back;
     std::vector<Place> m_forward;
-    std::map<QString, QJsonObject> m_pending;
+    std::map<QString, Json> m_pending;
 };
 
 } // namespace ts::gui

@@ -1,19 +1,13 @@
 #pragma once
 
-#include "core/report/Report.h"
+#include <string>
 
 namespace ts::gui {
 
 class MainWindow;
 
-/// Has every page that has its input finish its work, and then hands over what they found.
-void gatherReport(MainWindow& window, const std::function<void(std::shared_ptr<const Report>)>& deliver);
-
-/// Throws an Error unless the name ends in .xlsx, .html, .pdf or .md.
-void requireReportName(const std::string& path);
-
-/// From any thread. Throws an Error.
-void writeReport(const Report& document, const std::string& path, const std::vector<std::string>& inputs,
-                 const Control& control = {});
+/// Once the window's work is done, makes the report of its investigation in the background, as `tensorscope report`
+/// does.
+void exportReport(MainWindow& window, const std::string& path);
 
 } // namespace ts::gui

@@ -1,6 +1,7 @@
 #include "app/gui/window/ReviewBar.h"
 
 #include "app/gui/window/MainWindow.h"
+#include "app/gui/window/OptionsDialog.h"
 
 #include <QApplication>
 
@@ -8,8 +9,8 @@ namespace ts::gui {
 namespace {
 
 /// For a menu, which would take & for a mnemonic and a tab for the start of the key.
-QString asItem(const QString& text) {
-    return text.simplified().left(110).replace('&', "&&");
+QString asItem(const std::string& text) {
+    return QString::fromStdString(text).simplified().left(110).replace('&', "&&");
 }
 
 QMenu* passingMenu(QWidget* parent, const QString& name) {
@@ -37,6 +38,7 @@ ReviewBar::ReviewBar(MainWindow& window) : m_window(window) {
     layout->setSpacing(2);
     setLayout(layout);
     for (const auto& [action, name, key] : std::initializer_list<std::tuple<QAction*, const char*, QKeyCombination>>{
+             {m_options, "options", Qt::CTRL | Qt::Key_Comma},
              {m_note, "note", Qt::CTRL | Qt::Key_N},
              {m_reviewed, "reviewed", Qt::CTRL | Qt::Key_R},
              {m_list, "allNotes", Qt::CTRL | Qt::SHIFT | Qt::Key_N},
@@ -54,6 +56,9 @@ ReviewBar::ReviewBar(MainWindow& window) : m_window(window) {
     connect(m_back, &QAction::triggered, this, [this] { m_window.navigator().retrace(-1); });
     connect(m_forward, &QAction::triggered, this, [this] { m_window.navigator().retrace(1); });
     connect(m_links, &QAction::triggered, this, [this] { showLinks(below(m_links)); });
+    connect(m_options, &QAction::triggered, this,
+            [this] { (new OptionsDialog(m_window.session(), m_window.currentPage().key(), &m_window))->open(); });
+    connect(&window.session(), &Session::requestsChanged, this, &ReviewBar::showOptions);
     connect(m_list, &QAction::triggered, this, &ReviewBar::showNotes);
     connect(m_note, &QAction::triggered, this, &ReviewBar::askForNote);
     connect(m_reviewed, &QAction::triggered, this, &ReviewBar::setReviewed);
@@ -76,22 +81,22 @@ QPoint ReviewBar::below(const QAction* action) const {
 void ReviewBar::refresh() {
     const Notes& notes = m_window.session().notes();
     const QString subject = m_window.currentPage().subject();
-    const Note* note = notes.find(m_window.currentPage().key(), subject);
+    const Note* note = notes.find(m_window.currentPage().key().toStdString(), subject.toStdString());
     m_back->setEnabled(m_window.navigator().canRetrace(-1));
     m_forward->setEnabled(m_window.navigator().canRetrace(1));
     m_note->setEnabled(!subject.isEmpty());
     m_reviewed->setEnabled(!subject.isEmpty());
     m_reviewed->setChecked(note && note->isReviewed);
     m_list->setEnabled(!notes.all().empty());
-    m_text->setText(note ? note->text : QString(), &Ink::accent);
+    m_text->setText(note ? QString::fromStdString(note->text) : QString(), &Ink::accent);
 }
 
 void ReviewBar::showLinks(QPoint at) {
     QMenu* menu = passingMenu(this, "linkMenu");
     for (const Link& link : m_window.currentPage().links())
-        menu->addAction(asItem(link.whyNot.isEmpty() ? link.text : link.text + ": " + link.whyNot), this,
+        menu->addAction(asItem(link.whyNot.empty() ? link.text : link.text + ": " + link.whyNot), this,
                         [this, link] { m_window.navigator().follow(link); })
-            ->setEnabled(link.whyNot.isEmpty());
+            ->setEnabled(link.whyNot.empty());
     menu->addSeparator();
     refresh();
     menu->addActions(editCommands());
@@ -100,36 +105,47 @@ void ReviewBar::showLinks(QPoint at) {
 
 void ReviewBar::followFirstLink() {
     const std::vector<Link> links = m_window.currentPage().links();
-    if (!links.empty() && links.front().whyNot.isEmpty())
+    if (!links.empty() && links.front().whyNot.empty())
         return m_window.navigator().follow(links.front());
     const QWidget* focused = QApplication::focusWidget();
     showLinks(focused && focused->underMouse() ? QCursor::pos() : below(m_links));
 }
 
+void ReviewBar::showOptions() {
+    QStringList lines{tr("Options (%1)").arg(m_options->shortcut().toString(QKeySequence::NativeText))};
+    for (const ChangedOption& option : changedOptions(m_window.session().requests()))
+        lines << shown(option.title + ": " + option.text).left(120);
+    m_options->setIconText(lines.size() > 1 ? tr("Options: %1 set").arg(lines.size() - 1) : tr("Options"));
+    m_options->setToolTip(plainToolTip(lines.join('\n')));
+}
+
+Note ReviewBar::currentNote() const {
+    const Place place = m_window.navigator().here();
+    const std::string subject = m_window.currentPage().subject().toStdString();
+    const Note* old = m_window.session().notes().find(place.page, subject);
+    return {place, subject, old ? old->text : "", old && old->isReviewed};
+}
+
 void ReviewBar::askForNote() {
-    Notes& notes = m_window.session().notes();
-    Note note{m_window.navigator().here(), m_window.currentPage().subject()};
-    if (const Note* old = notes.find(note.place.page, note.subject))
-        note = {note.place, note.subject, old->text, old->isReviewed};
-    askForText(&m_window, tr("Note"), tr("A note on %1:").arg(note.subject), note.text,
-               [&notes, note](const QString& text) {
-                   notes.put({note.place, note.subject, text, note.isReviewed});
+    const Note note = currentNote();
+    askForText(&m_window, tr("Note"), tr("A note on %1:").arg(shown(note.subject)), QString::fromStdString(note.text),
+               [this, note](const QString& text) {
+                   m_window.session().notes().put({note.place, note.subject, text.toStdString(), note.isReviewed});
                    return QString();
                });
 }
 
 void ReviewBar::setReviewed(bool reviewed) {
-    Notes& notes = m_window.session().notes();
-    const QString subject = m_window.currentPage().subject();
-    const Note* old = notes.find(m_window.currentPage().key(), subject);
-    notes.put({m_window.navigator().here(), subject, old ? old->text : QString(), reviewed});
+    Note note = currentNote();
+    note.isReviewed = reviewed;
+    m_window.session().notes().put(note);
 }
 
 void ReviewBar::showNotes() {
     QMenu* menu = passingMenu(this, "noteMenu");
     for (const Note& note : m_window.session().notes().all())
         menu->addAction(
-            asItem((note.isReviewed ? "✓ " : "") + note.subject + (note.text.isEmpty() ? "" : ": " + note.text)), this,
+            asItem((note.isReviewed ? "✓ " : "") + note.subject + (note.text.empty() ? "" : ": " + note.text)), this,
             [this, place = note.place] { m_window.navigator().follow({{}, place}); });
     popUp(menu, below(m_list));
 }

@@ -47,7 +47,7 @@ private:
     bool m_failed;
 };
 
-QString detailsOf(const Source& source) {
+QString detailsOf(const OpenSource& source) {
     if (source.loading)
         return QObject::tr("opening…");
     if (!source.isOpen())
@@ -78,7 +78,7 @@ SourcesPanel::SourcesPanel(Sources& sources) : m_sources(sources) {
 
 void SourcesPanel::rebuild() {
     const QWidget* focused = QApplication::focusWidget();
-    const Source* refocus = focused && m_scroll->isAncestorOf(focused) ? current() : nullptr;
+    const OpenSource* refocus = focused && m_scroll->isAncestorOf(focused) ? current() : nullptr;
     const QString focusedName = refocus ? focused->objectName() : QString();
     if (QWidget* old = m_scroll->takeWidget()) { // one of its controls may be sending the signal that led here
         old->hide();
@@ -88,8 +88,8 @@ void SourcesPanel::rebuild() {
     auto* list = new QWidget;
     QVBoxLayout* layout = tightColumn(list);
     layout->setContentsMargins(0, 0, 0, 4);
-    for (const auto& source : m_sources.all())
-        m_lines.emplace_back(source.get(), lineFor(source.get()));
+    for (const OpenSource& source : m_sources.all())
+        m_lines.emplace_back(&source, lineFor(&source));
     // The list scrolls past a few lines, so those that the page works with come first.
     for (const bool isInUse : {true, false})
         for (const auto& [source, line] : m_lines)
@@ -105,11 +105,11 @@ void SourcesPanel::rebuild() {
             control->setFocus();
 }
 
-QWidget* SourcesPanel::lineFor(const Source* source) {
+QWidget* SourcesPanel::lineFor(const OpenSource* source) {
     auto* line = new QWidget;
     line->setObjectName("source");
     auto* name = new ElidedLabel("sourceName");
-    name->setText(m_sources.shortName(source));
+    name->setText(shown(m_sources.shortName(*source)));
     name->setToolTip({});
     line->setToolTip(plainToolTip(shown(source->failure() ? source->failure()->text() : source->path)));
     auto* details = new ElidedLabel("sourceDetails");
@@ -121,8 +121,7 @@ QWidget* SourcesPanel::lineFor(const Source* source) {
     more->setAutoRaise(true);
     QMenu* menu = menuFor(source, more);
     QHBoxLayout* layout =
-        row({new Badge(m_sources.roleOf(source), source->failure() != nullptr), name, nullptr, details, more},
-            {8, 0, 8, 0});
+        row({new Badge(source->role, source->failure() != nullptr), name, nullptr, details, more}, {8, 0, 8, 0});
     if (source->dump && source->dump->hasSteps())
         layout->insertWidget(layout->count() - 1, stepChooser(source));
     line->setLayout(layout);
@@ -134,7 +133,7 @@ QWidget* SourcesPanel::lineFor(const Source* source) {
     return line;
 }
 
-QWidget* SourcesPanel::stepChooser(const Source* source) {
+QWidget* SourcesPanel::stepChooser(const OpenSource* source) {
     QComboBox* box = comboBox("stepChooser", {tr("all steps")}, tr("The step to compare"));
     for (const Index step : source->dump->steps()) {
         box->addItem(tr("step %1").arg(step), static_cast<qlonglong>(step));
@@ -147,17 +146,17 @@ QWidget* SourcesPanel::stepChooser(const Source* source) {
     return box;
 }
 
-QMenu* SourcesPanel::menuFor(const Source* source, QWidget* parent) {
+QMenu* SourcesPanel::menuFor(const OpenSource* source, QWidget* parent) {
     auto* menu = new QMenu(parent);
-    for (const Role role : {Role::Baseline, Role::Target})
+    for (const Role role : bothRoles)
         menu->addAction(role == Role::Baseline ? tr("Use as &baseline") : tr("Use as &target"), this,
                         [this, source, role] { m_sources.assign(source, role); })
-            ->setEnabled(m_sources.roleOf(source) != role && !source->loading);
+            ->setEnabled(source->role != role && !source->loading);
     menu->addSeparator();
     menu->addAction(tr("&Reload"), this, [this, source] { m_sources.reload(source); });
     for (const bool isFolder : {false, true}) {
         const auto locate = [this, source, isFolder] {
-            auto* dialog = new QFileDialog(this, tr("Where is %1 now?").arg(m_sources.shortName(source)));
+            auto* dialog = new QFileDialog(this, tr("Where is %1 now?").arg(shown(m_sources.shortName(*source))));
             dialog->setAttribute(Qt::WA_DeleteOnClose);
             dialog->setFileMode(isFolder ? QFileDialog::Directory : QFileDialog::ExistingFile);
             connect(dialog, &QFileDialog::fileSelected, this, [this, source](const QString& path) {
@@ -174,7 +173,7 @@ QMenu* SourcesPanel::menuFor(const Source* source, QWidget* parent) {
     return menu;
 }
 
-const Source* SourcesPanel::current() const {
+const OpenSource* SourcesPanel::current() const {
     for (const auto& [source, line] : m_lines)
         if (line->isAncestorOf(QApplication::focusWidget()))
             return source;

@@ -16,17 +16,17 @@ public:
     explicit SourcesPanel(Sources& sources);
 
     /// The source whose line has the focus; or else the last one.
-    const Source* current() const;
+    const OpenSource* current() const;
 
 private:
     void rebuild();
-    QWidget* lineFor(const Source* source);
-    QWidget* stepChooser(const Source* source);
-    QMenu* menuFor(const Source* source, QWidget* parent);
+    QWidget* lineFor(const OpenSource* source);
+    QWidget* stepChooser(const OpenSource* source);
+    QMenu* menuFor(const OpenSource* source, QWidget* parent);
 
     Sources& m_sources;
     QScrollArea* m_scroll = new QScrollArea;
-    std::vector<std::pair<const Source*, QWidget*>> m_lines;
+    std::vector<std::pair<const OpenSource*, QWidget*>> m_lines;
 };
 
 } // namespace ts::gui

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QJsonObject>
+#include "core/investigation/ReportContent.h"
+
 #include <QLockFile>
 #include <QObject>
 
@@ -16,12 +17,10 @@ class Workspace : public QObject {
     Q_OBJECT
 
 public:
-    static constexpr int formatVersion = 1;
-
     explicit Workspace(MainWindow& window);
 
-    /// Empty until it has been saved or opened.
-    const QString& path() const { return m_path; }
+    /// Nothing until it has been saved or opened.
+    const std::optional<SavedWorkspace>& saved() const { return m_saved; }
     /// Each puts its trouble in the problem log, and returns false.
     bool open(const QString& path);
     bool saveTo(const QString& path);
@@ -33,13 +32,11 @@ public:
     void offerRecovery();
 
 private:
-    QJsonObject json(const QString& path) const;
-    void adopt(const QJsonObject& json, const QString& path);
     void write(const QString& path) const;
     void keepRecoveryFile();
 
     MainWindow& m_window;
-    QString m_path;
+    std::optional<SavedWorkspace> m_saved;
     QString m_recoveryPath;
     std::unique_ptr<QLockFile> m_recoveryLock;
 };

@@ -1,5 +1,4 @@
 #include "core/compare/ComparisonOutput.h"
-#include "core/compare/PairingRecipe.h"
 #include "core/compute/HostBackend.h"
 #include "core/results/Stored.h"
 #include "tests/fuzz/targets/Outputs.h"
@@ -45,11 +44,14 @@ void readDims(const std::string& input) {
 
 /// A name map, lines of dims rules, or a rule's condition.
 void readRules(const std::string& input) {
+    CompareRequest request;
     if (input.find("=>") != std::string::npos)
-        return compareWith({PairingRecipe{.map = input}.options()});
-    if (input.find_first_of("<>") == std::string::npos)
-        return compareWith({PairingRecipe{.dims = input}.options()});
-    compareWith(CompareRequest{.rules = {{".", input}}}.options());
+        request.mapText = input;
+    else if (input.find_first_of("<>") == std::string::npos)
+        request.setDimsText(input);
+    else
+        request.rules = {{".", input}};
+    compareWith(request.options());
 }
 
 /// The JSON inside a saved result; what holds it is libhdf5's to parse.

@@ -3,13 +3,12 @@
 #include "core/exchange/Hdf5Writer.h"
 #include "core/results/InMemory.h"
 #include "core/results/Stored.h"
+#include "core/text/Unicode.h"
 #include "tests/fuzz/targets/Targets.h"
 #include "tests/gui/support/Window.h"
 #include "tests/support/SmallRun.h"
 
 #include <QCoreApplication>
-#include <QJsonArray>
-#include <QJsonDocument>
 
 namespace ts::fuzz {
 namespace {
@@ -34,8 +33,10 @@ void paint() {
 } // namespace
 
 void showWorkspace(const std::string& input) {
-    for (const QJsonValue source : QJsonDocument::fromJson(QByteArray::fromStdString(input))["sources"].toArray())
-        if (const QString path = source["path"].toString(); path.startsWith('/') || path.contains(".."))
+    const Json json = Json::parse(decodedText(input), "w.tensorscope");
+    for (const Json& source : json["sources"].items())
+        if (const std::string& path = source["path"].spelling();
+            path.starts_with('/') || path.find("..") != std::string::npos)
             throw Error({.cause = "a fuzzer stays in its own folder"});
     if (!window().main().workspace().open(window().folder().write("w.tensorscope", input).c_str()))
         throw Error({.cause = "it is no workspace"});
@@ -58,7 +59,7 @@ void showResult(const std::string& input) {
                      {"heatmaps/cell", inMemory(DType::I64, {rows, 2}, Shape(rows * 2, 1))},
                      {"heatmaps/" + std::to_string(input.size() % 3),
                       inMemory(DType::F64, {2, 32, 32}, test::counting(2048))}});
-    window().session().sources().replaceAll({{path, {}, gui::SourceKind::Result, gui::Role::Baseline}});
+    window().session().sources().replaceAll({{path, {}, SourceKind::Result, Role::Baseline}});
     window().main().showPage("compare");
     paint();
     for (int line = 0; line < std::min(window().find<gui::TableView>("pairTable").rows().rowCount(), 4); ++line) {

@@ -1,0 +1,50 @@
+#include "app/cli/Commands.h"
+#include "app/cli/Terminal.h"
+#include "core/json/JsonWriter.h"
+#include "core/text/Unicode.h"
+
+#include <algorithm>
+
+namespace ts::cli {
+
+int runReport(const Invocation& invocation) {
+    const Investigation& investigation = invocation.investigation;
+    const std::string& path = invocation.arguments.out;
+    const BackendPtr backend = chooseBackend(invocation.common);
+    const Words named = joined(invocation.arguments.paths, {investigation.requests.compare.map});
+    OutputFile::check(path, named);
+    reportFormatOf(path);
+
+    const SourceList sources =
+        SourceList::read(investigation.sources, !invocation.workspace, investigation.requests.log.reading.options(),
+                         ProgressLine("Opening").control());
+    if (sources.all().empty() || std::ranges::any_of(sources.all(), &OpenSource::failure)) {
+        for (const OpenSource& source : sources.all())
+            printWarnings(source.problems);
+        throw Error({.file = path, .cause = "it was not written, as an input could not be read"});
+    }
+    const Words inputs = joined(sources.files(), named);
+    OutputFile::check(path, inputs);
+
+    const Results results = resultsOf(investigation, sources, backend, ProgressLine("Analysing").control(),
+                                      {.warnings = invocation.warnings});
+    printWarnings(results.warnings);
+    const Report report = reportOf(investigation, sources, results, invocation.workspace);
+    invocation.graphics->writeReport(report, investigation, results, backend, path, inputs);
+
+    JsonWriter json;
+    json.object([&] {
+        json.field("file", path);
+        json.key("findings").array(report.findings, [&](const auto& line) {
+            json.array(std::array{line.first, line.second});
+        });
+        json.warnings(results.warnings);
+    });
+    std::string text;
+    for (const auto& [item, finding] : report.findings)
+        text += item + ": " + printable(finding) + "\n";
+    print(invocation.common.json ? json.finish() : text);
+    return 0;
+}
+
+} // namespace ts::cli

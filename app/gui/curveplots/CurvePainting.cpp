@@ -1,0 +1,166 @@
+#include "app/gui/curveplots/CurvePlot.h"
+
+#include "app/gui/curveplots/LineRaster.h"
+
+#include <QPainter>
+
+namespace ts::gui {
+namespace {
+
+using Style = logs::Curve::Style;
+
+/// More points than this in view are drawn as a plain line, whatever their style.
+constexpr std::size_t mostStyledPoints = 400;
+
+bool isStyled(const Drawing::Trace& trace, const Interval& view) {
+    std::size_t count = 0;
+    for (const Line::Stretch& points : trace.line.within(view, true))
+        count += points.end - points.first;
+    return trace.curve.style != Style::Line && trace.curve.style != Style::Banded && count <= mostStyledPoints;
+}
+
+QColor withOpacity(QColor colour, double opacity) {
+    colour.setAlphaF(static_cast<float>(opacity));
+    return colour;
+}
+
+} // namespace
+
+QColor curveColour(std::size_t place, const Ink& ink) {
+    constexpr std::array<QRgb, 8> onLight{0x1B8A4A, 0x8244C0, 0x0B8793, 0xC2307E,
+                                          0x6B7400, 0x6B4A35, 0x4A55E0, 0x555B66};
+    constexpr std::array<QRgb, 8> onDark{0x62D08C, 0xC3A0FF, 0x4FD3DE, 0xFF8FC4,
+                                         0xCBD65A, 0xCFA98F, 0x98A0FF, 0xB9BFC9};
+    place %= onLight.size() + 2;
+    return place == 0 ? ink.baseline : place == 1 ? ink.target : QColor((ink.dark ? onDark : onLight)[place - 2]);
+}
+
+QPointF CurvePlot::pixelOf(double x, double y) const {
+    return toPixel(x, isLog() && y <= 0 ? yAxis().range.low : y);
+}
+
+void CurvePlot::paintData(QPainter& painter, const Ink& ink) {
+    if (!m_drawing)
+        return;
+    painter.setRenderHint(QPainter::Antialiasing);
+    for (const Drawing::Trace& trace : pane().traces) {
+        QPolygonF outline;
+        for (const logs::BandBin& bin : trace.curve.band) {
+            outline.append(pixelOf(bin.x, bin.max));
+            outline.prepend(pixelOf(bin.x, bin.min));
+        }
+        painter.setPen(Qt::NoPen);
+        painter.setBrush(withOpacity(curveColour(trace.colour, ink), 0.2 * trace.curve.opacity));
+        painter.drawPolygon(outline);
+    }
+    // Rules go beneath the lines, or they would hide the very spikes that they mark.
+    const std::optional<double>& cursor = m_view.on(pane().axis).cursor;
+    const bool hasCursor = cursor && xAxis().range.contains(*cursor) && pane().panel.xLabel.empty();
+    const double at = std::floor(toPixel(cursor.value_or(0), 1).x());
+    if (hasCursor)
+        painter.fillRect(QRectF(at, area().top(), 1, area().height()), ink.faint);
+    for (const Drawing::Trace& trace : pane().traces)
+        paintRules(painter, trace, ink);
+    paintLines(painter, ink);
+    for (const Drawing::Trace& trace : pane().traces) {
+        if (isStyled(trace, xAxis().range))
+            paintPoints(painter, trace, curveColour(trace.colour, ink));
+        paintMarks(painter, trace, curveColour(trace.colour, ink));
+    }
+    for (const Index step : showsDumps() ? m_view.dumpedSteps() : std::vector<Index>())
+        painter.fillRect(QRectF(std::floor(toPixel(static_cast<double>(step), 1).x()) - 2, area().bottom() - 8, 5, 9),
+                         ink.accent);
+    if (hasCursor) {
+        const QString text = shortNumber(*cursor, 8);
+        QRectF box(QPointF(), painter.fontMetrics().size(0, text) + QSize(6, 0));
+        box.moveBottomLeft({at + box.width() < area().right() ? at + 1 : at - box.width(), QRectF(area()).bottom()});
+        painter.fillRect(box, ink.faint);
+        painter.setPen(ink.paper);
+        painter.drawText(box, Qt::AlignCenter, text);
+    }
+}
+
+void CurvePlot::paintLines(QPainter& painter, const Ink& ink) {
+    const double scale = painter.deviceTransform().m11();
+    if (const QSize pixels = (QSizeF(area().size()) * scale).toSize(); m_raster.size() != pixels) {
+        m_raster = QImage(pixels, QImage::Format_ARGB32_Premultiplied);
+        m_rasterIsOld = true;
+    }
+    if (std::exchange(m_rasterIsOld, false)) {
+        std::vector<Stroke> strokes;
+        for (const Drawing::Trace& trace : pane().traces)
+            if (trace.smoothed)
+                strokes.push_back({&trace.line, blend(curveColour(trace.colour, ink), ink.paper, 0.74)});
+        for (const Drawing::Trace& trace : pane().traces)
+            if (trace.curve.style != Style::DottedCrosses || trace.smoothed || !isStyled(trace, xAxis().range))
+                strokes.push_back(
+                    {trace.smoothed ? &*trace.smoothed : &trace.line,
+                     withOpacity(curveColour(trace.colour, ink), trace.curve.opacity),
+                     pane().traces.size() == 2 && &trace == pane().traces.data() && trace.curve.style == Style::Line});
+        drawLines(m_raster, scale, xAxis(), yAxis(), strokes);
+    }
+    painter.drawImage(QRectF(area()), m_raster);
+}
+
+void CurvePlot::paintPoints(QPainter& painter, const Drawing::Trace& trace, const QColor& colour) const {
+    const Line& line = trace.line;
+    for (const Line::Stretch& points : line.within(xAxis().range, true)) {
+        for (std::size_t point = points.first; point < points.end; ++point) {
+            if (!std::isfinite(line.y()[point]))
+                continue;
+            const QPointF at = pixelOf(line.x()[point], line.y()[point]);
+            if (trace.curve.style != Style::DottedCrosses) {
+                painter.setPen(QPen(colour, trace.curve.style == Style::Label ? 8 : 5, Qt::SolidLine, Qt::RoundCap));
+                painter.drawPoint(at);
+                if (trace.curve.style == Style::Label)
+                    painter.drawText(QRectF(at - QPointF(300, 36), QSizeF(600, 30)), Qt::AlignHCenter | Qt::AlignBottom,
+                                     shown(trace.curve.label));
+                continue;
+            }
+            painter.setPen(QPen(colour, 1.3));
+            painter.drawLines(QList{QLineF(at - QPointF(3, 3), at + QPointF(3, 3)),
+                                    QLineF(at - QPointF(3, -3), at + QPointF(3, -3))});
+            painter.setPen(QPen(colour, 1.3, Qt::DotLine));
+            if (point > points.first && std::isfinite(line.y()[point - 1]))
+                painter.drawLine(pixelOf(line.x()[point - 1], line.y()[point - 1]), at);
+        }
+    }
+}
+
+void CurvePlot::paintRules(QPainter& painter, const Drawing::Trace& trace, const Ink& ink) const {
+    const QRectF box = area();
+    for (const Drawing::Mark& mark : trace.marks) {
+        if (!xAxis().range.contains(mark.x) || (mark.kind && mark.kind != logs::Event::Kind::Restart))
+            continue;
+        const double at = std::floor(toPixel(mark.x, 1).x()) + 0.5;
+        painter.setPen(QPen(mark.kind ? ink.faint : ink.bad, 1, Qt::DashLine));
+        painter.drawLine(QLineF(at, box.top(), at, box.bottom()));
+    }
+}
+
+void CurvePlot::paintMarks(QPainter& painter, const Drawing::Trace& trace, const QColor& colour) const {
+    using Kind = logs::Event::Kind;
+    const QRectF box = area();
+    // Every stretch with a value that is not finite gets a band along the top.
+    constexpr int bandStep = 2;
+    for (double left = box.left(); left < box.right() && trace.curve.series->nonFinite > 0; left += bandStep)
+        for (const Line::Stretch& points :
+             trace.line.within({toData({left, 0}).x(), toData({left + bandStep, 0}).x()}, false))
+            if (trace.line.extremes(points).hasGap)
+                painter.fillRect(QRectF(left, box.top(), bandStep, 3), colour);
+
+    double lastSpike = -infinity;
+    for (const Drawing::Mark& mark : trace.marks) {
+        if (!xAxis().range.contains(mark.x))
+            continue;
+        const double at = std::floor(toPixel(mark.x, 1).x()) + 0.5;
+        if (mark.kind == Kind::NonFinite) {
+            drawMark(painter, Mark::Nan, {at, box.top() + 9}, 10, {});
+        } else if (mark.kind == Kind::Spike && std::abs(at - lastSpike) > 9) {
+            lastSpike = at;
+            drawMark(painter, Mark::Diamond, {at, pixelOf(mark.x, mark.y).y()}, 10, colour);
+        }
+    }
+}
+
+} // namespace ts::gui

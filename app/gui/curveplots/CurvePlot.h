@@ -1,0 +1,64 @@
+#pragma once
+
+#include "app/gui/curveplots/CurveView.h"
+#include "app/gui/plots/Plot.h"
+
+namespace ts::gui {
+
+/// The colour of a place in the palette, which starts with the baseline's and the target's.
+QColor curveColour(std::size_t place, const Ink& ink);
+
+/// One pane of a Drawing. Its y axis follows the data in view, unless the pane fixes it.
+class CurvePlot : public Plot {
+    Q_OBJECT
+public:
+    explicit CurvePlot(CurveView& view);
+
+    void setPane(DrawingPtr drawing, std::size_t index);
+    const Drawing::Pane& pane() const { return m_drawing->panes[m_pane]; }
+    const DrawingPtr& drawing() const { return m_drawing; }
+    bool isLog() const { return m_log.value_or(pane().panel.logY); }
+    /// Nothing goes back to the pane's own choice.
+    void setLog(std::optional<bool> log);
+    /// Puts the cursor there, and zooms in if the points are too close to tell apart.
+    void showPlace(double place);
+
+    QString dataText() const override;
+    void fit() override;
+
+protected:
+    void paintData(QPainter& painter, const Ink& ink) override;
+    void zoomAbout(QPointF point, double factor) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent*) override { m_press.reset(); }
+    void mouseDoubleClickEvent(QMouseEvent*) override {
+        m_view.dumpedSteps().empty() ? fit() : emit m_view.activated();
+    }
+    void keyPressEvent(QKeyEvent* event) override;
+    void changeEvent(QEvent* event) override;
+
+private:
+    Interval fullRange() const;
+    Interval valueRange() const;
+    void followView();
+    void showLegend();
+    void paintLines(QPainter& painter, const Ink& ink);
+    void paintPoints(QPainter& painter, const Drawing::Trace& trace, const QColor& colour) const;
+    void paintRules(QPainter& painter, const Drawing::Trace& trace, const Ink& ink) const;
+    void paintMarks(QPainter& painter, const Drawing::Trace& trace, const QColor& colour) const;
+    bool showsDumps() const {
+        return pane().axis == XAxis::Step && pane().panel.xLabel.empty() && !m_view.dumpedSteps().empty();
+    }
+    QPointF pixelOf(double x, double y) const;
+
+    CurveView& m_view;
+    DrawingPtr m_drawing;
+    std::size_t m_pane = 0;
+    std::optional<bool> m_log;
+    QImage m_raster;
+    bool m_rasterIsOld = true;
+    std::optional<std::pair<QPointF, Interval>> m_press;
+};
+
+} // namespace ts::gui

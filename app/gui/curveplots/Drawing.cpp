@@ -1,0 +1,130 @@
+#include "app/gui/curveplots/Drawing.h"
+
+#include <algorithm>
+
+#include <QObject>
+
+namespace ts::gui {
+namespace {
+
+/// The places of a series' points on an axis.
+class Places {
+public:
+    Places(const logs::Series& series, XAxis axis) : m_series(series), m_axis(axis) {
+        for (auto stamp = series.stamps->begin();
+             axis == XAxis::Time && std::isnan(m_start) && stamp != series.stamps->end(); ++stamp)
+            m_start = stamp->time;
+    }
+
+    double operator()(std::size_t point) const {
+        const logs::Stamp& stamp = m_series.stamp(point);
+        if (m_axis == XAxis::Step)
+            return m_series.axis == logs::Axis::Index ? static_cast<double>(point) : stamp.step;
+        return m_axis == XAxis::Epoch ? stamp.epoch : (stamp.time - m_start) / 60;
+    }
+
+private:
+    const logs::Series& m_series;
+    XAxis m_axis;
+    double m_start = logs::absent;
+};
+
+Drawing::Trace traceOf(const logs::Curve& curve, XAxis axis, const std::vector<logs::Occurrence>& occurrences,
+                       const Drawing::Settings& settings) {
+    const logs::Series& series = *curve.series;
+    const Places places(series, axis);
+    const bool isBanded = !curve.band.empty() && axis == XAxis::Epoch;
+    const bool isSmoothed = settings.smoothing > 0 && !isBanded && curve.style != logs::Curve::Style::Label;
+    const std::vector<double> smooth =
+        isSmoothed ? logs::smoothed(series.values, settings.smoothing) : std::vector<double>();
+    const auto x = std::make_shared<std::vector<double>>();
+    std::array<std::vector<double>, 2> y;
+    x->reserve(series.size());
+    y[0].reserve(series.size());
+    for (std::size_t point = 0; point < (isBanded ? curve.band.size() : series.size()); ++point) {
+        if (const double place = isBanded ? curve.band[point].x : places(point); std::isfinite(place)) {
+            x->push_back(place);
+            y[0].push_back(isBanded ? curve.band[point].mean : series.values[point]);
+            if (isSmoothed)
+                y[1].push_back(smooth[point]);
+        }
+    }
+    const std::size_t own = curve.run < settings.colours.size() ? settings.colours[curve.run] : curve.run;
+    const std::size_t used = settings.colours.empty() ? 1 : std::ranges::max(settings.colours) + 1;
+    Drawing::Trace trace{curve, own + curve.variant * used, Line(x, std::move(y[0]))};
+    if (!isBanded)
+        trace.curve.band.clear();
+    if (isSmoothed)
+        trace.smoothed.emplace(x, std::move(y[1]));
+    for (const logs::Occurrence& each : occurrences)
+        if (each.series == curve.series && std::isfinite(places(each.point)) &&
+            !(isBanded && each.kind == logs::Event::Kind::Spike))
+            trace.marks.push_back({each.kind, places(each.point), series.values[each.point]});
+    return trace;
+}
+
+} // namespace
+
+double placeOf(const logs::Series& series, std::size_t point, XAxis axis) {
+    return Places(series, axis)(point);
+}
+
+XAxis ownAxisOf(const logs::Series& series) {
+    return series.axis == logs::Axis::Epoch ? XAxis::Epoch : XAxis::Step;
+}
+
+QString axisName(XAxis axis) {
+    return axis == XAxis::Step    ? QObject::tr("step")
+           : axis == XAxis::Epoch ? QObject::tr("epoch")
+                                  : QObject::tr("time [min]");
+}
+
+std::optional<XAxis> axisIn(const Json& view) {
+    const std::optional<Index> axis = view["axis"].asInteger();
+    return axis >= 0 && axis < static_cast<Index>(xAxisCount) ? std::optional(static_cast<XAxis>(*axis)) : std::nullopt;
+}
+
+QString Drawing::Pane::xLabel() const {
+    return !panel.xLabel.empty() ? shown(panel.xLabel) : isByIndex ? QObject::tr("index") : axisName(axis);
+}
+
+Line::Extremes Drawing::Pane::extremes(const Interval& range) const {
+    Line::Extremes total;
+    for (const Trace& trace : traces) {
+        for (const Line::Stretch& points : trace.line.within(range, true))
+            total.include(trace.line.extremes(points));
+        for (const Line::Stretch& points :
+             trace.smoothed ? trace.smoothed->within(range, true) : std::vector<Line::Stretch>())
+            total.include(trace.smoothed->extremes(points));
+        for (const logs::BandBin& bin : trace.curve.band)
+            for (const double edge : {bin.min, bin.max})
+                if (range.contains(bin.x))
+                    total.include(edge);
+    }
+    return total;
+}
+
+Drawing::Drawing(const logs::Figure& figure, const std::vector<logs::Occurrence>& occurrences, const Settings& settings,
+                 const Control& control)
+    : sharesY(figure.sharesY) {
+    for (const logs::Panel& panel : figure.panels) {
+        if (panel.curves.empty())
+            continue;
+        Pane& pane = panes.emplace_back(Pane{panel});
+        pane.panel.curves.clear();
+        const auto hasWanted = [&](const logs::Curve& curve) {
+            return std::isfinite(placeOf(*curve.series, curve.series->size() - 1, *settings.axis));
+        };
+        pane.axis = settings.axis && std::ranges::any_of(panel.curves, hasWanted)
+                        ? *settings.axis
+                        : ownAxisOf(*panel.curves.front().series);
+        pane.isByIndex = pane.axis == XAxis::Step && panel.curves.front().series->axis == logs::Axis::Index;
+        for (const logs::Curve& curve : panel.curves) {
+            control.check();
+            pane.traces.push_back(traceOf(curve, pane.axis, occurrences, settings));
+            ranges[static_cast<std::size_t>(pane.axis)].include(pane.traces.back().line.xRange());
+        }
+    }
+}
+
+} // namespace ts::gui

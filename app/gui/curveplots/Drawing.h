@@ -1,0 +1,73 @@
+#pragma once
+
+#include "app/gui/plots/Ink.h"
+#include "app/gui/plots/Line.h"
+#include "core/base/Control.h"
+#include "core/json/Json.h"
+#include "core/logs/Figures.h"
+#include "core/logs/Output.h"
+
+namespace ts::gui {
+
+/// What runs along x. A series with neither steps nor epochs has its index for a step, and time is in minutes from the
+/// run's start.
+enum class XAxis { Step, Epoch, Time };
+inline constexpr std::size_t xAxisCount = 3;
+
+/// NaN if the point has no place on that axis.
+double placeOf(const logs::Series& series, std::size_t point, XAxis axis);
+XAxis ownAxisOf(const logs::Series& series);
+QString axisName(XAxis axis);
+/// The one that a page's view has chosen, if any.
+std::optional<XAxis> axisIn(const Json& view);
+
+/// A figure made ready to be drawn, which takes a pass over every point.
+struct Drawing {
+    struct Settings {
+        /// A plot in which no curve has this axis takes its first curve's own.
+        std::optional<XAxis> axis;
+        double smoothing = 0;
+        /// For each run, its place in the palette.
+        std::vector<std::size_t> colours;
+    };
+
+    struct Mark {
+        /// Nothing for a divergence.
+        std::optional<logs::Event::Kind> kind;
+        double x;
+        double y;
+    };
+
+    struct Trace {
+        logs::Curve curve;
+        std::size_t colour;
+        /// Empty if the series lacks the plot's axis.
+        Line line;
+        std::optional<Line> smoothed;
+        std::vector<Mark> marks;
+    };
+
+    struct Pane {
+        /// Less its curves.
+        logs::Panel panel;
+        XAxis axis = XAxis::Step;
+        bool isByIndex = false;
+        std::vector<Trace> traces;
+
+        QString xLabel() const;
+        /// The finite values of what is drawn in a range of x.
+        Line::Extremes extremes(const Interval& range) const;
+    };
+
+    Drawing(const logs::Figure& figure, const std::vector<logs::Occurrence>& occurrences, const Settings& settings,
+            const Control& control = {});
+
+    std::vector<Pane> panes;
+    bool sharesY = false;
+    /// Of all the panes on each axis.
+    std::array<Interval, xAxisCount> ranges;
+};
+
+using DrawingPtr = std::shared_ptr<const Drawing>;
+
+} // namespace ts::gui

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/report/Report.h"
+
+namespace ts::gui {
+
+/// In the format that the name tells, from any thread. Throws an Error.
+void writeReport(const Report& report, const std::string& path, const std::vector<std::string>& inputs,
+                 const Control& control = {});
+
+} // namespace ts::gui

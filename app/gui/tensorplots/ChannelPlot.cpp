@@ -1,0 +1,71 @@
+#include "app/gui/tensorplots/ChannelPlot.h"
+
+#include <QPainter>
+
+namespace ts::gui {
+
+ChannelPlot::ChannelPlot(Viewport& viewport) : m_viewport(viewport) {
+    setTitle(tr("Largest in each channel"));
+    setAxisLabels(tr("channel"), tr("max |x|"));
+    setTickDigits(6);
+    x().scale = Axis::Scale::Cells;
+    connect(&viewport, &Viewport::viewChanged, this, &ChannelPlot::followView);
+}
+
+void ChannelPlot::setStudy(std::shared_ptr<const RotationStudy> study, std::array<Pen, 2> pens) {
+    m_study = std::move(study);
+    m_pens = pens;
+    setLegend({{Mark::Square, tr("original"), pens[0]}, {Mark::Line, tr("rotated"), pens[1]}});
+    const double top = std::max(m_study->before.absMax, m_study->after.absMax);
+    y().range = {0, top > 0 ? std::min(top * 1.15, std::numeric_limits<double>::max()) : 1};
+    followView();
+}
+
+void ChannelPlot::followView() {
+    x().range = m_viewport.across();
+    update();
+}
+
+void ChannelPlot::zoomAbout(QPointF point, double factor) {
+    m_viewport.setView(
+        zoomed(m_viewport.across(), point.x(), factor, {0, static_cast<double>(m_viewport.whole().columns)}, 2),
+        m_viewport.down());
+}
+
+void ChannelPlot::paintData(QPainter& painter, const Ink& ink) {
+    if (!m_study)
+        return;
+    const CellRect visible = m_viewport.visible();
+    const Index end = std::min(visible.column + visible.columns, m_study->plan.dim);
+    const Index step = divideUp(visible.columns, area().width());
+    for (const bool after : {false, true}) {
+        const std::vector<double>& maxima = (after ? m_study->after : m_study->before).channelMax;
+        std::optional<double> previous;
+        for (Index first = visible.column / step * step; first < end; first += step) {
+            const double largest =
+                *std::max_element(maxima.begin() + first, maxima.begin() + std::min(first + step, m_study->plan.dim));
+            const QRectF bar(toPixel(static_cast<double>(first), largest),
+                             toPixel(static_cast<double>(first + step), 0));
+            if (after) // a stepped line
+                for (const QRectF& part : {QRectF(bar.topLeft(), bar.topRight()),
+                                           QRectF(bar.topLeft(), QPointF(bar.left(), previous.value_or(bar.top())))})
+                    painter.fillRect(part.normalized().adjusted(-0.5, -0.5, 0.5, 0.5), ink.*m_pens[1]);
+            else
+                painter.fillRect(bar.adjusted(0, 0, bar.width() > 4 ? -1 : 0, 0),
+                                 blend(ink.*m_pens[0], ink.paper, 0.35));
+            previous = bar.top();
+        }
+    }
+}
+
+QString ChannelPlot::dataText() const {
+    QString text = "channel\toriginal\trotated\n";
+    const CellRect visible = m_viewport.visible();
+    for (Index channel = visible.column;
+         m_study && channel < std::min(visible.column + visible.columns, m_study->plan.dim); ++channel)
+        text += QString::number(channel) + '\t' + exactNumber(m_study->before.channelMax[channel]) + '\t' +
+                exactNumber(m_study->after.channelMax[channel]) + '\n';
+    return text;
+}
+
+} // namespace ts::gui

@@ -1,0 +1,23 @@
+#pragma once
+
+// What the plots show of a comparison's rows.
+#include "app/gui/plots/ErrorStrip.h"
+#include "app/gui/tensorplots/PairView.h"
+#include "core/results/SavedResult.h"
+
+namespace ts::gui {
+
+/// The two sides of a comparable row; or, given the preview of a saved one, what that has of them.
+Subject pairSubject(const PairRow& row, const results::Preview* preview);
+/// The first position that is finite on one side only, or else that of the largest difference.
+std::optional<Coordinate> worstCoordinate(const PairRow& row);
+/// The cells of a slice that the row's hints speak of.
+std::vector<CellRect> outlinesOf(const PairRow& row, const Slice& slice);
+
+/// A bar for each row, with the figure in `column` and, if a sound run is given, that run's too.
+std::vector<StripBar> stripBars(const Comparison& comparison, const Column& column, const Comparison* knownGood);
+/// The bars of one dump alone have no causes.
+void showBars(ErrorStrip& strip, std::vector<StripBar> bars, const QString& figure, bool isAlone,
+              std::function<QString(std::size_t)> nameOf);
+
+} // namespace ts::gui

@@ -1,0 +1,227 @@
+#include "app/gui/tensorplots/RangePlot.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+#include <QToolTip>
+
+namespace ts::gui {
+namespace {
+
+void include(MagnitudeRange& total, const MagnitudeRange& other) {
+    total.runs[0].include(other.runs[0]);
+    total.runs[1].include(other.runs[1]);
+    total.nonFinite = total.nonFinite || other.nonFinite;
+}
+
+QString spanText(const MagnitudeRange::Span& span, const QString& between) {
+    const auto number = [&](float exponent) {
+        return span.low <= span.high ? shortNumber(std::pow(10.0, exponent)) : "–";
+    };
+    return number(span.low) + between + number(span.high);
+}
+
+} // namespace
+
+RangePlot::RangePlot(QWidget* parent) : Plot(parent) {
+    setTitle(tr("Magnitudes"));
+    setAxisLabels(tr("magnitude (log)"), tr("# in execution order"));
+    x().scale = Axis::Scale::Exponents;
+    y().scale = Axis::Scale::Cells;
+    y().inverted = true;
+}
+
+void RangePlot::setRanges(Ranges ranges, DType format, bool twoRuns, std::function<QString(std::size_t)> nameOf) {
+    const bool sameRows = ranges->size() == m_ranges->size();
+    m_ranges = std::move(ranges);
+    m_nameOf = std::move(nameOf);
+    m_format = format;
+    m_twoRuns = twoRuns;
+    m_listed.resize(m_ranges->size(), 1);
+    const FormatRange limits(*infoOf(format).format);
+    m_limits = {std::log10(limits.flushesUpTo), std::log10(limits.normalFrom), std::log10(limits.overflowsFrom)};
+
+    MagnitudeRange all;
+    for (const MagnitudeRange& range : *m_ranges)
+        include(all, range);
+    // The format's own range keeps most of the width, and bars that reach far beyond it run off the edge.
+    const double width = m_limits[2] - m_limits[0];
+    x().range = {m_limits[0] - 0.22 * width, m_limits[2] + 0.26 * width};
+    std::vector<LegendEntry> legend{{Mark::Square, tr("fp32"), &Ink::baseline}};
+    if (twoRuns)
+        legend.push_back({Mark::Square, tr("fp16"), &Ink::target});
+    if (all.nonFinite)
+        legend.push_back({Mark::Nan, tr("NaN or Inf")});
+    setLegend(std::move(legend));
+    setTickDigits(std::max(static_cast<int>(QString::number(m_ranges->size()).size()), 3));
+    if (!sameRows)
+        fit();
+    update();
+}
+
+void RangePlot::setListed(const std::vector<std::size_t>& rows) {
+    std::ranges::fill(m_listed, 0);
+    for (const std::size_t row : rows)
+        if (row < m_listed.size())
+            m_listed[row] = 1;
+    update();
+}
+
+void RangePlot::setSelected(std::optional<std::size_t> row) {
+    m_selected = row;
+    if (const double middle = static_cast<double>(row.value_or(0)) + 0.5; row && !y().range.contains(middle))
+        y().range = keptInside({middle - y().range.length() / 2, middle + y().range.length() / 2}, allRows());
+    update();
+}
+
+void RangePlot::fit() {
+    y().range = allRows();
+    update();
+}
+
+void RangePlot::zoomAbout(QPointF point, double factor) {
+    y().range = zoomed(y().range, point.y(), factor, allRows(), 12);
+    update();
+}
+
+std::size_t RangePlot::rowsPerBar() const {
+    return static_cast<std::size_t>(std::ceil(yAxis().range.length() / area().height() * (m_twoRuns ? 2 : 1)));
+}
+
+std::optional<std::size_t> RangePlot::rowAt(QPointF pixel) const {
+    const double place = toData(pixel).y();
+    if (!note().isEmpty() || !yAxis().range.contains(place) || place >= static_cast<double>(m_ranges->size()))
+        return std::nullopt;
+    const auto salience = [this](std::size_t row) {
+        const MagnitudeRange& range = (*m_ranges)[row];
+        return std::tuple(m_listed[row], range.nonFinite, std::max(range.runs[0].high, range.runs[1].high));
+    };
+    const std::size_t first = static_cast<std::size_t>(place) / rowsPerBar() * rowsPerBar();
+    std::size_t best = first;
+    for (std::size_t row = first; row < std::min(first + rowsPerBar(), m_ranges->size()); ++row)
+        best = salience(row) > salience(best) ? row : best;
+    return best;
+}
+
+void RangePlot::paintZones(QPainter& painter, const Ink& ink) const {
+    const QRectF box = area();
+    const std::array edges{box.left(), toPixel(m_limits[0], 0).x(), toPixel(m_limits[1], 0).x(),
+                           toPixel(m_limits[2], 0).x(), box.right()};
+    const std::array colours{blend(ink.paper, ink.text, 0.12), blend(ink.paper, ink.doubtful, 0.13), ink.paper,
+                             blend(ink.paper, ink.bad, 0.14)};
+    const std::array names{tr("to zero"), tr("subnormal"), shown(nameOf(m_format)), tr("overflow")};
+    for (std::size_t zone = 0; zone < names.size(); ++zone) {
+        const QRectF band(QPointF(std::round(edges[zone]), box.top() - lineHeight()),
+                          QPointF(std::round(edges[zone + 1]), box.bottom()));
+        painter.fillRect(band, colours[zone]);
+        painter.save();
+        painter.setClipping(false);
+        const QRectF caption(band.topLeft(), QSizeF(band.width(), lineHeight()));
+        painter.fillRect(caption, colours[zone]);
+        painter.setPen(ink.text);
+        if (painter.fontMetrics().horizontalAdvance(names[zone]) <= band.width() + 8)
+            painter.drawText(caption, Qt::AlignCenter | Qt::TextDontClip, names[zone]);
+        painter.restore();
+    }
+}
+
+void RangePlot::paintBar(QPainter& painter, const Ink& ink, const MagnitudeRange& range, const QRectF& slot,
+                         double fade) const {
+    const std::size_t runs = m_twoRuns ? 2 : 1;
+    const double height = std::min((slot.height() - (slot.height() >= 5 ? 1 : 0)) / static_cast<double>(runs), 9.0);
+    const double limit = toPixel(m_limits[2], 0).x();
+    for (std::size_t run = 0; run < runs; ++run) {
+        const MagnitudeRange::Span& span = range.runs[run];
+        if (span.low > span.high)
+            continue;
+        const auto place = [&](float exponent) {
+            return std::clamp(toPixel(exponent, 0).x(), slot.left() + 2, slot.right() - 2);
+        };
+        QRectF bar(place(span.low) - 1,
+                   slot.center().y() + height * (static_cast<double>(run) - static_cast<double>(runs) / 2), 0, height);
+        bar.setRight(place(span.high) + 1);
+        painter.fillRect(bar, blend(run == 0 ? ink.baseline : ink.target, ink.paper, std::max(fade, 0.2)));
+        if (span.high >= static_cast<float>(m_limits[2])) { // a tenth too large would not show at its true size
+            bar.setLeft(std::max(bar.left(), limit));
+            bar.setRight(std::max(bar.right(), limit + 4));
+            painter.fillRect(bar.adjusted(0, -1, 0, 1), blend(ink.bad, ink.paper, fade));
+        }
+    }
+}
+
+void RangePlot::paintData(QPainter& painter, const Ink& ink) {
+    paintZones(painter, ink);
+    const QRectF box = area();
+    const auto slotOf = [&](std::size_t row, std::size_t count) {
+        const double top = toPixel(0, static_cast<double>(row)).y();
+        return QRectF(box.left(), top, box.width(), toPixel(0, static_cast<double>(row + count)).y() - top);
+    };
+    const std::size_t step = rowsPerBar();
+    double lastMark = -infinity;
+    for (auto first = static_cast<std::size_t>(yAxis().range.low) / step * step;
+         first < m_ranges->size() && static_cast<double>(first) < yAxis().range.high; first += step) {
+        std::array<MagnitudeRange, 2> folded; // of the faded rows, and of the listed ones
+        for (std::size_t row = first; row < std::min(first + step, m_ranges->size()); ++row)
+            include(folded[m_listed[row]], (*m_ranges)[row]);
+        const QRectF slot = slotOf(first, step);
+        paintBar(painter, ink, folded[0], slot, 0.82);
+        paintBar(painter, ink, folded[1], slot, 0);
+        if ((folded[0].nonFinite || folded[1].nonFinite) && slot.center().y() > lastMark + 8) {
+            lastMark = std::clamp(slot.center().y(), box.top() + 4, box.bottom() - 4);
+            painter.setOpacity(folded[1].nonFinite ? 1 : 0.25);
+            drawMark(painter, Mark::Nan, {box.right() - 7, lastMark}, 8, {});
+            painter.setOpacity(1);
+        }
+    }
+    if (m_selected) {
+        painter.setPen(ink.text);
+        painter.setBrush(Qt::NoBrush);
+        painter.drawRect(slotOf(*m_selected, 1).adjusted(-1, -1.5, 1, 1));
+    }
+}
+
+bool RangePlot::event(QEvent* event) {
+    if (event->type() != QEvent::ToolTip)
+        return Plot::event(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    QString text;
+    if (const std::optional<std::size_t> row = rowAt(help->pos())) {
+        text = m_nameOf(*row);
+        for (std::size_t run = 0; run < (m_twoRuns ? 2 : 1); ++run)
+            text += (run == 0 ? "\nfp32: " : "\nfp16: ") + spanText((*m_ranges)[*row].runs[run], tr(" to "));
+    }
+    QToolTip::showText(help->globalPos(), plainToolTip(text), this);
+    return true;
+}
+
+void RangePlot::mousePressEvent(QMouseEvent* event) {
+    if (event->button() == Qt::LeftButton)
+        m_press = {event->position(), yAxis().range};
+    m_panned = false;
+}
+
+void RangePlot::mouseMoveEvent(QMouseEvent* event) {
+    if (!m_press || (!m_panned && std::abs(event->position().y() - m_press->first.y()) < 4))
+        return;
+    m_panned = true;
+    const Interval& view = m_press->second;
+    const double shift = (m_press->first.y() - event->position().y()) / area().height() * view.length();
+    y().range = keptInside({view.low + shift, view.high + shift}, allRows());
+    update();
+}
+
+void RangePlot::mouseReleaseEvent(QMouseEvent* event) {
+    if (const std::optional<std::size_t> row = rowAt(event->position()); std::exchange(m_press, {}) && !m_panned && row)
+        emit rowClicked(*row);
+}
+
+QString RangePlot::dataText() const {
+    QString text = "row\tfp32 from\tfp32 to\tfp16 from\tfp16 to\n";
+    for (auto row = static_cast<std::size_t>(yAxis().range.low);
+         row < m_ranges->size() && static_cast<double>(row) < yAxis().range.high; ++row)
+        text += QString("%1\t%2\t%3\n")
+                    .arg(QString::number(row), spanText((*m_ranges)[row].runs[0], "\t"),
+                         spanText((*m_ranges)[row].runs[1], "\t"));
+    return text;
+}
+
+} // namespace ts::gui

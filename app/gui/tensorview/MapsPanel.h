@@ -1,0 +1,63 @@
+#pragma once
+
+#include "app/gui/plots/ColourBar.h"
+#include "app/gui/plots/Heatmap.h"
+#include "app/gui/shell/Controls.h"
+#include "app/gui/shell/Session.h"
+#include "app/gui/tensorview/ColourControls.h"
+
+#include <QGridLayout>
+
+namespace ts::gui {
+
+/// The three linked heatmaps. One pass over the slice gives their overview; each pan, zoom or brush is drawn at once
+/// from what is at hand, while a pass over the cells in view makes it exact.
+class MapsPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    MapsPanel(Session& session, PairView& view);
+
+    Heatmap& map(Channel channel) { return *m_maps[channel]; }
+    /// The channel that a widget shows, if it is one of the maps.
+    std::optional<Channel> channelOf(const QWidget* widget) const;
+    /// A map that is shown.
+    Heatmap& leadingMap() { return *m_maps[m_enlarged.value_or(Baseline)]; }
+    ColourControls& colours() { return *m_colours; }
+    /// Enlarges one map, or restores all three.
+    void toggleEnlarged(Channel channel);
+    /// Shows the baseline in the target's place.
+    void setFlicker(bool held);
+    /// The layer that is drawn at a cell; null while the slice is being read.
+    const MapLayer* layerAt(CellPosition cell) const;
+
+protected:
+    void changeEvent(QEvent* event) override;
+
+private:
+    void arrange();
+    void readSlice();
+    void readDetail();
+    void showNotes(const QString& note);
+    void showScalar();
+    void repaintMaps();
+    void describePooling();
+
+    Session& m_session;
+    PairView& m_view;
+    ColourControls* m_colours;
+    QComboBox* m_differenceKind;
+    ElidedLabel* m_pooling = new ElidedLabel("pooling");
+    QGridLayout* m_grid = new QGridLayout;
+    std::array<Heatmap*, 3> m_maps{};
+    ColourBar* m_valueBar = new ColourBar;
+    ColourBar* m_differenceBar = new ColourBar;
+    std::optional<Channel> m_enlarged;
+    bool m_flicker = false;
+    MapLayerPtr m_detail;
+    std::optional<LayerPlan> m_wantedDetail;
+    LatestJob m_sliceJob;
+    LatestJob m_detailJob;
+};
+
+} // namespace ts::gui

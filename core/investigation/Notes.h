@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/json/Json.h"
+#include "core/tables/Table.h"
+
+namespace ts {
+
+/// A page, and what to select and zoom to there: some or all of its view.
+struct Place {
+    std::string page;
+    Json view;
+};
+
+/// What someone has written about a pair, row, step or event, and whether they have ticked it off.
+struct Note {
+    Place place;
+    /// The page's name for what it is about.
+    std::string subject;
+    std::string text;
+    bool isReviewed = false;
+};
+
+/// It owns its text.
+Table notesTable(const std::vector<Note>& notes);
+/// The table with the notes of a page beside the rows that they are about, if there are any.
+Table annotated(Table rows, const std::vector<Note>& notes, std::string_view page,
+                const std::function<std::string(std::size_t row)>& subjectOf);
+
+/// The subject of a step of the curves.
+std::string stepSubject(double step);
+
+} // namespace ts

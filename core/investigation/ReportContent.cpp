@@ -1,0 +1,172 @@
+#include "core/investigation/ReportContent.h"
+
+#include "core/accuracy/AccuracyOutput.h"
+#include "core/base/Text.h"
+#include "core/compare/ComparisonOutput.h"
+#include "core/investigation/TensorWork.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace ts {
+namespace {
+
+std::string forShell(std::string_view word) {
+    if (!word.empty() && word.find_first_of(" \t\n!\"#$&'()*;<>?[\\]^`{|}~") == std::string_view::npos)
+        return std::string(word);
+    std::string quoted = "'";
+    for (const char c : word)
+        quoted += c == '\'' ? R"('\'')" : std::string(1, c);
+    return quoted + "'";
+}
+
+std::string commandOf(const Requests& requests, const SourceList& sources,
+                      const std::optional<SavedWorkspace>& workspace) {
+    Words words{"tensorscope", "report"};
+    if (workspace)
+        words.push_back(workspace->path);
+    for (const OpenSource* source : workspace ? std::vector<const OpenSource*>() : sources.byRole())
+        words.push_back(source->path);
+    for (const ChangedOption& option : changedOptions(requests, workspace ? workspace->requests : Requests::usual()))
+        words.insert(words.end(), option.arguments.begin(), option.arguments.end());
+    std::ranges::transform(words, words.begin(), forShell);
+    return join(words, " ") + " -o report.xlsx";
+}
+
+SourceKind kindOfPage(std::string_view page, const Results& results) {
+    if (page == "curves" || page == "trace")
+        return page == "curves" ? SourceKind::TrainingLog : SourceKind::Trace;
+    if (page == "accuracy" && results.accuracy && !results.accuracy->lineup().isOfDumps())
+        return SourceKind::PrecisionLogs;
+    return results.saved ? SourceKind::Result : SourceKind::Dump;
+}
+
+void reportInputs(Report& report, const SourceList& sources) {
+    for (const OpenSource* source : sources.byRole()) {
+        const std::vector<std::string> files = source->result ? Words{source->path} : source->files();
+        std::uint64_t bytes = 0;
+        for (const std::string& file : files) {
+            std::error_code gone;
+            const std::uintmax_t size = std::filesystem::file_size(file, gone);
+            bytes += gone ? 0 : size;
+        }
+        report.facts.emplace_back(
+            !source->role                    ? "Input"
+            : source->role == Role::Baseline ? "Baseline"
+                                             : "Target",
+            source->path + " (" +
+                (source->isOpen() ? counted(std::ssize(files), "file") + ", " + byteSize(bytes) : "not read") + ")" +
+                (source->step ? ", step " + std::to_string(*source->step) : ""));
+    }
+}
+
+/// Those that are not at their defaults, and the two that a verdict always rests on.
+void reportOptions(Report& report, Requests requests, const Results& results) {
+    if (results.comparison)
+        requests.compare.threshold = results.comparison->options.criteria.threshold;
+    Requests usual = Requests::usual();
+    if (results.accuracy)
+        usual.accuracy.lossScale = 0;
+    for (const ChangedOption& option : changedOptions(requests, usual))
+        for (const std::string_view line : split(option.text, "\n"))
+            if (!trimmed(line).empty())
+                report.facts.emplace_back(option.title, line);
+}
+
+void reportComparison(Report& report, const std::vector<Note>& notes, const Results& results) {
+    if (const auto& alone = results.inspection) {
+        report.keptAlive.push_back(alone);
+        const std::vector<PairRow> rows = unmatchedRows(*alone, Side::Baseline);
+        report.tables.push_back(
+            annotated(tensorTable(alone->rows), notes, "compare", [&](std::size_t row) { return rows[row].label(); }));
+    }
+    if (!results.comparison)
+        return;
+    const Comparison& comparison = *results.comparison;
+    report.keptAlive.push_back(results.comparison);
+    report.tables.push_back(annotated(pairTable(comparison.rows), notes, "compare",
+                                      [&](std::size_t row) { return comparison.rows[row].label(); }));
+    const Summary summary = comparison.summary();
+    report.findings.emplace_back("Verdict",
+                                 summary.text() + (comparison.options.request.strict && summary.unmatched > 0
+                                                       ? "; with --strict, an unmatched tensor is a difference"
+                                                       : ""));
+    if (const std::string verdict = comparison.verdict(); !verdict.empty())
+        report.findings.emplace_back("Origin", trimmed(verdict + " " + comparison.orderCaveat()));
+    if (const std::optional<std::size_t> origin = originOf(comparison.rows))
+        for (const Hint& hint : comparison.rows[*origin].hints)
+            report.findings.emplace_back("Hint", hint.text);
+}
+
+void reportRanking(Report& report, const std::vector<Note>& notes, const Results& results) {
+    if (!results.ranking)
+        return;
+    Table table = rankingTable(results.ranking);
+    table.rows = rankedRows(*results.ranking);
+    if (!table.rows.empty())
+        report.tables.push_back(
+            annotated(table, notes, "rotate", [&](std::size_t row) { return (*results.ranking)[row].name; }));
+    if (results.rotation)
+        report.findings.emplace_back("Rotation", results.rotation->name + ": " + gainText(*results.rotation));
+    if (results.rotatedValues)
+        report.findings.emplace_back("Rotation", valuesText(*results.rotatedValues));
+}
+
+void reportAccuracy(Report& report, const Investigation& investigation, const AccuracyPtr& accuracy) {
+    if (!accuracy)
+        return;
+    std::optional<std::size_t> first;
+    for (const WorkerRows& worker : accuracy->lineup().workers)
+        first = first ? first : accuracy->summary(worker).firstNonFinite;
+    report.findings.emplace_back("Accuracy", exactText(nonFiniteVerdict(*accuracy, first)));
+    Table table = accuracyTable(accuracy);
+    table.rows = accuracy->listedRows(investigation.requests.accuracy.abnormalOnly);
+    report.tables.push_back(annotated(std::move(table), investigation.notes, "accuracy",
+                                      [&](std::size_t row) { return accuracy->rows()[row].label(); }));
+}
+
+void reportRuns(Report& report, const Investigation& investigation, const Results& results) {
+    const std::vector<logs::Run>& runs = results.runs.runs;
+    if (runs.empty())
+        return;
+    report.findings.emplace_back("Curves", exactText(verdictOf(runs, results.occurrences)));
+    report.tables.push_back(annotated(occurrenceTable(runs, results.occurrences), investigation.notes, "curves",
+                                      [&](std::size_t row) { return stepSubject(results.occurrences[row].x); }));
+    report.tables.push_back(seriesTable(runs));
+    if (const logs::OutputOptions& output = investigation.requests.log.output; output.points)
+        report.tables.push_back(pointTable(runs, output.smoothing));
+}
+
+void reportBreakdown(Report& report, const traces::Breakdown& breakdown) {
+    if (breakdown.studies.empty())
+        return;
+    report.findings.emplace_back("Trace", breakdown.headline());
+    for (Table& table : breakdown.sheets()) {
+        table.name.insert(0, "Trace ");
+        if (!table.rows.empty())
+            report.tables.push_back(std::move(table));
+    }
+}
+
+} // namespace
+
+Report reportOf(const Investigation& investigation, const SourceList& sources, const Results& results,
+                const std::optional<SavedWorkspace>& workspace) {
+    Report report{.title = sources.titleOf(sources.leadingKind(kindOfPage(investigation.page, results)))};
+    reportInputs(report, sources);
+    reportOptions(report, investigation.requests, results);
+    report.facts.emplace_back("Command", commandOf(investigation.requests, sources, workspace));
+    report.facts.emplace_back("Version", "Tensorscope " TENSORSCOPE_VERSION);
+    for (const Problem& problem : results.warnings)
+        report.facts.emplace_back("Warning", problem.text());
+    if (!investigation.notes.empty())
+        report.tables.push_back(notesTable(investigation.notes));
+    reportComparison(report, investigation.notes, results);
+    reportRanking(report, investigation.notes, results);
+    reportAccuracy(report, investigation, results.accuracy);
+    reportRuns(report, investigation, results);
+    reportBreakdown(report, results.breakdown);
+    return report;
+}
+
+} // namespace ts

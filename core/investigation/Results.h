@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/inspect/Inspection.h"
+#include "core/investigation/Investigation.h"
+#include "core/investigation/RunSet.h"
+#include "core/investigation/TraceSides.h"
+#include "core/rotate/RotationOutput.h"
+#include "core/traces/Breakdown.h"
+
+namespace ts {
+
+/// What each analysis finds in an investigation. One whose sources are not there leaves its part empty.
+struct Results {
+    /// Two dumps or a saved result give a comparison, and one dump alone an inspection.
+    std::shared_ptr<const Comparison> comparison;
+    std::shared_ptr<const results::SavedResult> saved;
+    std::shared_ptr<const Inspection> inspection;
+    /// A sound run against the baseline, if the window has measured one.
+    std::shared_ptr<const Comparison> knownGood;
+
+    RankedTensors ranking;
+    Channel rotated = Baseline;
+    /// Of the one tensor that is asked for; or, if only values are, of the one that gains most.
+    std::shared_ptr<const RotationStudy> rotation;
+    std::optional<RotatedValues> rotatedValues;
+
+    AccuracyPtr accuracy;
+
+    RunSet runs;
+    std::vector<logs::Occurrence> occurrences;
+
+    /// A side for each study.
+    traces::Breakdown breakdown;
+    std::vector<TraceSide> traced;
+    /// The table that is asked for or in view.
+    traces::TableKind tracedTable = traces::TableKind::Ops;
+
+    /// The sources' too, without repeats.
+    std::vector<Problem> warnings;
+};
+
+/// Runs every analysis, but the comparison if `known` has it. `sources` are the investigation's, read. Throws an Error
+/// if an option names a tensor, series, rank, step or phase that they lack.
+Results resultsOf(const Investigation& investigation, const SourceList& sources, const BackendPtr& backend,
+                  const Control& control = {}, Results known = {});
+
+} // namespace ts

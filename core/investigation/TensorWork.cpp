@@ -1,0 +1,149 @@
+#include "core/investigation/TensorWork.h"
+
+#include "core/accuracy/DumpRecords.h"
+#include "core/tensor/Views.h"
+
+#include <algorithm>
+
+namespace ts {
+
+Comparison planComparison(const OpenSource& baseline, const OpenSource& target, const CompareRequest& request) {
+    CompareOptions options = request.options();
+    options.pairing.baselineStep = baseline.step;
+    options.pairing.targetStep = target.step;
+    return planComparison(baseline.dump, target.dump, std::move(options));
+}
+
+Inspection planInspection(const OpenSource& source, const CompareRequest& request) {
+    Inspection inspection = planInspection(source.dump, {});
+    std::erase_if(inspection.rows, [&, pairing = request.options().pairing](const TensorRow& row) {
+        return (source.step && row.place && row.place->step != source.step) || !pairing.keeps(row.name);
+    });
+    return inspection;
+}
+
+std::vector<PairRow> unmatchedRows(const Inspection& inspection, Side side) {
+    const bool isTarget = side == Side::Target;
+    std::vector<PairRow> rows;
+    rows.reserve(inspection.rows.size());
+    const bool severalRanks =
+        std::ranges::any_of(inspection.rows, [](const TensorRow& row) { return row.place && row.place->rank != 0; });
+    for (const TensorRow& tensor : inspection.rows) {
+        PairRow& row = rows.emplace_back(
+            PairRow{.name = tensor.name, .status = isTarget ? Status::OnlyTarget : Status::OnlyBaseline});
+        (isTarget ? row.target : row.baseline) = tensor.tensor;
+        if (tensor.place)
+            row.step = tensor.place->step;
+        if (tensor.place && severalRanks)
+            row.rank = tensor.place->rank;
+    }
+    return rows;
+}
+
+const OpenSource* resultHolder(const SourceList& sources) {
+    const OpenSource* target = sources.openHolderOf(Role::Target, SourceKind::Result);
+    return target ? target : sources.openHolderOf(Role::Baseline, SourceKind::Result);
+}
+
+results::SavedResult judgedAgain(results::SavedResult saved, const CompareRequest& request) {
+    Comparison& comparison = saved.comparison;
+    const PairingOptions pairing = request.options().pairing;
+    std::vector<results::Preview> previews;
+    for (std::size_t row = 0; row < comparison.rows.size(); ++row)
+        if (pairing.keeps(comparison.rows[row].name))
+            previews.push_back(std::move(saved.previews[row]));
+    saved.previews = std::move(previews);
+    std::erase_if(comparison.rows, [&](const PairRow& row) { return !pairing.keeps(row.name); });
+
+    CompareRequest judging = comparison.options.request;
+    // A workspace may have 0 for a result that has no threshold.
+    if (request.threshold && request.threshold != comparison.options.criteria.threshold.value_or(0))
+        judging.threshold = request.threshold;
+    judging.rules = request.rules.empty() ? judging.rules : request.rules;
+    judging.strict = judging.strict || request.strict;
+    if (judging != comparison.options.request)
+        comparison.judgeBy(judging);
+
+    CompareRequest harmless = Requests::usual().compare;
+    harmless.filter = request.filter;
+    harmless.exclude = request.exclude;
+    if (!request.measuresLike(harmless))
+        comparison.warnings.push_back(
+            {.cause = "a saved result keeps the pairing and the figures that it was made with",
+             .remedy = "open the dumps to use those options"});
+    return saved;
+}
+
+std::vector<RankedTensor> differencesOf(const Comparison& comparison) {
+    std::vector<RankedTensor> tensors;
+    for (const PairRow& row : comparison.rows)
+        if (row.isComparable() && !isComplex(row.baseline->type()) && !isComplex(row.target->type()))
+            tensors.push_back({row.label(), differenceOf(row.baseline, row.target)});
+    return tensors;
+}
+
+std::vector<Channel> rotatableChannels(const SourceList& sources) {
+    std::vector<Channel> channels;
+    for (const Role role : bothRoles)
+        if (sources.openHolderOf(role))
+            channels.push_back(role == Role::Baseline ? Baseline : Target);
+    if (channels.size() == 2)
+        channels.push_back(Difference);
+    return channels;
+}
+
+std::vector<RankedTensor> tensorsToRotate(const SourceList& sources, const Requests& requests, Channel channel) {
+    const OpenSource& first = *sources.openHolderOf(channel == Target ? Role::Target : Role::Baseline);
+    std::vector<RankedTensor> tensors =
+        channel == Difference
+            ? differencesOf(planComparison(first, *sources.openHolderOf(Role::Target), requests.compare))
+            : tensorsOf(*first.dump, first.step);
+    if (const std::optional<std::string> only = requests.rotate.onlyTensor())
+        return {chosenTensor(tensors, only, first.path)};
+    return tensors;
+}
+
+std::vector<AccuracyInput> accuracyInputs(const SourceList& sources) {
+    const auto count = [&](SourceKind kind) {
+        return std::ranges::count_if(bothRoles, [&](Role role) { return sources.openHolderOf(role, kind); });
+    };
+    std::vector<AccuracyInput> possible;
+    if (count(SourceKind::PrecisionLogs) > 0)
+        possible.push_back(AccuracyInput::Logs);
+    if (count(SourceKind::Dump) > 0)
+        possible.push_back(AccuracyInput::Dumps);
+    if (count(SourceKind::Dump) > 1)
+        possible.push_back(AccuracyInput::BaselineDump);
+    return possible;
+}
+
+AccuracyInput accuracyInputOf(const SourceList& sources, const AccuracyRequest& request) {
+    const std::vector<AccuracyInput> possible = accuracyInputs(sources);
+    if (request.input && std::ranges::count(possible, *request.input) > 0)
+        return *request.input;
+    return possible.empty() ? AccuracyInput::Dumps : possible.front();
+}
+
+std::array<const OpenSource*, 2> accuracySources(const SourceList& sources, AccuracyInput input) {
+    const SourceKind kind = input == AccuracyInput::Logs ? SourceKind::PrecisionLogs : SourceKind::Dump;
+    const OpenSource* baseline = sources.openHolderOf(Role::Baseline, kind);
+    const OpenSource* target = sources.openHolderOf(Role::Target, kind);
+    if (!baseline)
+        return {target, nullptr};
+    return {baseline, input == AccuracyInput::BaselineDump ? nullptr : target};
+}
+
+LineupPtr lineUp(const OpenSource& wide, const OpenSource* narrow, const Backend& backend, const Control& control) {
+    if (narrow && !wide.dump != !narrow->dump)
+        throw Error({.cause = "'" + (wide.dump ? wide : *narrow).path + "' is a tensor dump, but '" +
+                              (wide.dump ? *narrow : wide).path + "' is not",
+                     .remedy = "give two precision logs or two dumps"});
+    const auto recordsOf = [&](const OpenSource& source, const Control& part) {
+        return source.dump ? recordsOfDump(source.dump, source.step, backend, part) : source.logs;
+    };
+    const double share = narrow ? 0.5 : 1;
+    const RunRecordsPtr fp32 = recordsOf(wide, control.part(0, share));
+    return lineUp(fp32, narrow ? recordsOf(*narrow, control.part(share, 1)) : nullptr, control);
+}
+
+} // namespace ts

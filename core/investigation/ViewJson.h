@@ -1,0 +1,19 @@
+#pragma once
+
+// Ranges in the view of a page.
+#include "core/compute/Scan.h"
+#include "core/json/Json.h"
+
+namespace ts {
+
+inline Json toJson(const std::optional<Interval>& range) {
+    return range ? Json::list({range->low, range->high}) : Json();
+}
+
+/// Nothing unless it is a range with a length.
+inline std::optional<Interval> intervalIn(const Json& json) {
+    const Interval range{json[0].asNumber().value_or(0), json[1].asNumber().value_or(0)};
+    return range.low < range.high && std::isfinite(range.length()) ? std::optional(range) : std::nullopt;
+}
+
+} // namespace ts

@@ -1,0 +1,143 @@
+#include "core/investigation/Workspace.h"
+
+#include "core/base/InputFile.h"
+#include "core/base/Text.h"
+#include "core/json/JsonWriter.h"
+#include "core/text/Unicode.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace ts {
+namespace {
+
+/// The options of `compare` that have a place of their own, under "pairing".
+constexpr std::array<std::pair<std::string_view, std::string_view>, 3> pairingKeys{
+    {{"map_text", "map"}, {"per_rank", "per_rank"}, {"concat_steps", "concat_steps"}}};
+
+std::filesystem::path folderOf(const std::string& path) {
+    return std::filesystem::path(absolutePath(path)).parent_path();
+}
+
+Json jsonOf(const Source& source, const std::filesystem::path& folder) {
+    Words extents;
+    for (const Index extent : source.raw.dtype ? source.raw.shape : Shape())
+        extents.push_back(std::to_string(extent));
+    return Json::object({{"path", std::filesystem::path(absolutePath(source.path)).lexically_relative(folder).string()},
+                         {"kind", keyOf(source.kind)},
+                         {"role", source.role ? Json(keyOf(*source.role)) : Json()},
+                         {"step", source.step},
+                         {"dtype", source.raw.dtype ? nameOf(*source.raw.dtype) : ""},
+                         {"shape", join(extents, ",")}});
+}
+
+Source sourceIn(const Json& json, const std::filesystem::path& folder) {
+    return {absolutePath(folder / json["path"].spelling()),
+            parseRawOptions(json["dtype"].spelling(), json["shape"].spelling()),
+            json["kind"].asChoice(SourceKind::Result).value_or(SourceKind::Dump), json["role"].asChoice(Role::Target),
+            json["step"].asInteger()};
+}
+
+/// Takes a page's options out of its view, with those that have another place or spelling in the file.
+Json takeOptions(std::string_view page, Json& view, const Json& workspace) {
+    Json options = view.take("options");
+    const auto supply = [&options](std::string_view key, const Json& value) {
+        if (!options.has(key) && !value.isNull())
+            options.set(key, value);
+    };
+    if (page == "compare") {
+        for (const auto& [key, storedAs] : pairingKeys)
+            supply(key, workspace["pairing"][storedAs]);
+    } else if (page == "curves") {
+        if (const std::optional<double> percent = options["smoothing"].asNumber(); percent > 0)
+            supply("smooth", std::min(*percent / 100, 0.999));
+    } else if (page == "trace") { // the view has the texts of the page's choosers, such as "Step 2"
+        for (const std::string_view key : {"rank", "step"})
+            supply(key, parseNumber<Index>(split(view.take(key).spelling(), " ").back()));
+        if (const Json phase = view.take("phase"); !phase.spelling().empty())
+            supply("phase", phase);
+    }
+    return options;
+}
+
+Json readDocument(const std::string& path) {
+    const BytesPtr file = openInputFile(path);
+    if (file->size() > 64 << 20)
+        throw Error({.file = path, .cause = "it is too large to be a workspace"});
+    Json json = Json::parse(decodedText(file->read(0, file->size())), path);
+    const Index version = json["tensorscope_workspace"].asInteger().value_or(0);
+    if (version > workspaceVersion)
+        throw Error({.file = path,
+                     .cause = "it is a workspace of version " + std::to_string(version) +
+                              ", and this Tensorscope knows version " + std::to_string(workspaceVersion),
+                     .remedy = "open it with a newer Tensorscope"});
+    if (version < 1 || json["sources"].type() != Json::Type::List || json["notes"].type() != Json::Type::List)
+        throw Error({.file = path, .cause = "it is no workspace: it lacks its version, sources or notes"});
+    return json;
+}
+
+} // namespace
+
+std::string workspaceText(Investigation investigation, const std::string& path) {
+    Json sources = Json::list();
+    for (const Source& source : investigation.sources)
+        sources.append(jsonOf(source, folderOf(path)));
+    Json notes = Json::list();
+    for (const Note& note : investigation.notes)
+        notes.append(Json::object({{"page", note.place.page},
+                                   {"subject", note.subject},
+                                   {"text", note.text},
+                                   {"reviewed", note.isReviewed},
+                                   {"view", note.place.view}}));
+    Requests& requests = investigation.requests;
+    Json pairing = Json::object({{"dims", requests.compare.dimsText()}});
+    for (const Analysis& analysis : analysesOf(requests)) {
+        Json options;
+        saveOptions(analysis.options, options);
+        if (analysis.page == "compare") {
+            options.take("dims");
+            for (const auto& [key, storedAs] : pairingKeys)
+                pairing.set(storedAs, options.take(key));
+        } else if (analysis.page == "curves") {
+            options.set("smoothing", std::lround(100 * requests.log.output.smoothing.value_or(0)));
+        }
+        Json view = investigation.views[analysis.page];
+        view.set("options", std::move(options));
+        investigation.views.set(analysis.page, std::move(view));
+    }
+    JsonWriter json;
+    json.indent();
+    json.write(Json::object({{"tensorscope_workspace", workspaceVersion},
+                             {"sources", sources},
+                             {"pairing", pairing},
+                             {"notes", notes},
+                             {"page", investigation.page},
+                             {"views", investigation.views}}));
+    return json.finish();
+}
+
+Investigation readWorkspace(const std::string& path, std::vector<Problem>& warnings) try {
+    const Json json = readDocument(path);
+    Investigation investigation{.requests = {}, .page = json["page"].spelling()};
+    for (const Json& source : json["sources"].items())
+        investigation.sources.push_back(sourceIn(source, folderOf(path)));
+    for (const Json& note : json["notes"].items())
+        investigation.notes.push_back({{note["page"].spelling(), note["view"]},
+                                       note["subject"].spelling(),
+                                       note["text"].spelling(),
+                                       note["reviewed"].isTrue()});
+    investigation.requests.compare.setDimsText(json["pairing"]["dims"].spelling());
+    for (const Analysis& analysis : analysesOf(investigation.requests)) {
+        Json view = json["views"][analysis.page];
+        for (const Problem& problem : loadOptions(analysis.options, takeOptions(analysis.page, view, json)))
+            warnings.push_back({path, "the option '" + problem.place + "' of " + std::string(analysis.command),
+                                problem.cause + ", so it is left out"});
+        investigation.views.set(analysis.page, std::move(view));
+    }
+    investigation.requests.check();
+    return investigation;
+} catch (const Error& error) {
+    throw Error(problemOf(error, path));
+}
+
+} // namespace ts

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/base/Error.h"
+#include "core/json/Json.h"
+
+namespace ts {
+
+using Words = std::vector<std::string>;
+
+/// How an option's value is typed, edited and stored. It refers to a member of a request, which must outlive it.
+/// Whatever changes the value throws an Error, with the cause alone, if it is bad.
+struct Field {
+    /// The control that the window gives it.
+    enum class Editor { None, Switch, Line, Choice, Lines };
+
+    Editor editor = Editor::Line;
+    /// For help, as in "--threshold X".
+    std::string valueName;
+    Words choices;
+
+    /// As it is stored. Null unsets a value that can be unset.
+    std::function<Json()> get;
+    std::function<void(const Json&)> set;
+    /// As it is edited; empty if it is unset.
+    std::function<std::string()> text;
+    std::function<void(const std::string&)> setText;
+
+    /// The words after each use of its flag. A switch has none, and takes "true" or "false".
+    int wordCount = 1;
+    /// Each use of its flag adds an item.
+    bool isList = false;
+    std::function<void(const Words&)> take;
+    /// The words of a command line that give the present value.
+    std::function<Words(const std::string& flag)> arguments;
+};
+
+/// One option of an analysis. The commands, the window, workspaces, saved results and reports follow from these rows.
+///
+/// A request's own initial values are what an absent key means in a stored file, so they never change. A default that
+/// is to change is changed in `byDefault`.
+struct Option {
+    /// Empty if the command line sets it through another option.
+    std::string flag;
+    /// Empty if it is stored as a part of another option.
+    std::string key;
+    std::string title;
+    Field field;
+    std::string help;
+    /// As it is edited; empty if that is the request's initial value.
+    std::string byDefault;
+};
+
+using Options = std::vector<Option>;
+
+void applyDefaults(const Options& options);
+/// Sets a member of `object` for each.
+void saveOptions(const Options& options, Json& object);
+/// Passes over keys that are absent or unknown. Returns a problem for each bad value, whose place is its key.
+std::vector<Problem> loadOptions(const Options& options, const Json& object);
+
+} // namespace ts
