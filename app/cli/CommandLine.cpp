@@ -3,6 +3,7 @@
 #include "CaptureScript.h"
 #include "app/cli/Options.h"
 #include "app/cli/Terminal.h"
+#include "core/base/InputFile.h"
 #include "core/base/PartFiles.h"
 #include "core/base/Text.h"
 #include "core/investigation/Workspace.h"
@@ -11,7 +12,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <filesystem>
 #include <unistd.h>
 
 namespace ts::cli {
@@ -20,9 +20,7 @@ namespace {
 constexpr int troubleStatus = 2;
 
 [[noreturn]] void handOver(char** argv) {
-    std::error_code ignored;
-    const std::string program =
-        std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / "tensorscope-gui";
+    const std::string program = programBeside("tensorscope-gui");
     ::execv(program.c_str(), argv);
     throw Error({.file = program,
                  .cause = "cannot start: " + systemCause(errno),

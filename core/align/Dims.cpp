@@ -41,9 +41,9 @@ private:
     }
 
     std::string identifier(std::string_view word) const {
-        const auto isLetter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; };
-        if (word.empty() || !isLetter(word[0]) ||
-            !std::ranges::all_of(word, [&](char c) { return isLetter(c) || (c >= '0' && c <= '9'); }))
+        const auto startsName = [](char c) { return isLetter(c) || c == '_'; };
+        if (word.empty() || !startsName(word[0]) ||
+            !std::ranges::all_of(word, [&](char c) { return startsName(c) || isDigit(c); }))
             fail("'" + std::string(word) + "' is not a name", "write them like 'b s[cp:zigzag] (heads*d)[tp]'");
         return std::string(word);
     }

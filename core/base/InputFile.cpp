@@ -6,6 +6,7 @@
 #include <array>
 #include <cerrno>
 #include <fcntl.h>
+#include <filesystem>
 #include <mutex>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -125,6 +126,11 @@ private:
 
 BytesPtr openInputFile(const std::string& path) {
     return std::make_shared<InputFile>(path);
+}
+
+std::string programBeside(const std::string& name) {
+    std::error_code ignored;
+    return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / name;
 }
 
 } // namespace ts

@@ -10,4 +10,7 @@ namespace ts {
 /// recently opened files keep a descriptor and the others reopen on demand, so a dump may have any number of files.
 BytesPtr openInputFile(const std::string& path);
 
+/// The path of another of our programs, which lies in the same folder as the running one.
+std::string programBeside(const std::string& name);
+
 } // namespace ts

@@ -8,10 +8,6 @@
 namespace ts {
 namespace {
 
-bool isDigit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 /// Takes the run of digits at `at` and returns it less its leading zeros.
 std::string_view takeDigits(std::string_view text, std::size_t& at) {
     while (at < text.size() && text[at] == '0')

@@ -9,6 +9,14 @@
 
 namespace ts {
 
+/// In ASCII, whatever the locale.
+constexpr bool isDigit(char c) {
+    return c >= '0' && c <= '9';
+}
+constexpr bool isLetter(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
 /// Bytewise order, but with runs of digits compared as numbers, so that "layer2" precedes "layer10".
 bool naturalLess(std::string_view a, std::string_view b);
 /// Bytes whose plain order is the natural order of the texts, for sorting many. Leading zeros do not count.

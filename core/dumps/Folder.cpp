@@ -14,21 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void collectFiles(const std::string& root, const std::string& prefix, std::vector<std::string>& files, Dump& dump,
-                  const Control& control) {
-    control.check();
-    const Listing listing = listFolder(joinPath(root, prefix));
-    for (const std::string& file : listing.files)
-        files.push_back(prefix + file);
-    for (const std::string& folder : listing.folders) {
-        try {
-            collectFiles(root, prefix + folder + "/", files, dump, control);
-        } catch (const Error& error) {
-            dump.warnings.push_back(error.problem());
-        }
-    }
-}
-
 void addTensors(Dump& dump, const fs::path& relative, FileIndex& index) {
     const std::string folder = relative.has_parent_path() ? relative.parent_path().string() + "/" : "";
     const std::string file = folder + relative.stem().string();
@@ -73,6 +58,22 @@ Listing listFolder(const std::string& path) {
     return listing;
 }
 
+std::vector<std::string> filesUnder(const std::string& path, const Control& control, std::vector<Problem>* warnings) {
+    control.check();
+    Listing listing = listFolder(path);
+    for (const std::string& folder : listing.folders) {
+        try {
+            for (const std::string& file : filesUnder(joinPath(path, folder), control, warnings))
+                listing.files.push_back(joinPath(folder, file));
+        } catch (const Error& error) {
+            if (!warnings)
+                throw;
+            warnings->push_back(error.problem());
+        }
+    }
+    return std::move(listing.files);
+}
+
 std::vector<FileOutcome> readFileIndexes(const std::vector<std::string>& paths,
                                          const std::function<ReadOptions(const std::string& path)>& optionsFor,
                                          const Control& control) {
@@ -93,8 +94,7 @@ std::vector<FileOutcome> readFileIndexes(const std::vector<std::string>& paths,
 
 Dump openPlainFolder(const std::string& path, const RawOptions& raw, const Control& control) {
     Dump dump{.path = path, .format = "folder"};
-    std::vector<std::string> names;
-    collectFiles(path, "", names, dump, control);
+    std::vector<std::string> names = filesUnder(path, control, &dump.warnings);
     std::ranges::sort(names, naturalLess);
     std::vector<std::string> paths(names.size());
     std::ranges::transform(names, paths.begin(), [&](const std::string& name) { return joinPath(path, name); });

@@ -13,6 +13,11 @@ struct Listing {
 /// Throws an Error if the folder cannot be listed.
 Listing listFolder(const std::string& path);
 
+/// The files in a folder and in all folders below it, as paths relative to it, in no order. An inner folder that cannot
+/// be listed is added to `warnings`, or throws an Error if that is null.
+std::vector<std::string> filesUnder(const std::string& path, const Control& control,
+                                    std::vector<Problem>* warnings = nullptr);
+
 /// What came of reading one file of many.
 struct FileOutcome {
     FileIndex index;

@@ -1,5 +1,6 @@
 #include "core/exchange/TensorFiles.h"
 
+#include "core/base/InputFile.h"
 #include "core/base/Text.h"
 #include "core/compute/Chunks.h"
 #include "core/dumps/NpyHeader.h"
@@ -84,9 +85,7 @@ void writeCsv(OutputFile& file, const Tensor& tensor, const Control& control) {
 
 /// libtorch slows every start of a program that links it, so it lives in one of its own.
 void writeTorch(OutputFile& file, TensorPtr tensor, const Control& control) {
-    std::error_code ignored;
-    const std::string program =
-        std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / "tensorscope-torch";
+    const std::string program = programBeside("tensorscope-torch");
     if (::access(program.c_str(), X_OK) != 0)
         throw Error({.file = file.path(),
                      .cause = "this build has no libtorch, which writing .pt needs",

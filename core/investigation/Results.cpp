@@ -113,7 +113,7 @@ void addBreakdown(Results& results, const Investigation& investigation, const So
         }
         results.traced.push_back(side);
         results.breakdown.studies.push_back(
-            study(side.profile, *scope, side.phaseIfAny(request.phase), tables, control));
+            study(side.profile, *scope, side.profile->phaseIfAny(request.phase), tables, control));
     }
 }
 

@@ -15,10 +15,6 @@ std::optional<traces::Scope> TraceSide::scopeAt(std::optional<std::int64_t> step
     return scopeOfStep(*profile->trace, *step, profile->path);
 }
 
-std::optional<std::string> TraceSide::phaseIfAny(const std::optional<std::string>& phase) const {
-    return std::ranges::count(profile->phases, phase, &traces::Phase::name) > 0 ? phase : std::nullopt;
-}
-
 std::vector<TraceSide> traceSides(const SourceList& sources) {
     std::vector<TraceSide> sides;
     for (const Role role : bothRoles)

@@ -13,8 +13,6 @@ struct TraceSide {
 
     /// The part of it that a step or else everything makes up; nothing if it lacks that step.
     std::optional<traces::Scope> scopeAt(std::optional<std::int64_t> step) const;
-    /// The phase, if it has one of that name.
-    std::optional<std::string> phaseIfAny(const std::optional<std::string>& phase) const;
 
     bool operator==(const TraceSide&) const = default;
 };

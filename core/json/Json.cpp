@@ -18,11 +18,12 @@ Json::Json(double number)
 Json::Json(JsonCursor& cursor, std::string key, const Stream& stream) : m_key(std::move(key)) {
     if (cursor.peek() == '{') {
         m_type = Type::Object;
-        cursor.members([&](std::string_view inner) {
+        cursor.members([&](std::string_view spelling) {
+            const std::string inner = Token::ofString(spelling).text();
             if (stream.take && inner == stream.key)
-                cursor.items([&] { stream.take(Json(cursor, std::string(inner), {})); });
+                cursor.items([&] { stream.take(Json(cursor, inner, {})); });
             else
-                m_items.push_back(Json(cursor, std::string(inner), {}));
+                m_items.push_back(Json(cursor, inner, {}));
         });
     } else if (cursor.peek() == '[') {
         m_type = Type::List;

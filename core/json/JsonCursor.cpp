@@ -11,10 +11,6 @@
 namespace ts {
 namespace {
 
-bool isDigit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 /// The first quote, backslash, control character or byte beyond ASCII.
 const char* nextSpecial(const char* at) {
     constexpr std::uint64_t ones = 0x0101010101010101;

@@ -11,38 +11,37 @@ namespace {
 
 using FilesByRun = std::map<std::string, std::vector<std::string>>;
 
-void search(const std::string& folder, const std::string& relative, FilesByRun& events, FilesByRun& others,
-            bool findsAny, const Control& control) {
+bool isLogName(const std::string& name, bool findsAny) {
     constexpr std::array<std::string_view, 6> knownNames{"trainer_state.json", "metrics.csv",  "results.csv",
                                                          "metrics.json",       "scalars.json", "log.txt"};
-    control.check();
-    const auto inside = [&](const std::string& name) { return relative.empty() ? name : relative + "/" + name; };
-    Listing listing = listFolder(folder);
-    std::ranges::sort(listing.files);
-    for (const std::string& name : listing.files) {
-        if (name.find("tfevents") != std::string::npos)
-            events[relative].push_back(joinPath(folder, name));
-        else if (std::ranges::count(knownNames, name) > 0 ||
-                 (findsAny && (name.ends_with(".jsonl") || name.ends_with(".log")) &&
-                  name != "comparator_report.jsonl"))
-            others[inside(name)] = {joinPath(folder, name)};
+    return std::ranges::count(knownNames, name) > 0 ||
+           (findsAny && (name.ends_with(".jsonl") || name.ends_with(".log")) && name != "comparator_report.jsonl");
+}
+
+/// The event files by their folder; or, if there are none, each other log by its own path.
+FilesByRun logsUnder(const std::string& folder, bool findsAny, const Control& control) {
+    std::vector<std::string> files = filesUnder(folder, control);
+    std::ranges::sort(files);
+    FilesByRun events;
+    FilesByRun others;
+    for (const std::string& file : files) {
+        const std::filesystem::path relative(file);
+        if (const std::string name = relative.filename(); name.find("tfevents") != std::string::npos)
+            events[relative.parent_path()].push_back(joinPath(folder, file));
+        else if (isLogName(name, findsAny))
+            others[file] = {joinPath(folder, file)};
     }
-    for (const std::string& name : listing.folders)
-        search(joinPath(folder, name), inside(name), events, others, findsAny, control);
+    return events.empty() ? others : events;
 }
 
 FilesByRun filesAt(const std::string& path, bool findsAny, const Control& control) {
     std::error_code unreachable;
-    FilesByRun events;
-    FilesByRun others;
     if (std::filesystem::is_directory(path, unreachable))
-        search(path, "", events, others, findsAny, control);
-    else if (std::filesystem::exists(path, unreachable))
-        others[""] = {path};
-    else
-        for (const std::string_view part : split(path, ","))
-            others[""].emplace_back(part);
-    return events.empty() ? others : events;
+        return logsUnder(path, findsAny, control);
+    if (std::filesystem::exists(path, unreachable))
+        return {{"", {path}}};
+    const std::vector<std::string_view> parts = split(path, ",");
+    return {{"", std::vector<std::string>(parts.begin(), parts.end())}};
 }
 
 bool matchesStars(std::string_view pattern, std::string_view name) {

@@ -10,11 +10,4 @@ std::optional<double> numberOf(std::string_view text);
 /// The first "YYYY-MM-DD hh:mm:ss[.fff][zone]" in the text, in seconds since 1970; UTC unless it has a zone.
 std::optional<double> firstDateIn(std::string_view text);
 
-constexpr bool isDigit(char c) {
-    return c >= '0' && c <= '9';
-}
-constexpr bool isLetter(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
 } // namespace ts::logs

@@ -11,16 +11,6 @@
 namespace ts::traces {
 namespace {
 
-void search(const std::string& folder, const std::string& relative, std::vector<std::string>& found,
-            const Control& control) {
-    control.check();
-    const Listing listing = listFolder(folder);
-    for (const std::string& name : listing.files)
-        found.push_back(relative + name);
-    for (const std::string& name : listing.folders)
-        search(joinPath(folder, name), relative + name + "/", found, control);
-}
-
 std::int64_t rankInName(const std::string& path) {
     const std::string name = std::filesystem::path(path).filename();
     for (std::size_t at = name.find("rank"); at != std::string::npos; at = name.find("rank", at + 1)) {
@@ -94,12 +84,16 @@ const Phase& Profile::phase(const std::optional<std::string>& name) const {
                  .remedy = names.empty() ? "it has no phases at all" : "there are " + join(names, ", ")});
 }
 
+std::optional<std::string> Profile::phaseIfAny(const std::optional<std::string>& name) const {
+    return std::ranges::count(phases, name, &Phase::name) > 0 ? name : std::nullopt;
+}
+
 ProfilePtr readProfile(const std::string& path, std::optional<std::int64_t> rank, const Control& control) {
     const auto profile = std::make_shared<Profile>(Profile{path});
     RankCollector collector(*profile, rank);
     std::vector<std::string> names;
     if (std::error_code unreachable; std::filesystem::is_directory(path, unreachable))
-        search(path, "", names, control);
+        names = filesUnder(path, control);
     else
         collector.add(path, std::filesystem::path(path).filename(), readTraceFile(openInputFile(path), control));
     std::ranges::sort(names);

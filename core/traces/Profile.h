@@ -30,6 +30,8 @@ struct Profile {
     std::string_view format() const { return trace ? "chrome" : "vllm-layerwise"; }
     /// The first without a name. Throws an Error that lists the phases.
     const Phase& phase(const std::optional<std::string>& name) const;
+    /// The name, if it has such a phase.
+    std::optional<std::string> phaseIfAny(const std::optional<std::string>& name) const;
 };
 
 using ProfilePtr = std::shared_ptr<const Profile>;

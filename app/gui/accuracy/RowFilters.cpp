@@ -3,9 +3,6 @@
 namespace ts::gui {
 
 RowFilters::RowFilters() : m_worker(comboBox("worker", {}, tr("Show one worker's rows"))) {
-    m_name->setObjectName("accuracyFilter");
-    m_name->setPlaceholderText(tr("Filter by op or tensor: text or wildcard"));
-    m_name->setClearButtonEnabled(true);
     QHBoxLayout* counts = row({}, {8, 3, 8, 6});
     for (int kind = 0; const RowClass& rowClass : rowClasses) {
         QToolButton* button = toolButton(rowClass.key, {}, tr(rowClass.help));

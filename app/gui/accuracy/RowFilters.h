@@ -4,7 +4,6 @@
 #include "app/gui/tensorplots/Findings.h"
 
 #include <QButtonGroup>
-#include <QLineEdit>
 
 namespace ts::gui {
 
@@ -31,7 +30,7 @@ private:
     void showCounts();
 
     FindingsPtr m_findings;
-    QLineEdit* m_name = new QLineEdit;
+    QLineEdit* m_name = filterBox("accuracyFilter", tr("Filter by op or tensor: text or wildcard"));
     QComboBox* m_worker;
     ElidedLabel* m_listed = new ElidedLabel("accuracyCount");
     QButtonGroup m_classes;

@@ -14,9 +14,6 @@ enum StatusChoice { Any, Failed, Passed, Unmatched };
 PairList::PairList(LiveComparison& live)
     : m_live(live), m_status(comboBox("statusFilter", {}, tr("Show only rows of this status"))),
       m_metric(comboBox("stripMetric", {}, tr("The figure that the bars show"))) {
-    m_filter->setObjectName("filter");
-    m_filter->setPlaceholderText(tr("Filter: text or wildcard"));
-    m_filter->setClearButtonEnabled(true);
     m_strip->setObjectName("errorStrip");
     m_table->setObjectName("pairTable");
     usePaper(this);

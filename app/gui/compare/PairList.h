@@ -6,8 +6,6 @@
 #include "app/gui/shell/Controls.h"
 #include "app/gui/shell/TableView.h"
 
-#include <QLineEdit>
-
 namespace ts::gui {
 
 /// The left column of the Compare page: the filter, the error strip and the table, and which row is selected.
@@ -46,7 +44,7 @@ private:
     bool hasStatus(std::size_t row, int wanted) const;
 
     LiveComparison& m_live;
-    QLineEdit* m_filter = new QLineEdit;
+    QLineEdit* m_filter = filterBox("filter");
     QComboBox* m_status;
     QComboBox* m_metric;
     ElidedLabel* m_count = new ElidedLabel("rowCount");

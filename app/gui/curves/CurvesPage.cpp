@@ -81,9 +81,6 @@ CurvesPage::~CurvesPage() {
 void CurvesPage::layOut() {
     usePaper(this);
     usePaper(m_side);
-    m_filter->setObjectName("seriesFilter");
-    m_filter->setPlaceholderText(tr("Filter the series: text or wildcard"));
-    m_filter->setClearButtonEnabled(true);
     m_tree->setObjectName("seriesTree");
     m_events->setObjectName("eventTable");
     m_events->setEmptyText(tr("No spike, restart, NaN or divergence"));

@@ -6,7 +6,6 @@
 #include "app/gui/shell/Page.h"
 #include "app/gui/shell/TableView.h"
 
-#include <QLineEdit>
 #include <QSlider>
 #include <QSplitter>
 
@@ -66,7 +65,7 @@ private:
     bool m_isCurrent = false;
 
     QPointer<QSplitter> m_side = new QSplitter(Qt::Vertical);
-    QLineEdit* m_filter = new QLineEdit;
+    QLineEdit* m_filter = filterBox("seriesFilter", tr("Filter the series: text or wildcard"));
     SeriesTree* m_tree = new SeriesTree(m_runs, m_selection);
     ElidedLabel* m_eventCount = new ElidedLabel("eventCount");
     TableView* m_events = new TableView;

@@ -1,40 +1,30 @@
 #include "app/gui/plots/ErrorStrip.h"
 
-#include <QHelpEvent>
+#include <QMouseEvent>
 #include <QPainter>
-#include <QToolTip>
 
 #include <algorithm>
 #include <span>
 
 namespace ts::gui {
 
-ErrorStrip::ErrorStrip(QWidget* parent) : Plot(parent) {
+ErrorStrip::ErrorStrip(QWidget* parent) : RowPlot(Qt::Horizontal, 8, parent) {
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     setMouseTracking(true);
     setTickDigits(5);
-    x().scale = Axis::Scale::Cells;
     y().scale = Axis::Scale::Log;
     scaleValues();
 }
 
 void ErrorStrip::setBars(std::vector<StripBar> bars, std::function<QString(std::size_t)> nameOf) {
-    const bool sameRows = bars.size() == m_bars.size();
     m_bars = std::move(bars);
-    m_nameOf = std::move(nameOf);
-    if (!sameRows)
-        fit();
+    setRows(m_bars.size(), std::move(nameOf));
     scaleValues();
 }
 
 void ErrorStrip::setTolerance(std::optional<double> tolerance) {
     m_tolerance = tolerance;
     scaleValues();
-}
-
-void ErrorStrip::setSelected(std::optional<std::size_t> row) {
-    m_selected = row;
-    update();
 }
 
 void ErrorStrip::scaleValues() {
@@ -57,34 +47,13 @@ void ErrorStrip::scaleValues() {
     update();
 }
 
-void ErrorStrip::fit() {
-    x().range = allRows();
-    update();
-}
-
-void ErrorStrip::zoomAbout(QPointF point, double factor) {
-    x().range = zoomed(x().range, point.x(), factor, allRows(), 8);
-    update();
-}
-
-std::size_t ErrorStrip::rowsPerBar() const {
-    return static_cast<std::size_t>(std::ceil(xAxis().range.length() / area().width()));
-}
-
-std::size_t ErrorStrip::worstOf(std::size_t first, std::size_t count) const {
+std::size_t ErrorStrip::foremostOf(std::size_t first, std::size_t end) const {
     const auto badness = [](const StripBar& bar) {
         return std::tuple(!bar.faded, bar.pen == &Ink::bad, bar.nonFinite, bar.failed,
                           std::isnan(bar.value) ? -1 : bar.value);
     };
-    const auto rows = std::span(m_bars).subspan(first, std::min(count, m_bars.size() - first));
+    const auto rows = std::span(m_bars).subspan(first, end - first);
     return first + (std::ranges::max_element(rows, {}, badness) - rows.begin());
-}
-
-std::optional<std::size_t> ErrorStrip::rowAt(QPointF pixel) const {
-    const double place = toData(pixel).x();
-    if (!note().isEmpty() || !xAxis().range.contains(place) || place >= static_cast<double>(m_bars.size()))
-        return std::nullopt;
-    return worstOf(static_cast<std::size_t>(place) / rowsPerBar() * rowsPerBar(), rowsPerBar());
 }
 
 QString ErrorStrip::toleranceText() const {
@@ -112,13 +81,13 @@ void ErrorStrip::paintData(QPainter& painter, const Ink& ink) {
         return QRectF(left, box.top(), std::max(toPixel(static_cast<double>(row + count), 1).x() - left, 1.0),
                       box.height());
     };
-    if (m_selected)
-        painter.fillRect(slotOf(*m_selected, 1).adjusted(-1, 0, 1, 0),
+    if (selected())
+        painter.fillRect(slotOf(*selected(), 1).adjusted(-1, 0, 1, 0),
                          blend(palette().color(QPalette::Highlight), ink.paper, 0.6));
     double lastMark = -infinity;
     for (auto first = static_cast<std::size_t>(xAxis().range.low) / step * step;
          first < m_bars.size() && static_cast<double>(first) < xAxis().range.high; first += step) {
-        const StripBar& bar = m_bars[worstOf(first, step)];
+        const StripBar& bar = m_bars[foremostOf(first, std::min(first + step, m_bars.size()))];
         QRectF column = slotOf(first, step);
         const double gap = column.width() >= 4 ? 1 : 0;
         const double top = bar.value > 0 ? toPixel(0, bar.value).y() : box.bottom();
@@ -164,43 +133,25 @@ void ErrorStrip::paintData(QPainter& painter, const Ink& ink) {
     }
 }
 
-bool ErrorStrip::event(QEvent* event) {
-    if (event->type() != QEvent::ToolTip)
-        return Plot::event(event);
-    const auto* help = static_cast<QHelpEvent*>(event);
-    QString text;
-    if (toleranceLabel().contains(help->pos()))
-        text = tr("Click to change the tolerance");
-    else if (const std::optional<std::size_t> row = rowAt(help->pos()))
-        text = m_nameOf(*row) + (std::isnan(m_bars[*row].value) ? "" : ": " + shortNumber(m_bars[*row].value, 3));
-    QToolTip::showText(help->globalPos(), plainToolTip(text), this);
-    return true;
+QString ErrorStrip::toolTipAt(QPoint pixel) const {
+    if (toleranceLabel().contains(pixel))
+        return tr("Click to change the tolerance");
+    const std::optional<std::size_t> row = rowAt(pixel);
+    if (!row)
+        return {};
+    return rowName(*row) + (std::isnan(m_bars[*row].value) ? "" : ": " + shortNumber(m_bars[*row].value, 3));
 }
 
-void ErrorStrip::mousePressEvent(QMouseEvent* event) {
-    if (event->button() == Qt::LeftButton)
-        m_press = {event->position(), xAxis().range};
-    m_panned = false;
+void ErrorStrip::clickAt(QPointF pixel) {
+    if (toleranceLabel().contains(pixel.toPoint()))
+        emit toleranceClicked();
+    else
+        RowPlot::clickAt(pixel);
 }
 
 void ErrorStrip::mouseMoveEvent(QMouseEvent* event) {
     setCursor(toleranceLabel().contains(event->pos()) ? Qt::PointingHandCursor : Qt::ArrowCursor);
-    if (!m_press || (!m_panned && std::abs(event->position().x() - m_press->first.x()) < 4))
-        return;
-    m_panned = true;
-    const Interval& view = m_press->second;
-    const double shift = (m_press->first.x() - event->position().x()) / area().width() * view.length();
-    x().range = keptInside({view.low + shift, view.high + shift}, allRows());
-    update();
-}
-
-void ErrorStrip::mouseReleaseEvent(QMouseEvent* event) {
-    if (!std::exchange(m_press, {}) || m_panned)
-        return;
-    if (toleranceLabel().contains(event->pos()))
-        emit toleranceClicked();
-    else if (const std::optional<std::size_t> row = rowAt(event->position()))
-        emit rowClicked(*row);
+    RowPlot::mouseMoveEvent(event);
 }
 
 QString ErrorStrip::dataText() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/gui/plots/Plot.h"
+#include "app/gui/plots/RowPlot.h"
 
 namespace ts::gui {
 
@@ -18,7 +18,7 @@ struct StripBar {
 };
 
 /// One bar for each row of a table, in its own order, on a log axis. Bars thinner than a pixel fold into the worst.
-class ErrorStrip : public Plot {
+class ErrorStrip : public RowPlot {
     Q_OBJECT
 
 public:
@@ -30,41 +30,28 @@ public:
     /// Draws a dashed line with a label that can be clicked.
     void setTolerance(std::optional<double> tolerance);
     const std::optional<double>& tolerance() const { return m_tolerance; }
-    void setSelected(std::optional<std::size_t> row);
 
     QRect toleranceLabel() const;
     QString dataText() const override;
-    void fit() override;
     QSize sizeHint() const override { return {200, lineHeight() * 10}; }
 
 signals:
-    void rowClicked(std::size_t row);
     void toleranceClicked();
 
 protected:
     void paintData(QPainter& painter, const Ink& ink) override;
-    void zoomAbout(QPointF point, double factor) override;
     bool hasLegendLine() const override { return true; }
-    bool event(QEvent* event) override;
-    void mousePressEvent(QMouseEvent* event) override;
+    std::size_t foremostOf(std::size_t first, std::size_t end) const override;
+    QString toolTipAt(QPoint pixel) const override;
+    void clickAt(QPointF pixel) override;
     void mouseMoveEvent(QMouseEvent* event) override;
-    void mouseReleaseEvent(QMouseEvent* event) override;
 
 private:
     void scaleValues();
-    Interval allRows() const { return {0, static_cast<double>(std::max<std::size_t>(m_bars.size(), 1))}; }
-    /// The worst of `count` rows from `first`.
-    std::size_t worstOf(std::size_t first, std::size_t count) const;
-    std::size_t rowsPerBar() const;
-    std::optional<std::size_t> rowAt(QPointF pixel) const;
     QString toleranceText() const;
 
     std::vector<StripBar> m_bars;
-    std::function<QString(std::size_t)> m_nameOf;
     std::optional<double> m_tolerance;
-    std::optional<std::size_t> m_selected;
-    std::optional<std::pair<QPointF, Interval>> m_press;
-    bool m_panned = false;
 };
 
 } // namespace ts::gui

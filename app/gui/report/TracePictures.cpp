@@ -54,7 +54,7 @@ Picture timeBarsPicture(const traces::Breakdown& breakdown, traces::TableKind ta
     static constexpr QRect place(0, 0, 1100, 300);
     SideNames names;
     for (const TraceSide& side : sides)
-        names.emplace_back(shown(side.name), side.role == Role::Baseline ? &Ink::baseline : &Ink::target);
+        names.emplace_back(shown(side.name), rolePen(side.role));
     return {place.size(), [names, shares = Shares(breakdown.studies, table)](Sheet& sheet) {
                 drawTimeBars(sheet, shares, names, place);
             }};

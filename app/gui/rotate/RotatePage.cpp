@@ -27,9 +27,6 @@ RotatePage::RotatePage(Session& session)
     m_view->splitter().restoreState(QSettings().value("rotate/splitter").toByteArray());
     tightColumn(this)->addWidget(m_view);
     usePaper(m_side);
-    m_filter->setObjectName("rotateFilter");
-    m_filter->setPlaceholderText(tr("Filter: text or wildcard"));
-    m_filter->setClearButtonEnabled(true);
     m_table->setObjectName("rankingTable");
     m_table->rows().setRowHelp(
         [this](std::size_t row) { return (*m_ranking.tensors())[row].problem.value_or(Problem()).text(); });

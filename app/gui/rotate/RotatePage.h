@@ -3,10 +3,9 @@
 #include "app/gui/rotate/Ranking.h"
 #include "app/gui/rotate/RotationControls.h"
 #include "app/gui/rotate/RotationView.h"
+#include "app/gui/shell/Controls.h"
 #include "app/gui/shell/Page.h"
 #include "app/gui/shell/TableView.h"
-
-#include <QLineEdit>
 
 namespace ts::gui {
 
@@ -45,7 +44,7 @@ private:
     Ranking m_ranking{m_session};
     QWidget* m_side = new QWidget;
     QComboBox* m_channel;
-    QLineEdit* m_filter = new QLineEdit;
+    QLineEdit* m_filter = filterBox("rotateFilter");
     ElidedLabel* m_count = new ElidedLabel("rankingCount");
     TableView* m_table = new TableView;
     RotationControls* m_controls = new RotationControls;

@@ -4,7 +4,6 @@
 
 #include <QDialog>
 #include <QDialogButtonBox>
-#include <QLineEdit>
 #include <QPainter>
 #include <QRegularExpression>
 
@@ -51,6 +50,14 @@ QLabel* plainLabel(const QString& text) {
     label->setTextFormat(Qt::PlainText);
     label->setText(text);
     return label;
+}
+
+QLineEdit* filterBox(const QString& name, const QString& prompt) {
+    auto* box = new QLineEdit;
+    box->setObjectName(name);
+    box->setPlaceholderText(prompt);
+    box->setClearButtonEnabled(true);
+    return box;
 }
 
 QComboBox* comboBox(const QString& name, const QStringList& items, const QString& help) {

@@ -5,6 +5,7 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
+#include <QLineEdit>
 #include <QToolButton>
 
 namespace ts::gui {
@@ -36,6 +37,8 @@ QLabel* plainLabel(const QString& text = {});
 /// `name` is for tests and screen readers; `help` is the tooltip.
 QComboBox* comboBox(const QString& name, const QStringList& items, const QString& help);
 QToolButton* toolButton(const QString& name, const QString& text, const QString& help);
+/// A line to type a NameFilter in, which shows `prompt` while it is empty.
+QLineEdit* filterBox(const QString& name, const QString& prompt = QObject::tr("Filter: text or wildcard"));
 
 /// Widgets side by side, with the window's margins. A null widget is a stretch.
 QHBoxLayout* row(std::initializer_list<QWidget*> widgets, QMargins margins = {8, 3, 8, 3});

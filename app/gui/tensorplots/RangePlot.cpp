@@ -1,8 +1,6 @@
 #include "app/gui/tensorplots/RangePlot.h"
 
-#include <QMouseEvent>
 #include <QPainter>
-#include <QToolTip>
 
 namespace ts::gui {
 namespace {
@@ -22,18 +20,14 @@ QString spanText(const MagnitudeRange::Span& span, const QString& between) {
 
 } // namespace
 
-RangePlot::RangePlot(QWidget* parent) : Plot(parent) {
+RangePlot::RangePlot(QWidget* parent) : RowPlot(Qt::Vertical, 12, parent) {
     setTitle(tr("Magnitudes"));
     setAxisLabels(tr("magnitude (log)"), tr("# in execution order"));
     x().scale = Axis::Scale::Exponents;
-    y().scale = Axis::Scale::Cells;
-    y().inverted = true;
 }
 
 void RangePlot::setRanges(Ranges ranges, DType format, bool twoRuns, std::function<QString(std::size_t)> nameOf) {
-    const bool sameRows = ranges->size() == m_ranges->size();
     m_ranges = std::move(ranges);
-    m_nameOf = std::move(nameOf);
     m_format = format;
     m_twoRuns = twoRuns;
     m_listed.resize(m_ranges->size(), 1);
@@ -53,9 +47,7 @@ void RangePlot::setRanges(Ranges ranges, DType format, bool twoRuns, std::functi
         legend.push_back({Mark::Nan, tr("NaN or Inf")});
     setLegend(std::move(legend));
     setTickDigits(std::max(static_cast<int>(QString::number(m_ranges->size()).size()), 3));
-    if (!sameRows)
-        fit();
-    update();
+    setRows(m_ranges->size(), std::move(nameOf));
 }
 
 void RangePlot::setListed(const std::vector<std::size_t>& rows) {
@@ -66,38 +58,13 @@ void RangePlot::setListed(const std::vector<std::size_t>& rows) {
     update();
 }
 
-void RangePlot::setSelected(std::optional<std::size_t> row) {
-    m_selected = row;
-    if (const double middle = static_cast<double>(row.value_or(0)) + 0.5; row && !y().range.contains(middle))
-        y().range = keptInside({middle - y().range.length() / 2, middle + y().range.length() / 2}, allRows());
-    update();
-}
-
-void RangePlot::fit() {
-    y().range = allRows();
-    update();
-}
-
-void RangePlot::zoomAbout(QPointF point, double factor) {
-    y().range = zoomed(y().range, point.y(), factor, allRows(), 12);
-    update();
-}
-
-std::size_t RangePlot::rowsPerBar() const {
-    return static_cast<std::size_t>(std::ceil(yAxis().range.length() / area().height() * (m_twoRuns ? 2 : 1)));
-}
-
-std::optional<std::size_t> RangePlot::rowAt(QPointF pixel) const {
-    const double place = toData(pixel).y();
-    if (!note().isEmpty() || !yAxis().range.contains(place) || place >= static_cast<double>(m_ranges->size()))
-        return std::nullopt;
+std::size_t RangePlot::foremostOf(std::size_t first, std::size_t end) const {
     const auto salience = [this](std::size_t row) {
         const MagnitudeRange& range = (*m_ranges)[row];
         return std::tuple(m_listed[row], range.nonFinite, std::max(range.runs[0].high, range.runs[1].high));
     };
-    const std::size_t first = static_cast<std::size_t>(place) / rowsPerBar() * rowsPerBar();
     std::size_t best = first;
-    for (std::size_t row = first; row < std::min(first + rowsPerBar(), m_ranges->size()); ++row)
+    for (std::size_t row = first; row < end; ++row)
         best = salience(row) > salience(best) ? row : best;
     return best;
 }
@@ -172,46 +139,21 @@ void RangePlot::paintData(QPainter& painter, const Ink& ink) {
             painter.setOpacity(1);
         }
     }
-    if (m_selected) {
+    if (selected()) {
         painter.setPen(ink.text);
         painter.setBrush(Qt::NoBrush);
-        painter.drawRect(slotOf(*m_selected, 1).adjusted(-1, -1.5, 1, 1));
+        painter.drawRect(slotOf(*selected(), 1).adjusted(-1, -1.5, 1, 1));
     }
 }
 
-bool RangePlot::event(QEvent* event) {
-    if (event->type() != QEvent::ToolTip)
-        return Plot::event(event);
-    const auto* help = static_cast<QHelpEvent*>(event);
-    QString text;
-    if (const std::optional<std::size_t> row = rowAt(help->pos())) {
-        text = m_nameOf(*row);
-        for (std::size_t run = 0; run < (m_twoRuns ? 2 : 1); ++run)
-            text += (run == 0 ? "\nfp32: " : "\nfp16: ") + spanText((*m_ranges)[*row].runs[run], tr(" to "));
-    }
-    QToolTip::showText(help->globalPos(), plainToolTip(text), this);
-    return true;
-}
-
-void RangePlot::mousePressEvent(QMouseEvent* event) {
-    if (event->button() == Qt::LeftButton)
-        m_press = {event->position(), yAxis().range};
-    m_panned = false;
-}
-
-void RangePlot::mouseMoveEvent(QMouseEvent* event) {
-    if (!m_press || (!m_panned && std::abs(event->position().y() - m_press->first.y()) < 4))
-        return;
-    m_panned = true;
-    const Interval& view = m_press->second;
-    const double shift = (m_press->first.y() - event->position().y()) / area().height() * view.length();
-    y().range = keptInside({view.low + shift, view.high + shift}, allRows());
-    update();
-}
-
-void RangePlot::mouseReleaseEvent(QMouseEvent* event) {
-    if (const std::optional<std::size_t> row = rowAt(event->position()); std::exchange(m_press, {}) && !m_panned && row)
-        emit rowClicked(*row);
+QString RangePlot::toolTipAt(QPoint pixel) const {
+    const std::optional<std::size_t> row = rowAt(pixel);
+    if (!row)
+        return {};
+    QString text = rowName(*row);
+    for (std::size_t run = 0; run < (m_twoRuns ? 2 : 1); ++run)
+        text += (run == 0 ? "\nfp32: " : "\nfp16: ") + spanText((*m_ranges)[*row].runs[run], tr(" to "));
+    return text;
 }
 
 QString RangePlot::dataText() const {

@@ -29,8 +29,7 @@ TraceListing::TraceListing(Request wanted, const TraceListing* earlier, const Co
         breakdown.studies = earlier->breakdown.studies;
     for (std::size_t part = breakdown.studies.size(); part < request.parts.size(); ++part) {
         const auto& [profile, scope] = request.parts[part];
-        const bool hasPhase = std::ranges::count(profile->phases, request.phase, &Phase::name) > 0;
-        breakdown.studies.push_back(study(profile, scope, hasPhase ? request.phase : std::nullopt, tables, control));
+        breakdown.studies.push_back(study(profile, scope, profile->phaseIfAny(request.phase), tables, control));
     }
     const StudyPtr& onShow = breakdown.studies[request.shown];
     // A tree keeps all its rows, and the panel hides those that are too deep.

@@ -70,9 +70,6 @@ TotalsPanel::TotalsPanel(JobBoard& jobs)
       m_remove(toolButton("removeScope", tr("Show all"), tr("Count the whole trace again (Esc)"))) {
     usePaper(this);
     m_kind->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    m_filter->setObjectName("traceFilter");
-    m_filter->setPlaceholderText(tr("Filter: text or wildcard"));
-    m_filter->setClearButtonEnabled(true);
     m_table->setObjectName("traceTotals");
     m_table->rows().arrangeInBackground(jobs);
     m_table->installEventFilter(this);

@@ -5,8 +5,6 @@
 #include "app/gui/shell/TableView.h"
 #include "app/gui/trace/Listing.h"
 
-#include <QLineEdit>
-
 #include <set>
 
 namespace ts::gui {
@@ -45,7 +43,7 @@ private:
     void toggle(std::size_t row);
 
     QComboBox* m_kind;
-    QLineEdit* m_filter = new QLineEdit;
+    QLineEdit* m_filter = filterBox("traceFilter");
     ElidedLabel* m_scope = new ElidedLabel("traceScope");
     QToolButton* m_remove;
     TableView* m_table = new TableView;

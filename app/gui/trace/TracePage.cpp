@@ -20,10 +20,6 @@ void refill(QComboBox& box, const std::vector<std::pair<QString, QVariant>>& ite
     box.setVisible(items.size() > 1);
 }
 
-Pen rolePen(Role role) {
-    return role == Role::Baseline ? &Ink::baseline : &Ink::target;
-}
-
 } // namespace
 
 TracePage::TracePage(Session& session)
@@ -73,10 +69,7 @@ void TracePage::layOut() {
     m_headline->setBold(true);
     for (QComboBox* box : {m_side, m_rank, m_step, m_phase})
         box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    m_search->setObjectName("traceSearch");
-    m_search->setPlaceholderText(tr("Find events"));
     m_search->setToolTip(tr("Text or a wildcard. Enter goes to the next match."));
-    m_search->setClearButtonEnabled(true);
     m_search->setFixedWidth(fontMetrics().height() * 10);
     m_details->setObjectName("traceDetails");
     m_details->setAccessibleName(tr("The selected event"));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/shell/Controls.h"
 #include "app/gui/trace/OpenProfiles.h"
 #include "app/gui/trace/OverviewStrip.h"
 #include "app/gui/trace/TotalsPanel.h"
@@ -66,7 +67,7 @@ private:
     QComboBox* m_rank;
     QComboBox* m_step;
     QComboBox* m_phase;
-    QLineEdit* m_search = new QLineEdit;
+    QLineEdit* m_search = filterBox("traceSearch", tr("Find events"));
     ElidedLabel* m_matches = new ElidedLabel("traceMatches");
     Timeline* m_timeline = new Timeline;
     OverviewStrip* m_overview = new OverviewStrip(*m_timeline);

@@ -1,9 +1,14 @@
 #pragma once
 
 #include "app/gui/plots/Plot.h"
+#include "core/sources/Source.h"
 #include "core/traces/Study.h"
 
 namespace ts::gui {
+
+inline Pen rolePen(Role role) {
+    return role == Role::Baseline ? &Ink::baseline : &Ink::target;
+}
 
 /// The time that operators, kernels or modules spend themselves, in one study or two.
 struct Shares {
