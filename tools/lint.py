@@ -25,6 +25,7 @@ def main() -> int:
     python = files("*.py")
     results = {
         "clang-format": passes("clang-format-19", "--dry-run", "--Werror", *files("*.cpp", "*.h", "*.cu", "*.cuh")),
+        "layers": passes(sys.executable, "tools/layers.py", "."),
         "shellcheck": passes("shellcheck", "dev", ".ci/run", *files("*.sh", "*.bash")),
         "ruff": passes("ruff", "check", "--quiet", *python) and passes("ruff", "format", "--check", "--quiet", *python),
         "mypy": passes("mypy", "--no-error-summary", *(name for name in python if not name.startswith("tests/"))),
