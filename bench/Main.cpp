@@ -14,7 +14,7 @@ int main(int argc, char** argv) try {
     if (chosen == benchmarks.end()) {
         std::fputs("name one of these benchmarks:\n", stderr);
         for (const auto& [name, measure] : benchmarks)
-            std::fprintf(stderr, "  %s\n", name.data());
+            std::fprintf(stderr, "  %s\n", std::string(name).c_str());
         return 2;
     }
     qputenv("QT_QPA_PLATFORM", qEnvironmentVariable("QT_QPA_PLATFORM", "offscreen").toUtf8());

@@ -120,7 +120,7 @@ private:
             requireExisting(paths);
         if (const auto workspace = std::ranges::find_if(paths, isWorkspace); isReport && workspace != paths.end()) {
             investigation = readWorkspace(*workspace, m_invocation.warnings);
-            m_invocation.workspace = {absolutePath(*workspace), investigation.requests};
+            m_invocation.workspace = {absolutePath(*workspace), investigation};
             if (paths.size() > 1)
                 m_invocation.warnings.push_back(
                     {.file = *workspace, .cause = "a workspace has its own sources, so the other paths are left out"});

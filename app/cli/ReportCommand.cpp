@@ -26,8 +26,14 @@ int runReport(const Invocation& invocation) {
     const Words inputs = joined(sources.files(), named);
     OutputFile::check(path, inputs);
 
-    const Results results = resultsOf(investigation, sources, backend, ProgressLine("Analysing").control(),
-                                      {.warnings = invocation.warnings});
+    Results results = resultsOf(investigation, sources, backend, ProgressLine("Analysing").control(),
+                                {.warnings = invocation.warnings});
+    const Requests before = invocation.workspace ? invocation.workspace->investigation.requests : Requests::usual();
+    for (const ChangedOption& option : changedOptions(investigation.requests, before))
+        if (!results.has(option.command) && !option.arguments.empty())
+            results.warnings.push_back({.place = option.arguments.front(),
+                                        .cause = "it has no effect, as it is an option of '" +
+                                                 std::string(option.command) + "', which has no input here"});
     printWarnings(results.warnings);
     const Report report = reportOf(investigation, sources, results, invocation.workspace);
     invocation.graphics->writeReport(report, investigation, results, backend, path, inputs);

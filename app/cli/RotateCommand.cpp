@@ -15,15 +15,11 @@ int rankAll(const Dump& dump, const RotationOptions& options, const Backend& bac
     const auto tensors = std::make_shared<std::vector<RankedTensor>>(tensorsOf(dump));
     studyAll(*tensors, options, backend, ProgressLine("Rotating").control());
 
-    std::vector<Problem> warnings = joined(dump.warnings, backend.warnings());
-    const auto failed = [](const RankedTensor& ranked) { return ranked.problem.has_value(); };
-    if (const Index count = std::ranges::count_if(*tensors, failed); count > 0)
-        warnings.push_back({.file = dump.path,
-                            .cause = counted(count, "tensor") + " cannot be rotated, such as " +
-                                     std::ranges::find_if(*tensors, failed)->problem->text()});
+    const std::vector<Problem> failures = rankingWarnings(*tensors, dump.path);
+    std::vector<Problem> warnings = joined(joined(dump.warnings, backend.warnings()), failures);
     Table table = rankingTable(tensors);
     table.rows = rankedRows(*tensors);
-    if (table.rows.empty() && std::ranges::none_of(*tensors, failed))
+    if (table.rows.empty() && failures.empty())
         warnings.push_back({.file = dump.path, .cause = "it has no floating-point tensor of two or more dimensions"});
     for (const std::size_t row : table.rows)
         printWarnings((*tensors)[row].study->warnings);

@@ -1,6 +1,7 @@
 #include "core/compare/CompareRequest.h"
 
 #include "core/options/Fields.h"
+#include <filesystem>
 
 namespace ts {
 namespace {
@@ -28,12 +29,16 @@ Field mapLines(CompareRequest& request) {
         [&request](const Json& json) { request.mapText = json.spelling(); });
     lines.editor = Field::Editor::Lines;
     lines.setText = std::bind_front(&CompareRequest::setMapText, &request);
+    lines.arguments = [&request](const std::string&) {
+        return request.map.empty() ? Words() : Words{"--map", std::filesystem::absolute(request.map)};
+    };
     return lines;
 }
 
 /// The three flags add to one list, as the first rule that matches wins. That of both sides stands for the list.
 Field dimsList(CompareRequest& request, std::optional<Side> side) {
     Field list{.editor = side ? Field::Editor::None : Field::Editor::Lines, .valueName = "REGEX=DIMS", .isList = true};
+    list.prompt = "REGEX=DIMS, one on each line; start it with baseline: or target: for one side";
     list.get = [&request] {
         Json items = Json::list();
         for (const auto& [rule, own] : request.dims)
@@ -77,8 +82,7 @@ Options optionsOf(CompareRequest& request) {
         {"--filter", "filter", "Only these names", text(request.filter, "REGEX"),
          "Keep only the rows whose name matches"},
         {"--exclude", "exclude", "Not these names", text(request.exclude, "REGEX"), "Drop the rows whose name matches"},
-        {"--map", "map", "Name map file", mapFile(request),
-         "Rename the baseline's tensors by lines of REGEX => REPLACEMENT"},
+        {"--map", "map", "", mapFile(request), "Rename the baseline's tensors by lines of REGEX => REPLACEMENT"},
         {"", "map_text", "Name map", mapLines(request),
          "Rename the baseline's tensors by lines of REGEX => REPLACEMENT"},
         {"--step-offset", "step_offset", "Step offset", number(request.stepOffset, "N", "a whole number"),
@@ -114,11 +118,12 @@ CompareOptions CompareRequest::options() const {
     return result;
 }
 
-bool CompareRequest::measuresLike(CompareRequest other) const {
-    other.threshold = threshold;
-    other.rules = rules;
-    other.strict = strict;
-    return other == *this;
+CompareRequest CompareRequest::judgingLike(const CompareRequest& other) const {
+    CompareRequest copy = *this;
+    copy.threshold = other.threshold;
+    copy.rules = other.rules;
+    copy.strict = other.strict;
+    return copy;
 }
 
 void CompareRequest::setMapText(const std::string& text) {

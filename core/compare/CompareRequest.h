@@ -28,7 +28,9 @@ struct CompareRequest {
     /// Compiles the expressions and rules. Throws an Error that names the bad option.
     CompareOptions options() const;
     /// Whether the two give the same rows and figures, and differ at most in how they judge them.
-    bool measuresLike(CompareRequest other) const;
+    bool measuresLike(const CompareRequest& other) const { return judgingLike(other) == other; }
+    /// A copy with the other's threshold, rules and strictness.
+    CompareRequest judgingLike(const CompareRequest& other) const;
 
     void setMapText(const std::string& text);
     /// Adds a line to the map that pairs two names.

@@ -36,6 +36,7 @@ metric::PerToken perTokenOf(const Metric::Pass& pass) {
 
 std::vector<Coordinate> nonFiniteCoordinatesOf(const Metric::Pass& pass) {
     std::vector<Coordinate> coordinates;
+    coordinates.reserve(pass.sums.firstNonFiniteMismatches.size());
     for (const Index position : pass.sums.firstNonFiniteMismatches)
         coordinates.push_back(coordinateOf(position, pass.shape));
     return coordinates;

@@ -51,6 +51,13 @@ std::vector<Index> Dump::steps() const {
     return {found.begin(), found.end()};
 }
 
+std::string RawOptions::shapeText() const {
+    std::string text;
+    for (const Index extent : dtype ? shape : Shape())
+        text += (text.empty() ? "" : ",") + std::to_string(extent);
+    return text;
+}
+
 RawOptions parseRawOptions(const std::string& dtype, const std::string& shape) {
     RawOptions raw{.dtype = findDType(&DTypeInfo::name, dtype)};
     if (!dtype.empty() && !raw.dtype) {

@@ -53,6 +53,10 @@ struct RawOptions {
     std::optional<DType> dtype;
     /// One extent may be -1, which the file's size fills in.
     Shape shape{-1};
+
+    /// As --shape takes it; empty without a dtype.
+    std::string shapeText() const;
+    bool operator==(const RawOptions&) const = default;
 };
 
 /// Parses the texts of --dtype and --shape, either of which may be empty. Throws an Error.

@@ -9,6 +9,8 @@ namespace ts {
 struct Place {
     std::string page;
     Json view;
+
+    bool operator==(const Place&) const = default;
 };
 
 /// What someone has written about a pair, row, step or event, and whether they have ticked it off.
@@ -18,6 +20,8 @@ struct Note {
     std::string subject;
     std::string text;
     bool isReviewed = false;
+
+    bool operator==(const Note&) const = default;
 };
 
 /// It owns its text.

@@ -11,28 +11,6 @@
 namespace ts {
 namespace {
 
-std::string forShell(std::string_view word) {
-    if (!word.empty() && word.find_first_of(" \t\n!\"#$&'()*;<>?[\\]^`{|}~") == std::string_view::npos)
-        return std::string(word);
-    std::string quoted = "'";
-    for (const char c : word)
-        quoted += c == '\'' ? R"('\'')" : std::string(1, c);
-    return quoted + "'";
-}
-
-std::string commandOf(const Requests& requests, const SourceList& sources,
-                      const std::optional<SavedWorkspace>& workspace) {
-    Words words{"tensorscope", "report"};
-    if (workspace)
-        words.push_back(workspace->path);
-    for (const OpenSource* source : workspace ? std::vector<const OpenSource*>() : sources.byRole())
-        words.push_back(source->path);
-    for (const ChangedOption& option : changedOptions(requests, workspace ? workspace->requests : Requests::usual()))
-        words.insert(words.end(), option.arguments.begin(), option.arguments.end());
-    std::ranges::transform(words, words.begin(), forShell);
-    return join(words, " ") + " -o report.xlsx";
-}
-
 SourceKind kindOfPage(std::string_view page, const Results& results) {
     if (page == "curves" || page == "trace")
         return page == "curves" ? SourceKind::TrainingLog : SourceKind::Trace;
@@ -62,6 +40,11 @@ void reportInputs(Report& report, const SourceList& sources) {
 
 /// Those that are not at their defaults, and the two that a verdict always rests on.
 void reportOptions(Report& report, Requests requests, const Results& results) {
+    if (results.saved) { // it was measured and is judged by its own request, of which only some rows may be wanted
+        const CompareRequest given = std::exchange(requests.compare, results.comparison->options.request);
+        requests.compare.filter = given.filter ? given.filter : requests.compare.filter;
+        requests.compare.exclude = given.exclude ? given.exclude : requests.compare.exclude;
+    }
     if (results.comparison)
         requests.compare.threshold = results.comparison->options.criteria.threshold;
     Requests usual = Requests::usual();
@@ -101,6 +84,8 @@ void reportComparison(Report& report, const std::vector<Note>& notes, const Resu
 void reportRanking(Report& report, const std::vector<Note>& notes, const Results& results) {
     if (!results.ranking)
         return;
+    if (results.rotated != Baseline)
+        report.facts.emplace_back("Rotated", results.rotated == Target ? "the target" : "target − baseline");
     Table table = rankingTable(results.ranking);
     table.rows = rankedRows(*results.ranking);
     if (!table.rows.empty())
@@ -155,7 +140,11 @@ Report reportOf(const Investigation& investigation, const SourceList& sources, c
     Report report{.title = sources.titleOf(sources.leadingKind(kindOfPage(investigation.page, results)))};
     reportInputs(report, sources);
     reportOptions(report, investigation.requests, results);
-    report.facts.emplace_back("Command", commandOf(investigation.requests, sources, workspace));
+    const Recipe recipe = recipeOf(investigation, sources, workspace);
+    report.facts.emplace_back("Command", recipe.command);
+    if (!recipe.omissions.empty())
+        report.facts.emplace_back("Not in the command",
+                                  join(recipe.omissions, "; ") + ". A report of a workspace that is saved has them.");
     report.facts.emplace_back("Version", "Tensorscope " TENSORSCOPE_VERSION);
     for (const Problem& problem : results.warnings)
         report.facts.emplace_back("Warning", problem.text());

@@ -41,7 +41,7 @@ std::vector<ChangedOption> changedOptions(Requests now, Requests before) {
             const std::string& flag = present[analysis].jointFlags[at];
             if (!option.title.empty() && option.field.get() != earlier[analysis].options[at].field.get())
                 changes.push_back(
-                    {option.title, option.field.text(), flag.empty() ? Words() : option.field.arguments(flag)});
+                    {present[analysis].command, option.title, option.field.text(), option.field.arguments(flag)});
         }
     }
     return changes;

@@ -41,6 +41,7 @@ std::vector<Analysis> analysesOf(Requests& requests);
 
 /// An option whose value differs between two Requests.
 struct ChangedOption {
+    std::string_view command;
     std::string title;
     /// As it is edited.
     std::string text;

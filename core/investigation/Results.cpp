@@ -135,6 +135,8 @@ std::vector<Problem> warningsOf(const Results& results, const SourceList& source
     }
     if (results.inspection)
         note(results.inspection->warnings);
+    if (results.ranking)
+        note(rankingWarnings(*results.ranking, {}));
     if (results.rotation)
         note(results.rotation->warnings);
     if (results.accuracy)
@@ -146,6 +148,14 @@ std::vector<Problem> warningsOf(const Results& results, const SourceList& source
 }
 
 } // namespace
+
+bool Results::has(std::string_view command) const {
+    return command == "compare"    ? comparison || inspection
+           : command == "rotate"   ? ranking != nullptr
+           : command == "accuracy" ? accuracy != nullptr
+           : command == "log"      ? !runs.runs.empty()
+                                   : !traced.empty();
+}
 
 Results resultsOf(const Investigation& investigation, const SourceList& sources, const BackendPtr& backend,
                   const Control& control, Results known) {

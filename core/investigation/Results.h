@@ -37,6 +37,9 @@ struct Results {
 
     /// The sources' too, without repeats.
     std::vector<Problem> warnings;
+
+    /// Whether the analysis of that command had an input.
+    bool has(std::string_view command) const;
 };
 
 /// Runs every analysis, but the comparison if `known` has it. `sources` are the investigation's, read. Throws an Error

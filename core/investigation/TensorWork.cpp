@@ -64,13 +64,15 @@ results::SavedResult judgedAgain(results::SavedResult saved, const CompareReques
     if (judging != comparison.options.request)
         comparison.judgeBy(judging);
 
-    CompareRequest harmless = Requests::usual().compare;
-    harmless.filter = request.filter;
-    harmless.exclude = request.exclude;
-    if (!request.measuresLike(harmless))
+    Requests followed;
+    followed.compare = Requests::usual().compare.judgingLike(request);
+    followed.compare.filter = request.filter;
+    followed.compare.exclude = request.exclude;
+    for (const ChangedOption& option : changedOptions({.compare = request}, followed))
         comparison.warnings.push_back(
-            {.cause = "a saved result keeps the pairing and the figures that it was made with",
-             .remedy = "open the dumps to use those options"});
+            {.place = option.title,
+             .cause = "a saved result keeps the pairing and the figures that it was made with",
+             .remedy = "open the dumps to use this option"});
     return saved;
 }
 

@@ -46,10 +46,10 @@ std::vector<Problem> dropUnmet(const std::vector<TraceSide>& sides, traces::Trac
         if (sides.empty())
             return;
         const Words offers = offersOf(*sides.front().profile);
-        problems.push_back(
-            {.file = sides.front().profile->path,
-             .cause = "it has no " + what + " " + wanted,
-             .remedy = offers.empty() ? "it has no " + what + "s at all" : "there are " + join(offers, ", ")});
+        problems.push_back({.file = sides.front().profile->path,
+                            .cause = "it has no " + what + " " + wanted,
+                            .remedy = offers.empty() ? "it has no " + what + "s at all"
+                                                     : "its " + what + "s are " + join(offers, ", ")});
     };
     require(request.rank, "rank", [](const traces::Profile& profile) {
         return field::namesOf(profile.ranks, [](const traces::Rank& rank) { return std::to_string(rank.rank); });

@@ -20,15 +20,12 @@ std::filesystem::path folderOf(const std::string& path) {
 }
 
 Json jsonOf(const Source& source, const std::filesystem::path& folder) {
-    Words extents;
-    for (const Index extent : source.raw.dtype ? source.raw.shape : Shape())
-        extents.push_back(std::to_string(extent));
     return Json::object({{"path", std::filesystem::path(absolutePath(source.path)).lexically_relative(folder).string()},
                          {"kind", keyOf(source.kind)},
                          {"role", source.role ? Json(keyOf(*source.role)) : Json()},
                          {"step", source.step},
                          {"dtype", source.raw.dtype ? nameOf(*source.raw.dtype) : ""},
-                         {"shape", join(extents, ",")}});
+                         {"shape", source.raw.shapeText()}});
 }
 
 Source sourceIn(const Json& json, const std::filesystem::path& folder) {
@@ -52,8 +49,12 @@ Json takeOptions(std::string_view page, Json& view, const Json& workspace) {
         if (const std::optional<double> percent = options["smoothing"].asNumber(); percent > 0)
             supply("smooth", std::min(*percent / 100, 0.999));
     } else if (page == "trace") { // the view has the texts of the page's choosers, such as "Step 2"
-        for (const std::string_view key : {"rank", "step"})
-            supply(key, parseNumber<Index>(split(view.take(key).spelling(), " ").back()));
+        const auto number = [&](std::string_view key) {
+            return parseNumber<Index>(split(view.take(key).spelling(), " ").back());
+        };
+        if (const std::optional<Index> rank = number("rank"); rank != 0) // the lowest is shown unasked
+            supply("rank", rank);
+        supply("step", number("step"));
         if (const Json phase = view.take("phase"); !phase.spelling().empty())
             supply("phase", phase);
     }
@@ -127,14 +128,14 @@ Investigation readWorkspace(const std::string& path, std::vector<Problem>& warni
                                        note["text"].spelling(),
                                        note["reviewed"].isTrue()});
     investigation.requests.compare.setDimsText(json["pairing"]["dims"].spelling());
+    const auto check = [&investigation] { investigation.requests.check(); };
     for (const Analysis& analysis : analysesOf(investigation.requests)) {
         Json view = json["views"][analysis.page];
-        for (const Problem& problem : loadOptions(analysis.options, takeOptions(analysis.page, view, json)))
+        for (const Problem& problem : loadOptions(analysis.options, takeOptions(analysis.page, view, json), check))
             warnings.push_back({path, "the option '" + problem.place + "' of " + std::string(analysis.command),
                                 problem.cause + ", so it is left out"});
         investigation.views.set(analysis.page, std::move(view));
     }
-    investigation.requests.check();
     return investigation;
 } catch (const Error& error) {
     throw Error(problemOf(error, path));

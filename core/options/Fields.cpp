@@ -68,7 +68,7 @@ Field single(std::string valueName, std::function<Json()> get, std::function<voi
     field.setText = [keep = field.set](const std::string& text) { keep(text.empty() ? Json() : Json(text)); };
     field.take = [keep = field.set](const Words& words) { keep(words.front()); };
     field.arguments = [value = field.get](const std::string& flag) {
-        return value().isNull() ? Words() : Words{flag, value().spelling()};
+        return value().isNull() || flag.empty() ? Words() : Words{flag, value().spelling()};
     };
     return field;
 }

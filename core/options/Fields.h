@@ -3,6 +3,7 @@
 // The kinds of Field that options are made of.
 #include "core/base/Text.h"
 #include "core/options/Option.h"
+#include <compare>
 
 namespace ts::field {
 
@@ -24,8 +25,9 @@ template <class Place, class T = typename Bare<Place>::Type>
 Field number(Place& place, std::string valueName, std::string_view wanted,
              std::type_identity_t<bool (*)(T)> isValid = nullptr) {
     const auto set = [&place, wanted, isValid](const Json& json) {
-        if (const std::optional<T> value = parseNumber<T>(json.spelling()); value && (!isValid || isValid(*value)))
-            place = *value;
+        const std::optional<T> parsed = parseNumber<T>(json.spelling());
+        if (const T value = parsed.value_or(0); parsed && (!isValid || isValid(value)))
+            place = value;
         else if (!json.isNull())
             refuse(json, wanted);
         else if constexpr (!std::is_same_v<Place, T>)
@@ -38,7 +40,7 @@ template <class Place> Field fromZero(Place& place, std::string valueName) {
     using T = typename Bare<Place>::Type;
     return number(place, std::move(valueName),
                   std::is_integral_v<T> ? "a whole number from 0 up" : "a number from 0 up",
-                  [](T value) { return value > 0 || value == 0; });
+                  [](T value) { return std::is_gteq(value <=> T()); });
 }
 
 Field toggle(bool& place);

@@ -14,16 +14,23 @@ void saveOptions(const Options& options, Json& object) {
             object.set(option.key, option.field.get());
 }
 
-std::vector<Problem> loadOptions(const Options& options, const Json& object) {
+std::vector<Problem> loadOptions(const Options& options, const Json& object, const std::function<void()>& check) {
     std::vector<Problem> problems;
     for (const Option& option : options) {
+        const Json before = option.field.get();
+        if (option.key.empty() || !object.has(option.key) || object[option.key] == before)
+            continue;
+        const auto refuse = [&](const std::string& cause) {
+            option.field.set(before);
+            problems.push_back({.place = option.key, .cause = cause});
+        };
         try {
-            if (!option.key.empty() && object.has(option.key))
-                option.field.set(object[option.key]);
+            option.field.set(object[option.key]);
+            check();
         } catch (const Error& error) {
-            problems.push_back({.place = option.key, .cause = error.problem().cause});
+            refuse(error.problem().cause);
         } catch (const Json::Misfit&) {
-            problems.push_back({.place = option.key, .cause = "it is of the wrong type"});
+            refuse("it is of the wrong type");
         }
     }
     return problems;

@@ -16,6 +16,8 @@ struct Field {
     Editor editor = Editor::Line;
     /// For help, as in "--threshold X".
     std::string valueName;
+    /// What an empty control of several lines shows, if the name of the value does not say enough.
+    std::string prompt;
     Words choices;
 
     /// As it is stored. Null unsets a value that can be unset.
@@ -43,6 +45,7 @@ struct Option {
     std::string flag;
     /// Empty if it is stored as a part of another option.
     std::string key;
+    /// Empty if it is shown as a part of another option.
     std::string title;
     Field field;
     std::string help;
@@ -56,6 +59,8 @@ void applyDefaults(const Options& options);
 /// Sets a member of `object` for each.
 void saveOptions(const Options& options, Json& object);
 /// Passes over keys that are absent or unknown. Returns a problem for each bad value, whose place is its key.
-std::vector<Problem> loadOptions(const Options& options, const Json& object);
+/// A value is bad too if `check` throws an Error once it is set.
+std::vector<Problem>
+loadOptions(const Options& options, const Json& object, const std::function<void()>& check = [] {});
 
 } // namespace ts

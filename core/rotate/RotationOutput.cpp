@@ -116,6 +116,16 @@ Table rankingTable(const RankedTensors& tensors) {
     return table;
 }
 
+std::vector<Problem> rankingWarnings(const std::vector<RankedTensor>& tensors, const std::string& file) {
+    const auto failed = [](const RankedTensor& ranked) { return ranked.problem.has_value(); };
+    const Index count = std::ranges::count_if(tensors, failed);
+    if (count == 0)
+        return {};
+    return {{.file = file,
+             .cause = counted(count, "tensor") + " cannot be rotated, such as " +
+                      std::ranges::find_if(tensors, failed)->problem->text()}};
+}
+
 std::vector<std::size_t> rankedRows(const std::vector<RankedTensor>& tensors) {
     std::vector<std::size_t> rows = allRows(tensors.size());
     std::erase_if(rows, [&](std::size_t row) { return !tensors[row].study; });

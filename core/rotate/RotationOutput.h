@@ -11,6 +11,8 @@ using RankedTensors = std::shared_ptr<const std::vector<RankedTensor>>;
 Table rankingTable(const RankedTensors& tensors);
 /// Those that were rotated: by gain, largest first and those with none last, then by name.
 std::vector<std::size_t> rankedRows(const std::vector<RankedTensor>& tensors);
+/// A warning about those that could not be rotated, if there are any.
+std::vector<Problem> rankingWarnings(const std::vector<RankedTensor>& tensors, const std::string& file);
 
 /// A figure of a tensor before and after, for people.
 struct FigureLine {

@@ -24,6 +24,8 @@ struct Source {
     std::optional<Role> role;
     /// The one step to use; nothing for all.
     std::optional<Index> step;
+
+    bool operator==(const Source&) const = default;
 };
 
 /// A source with what it turned out to hold.

@@ -79,7 +79,8 @@ template <class T> void decode(Values values, T* out) {
     case DType::C64: return each<std::array<float, 2>>(values, out, magnitudeOf<float>);
     case DType::C128: return each<std::array<double, 2>>(values, out, magnitudeOf<double>);
     default:
-        return each<std::uint8_t>(values, out, [&table = byteTable(values.type)](std::uint8_t b) { return table[b]; });
+        return each<std::uint8_t>(values, out,
+                                  [&decoded = byteTable(values.type)](std::uint8_t b) { return decoded[b]; });
     }
 }
 

@@ -16,7 +16,7 @@ namespace {
 UChar32 takeCharacter(std::string_view& text) {
     std::size_t length = 0;
     UChar32 code = 0;
-    U8_NEXT(text.data(), length, text.size(), code);
+    U8_NEXT(text.data(), length, text.size(), code); // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro
     text.remove_prefix(length);
     return code;
 }
@@ -32,9 +32,9 @@ std::string escaped(std::string_view text, bool controlsToo) {
     constexpr std::string_view digits = "0123456789abcdef";
     std::string result;
     while (!text.empty()) {
-        const char* const start = text.data();
+        std::string_view bytes = text;
         const UChar32 code = takeCharacter(text);
-        const std::string_view bytes(start, text.data());
+        bytes.remove_suffix(text.size());
         const bool isForbiddenInXml = code == 0xFFFE || code == 0xFFFF;
         if (code >= 0 && !isForbiddenInXml && !(controlsToo && isControl(code)))
             result += bytes;

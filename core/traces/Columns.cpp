@@ -126,7 +126,6 @@ Table tableOf(const StudyPtr& study, TableKind table, const Limits& limits) {
 }
 
 Table changeTable(const ChangesPtr& changes, TableKind table, const Limits& limits) {
-    using Amounts = Change::Amounts;
     Builder builder(nameOf(table), changes, *changes, limits.top);
     builder.add("name",
                 table == TableKind::Ops       ? "Operator"
@@ -138,25 +137,27 @@ Table changeTable(const ChangesPtr& changes, TableKind table, const Limits& limi
     builder.add("status", "Status", Look::Text, true, &Change::status);
     const auto addSide = [&](const std::string& key, const std::string& prefix, bool isDelta, auto side) {
         builder.add(key + ".invocations", prefix + "calls", Look::Count, isDelta, [side](const Change& change) {
-            const std::optional<Amounts> amounts = std::invoke(side, change);
+            const std::optional<Change::Amounts> amounts = std::invoke(side, change);
             return amounts ? Cell(amounts->invocations) : Cell();
         });
-        const auto time = [&](const char* name, const char* title, std::optional<Nanos> Amounts::* member, bool brief) {
+        const auto time = [&](const char* name, const char* title, std::optional<Nanos> Change::Amounts::* member,
+                              bool brief) {
             builder.add(key + name, prefix + title, isDelta ? Look::SignedMicros : Look::Micros, brief,
                         [side, member](const Change& change) {
                             const std::optional<Nanos> value =
-                                std::optional<Amounts>(std::invoke(side, change)).value_or(Amounts()).*member;
+                                std::optional<Change::Amounts>(std::invoke(side, change)).value_or(Change::Amounts()).*
+                                member;
                             return value ? Cell(micros(*value)) : Cell();
                         });
         };
         const bool hasSelf = table == TableKind::Ops;
         if (table != TableKind::Kernels)
-            time(".cpu_time_us", "CPU", &Amounts::cpu, !hasSelf);
+            time(".cpu_time_us", "CPU", &Change::Amounts::cpu, !hasSelf);
         if (hasSelf)
-            time(".self_cpu_time_us", "self CPU", &Amounts::selfCpu, true);
-        time(".cuda_time_us", "GPU", &Amounts::gpu, !hasSelf);
+            time(".self_cpu_time_us", "self CPU", &Change::Amounts::selfCpu, true);
+        time(".cuda_time_us", "GPU", &Change::Amounts::gpu, !hasSelf);
         if (hasSelf)
-            time(".self_cuda_time_us", "self GPU", &Amounts::selfGpu, true);
+            time(".self_cuda_time_us", "self GPU", &Change::Amounts::selfGpu, true);
     };
     addSide("baseline", "B ", false, &Change::baseline);
     addSide("target", "T ", false, &Change::target);

@@ -69,7 +69,9 @@ OptionsDialog::Editor OptionsDialog::editorFor(const Option& option) {
         edit->setTabChangesFocus(true);
         edit->setLineWrapMode(QPlainTextEdit::NoWrap);
         edit->setFixedHeight(edit->fontMetrics().height() * 4);
-        edit->setPlaceholderText(tr("%1, one on each line").arg(shown(field.valueName).replace(" ", " => ")));
+        edit->setPlaceholderText(field.prompt.empty()
+                                     ? tr("%1, one on each line").arg(shown(field.valueName).replace(" ", " => "))
+                                     : shown(field.prompt));
         return {.widget = edit,
                 .text = [edit] { return edit->toPlainText(); },
                 .setText = [edit](const QString& text) { edit->setPlainText(text); }};
@@ -100,7 +102,9 @@ QWidget* OptionsDialog::tabFor(std::size_t analysis) {
         editor.initial = editor.text();
         editor.widget->setObjectName(shown(std::string(described.page) + "." + option.key));
         editor.widget->setAccessibleName(shown(option.title));
-        const std::string& flag = described.jointFlags[at];
+        std::string flag = described.jointFlags[at];
+        if (option.field.editor == Field::Editor::Line)
+            flag += " " + option.field.valueName;
         QLabel* help = plainLabel(shown((flag.empty() ? "" : flag + ": ") + option.help));
         help->setWordWrap(true);
         help->setFont(smallerFont(font()));

@@ -4,6 +4,8 @@
 #include "app/gui/window/OptionsDialog.h"
 
 #include <QApplication>
+#include <QTabBar>
+#include <QTabWidget>
 
 namespace ts::gui {
 namespace {
@@ -33,7 +35,8 @@ ReviewBar::ReviewBar(MainWindow& window) : m_window(window) {
     m_reviewed->setCheckable(true);
     m_back->setIconText("←");
     m_forward->setIconText("→");
-    m_text->setFixedWidth(fontMetrics().height() * 14);
+    m_text->setMinimumWidth(1);
+    m_text->setMaximumWidth(fontMetrics().height() * 14);
     QHBoxLayout* layout = row({m_text}, {0, 0, 6, 1});
     layout->setSpacing(2);
     setLayout(layout);
@@ -70,6 +73,14 @@ ReviewBar::ReviewBar(MainWindow& window) : m_window(window) {
         connect(page, &Page::subjectChanged, this, &ReviewBar::refresh, Qt::QueuedConnection);
         connect(page, &Page::linkWanted, this, &ReviewBar::followFirstLink);
     }
+}
+
+QSize ReviewBar::sizeHint() const {
+    QSize size = QWidget::sizeHint();
+    if (const auto* tabs = qobject_cast<const QTabWidget*>(parentWidget()))
+        size.setWidth(std::max(std::min(size.width(), tabs->width() - tabs->tabBar()->sizeHint().width()),
+                               minimumSizeHint().width()));
+    return size;
 }
 
 QPoint ReviewBar::below(const QAction* action) const {

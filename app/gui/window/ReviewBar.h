@@ -24,6 +24,9 @@ public:
     /// Follows the first link, or shows why it cannot be followed and what else can.
     void followFirstLink();
 
+    /// The note gives way to the tabs.
+    QSize sizeHint() const override;
+
 private:
     void refresh();
     /// That of what is selected, or a blank one, leading to the present view.

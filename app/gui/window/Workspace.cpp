@@ -43,7 +43,7 @@ bool Workspace::open(const QString& path) try {
     const Investigation investigation = readWorkspace(encoded(path), warnings);
     m_window.adopt(investigation);
     m_window.session().problems().set(this, warnings);
-    m_saved = {encoded(path), investigation.requests};
+    m_saved = {encoded(path), investigation};
     return true;
 } catch (const Error& error) {
     m_window.session().problems().add(this, problemOf(error, encoded(path)));
@@ -59,7 +59,7 @@ bool Workspace::saveTo(const QString& path) try {
     Session& session = m_window.session();
     session.problems().set(this, {});
     write(path);
-    m_saved = {encoded(path), session.requests()};
+    m_saved = {encoded(path), m_window.investigation()};
     session.notes().setSaved(true);
     emit session.said(tr("Saved the workspace to %1").arg(shown(encoded(path))));
     return true;
