@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
     if (chosen == classes.end()) {
         std::fputs("name one of these test classes:\n", stderr);
         for (const auto& [name, make] : classes)
-            std::fprintf(stderr, "  %s\n", name.data());
+            std::fprintf(stderr, "  %s\n", std::string(name).c_str());
         return 2;
     }
     qputenv("QT_QPA_PLATFORM", qEnvironmentVariable("QT_QPA_PLATFORM", "offscreen").toUtf8());

@@ -28,6 +28,11 @@ class LogCommandTest : public QObject {
     }
 
 private slots:
+    void findsInAFolderTheLogThatTheWindowWould() {
+        m_folder.write("run/train.jsonl", trainingLog(0, 3, [](int) { return 1; }));
+        CHECK_TEXT(column(run({"log", m_folder.path("run"), "--json"}).json()["runs"], "label"), "train.jsonl");
+    }
+
     void initTestCase() {
         m_folder.write("a", trainingLog(0, 100, [](int) { return 1; }));
         m_folder.write("b", trainingLog(0, 100, [](int step) {

@@ -5,7 +5,11 @@
 #include "tests/support/Scratch.h"
 #include "tests/support/Tensors.h"
 
+#include <QDir>
 #include <QProcess>
+#include <QScopeGuard>
+
+#include <utime.h>
 
 namespace ts::test::shards_test {
 
@@ -61,6 +65,32 @@ private slots:
                       "--rtol", "0"})
                      .status,
                  0);
+    }
+
+    /// The parts name their dumps from the working folder, and their fingerprint has the dumps' times.
+    void mergesThePartsOfVersion1() {
+        const auto back = qScopeGuard([before = QDir::currentPath()] { QDir::setCurrent(before); });
+        QVERIFY(QDir::setCurrent(asText(m_folder->path())));
+        const utimbuf made{1'700'000'000, 1'700'000'000};
+        for (const std::string name : {"baseline.safetensors", "target.safetensors"})
+            QVERIFY(QFile::copy(asText(TENSORSCOPE_STORED "/parts-1/" + name), asText(name)) &&
+                    ::utime(name.c_str(), &made) == 0);
+
+        // The heatmap of the failing pair needs its values, so the dumps are paired again from the stored request.
+        const std::string parts = TENSORSCOPE_STORED "/parts-1";
+        const Words command{"merge", parts, "--json", "--save", "merged.h5"};
+        const Outcome merged = run(command);
+        QCOMPARE(merged.status, 1);
+        const QJsonValue pairs = merged.json()["pairs"];
+        CHECK_TEXT(
+            column(pairs, "name"),
+            "head.weight ids layers.0.norm.weight layers.0.proj.weight layers.0.proj.weight_scale output.weight");
+        CHECK_TEXT(column(pairs, "status"), "only_baseline passed passed failed only_target only_target");
+        CHECK_TEXT(pairs[3]["target_dtype"].toString() + " " + column(pairs[3]["hints"], "kind"), "f8_e4m3fn scale");
+        CHECK_CONTAINS(run({"inspect", "merged.h5", "--tensor", "heatmaps/3"}).out, "[2, 16, 32]");
+
+        ::utime("target.safetensors", nullptr);
+        CHECK_CONTAINS(run(command).err, "the dumps have changed");
     }
 
     void namesAMissingOrForeignPart() {

@@ -29,6 +29,24 @@ private slots:
         QVERIFY(std::ranges::all_of(safe, [](char c) { return c >= ' ' && c <= '~'; }));
     }
 
+    void decodesTextCutAtAnyByte() {
+        const std::u16string wide = u"\uFEFFé😀\n\uFEFFz";
+        const std::string little(reinterpret_cast<const char*>(wide.data()), wide.size() * 2);
+        std::string big = little;
+        for (std::size_t at = 0; at < big.size(); at += 2)
+            std::swap(big[at], big[at + 1]);
+        for (const std::string& bytes : {little, big, std::string("\uFEFFé😀\n\uFEFFz"), std::string("é😀\nz")}) {
+            for (std::size_t cut = 0; cut <= bytes.size(); ++cut) {
+                TextDecoder decoder(bytes);
+                std::string text;
+                decoder.decode(std::string_view(bytes).substr(0, cut), false, text);
+                decoder.decode(std::string_view(bytes).substr(cut), true, text);
+                QCOMPARE(text, "é😀\nz");
+            }
+        }
+        QCOMPARE(decodedText("caf\xE9 \xC3"), "caf\uFFFD \uFFFD");
+    }
+
     void suggestsTheClosestName() {
         CHECK_TEXT(closestNames("fc.wieght", {"conv.bias", "fc.weight", "fc.bias"}).front(), "fc.weight");
     }

@@ -47,6 +47,22 @@ class CausesTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void tellsPlacesApartByTheirFieldsAndNotTheirText() {
+        const auto secondCause = [](Index first) {
+            std::vector<PairRow> rows(2, {.baseline = noisy(0), .target = noisy(0), .status = Status::Failed});
+            for (const std::size_t at : {0, 1}) {
+                rows[at].metrics =
+                    std::make_shared<Metrics>(Metrics{.finite = Differences{.relDiff = at == 0 ? 1e-4 : 0.1}});
+                rows[at].hints = {{HintKind::Slices,
+                                   first == 3 && at == 1 ? "other words" : "words",
+                                   {{"axis", Cell(Index{0})}, {"first", Cell(at == 0 ? 3 : first)}}}};
+            }
+            assignCauses(rows);
+            return rows[1].cause;
+        };
+        QVERIFY(secondCause(3) == Cause::Inherited && secondCause(4) == Cause::Introduced);
+    }
+
     void blamesTheLastJumpBeforeTheFirstFailure() {
         CHECK_TEXT(causesOf({noisy(0), noisy(1e-6), noisy(1e-3), noisy(2e-3), noisy(0.03), noisy(0.06), noisy(1)}),
                    "none rounding introduced inherited introduced* inherited introduced");

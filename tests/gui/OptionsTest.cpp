@@ -1,0 +1,195 @@
+#include "app/gui/plots/ErrorStrip.h"
+#include "app/gui/report/TensorPictures.h"
+#include "app/gui/shell/Theme.h"
+#include "app/gui/window/Reporting.h"
+#include "tests/gui/support/Window.h"
+#include "tests/support/Checks.h"
+#include "tests/support/Registered.h"
+#include "tests/support/SmallRun.h"
+
+#include <QCheckBox>
+#include <QDialog>
+#include <QLineEdit>
+#include <QPdfWriter>
+#include <QPicture>
+#include <QPlainTextEdit>
+#include <QTabBar>
+#include <QTabWidget>
+
+namespace ts::test::options_test {
+
+using namespace gui;
+
+class OptionsTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<Window> m_window;
+
+    /// Types into the dialog's controls, which are named by page and key, and accepts it.
+    void set(const std::vector<std::pair<QString, QString>>& values) {
+        m_window->click("options");
+        for (const auto& [name, text] : values) {
+            auto& control = m_window->find<QWidget>(name);
+            if (auto* line = qobject_cast<QLineEdit*>(&control))
+                line->setText(text);
+            else if (auto* lines = qobject_cast<QPlainTextEdit*>(&control))
+                lines->setPlainText(text);
+            else if (auto* choice = qobject_cast<QComboBox*>(&control))
+                choice->setCurrentText(text);
+            else
+                qobject_cast<QCheckBox*>(&control)->setChecked(text == "true");
+        }
+        m_window->click("applyOptions");
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+    }
+    void show(const QString& page) {
+        m_window->main().showPage(page);
+        m_window->settle();
+    }
+    std::string report(const std::string& name) {
+        exportReport(m_window->main(), m_window->folder().path(name));
+        m_window->settle();
+        return m_window->folder().read(name);
+    }
+
+private slots:
+    void init() {
+        m_window = std::make_unique<Window>();
+        m_window->drop({writeSmallRun(m_window->folder(), "a", 0), writeSmallRun(m_window->folder(), "b", 5)});
+    }
+    void cleanup() { m_window.reset(); }
+
+    void comparesAsTheOptionsSay() {
+        set({{"compare.exclude", "/in$"}});
+        CHECK_TEXT(m_window->column("pairTable", "status"), "✗ FAIL ✗ FAIL");
+        set({{"compare.rules", "out => rel < 1"}});
+        CHECK_TEXT(m_window->column("pairTable", "status"), "✓ pass ✓ pass");
+        set({{"compare.rules", ""}, {"compare.atol", "1"}, {"compare.per_token", "true"}});
+        CHECK_TEXT(m_window->column("pairTable", "reasons"), "tolerance tolerance");
+        CHECK_CONTAINS(m_window->label("pairFigures"), "worst token 2");
+        QVERIFY(!m_window->find<ErrorStrip>("errorStrip").tolerance());
+        set({{"compare.map_text", "^step0 => other"}, {"compare.atol", "9"}, {"compare.strict", "true"}});
+        CHECK_CONTAINS(m_window->label("rowCount"), "3 of 3, 2 failed");
+        CHECK_TEXT(m_window->find<QToolButton>("options").text(), "Options: 5 set");
+        set({{"compare.filter", "nothing"}});
+        CHECK_CONTAINS(m_window->main().currentPage().lack(), "nothing was compared");
+    }
+
+    void theOtherPagesFollowTheirOptions() {
+        set({{"rotate.tensor", "step1/out"},
+             {"rotate.axis", "1"},
+             {"rotate.values", "2"},
+             {"rotate.seed", "12345678901"},
+             {"accuracy.loss_scale", "2^3"},
+             {"accuracy.format", "bf16"},
+             {"accuracy.abnormal_only", "true"},
+             {"curves.labels", "old\nnew"},
+             {"curves.series", "loss"},
+             {"curves.rtol", "9"},
+             {"curves.smooth", "0.6"},
+             {"trace.step", "2"},
+             {"trace.table", "kernels"},
+             {"trace.top", "1"}});
+        show("rotate");
+        CHECK_TEXT(m_window->column("rankingTable", "tensor"), "step1/out");
+        CHECK_TEXT(m_window->find<QComboBox>("axis").currentText(), "dim 1 (8)");
+        CHECK_CONTAINS(m_window->label("rotatedValues"), "checksum");
+        m_window->choose("quant", 0);
+        QCOMPARE(m_window->session().requests().rotate.rotation.seed, 12345678901U);
+        show("accuracy");
+        CHECK_TEXT(m_window->find<QLineEdit>("lossScale").text() + m_window->find<QComboBox>("format").currentText(),
+                   "8bf16");
+        QVERIFY(m_window->find<QToolButton>("abnormal").isChecked());
+        show("curves");
+        CHECK_TEXT(m_window->label("curvesVerdict") + m_window->label("smoothingText"), "✓ No NaN or infinity0.6");
+        CHECK_CONTAINS(legendOf(m_window->find<Plot>("curvePlot")), "old/train.jsonl, new/train.jsonl");
+        show("trace");
+        CHECK_TEXT(m_window->find<QComboBox>("traceStep").currentText() + m_window->column("traceTotals", "name"),
+                   "Step 2gemm");
+        QVERIFY(m_window->session().problems().all().empty());
+    }
+
+    void readsALogAgainWithAPattern() {
+        m_window->drop({m_window->folder().write("odd.log", "#1 <2.5>\n#2 <1.5>\n")});
+        QCOMPARE(m_window->session().problems().all().size(), 1);
+        set({{"curves.patterns", R"(#(?<step>\d+) <(?<loss>[^>]+))"}});
+        QVERIFY(m_window->session().sources().all().back().runs && m_window->session().problems().all().empty());
+    }
+
+    void keepsTheDialogOpenOnABadValue() {
+        set({{"compare.threshold", "1"}, {"curves.patterns", "("}});
+        CHECK_CONTAINS(m_window->find<QLabel>("optionsComplaint").text(), "Line formats: ");
+        QVERIFY(m_window->session().requests() == Requests::usual());
+    }
+
+    void saysThatATraceLacksTheStep() {
+        set({{"trace.step", "7"}});
+        CHECK_CONTAINS(m_window->session().problems().all().at(0).text(), "no step 7");
+        set({{"trace.step", ""}});
+        QVERIFY(m_window->session().problems().all().empty());
+    }
+
+    void keepsTheOptionsInAWorkspace() {
+        set({{"compare.exclude", "/in$"}, {"rotate.scale", "2"}, {"curves.keep_all", "true"}, {"trace.step", "2"}});
+        const Requests before = m_window->session().requests();
+        QVERIFY(m_window->main().workspace().saveTo(asText(m_window->folder().path("w.tensorscope"))));
+        m_window->restart();
+        m_window->drop({m_window->folder().path("w.tensorscope")});
+        CHECK_TEXT(m_window->column("pairTable", "name"), "step0/out step1/out");
+        show("trace");
+        QVERIFY(m_window->session().requests() == before);
+    }
+
+    void givesACommandThatFollowsTheWindowOrSaysWhatItLacks() {
+        const std::string workspace = m_window->folder().path("w.tensorscope");
+        const std::string paths = m_window->folder().path("a") + " " + m_window->folder().path("b");
+        set({{"compare.threshold", "0.5"}, {"compare.map_text", "^zz => y"}});
+        CHECK_CONTAINS(report("r.md"), "report " + paths + " --threshold 0.5 -o");
+        CHECK_CONTAINS(report("r.md"), "Not in the command:** `the name map");
+        QVERIFY(m_window->main().workspace().saveTo(asText(workspace)));
+        CHECK_CONTAINS(report("r.md"), "report " + workspace + " -o");
+        QVERIFY(report("r.md").find("Not in the command") == std::string::npos);
+        set({{"compare.threshold", ""}, {"compare.map_text", ""}, {"curves.labels", "A\nB"}});
+        CHECK_CONTAINS(report("r.md"), "report " + paths + " --label A --label B -o");
+        m_window->click("swap");
+        CHECK_CONTAINS(report("r.md"), m_window->folder().path("a") + " --label B --label A -o");
+    }
+
+    void leavesRoomForEveryTab() {
+        m_window->main().resize(1366, 768);
+        m_window->session().notes().put(
+            {{"compare"}, m_window->main().currentPage().subject().toStdString(), std::string(99, 'x')});
+        set({{"compare.threshold", "0.01"}});
+        const QTabBar& tabs = *m_window->main().findChild<QTabWidget*>()->tabBar();
+        QVERIFY(tabs.count() == 5 && tabs.width() >= tabs.sizeHint().width());
+        m_window->session().notes().reset({});
+    }
+
+    void reportsAlikeInAnyThemeAndSize() {
+        const std::string first = report("1.html");
+        applyTheme("dark");
+        m_window->main().resize(900, 600);
+        m_window->press(Qt::Key_Plus, Qt::ControlModifier);
+        QVERIFY(first.find("<img") != std::string::npos && report("2.html") == first);
+    }
+
+    void paintsAPictureOnAnyDevice() {
+        PairRow row{.baseline = tensorOf({16, 16}, gaussian(256, 1)), .target = tensorOf({16, 16}, gaussian(256, 2))};
+        measure(row, {}, *cpuBackend(), {});
+        const Picture picture = pairPicture(row, nullptr, *cpuBackend(), {}).value();
+        QPicture recorded;
+        QPdfWriter pdf(asText(m_window->folder().path("p.pdf")));
+        for (QPaintDevice* device : std::initializer_list<QPaintDevice*>{&recorded, &pdf}) {
+            QPainter painter(device);
+            picture.paint(painter);
+        }
+        QVERIFY(recorded.boundingRect().contains(QRect({}, picture.size)));
+        QVERIFY(m_window->folder().read("p.pdf").find("/Subtype /Image") != std::string::npos);
+    }
+};
+
+const Registered<OptionsTest> registered;
+
+} // namespace ts::test::options_test
+
+#include "OptionsTest.moc"
