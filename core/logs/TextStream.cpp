@@ -20,13 +20,10 @@ void TextStream::read(const Bytes& file, bool takesUnfinished, const Control& co
     constexpr std::uint64_t chunk = 4 << 20;
     if (!m_decoder && (file.size() >= TextDecoder::longestSignature || takesUnfinished))
         m_decoder.emplace(file.read(0, std::min<std::uint64_t>(file.size(), TextDecoder::longestSignature)));
-    for (std::string bytes; m_decoder && m_offset < file.size();) {
+    while (m_decoder && m_offset < file.size()) {
         control.check();
-        bytes.resize(std::min(chunk, file.size() - m_offset));
-        file.read(m_offset, bytes.size(), bytes.data());
-        m_offset += bytes.size();
         const std::size_t from = m_pending.size();
-        m_decoder->decode(bytes, takesUnfinished && m_offset == file.size(), m_pending);
+        decodeUpTo(std::min(m_offset + chunk, file.size()), file, takesUnfinished);
         normalise(from);
         if (m_dropping)
             m_pending.erase(0, m_pending.find('\n'));
@@ -44,6 +41,17 @@ void TextStream::read(const Bytes& file, bool takesUnfinished, const Control& co
     if (takesUnfinished && !m_pending.empty())
         hand(m_pending.size(), take);
     m_pending.shrink_to_fit();
+}
+
+void TextStream::decodeUpTo(std::uint64_t end, const Bytes& file, bool takesUnfinished) {
+    constexpr std::uint64_t piece = 128 << 10; // it stays in the cache between reading and decoding
+    m_pending.reserve(m_pending.size() + end - m_offset + padding);
+    for (std::string bytes; m_offset < end;) {
+        bytes.resize(std::min(piece, end - m_offset));
+        file.read(m_offset, bytes.size(), bytes.data());
+        m_offset += bytes.size();
+        m_decoder->decode(bytes, takesUnfinished && m_offset == file.size(), m_pending);
+    }
 }
 
 void TextStream::normalise(std::size_t from) {

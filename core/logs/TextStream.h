@@ -40,6 +40,7 @@ public:
     const std::optional<Index>& droppedLine() const { return m_droppedLine; }
 
 private:
+    void decodeUpTo(std::uint64_t end, const Bytes& file, bool takesUnfinished);
     void normalise(std::size_t from);
     void hand(std::size_t count, const std::function<void(const Lines&)>& take);
 

@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 
+#include <simdjson.h>
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
 #include <unicode/utf8.h>
@@ -97,8 +98,7 @@ TextDecoder::Converter TextDecoder::open(const char* encoding) {
 
 TextDecoder::TextDecoder(std::string_view head) : m_from(open(signatureOf(head).first)) {}
 
-void TextDecoder::decode(std::string_view bytes, bool isLast, std::string& text) {
-    const std::size_t before = text.size();
+void TextDecoder::convert(std::string_view bytes, bool isLast, std::string& text) {
     std::array<UChar, 1024> pivot{};
     std::array<char, 1 << 14> piece{};
     UChar* pivotSource = pivot.data();
@@ -112,6 +112,17 @@ void TextDecoder::decode(std::string_view bytes, bool isLast, std::string& text)
                        &pivotSource, &pivotTarget, pivot.data() + pivot.size(), false, isLast, &status);
         text.append(piece.data(), target);
     }
+}
+
+void TextDecoder::decode(std::string_view bytes, bool isLast, std::string& text) {
+    const std::size_t before = text.size();
+    // ICU takes half as long to copy valid UTF-8 as a log takes to parse.
+    UErrorCode status = U_ZERO_ERROR;
+    if (ucnv_getType(m_from.get()) == UCNV_UTF8 && ucnv_toUCountPending(m_from.get(), &status) == 0 &&
+        simdjson::validate_utf8(bytes))
+        text += bytes;
+    else
+        convert(bytes, isLast, text);
     // Files that were joined by `cat` have a mark at each seam too.
     constexpr std::string_view mark = "\uFEFF";
     std::size_t kept = std::min(text.find(mark, before), text.size());

@@ -40,6 +40,7 @@ public:
 private:
     using Converter = std::unique_ptr<UConverter, void (*)(UConverter*)>;
     static Converter open(const char* encoding);
+    void convert(std::string_view bytes, bool isLast, std::string& text);
 
     Converter m_from;
     Converter m_to = open("UTF-8");
