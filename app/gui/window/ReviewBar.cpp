@@ -37,7 +37,7 @@ ReviewBar::ReviewBar(MainWindow& window) : m_window(window) {
     m_forward->setIconText("→");
     m_text->setMinimumWidth(1);
     m_text->setMaximumWidth(fontMetrics().height() * 14);
-    QHBoxLayout* layout = row({m_text}, {0, 0, 6, 1});
+    QHBoxLayout* layout = row({m_text}, {8, 0, 6, 1});
     layout->setSpacing(2);
     setLayout(layout);
     for (const auto& [action, name, key] : std::initializer_list<std::tuple<QAction*, const char*, QKeyCombination>>{
