@@ -126,7 +126,7 @@ void ReviewBar::showOptions() {
     QStringList lines{tr("Options (%1)").arg(m_options->shortcut().toString(QKeySequence::NativeText))};
     for (const ChangedOption& option : changedOptions(m_window.session().requests()))
         lines << shown(option.title + ": " + option.text).left(120);
-    m_options->setIconText(lines.size() > 1 ? tr("Options: %1 set").arg(lines.size() - 1) : tr("Options"));
+    m_options->setIconText(lines.size() > 1 ? tr("Options: %1 set").arg(lines.size() - 1) : tr("Options…"));
     m_options->setToolTip(plainToolTip(lines.join('\n')));
 }
 
