@@ -28,6 +28,16 @@ tensorscope_library(sources sources PUBLIC ts_accuracy ts_logs ts_results ts_tra
 tensorscope_library(investigation investigation PUBLIC ts_sources ts_inspect ts_report ts_rotate)
 target_compile_definitions(ts_investigation PRIVATE TENSORSCOPE_VERSION="${PROJECT_VERSION}")
 
+# The libraries above share one precompiled header of the standard library.
+get_directory_property(libraries BUILDSYSTEM_TARGETS)
+file(CONFIGURE OUTPUT StandardHeaders.cpp CONTENT "")
+add_library(ts_standard_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/StandardHeaders.cpp)
+target_precompile_headers(ts_standard_headers PRIVATE <algorithm> <charconv> <cmath> <filesystem> <functional> <map>
+    <memory> <mutex> <numeric> <optional> <set> <span> <stop_token> <unordered_map> <variant>)
+foreach(library IN LISTS libraries)
+    target_precompile_headers(${library} REUSE_FROM ts_standard_headers)
+endforeach()
+
 # The example's files go into the programs as one archive.
 set(example ${TENSORSCOPE_ROOT}/resources/example)
 set(archive ${CMAKE_CURRENT_BINARY_DIR}/example.zip)

@@ -11,12 +11,12 @@ asm(".pushsection .rodata\n"
     ".incbin \"" TENSORSCOPE_EXAMPLE "\"\n"
     "exampleArchiveEnd:\n"
     ".popsection");
-extern "C" [[gnu::visibility("hidden")]] const char exampleArchiveStart, exampleArchiveEnd;
+extern "C" [[gnu::visibility("hidden")]] const char exampleArchiveStart[], exampleArchiveEnd[];
 
 namespace ts {
 
 ExamplePaths writeExample(const std::string& folder) {
-    ByteReader reader(bytesInMemory({&exampleArchiveStart, &exampleArchiveEnd}, "the example"));
+    ByteReader reader(bytesInMemory({exampleArchiveStart, exampleArchiveEnd}, "the example"));
     ZipArchive archive(reader);
     for (const auto& member : archive.members()) {
         const BytesPtr bytes = archive.open(member);
