@@ -15,6 +15,10 @@ if(TENSORSCOPE_WERROR)
     string(APPEND CMAKE_CXX_FLAGS " -Werror")
 endif()
 
+if(TENSORSCOPE_FUZZ) # Clang does not share a precompiled header between targets with and without coverage
+    set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE)
     # These settings let a second clone, and files that use a precompiled header, hit the cache.
