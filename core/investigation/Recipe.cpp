@@ -23,10 +23,7 @@ bool flagsLeadFrom(const Investigation& saved, const Investigation& now) {
 
 /// The paths take their roles from their order, so the labels of the curves are put in that order too.
 Words pathsByRole(const SourceList& sources, Words& labels) {
-    std::vector<const OpenSource*> labelled;
-    for (const OpenSource& source : sources.all())
-        if (source.runs)
-            labelled.push_back(&source);
+    const std::vector<const OpenSource*> labelled = sources.withRuns();
     Words paths;
     Words reordered;
     for (const OpenSource* source : sources.byRole()) {

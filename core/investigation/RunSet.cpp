@@ -5,10 +5,7 @@
 namespace ts {
 
 RunSet::RunSet(const SourceList& sources, const logs::LogRequest& request) {
-    std::vector<const OpenSource*> given;
-    for (const OpenSource& source : sources.all())
-        if (source.runs)
-            given.push_back(&source);
+    const std::vector<const OpenSource*> given = sources.withRuns();
     if (given.empty())
         return;
     logs::Runs all;

@@ -45,6 +45,14 @@ std::vector<const OpenSource*> SourceList::byRole() const {
     return ordered;
 }
 
+std::vector<const OpenSource*> SourceList::withRuns() const {
+    std::vector<const OpenSource*> found;
+    for (const OpenSource& source : m_sources)
+        if (source.runs)
+            found.push_back(&source);
+    return found;
+}
+
 const OpenSource* SourceList::holderOf(Role role, SourceKind kind) const {
     const auto found =
         std::ranges::find_if(m_sources, [&](const OpenSource& each) { return each.role == role && each.kind == kind; });

@@ -19,6 +19,8 @@ public:
     const std::list<OpenSource>& all() const { return m_sources; }
     /// The baselines, then the targets, then the rest.
     std::vector<const OpenSource*> byRole() const;
+    /// Those that have training logs, in the order in which they were given, which is that of their labels.
+    std::vector<const OpenSource*> withRuns() const;
     const OpenSource* holderOf(Role role, SourceKind kind) const;
     /// The holder of a role, if it has been read.
     const OpenSource* openHolderOf(Role role, SourceKind kind = SourceKind::Dump) const;
