@@ -85,12 +85,25 @@ std::span<const std::size_t> rowsOf(const WorkerRows& worker, const std::vector<
     return {std::ranges::lower_bound(rising, worker.first), std::ranges::lower_bound(rising, worker.end)};
 }
 
+/// What "none" does not cover; empty if all was looked at.
+std::string reservationOf(const Lineup& lineup) {
+    std::vector<std::string> parts;
+    for (const RunRecordsPtr& run : {lineup.fp32, lineup.fp16})
+        for (const std::string& omission : run ? run->omissions : std::vector<std::string>())
+            parts.push_back(omission + (!lineup.fp16         ? ""
+                                        : run == lineup.fp32 ? " in the fp32 run"
+                                                             : " in the fp16 run"));
+    if (lineup.rows.empty())
+        parts.emplace_back("there is no floating-point tensor");
+    return parts.empty() ? "" : " in what was read, but " + join(parts, ", and ");
+}
+
 std::string firstNonFiniteText(const Accuracy& accuracy, const WorkerRows& worker) {
     const std::optional<std::size_t> row = accuracy.summary(worker).firstNonFinite;
     const std::string lead =
         accuracy.lineup().workers.size() > 1 ? "First non-finite in " + worker.name + ": " : "First non-finite: ";
     if (!row)
-        return lead + "none";
+        return lead + "none" + reservationOf(accuracy.lineup());
     const AccuracyRow& own = accuracy.rows()[*row];
     const Record& record = (accuracy.flags(*row) & (flag::fp16Inf | flag::fp16Nan)) != 0 ? *own.fp16 : *own.fp32;
     return lead + own.label() + " (" + explanationOf(accuracy.flags(*row) & flag::nonFinite) +
@@ -165,6 +178,8 @@ std::string powerOfTwoText(int exponent) {
 }
 
 Cell nonFiniteVerdict(const Accuracy& accuracy, std::optional<std::size_t> firstRow) {
+    if (const std::string reservation = reservationOf(accuracy.lineup()); !firstRow && !reservation.empty())
+        return Cell("No NaN or infinity" + reservation).toned(Tone::Doubtful);
     if (!firstRow)
         return Cell(std::string("✓ No NaN or infinity")).toned(Tone::Good);
     return Cell("✗ First non-finite: " + accuracy.rows()[*firstRow].label() + " (" +

@@ -1,5 +1,6 @@
 #include "core/accuracy/DumpRecords.h"
 
+#include "core/base/Text.h"
 #include "core/inspect/Inspection.h"
 
 #include <algorithm>
@@ -10,13 +11,20 @@ RunRecordsPtr recordsOfDump(const DumpPtr& dump, std::optional<Index> step, cons
                             const Control& control) {
     Inspection inspection = planInspection(dump, {});
     std::erase_if(inspection.rows, [&](const TensorRow& row) {
-        return !isFloating(row.tensor->type()) || row.tensor->isQuantised() ||
-               (step && row.place && row.place->step != step);
+        return isInteger(row.tensor->type()) || (step && row.place && row.place->step != step);
     });
+    const auto others = static_cast<Index>(std::erase_if(inspection.rows, [](const TensorRow& row) {
+        return isComplex(row.tensor->type()) || row.tensor->isQuantised();
+    }));
     measureAll(inspection, backend, control);
 
     auto run = std::make_shared<RunRecords>(
         RunRecords{.path = dump->path, .dump = dump, .warnings = inspection.warnings, .files = dump->files});
+    if (std::string losses = dump->lossText(inspection.failedReads); !losses.empty())
+        run->omissions.push_back(std::move(losses));
+    if (others > 0)
+        run->omissions.push_back(counted(others, "complex or quantised tensor") + (others == 1 ? " is" : " are") +
+                                 " left out");
     Worker& worker = run->workers.emplace_back(Worker{.name = "tensors"});
     const auto placeOf = [&](const TensorRow& row) {
         return !row.place ? std::string()

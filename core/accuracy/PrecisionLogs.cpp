@@ -4,6 +4,7 @@
 #include "core/base/InputFile.h"
 #include "core/base/Text.h"
 #include "core/cpu/Parallel.h"
+#include "core/text/Unicode.h"
 
 #include <algorithm>
 #include <atomic>
@@ -20,11 +21,11 @@ public:
     void read(const Bytes& file, const Control& control, const std::function<void(std::uint64_t)>& advance) {
         constexpr std::uint64_t chunk = 1 << 20;
         std::string pending;
+        TextDecoder decoder(file.read(0, std::min<std::uint64_t>(file.size(), TextDecoder::longestSignature)));
         for (std::uint64_t offset = 0; offset < file.size(); offset += chunk) {
             control.check();
             const std::uint64_t count = std::min(chunk, file.size() - offset);
-            pending.resize(pending.size() + count);
-            file.read(offset, count, pending.data() + pending.size() - count);
+            decoder.decode(file.read(offset, count), offset + count == file.size(), pending);
             pending.erase(0, consume(pending, offset + count == file.size()));
             advance(count);
         }
@@ -114,6 +115,8 @@ RunRecordsPtr readPrecisionLogs(const std::string& path, const std::vector<std::
     }
     if (sound == 0)
         throw NoRecords(path, damaged);
+    if (damaged > 0)
+        run->omissions.push_back(counted(damaged, "damaged record") + " could not be read");
     if (!hasNames)
         run->warnings.push_back({.file = path,
                                  .cause = "no record has a tensor name, as is usual in dynamic-graph mode, so rows are "

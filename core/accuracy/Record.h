@@ -73,6 +73,8 @@ struct RunRecords {
     std::vector<Worker> workers;
     std::vector<Problem> warnings;
     std::vector<std::string> files;
+    /// What was not looked at, as in "2 tensors could not be read".
+    std::vector<std::string> omissions;
 };
 
 using RunRecordsPtr = std::shared_ptr<const RunRecords>;

@@ -19,6 +19,10 @@ bool hasNonFinite(const PairRow& row) {
     return row.metrics && row.metrics->nonFiniteMismatch > 0;
 }
 
+bool hasMaskMismatch(const PairRow& row) {
+    return row.metrics && row.metrics->maskMismatch > 0;
+}
+
 /// The slices that hold an error: their axis and its length, and their count, first and last.
 using ErrorPlace = std::optional<std::array<std::optional<Index>, 5>>;
 
@@ -40,6 +44,7 @@ struct History {
     double largestError = 0;
     bool hasIntroduced = false;
     bool hasNonFinite = false;
+    bool hasMaskMismatch = false;
     /// Where the latest error was introduced, if it had a place.
     ErrorPlace place;
 
@@ -47,8 +52,11 @@ struct History {
         if (row.hints.empty() && row.error() <= row.roundingLimit)
             return row.error() == 0 ? Cause::None : Cause::Rounding;
         // An error that stays in its place has only been magnified, as by a norm after a huge first token.
-        const bool hasJumped = row.error() > 3 * largestError && (!place || placeOf(row) != place);
-        if (hasJumped || (ts::hasNonFinite(row) && !hasNonFinite) || (!row.hints.empty() && !hasIntroduced))
+        const bool hasJumped = row.unhiddenError() > 3 * largestError && (!place || placeOf(row) != place);
+        // That an error is hidden says nothing of its kind, so it may have grown from rounding as any other.
+        const bool hasPattern = !row.hints.empty() && row.hints.front().kind != HintKind::Swamped;
+        if (hasJumped || (ts::hasNonFinite(row) && !hasNonFinite) || (ts::hasMaskMismatch(row) && !hasMaskMismatch) ||
+            (hasPattern && !hasIntroduced))
             return Cause::Introduced;
         return hasIntroduced ? Cause::Inherited : Cause::Accumulated;
     }
@@ -86,7 +94,8 @@ void assignCauses(Rows& rows) {
                                 !(isLayoutLone && breaksItsModule(row, rows.end(), history));
         row->cause = isHarmless ? Cause::Layout : history.causeOf(*row);
         row->errorBefore = history.largestError;
-        history.largestError = std::max(history.largestError, isHarmless ? 0 : row->error());
+        history.largestError = std::max(history.largestError, isHarmless ? 0 : row->unhiddenError());
+        history.hasMaskMismatch = history.hasMaskMismatch || hasMaskMismatch(*row);
         history.hasNonFinite = history.hasNonFinite || hasNonFinite(*row);
         if (row->cause == Cause::Introduced) {
             history.hasIntroduced = true;
@@ -107,8 +116,9 @@ std::optional<std::size_t> originOf(const std::vector<PairRow>& rows) {
 
 std::string originText(const PairRow& origin) {
     return "The error enters at " + origin.name +
-           (origin.error() > 3 * origin.errorBefore
-                ? fmt::format(": {:.3g}% here, at most {:.3g}% before.", 100 * origin.error(), 100 * origin.errorBefore)
+           (origin.unhiddenError() > 3 * origin.errorBefore
+                ? fmt::format(": {:.3g}% here, at most {:.3g}% before.", 100 * origin.unhiddenError(),
+                              100 * origin.errorBefore)
                 : ".");
 }
 

@@ -1,4 +1,5 @@
 #include "core/compare/Cells.h"
+#include "core/compute/Pooler.h"
 
 #include <algorithm>
 #include <tuple>
@@ -18,7 +19,13 @@ std::array<std::vector<Wide>, 3> readChannels(const ScanRequest& request, const 
 }
 
 /// NaN outranks +infinity, which outranks -infinity and then any distance; of two equally far, the higher wins.
-std::tuple<int, Wide, Wide> prominenceOf(Wide value, double centre) {
+/// What is left out comes last.
+std::tuple<int, Wide, Wide> prominenceOf(Wide value, Gap gap, Channel channel, double centre) {
+    const bool isLeftOut = (channel == Target || isInBaseline(gap)) && (channel == Baseline || isInTarget(gap));
+    if (isLeftOut || isBlank(static_cast<double>(value)))
+        return {-1, 0, 0};
+    if (channel == Difference && gap != Gap::None)
+        return {3, 0, 0};
     if (std::isfinite(value))
         return {0, std::abs(value - centre), value};
     return {std::isnan(value) ? 3 : value > 0 ? 2 : 1, 0, 0};
@@ -28,18 +35,30 @@ std::tuple<int, Wide, Wide> prominenceOf(Wide value, double centre) {
 
 CellValues shownCell(const ScanRequest& request, Channel channel, double centre, const Control& control) {
     CellValues shown;
-    std::tuple<int, Wide, Wide> best{-1, 0, 0};
+    std::tuple<int, Wide, Wide> best{-2, 0, 0};
     const Tiling tiles(request.box, 1 << 16);
     for (Index tile = 0; tile < tiles.count(); ++tile) {
         control.check();
         const Box box = tiles[tile];
         const auto values = readChannels(request, box);
-        const auto found =
-            std::ranges::max_element(values[channel], {}, [centre](Wide value) { return prominenceOf(value, centre); });
-        if (prominenceOf(*found, centre) <= best)
+        std::vector<Gap> gaps;
+        forEachRunOfBox(request.baseline->shape(), box, [&](Index first, Index count) {
+            for (Index position = first; position < first + count; ++position)
+                gaps.push_back(request.omission.gapAt(
+                    position, static_cast<double>(values[Baseline][gaps.size()]),
+                    static_cast<double>(values[request.target ? Target : Baseline][gaps.size()])));
+        });
+        std::optional<Index> found;
+        for (Index i = 0; i < box.count(); ++i) {
+            if (const auto own = prominenceOf(values[channel][i], gaps[i], channel, centre); own > best) {
+                best = own;
+                found = i;
+            }
+        }
+        if (!found)
             continue;
-        best = prominenceOf(*found, centre);
-        const Index index = found - values[channel].begin();
+        const Index index = *found;
+        shown.gap = gaps[index];
         shown.coordinate = coordinateOf(index, box.extent);
         std::ranges::transform(shown.coordinate, box.start, shown.coordinate.begin(), std::plus());
         for (std::size_t each = 0; each < request.channelCount(); ++each)
@@ -71,6 +90,8 @@ std::string cellsText(const ScanRequest& request, Channel channel) {
 }
 
 std::string channelText(const ScanRequest& request, Channel channel, Wide value) {
+    if (isBlank(static_cast<double>(value))) // as the heatmaps of a saved result hold it
+        return "left out";
     if (channel != Difference)
         return exactText(value, (channel == Baseline ? request.baseline : request.target)->type());
     const bool whole = isInteger(request.baseline->type()) && isInteger(request.target->type()) &&

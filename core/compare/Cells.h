@@ -9,6 +9,7 @@ namespace ts {
 struct CellValues {
     Coordinate coordinate;
     std::array<Wide, 3> values{};
+    Gap gap = Gap::None;
 };
 
 /// The first cell of the request's box that a pooled pixel would show for `channel` (see representative()).

@@ -1,5 +1,6 @@
 #include "core/compare/CompareRequest.h"
 
+#include "core/compare/Padding.h"
 #include "core/options/Fields.h"
 #include <filesystem>
 
@@ -33,6 +34,12 @@ Field mapLines(CompareRequest& request) {
         return request.map.empty() ? Words() : Words{"--map", std::filesystem::absolute(request.map)};
     };
     return lines;
+}
+
+Field paddingName(CompareRequest& request) {
+    return field::single(
+        "NAME", [&request] { return Json(request.padding); },
+        [&request](const Json& json) { request.padding = json.spelling().empty() ? usualPadding : json.text(); });
 }
 
 /// The three flags add to one list, as the first rule that matches wins. That of both sides stands for the list.
@@ -87,7 +94,8 @@ Options optionsOf(CompareRequest& request) {
          "Rename the baseline's tensors by lines of REGEX => REPLACEMENT"},
         {"--step-offset", "step_offset", "Step offset", number(request.stepOffset, "N", "a whole number"),
          "Pair target step n with baseline step n + N", "0"},
-        {"--strict", "strict", "Strict", toggle(request.strict), "Count an unmatched tensor as a difference"},
+        {"--strict", "strict", "Strict", toggle(request.strict),
+         "Count an unmatched tensor, or a plain value that differs, as a difference"},
         {"--dims", "dims", "Dims", dimsList(request, {}),
          "Name the dimensions of matching tensors and say how ranks share them: 'q=t h[tp]'"},
         {"--baseline-dims", "", "", dimsList(request, Side::Baseline), "The same for the baseline alone"},
@@ -95,12 +103,19 @@ Options optionsOf(CompareRequest& request) {
         {"--per-rank", "per_rank", "Rank by rank", toggle(request.perRank), "Compare rank by rank, and join nothing"},
         {"--concat-steps", "concat_steps", "Join steps", toggle(request.concatSteps),
          "Join each tensor's steps along its tokens"},
+        {"--keep-masks", "keep_masks", "Keep masks", toggle(request.measuring.keepsMasks),
+         "Count mask values such as -1e9 in the figures, as any others", "false"},
+        {"--padding", "padding", "Padding", paddingName(request),
+         "The tensor of 0 and 1 that marks padded tokens: auto, the default, takes one whose name ends in "
+         "attention_mask, and none leaves nothing out",
+         std::string(usualPadding)},
     };
 }
 
 CompareOptions CompareRequest::options() const {
-    CompareOptions result{.pairing = {.stepOffset = stepOffset, .perRank = perRank, .concatenatesSteps = concatSteps},
-                          .request = *this};
+    CompareOptions result{
+        .pairing = {.stepOffset = stepOffset, .perRank = perRank, .concatenatesSteps = concatSteps, .padding = padding},
+        .request = *this};
     if (!map.empty() || !mapText.empty())
         result.pairing.map = NameMap(mapText, map.empty() ? "the name map" : map);
     if (filter)
@@ -133,7 +148,8 @@ void CompareRequest::setMapText(const std::string& text) {
 }
 
 void CompareRequest::pairByHand(const std::string& baselineName, const std::string& targetName) {
-    if (targetName != trimmed(targetName) || targetName.find_first_of("\n$") != std::string::npos)
+    if (targetName != trimmed(targetName) || targetName.find_first_of("\n$\\") != std::string::npos ||
+        (" " + targetName).find(" # ") != std::string::npos)
         throw Error({.cause = "a map cannot spell the name '" + targetName + "'",
                      .remedy = "swap the two sides, and pair it as the baseline's"});
     std::string line = "^";
@@ -141,7 +157,7 @@ void CompareRequest::pairByHand(const std::string& baselineName, const std::stri
         if (c == '\n')
             line += "\\n";
         else
-            line.append(std::string_view(R"(\.+*?()|[]{}^$>)").find(c) == std::string_view::npos ? "" : "\\")
+            line.append(std::string_view(R"(\.+*?()|[]{}^$>#)").find(c) == std::string_view::npos ? "" : "\\")
                 .push_back(c);
     }
     setMapText(mapText + (mapText.empty() || mapText.ends_with('\n') ? "" : "\n") + line + "$ => " + targetName + "\n");

@@ -18,12 +18,14 @@ struct CompareRequest {
     std::string map;
     std::string mapText;
     std::int32_t stepOffset = 0;
-    /// An unmatched tensor is a difference.
+    /// An unmatched tensor is a difference, and so is a plain value that differs.
     bool strict = false;
     /// REGEX=DIMS in the order given, each with its side if it has one. One that starts with "# " is a comment.
     std::vector<std::pair<std::string, std::optional<Side>>> dims;
     bool perRank = false;
     bool concatSteps = false;
+    /// The name of the tensor that marks padding, or "auto" or "none".
+    std::string padding = "none";
 
     /// Compiles the expressions and rules. Throws an Error that names the bad option.
     CompareOptions options() const;

@@ -1,6 +1,7 @@
 #include "core/compare/Comparison.h"
 
 #include "core/base/Text.h"
+#include "core/compare/Remarks.h"
 #include "core/cpu/Batches.h"
 
 #include <algorithm>
@@ -52,11 +53,25 @@ Summary Comparison::summary() const {
     return total;
 }
 
+bool Comparison::hasPlainFailure() const {
+    return !std::ranges::all_of(plainDifferences, &PlainDifference::isExpected) &&
+           (options.request.strict || baseline->hasSteps() || target->hasSteps());
+}
+
+std::string Comparison::plainVerdict() const {
+    const Index count = std::ssize(plainDifferences);
+    if (count == 0)
+        return {};
+    return counted(count, "plain value") + (count == 1 ? " differs" : " differ") +
+           (hasPlainFailure() ? ", which fails the comparison" : "");
+}
+
 std::vector<Problem> Comparison::allWarnings() const {
     std::vector<Problem> all = baseline->warnings;
     if (target->path != baseline->path)
         std::ranges::copy(target->warnings, std::back_inserter(all));
     std::ranges::copy(warnings, std::back_inserter(all));
+    std::ranges::move(warningsOn(rows), std::back_inserter(all));
     const Summary total = summary();
     if (total.unmatched > 0) {
         const auto onlyBaseline = std::ranges::count(rows, Status::OnlyBaseline, &PairRow::status);
@@ -106,13 +121,17 @@ int Comparison::exitStatus() const {
     const Summary total = summary();
     if (total.errors > 0)
         return 2;
-    return total.failed > 0 || total.passed == 0 || (options.request.strict && total.unmatched > 0) ? 1 : 0;
+    return total.failed > 0 || total.passed == 0 || hasPlainFailure() || (options.request.strict && total.unmatched > 0)
+               ? 1
+               : 0;
 }
 
 Comparison planComparison(DumpPtr baseline, DumpPtr target, CompareOptions options) {
     Comparison comparison{.baseline = std::move(baseline), .target = std::move(target), .options = std::move(options)};
     const CompareOptions& chosen = comparison.options;
     comparison.rows = pairDumps(*comparison.baseline, *comparison.target, chosen.pairing, comparison.warnings);
+    comparison.plainDifferences =
+        plainDifferences(*comparison.baseline, *comparison.target, chosen.pairing, comparison.warnings);
     return comparison;
 }
 
@@ -125,7 +144,9 @@ void measure(PairRow& row, const CompareOptions& options, const Backend& backend
         }
         if (!row.isComparable())
             return;
-        row.metrics = std::make_shared<Metrics>(measurePair(*row.baseline, *row.target, measuring, backend, control));
+        row.known = withMaskedEntries(row.known, row.baseline.get(), row.target.get());
+        row.metrics =
+            std::make_shared<Metrics>(measurePair(*row.baseline, *row.target, measuring, backend, control, row.known));
         judge(row, options.criteria);
     } catch (const std::exception& error) {
         row.fail(problemOf(error, {}, row.place()));

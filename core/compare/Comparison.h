@@ -2,6 +2,7 @@
 
 #include "core/compare/CompareRequest.h"
 #include "core/compare/Diagnosis.h"
+#include "core/compare/PlainDifferences.h"
 
 namespace ts {
 
@@ -25,13 +26,19 @@ struct Comparison {
     std::vector<PairRow> rows;
     /// Those of pairing; the dumps have their own.
     std::vector<Problem> warnings;
+    std::vector<PlainDifference> plainDifferences;
 
     Summary summary() const;
     /// Whether a row counts against the target: it failed, or the comparison is strict and it is unmatched.
     bool isDifference(const PairRow& row) const {
         return row.countsAsFailed() || (options.request.strict && row.isUnmatched());
     }
-    /// The dumps' warnings, then ours, then one for unmatched rows and one if nothing was compared.
+    /// Whether the plain values count against the target: in SGLang dumps, where they are arguments of the run, or if
+    /// the comparison is strict.
+    bool hasPlainFailure() const;
+    /// "2 plain values differ", with what follows from that; empty if none does.
+    std::string plainVerdict() const;
+    /// The dumps' warnings, then ours, then those on the rows, one for unmatched rows and one if nothing was compared.
     std::vector<Problem> allWarnings() const;
     /// The origin's line, or why there is none; empty if nothing is wrong.
     std::string verdict() const;
@@ -45,7 +52,7 @@ struct Comparison {
     int exitStatus() const;
 };
 
-/// Pairs and filters, and reads no values. Throws an Error for a bad map.
+/// Pairs and filters, and reads no values but those that mark padding. Throws an Error for a bad map.
 Comparison planComparison(DumpPtr baseline, DumpPtr target, CompareOptions options);
 
 /// Checks the replicas of a row that has both sides, and measures and judges it if it is Pending. If it cannot be read,

@@ -1,5 +1,6 @@
 #include "core/compare/ComparisonOutput.h"
 
+#include "core/compare/Remarks.h"
 #include "core/cpu/Parallel.h"
 #include "core/json/JsonWriter.h"
 #include "core/tables/TextTable.h"
@@ -43,6 +44,8 @@ std::string divergenceText(const PairRow& row) {
     std::string text = row.label() + ": " + row.explanation();
     if (row.metrics && !row.metrics->nonFiniteCoordinates.empty())
         return text + ", the first at " + toText(row.metrics->nonFiniteCoordinates.front());
+    if (row.metrics && row.metrics->maskMismatch > 0)
+        return text + ", the first at " + toText(coordinateOf(row.metrics->firstMaskMismatch, row.target->shape()));
     if (!row.metrics || !row.metrics->finite)
         return text;
     const Differences& finite = *row.metrics->finite;
@@ -108,6 +111,8 @@ std::string comparisonJson(const Comparison& comparison) {
             json.field("caveat", caveat.empty() ? Cell() : Cell(caveat));
         });
         json.key("pairs").array(rows, [&](const JsonWriter& row) { json.embed(row); });
+        writePlainDifferences(json, comparison.plainDifferences);
+        json.key("remarks").array(remarksOn(comparison.rows));
         json.warnings(comparison.allWarnings());
     });
     return json.finish();
@@ -117,8 +122,13 @@ std::string comparisonText(const Comparison& comparison, bool colour) {
     const Summary summary = comparison.summary();
     const std::string first =
         summary.firstDivergence ? divergenceText(comparison.rows[*summary.firstDivergence]) : "none";
-    std::string text = alignedText(pairTable(comparison.rows), colour) + "\n" + summary.text() +
-                       "\nFirst divergence: " + printable(first) + "\n";
+    std::string text = alignedText(pairTable(comparison.rows), colour) + "\n";
+    if (!comparison.plainDifferences.empty())
+        text += alignedText(plainDifferenceTable(comparison.plainDifferences), colour) + "\n" +
+                comparison.plainVerdict() + ".\n";
+    for (const std::string& remark : remarksOn(comparison.rows))
+        text += printable(remark) + "\n";
+    text += summary.text() + "\nFirst divergence: " + printable(first) + "\n";
     for (const std::string& line : diagnosisLines(comparison))
         text += printable(line) + "\n";
     return text;
@@ -142,6 +152,13 @@ Table summaryTable(const Comparison& comparison, std::size_t exportedRows) {
         add("First divergence", divergenceText(comparison.rows[*summary.firstDivergence]));
     for (const std::string& line : diagnosisLines(comparison))
         add("Diagnosis", line);
+    for (const std::string& remark : remarksOn(comparison.rows))
+        add("Remark", remark);
+    if (!comparison.plainDifferences.empty())
+        add("Plain values",
+            Cell(comparison.plainVerdict()).toned(comparison.hasPlainFailure() ? Tone::Bad : Tone::Plain));
+    for (const PlainDifference& difference : comparison.plainDifferences)
+        add("Plain difference", difference.text());
     if (exportedRows < comparison.rows.size())
         add("Filtered", "only " + std::to_string(exportedRows) + " of " + std::to_string(comparison.rows.size()) +
                             " rows are listed");

@@ -14,35 +14,101 @@ namespace {
 
 constexpr Index fewestElements = 16;
 
-/// Whether the first pass leaves open that there is an explanation or a place.
-bool needsALook(const PairRow& row, double limit) {
-    if (row.status == Status::Error || !row.baseline || !row.target ||
-        std::min(row.baseline->count(), row.target->count()) < fewestElements)
-        return false;
-    if (!row.metrics)
-        return row.status == Status::ShapeMismatch;
-    return row.error() > limit ||
-           (row.error() > 0 && row.metrics->suspects.value_or(detect::fewestWrong) >= detect::fewestWrong);
+/// A measured row's tensors, with 0 at every position that its figures leave out.
+std::pair<TensorPtr, TensorPtr> keptValuesOf(const PairRow& row) {
+    const Omission omission = row.omission();
+    return {emptied(row.baseline, row.target, omission), emptied(row.target, row.baseline, omission)};
 }
 
-std::optional<Hint> hintFor(const PairRow& row, double limit, const Control& control) {
+// Whether the first pass leaves open that a measured row has an explanation, a place, a side that is held at the end
+// of its range, or huge values. A few that hold nine tenths of the energy are over five times the RMS.
+bool mayHaveAPattern(const PairRow& row, double limit) {
+    return row.error() > limit || row.metrics->suspects.value_or(detect::fewestWrong) >= detect::fewestWrong;
+}
+
+bool isSaturatedAtWorst(const PairRow& row) {
+    const auto x = static_cast<double>(row.metrics->finite->baselineAtMax);
+    const auto y = static_cast<double>(row.metrics->finite->targetAtMax);
+    return detect::isSaturated(y, row.target->type(), x) || detect::isSaturated(x, row.baseline->type(), y);
+}
+
+bool hasHugeValues(const PairRow& row) {
+    return row.metrics->crest > 5;
+}
+
+bool needsALook(const PairRow& row, double limit) {
+    if (row.status == Status::Error || !row.baseline || !row.target ||
+        std::ranges::count(row.hints, HintKind::Bits, &Hint::kind) > 0)
+        return false;
+    const bool isLarge = std::min(row.baseline->count(), row.target->count()) >= fewestElements;
     if (!row.metrics)
-        return detect::otherShape(row.baseline, row.target, control);
-    const Metrics& metrics = *row.metrics;
-    const Evidence evidence(row.baseline, row.target,
-                            {metrics.finite->rmse * metrics.finite->rmse * metrics.compared,
-                             flatIndexOf(metrics.finite->maxCoordinate, row.target->shape()),
-                             metrics.compared < row.target->count()},
-                            control);
-    if (!std::isnormal(evidence.squares())) // f64 values whose squares leave the range
-        return std::nullopt;
-    if (row.error() > limit)
+        return isLarge && row.status == Status::ShapeMismatch;
+    return row.error() > 0 &&
+           (isSaturatedAtWorst(row) || (isLarge && (mayHaveAPattern(row, limit) || hasHugeValues(row))));
+}
+
+/// The detectors see magnitudes, which say nothing of an error in the phase.
+bool isErrorInMagnitudes(const Evidence& evidence, double squares) {
+    return cpuBackend()->diff(*evidence.x(), *evidence.y(), {}, evidence.control()).sumDD >= squares * 15 / 16;
+}
+
+std::optional<Hint> patternIn(const Evidence& evidence, double error, double limit) {
+    if (error > limit)
         for (const auto detector :
              {detect::underflow, detect::clipping, detect::line, detect::transposition, detect::shift,
               detect::ropeLayout, detect::permutation, detect::rotation, detect::columnLines})
             if (std::optional<Hint> hint = detector(evidence))
                 return hint;
     return detect::place(evidence, limit);
+}
+
+std::optional<Hint> hintFor(const PairRow& row, double limit, const Control& control) {
+    if (!row.metrics)
+        return detect::otherShape(row.baseline, row.target, control);
+    const Metrics& metrics = *row.metrics;
+    const auto [baseline, target] = keptValuesOf(row);
+    const bool isSaturated = isSaturatedAtWorst(row);
+    const bool maySwamp =
+        !isSaturated && hasHugeValues(row) && detect::maySwamp(*baseline, *target, row.error(), limit);
+    if (!isSaturated && !maySwamp && !mayHaveAPattern(row, limit))
+        return std::nullopt;
+
+    const double squares = metrics.finite->rmse * metrics.finite->rmse * metrics.compared;
+    const Evidence evidence(baseline, target,
+                            {squares, flatIndexOf(metrics.finite->maxCoordinate, row.target->shape()),
+                             metrics.nonFiniteEqual + metrics.nonFiniteMismatch > 0, row.omission().isActive()},
+                            control);
+    if (!std::isnormal(evidence.squares())) // f64 values whose squares leave the range
+        return std::nullopt;
+    if (row.isOfComplexValues() && !isErrorInMagnitudes(evidence, squares))
+        return std::nullopt;
+    if (isSaturated)
+        return detect::saturation(evidence);
+    std::optional<Hint> hint = mayHaveAPattern(row, limit) ? patternIn(evidence, row.error(), limit) : std::nullopt;
+    return hint || !maySwamp ? hint : detect::swamping(evidence, limit);
+}
+
+/// The hints that do not depend on the rounding limit.
+void addLastingHints(PairRow& row, const Control& control) {
+    const Metrics& metrics = *row.metrics;
+    const Shape& shape = row.target->shape();
+    const auto [baseline, target] = keptValuesOf(row);
+    if (metrics.nonFiniteMismatch > 0)
+        row.hints.push_back(detect::nonFinite(*baseline, *target, metrics.nonFiniteMismatch,
+                                              flatIndexOf(metrics.nonFiniteCoordinates.front(), shape), control));
+    if (const Index first = metrics.firstMaskMismatch; metrics.maskMismatch > 0) {
+        const auto valueOf = [first](const TensorPtr& side) {
+            return static_cast<double>(side->valuesIn(first, 1).front());
+        };
+        const Gap gap = row.omission().gapAt(first, valueOf(row.baseline), valueOf(row.target));
+        row.hints.push_back(detect::mask(shape, metrics.maskMismatch, first, isInTarget(gap)));
+    }
+    if (std::optional<Hint> hint = row.error() > 0.5 ? detect::bits(baseline, target, control) : std::nullopt)
+        row.hints.push_back(std::move(*hint));
+}
+
+bool isLasting(const Hint& hint) {
+    return hint.kind == HintKind::NonFinite || hint.kind == HintKind::Mask || hint.kind == HintKind::Bits;
 }
 
 /// The relative error in some slices of a row; 0 if it has no such slices.
@@ -58,7 +124,8 @@ double errorIn(const PairRow& row, const Shape& shape, std::size_t axis, const s
             stretches.push_back({reshaped(side, own), place.start[axis], place.extent[axis]});
         return stitched(std::move(stretches), axis);
     };
-    const DiffSums sums = cpuBackend()->diff(*partOf(row.baseline), *partOf(row.target), {}, control);
+    const auto [baseline, target] = keptValuesOf(row);
+    const DiffSums sums = cpuBackend()->diff(*partOf(baseline), *partOf(target), {}, control);
     return sums.sumDD == 0 ? 0 : static_cast<double>(std::sqrt(2 * sums.sumDD / (sums.sumXX + sums.sumYY)));
 }
 
@@ -71,7 +138,10 @@ bool hasGrownInPlace(std::span<const PairRow> earlier, const PairRow& row, const
     const auto axis = static_cast<std::size_t>(*hint.index("axis"));
     const double error = errorIn(row, row.target->shape(), axis, hint.places, control);
     earlier = earlier.last(std::min<std::size_t>(earlier.size(), 3));
-    return std::ranges::all_of(earlier, [](const PairRow& before) { return before.hints.empty(); }) &&
+    return std::ranges::all_of(earlier,
+                               [](const PairRow& before) {
+                                   return before.hints.empty() || before.hints.front().kind == HintKind::Swamped;
+                               }) &&
            std::ranges::any_of(earlier, [&](const PairRow& before) {
                return before.error() <= before.roundingLimit &&
                       3 * errorIn(before, row.target->shape(), axis, hint.places, control) >= error;
@@ -91,7 +161,7 @@ void examine(std::span<PairRow> rows, const Control& control) {
     std::ranges::transform(rows, sizes.begin(), [](PairRow& row) -> Index {
         if (std::exchange(row.examinedAt, row.roundingLimit) == row.roundingLimit)
             return -1;
-        std::erase_if(row.hints, [](const Hint& hint) { return hint.kind != HintKind::NonFinite; });
+        std::erase_if(row.hints, std::not_fn(isLasting));
         return needsALook(row, row.roundingLimit) ? row.target->count() : -1;
     });
     const auto work = [&](std::size_t at, const Control& inner) {
@@ -110,11 +180,13 @@ void prepare(std::vector<PairRow>& rows, const Control& control) {
         if (row.examinedAt)
             return;
         guarded(row, [&] {
-            if (row.metrics && row.metrics->nonFiniteMismatch > 0)
-                row.hints.push_back(detect::nonFinite(
-                    *row.baseline, *row.target, row.metrics->nonFiniteMismatch,
-                    flatIndexOf(row.metrics->nonFiniteCoordinates.front(), row.target->shape()), control.quiet()));
-            row.roundingLimit = row.error() > 0 ? roundingLimitOf(*row.baseline, *row.target, control) : 0;
+            row.roundingLimit = 0;
+            if (row.metrics)
+                addLastingHints(row, control.quiet());
+            if (row.error() > 0) {
+                const auto [baseline, target] = keptValuesOf(row);
+                row.roundingLimit = roundingLimitOf(*baseline, *target, control);
+            }
         });
     });
 }

@@ -73,6 +73,11 @@ const std::vector<Metric>& allMetrics() {
                       title,  help,        Look::Count,
                       !brief, !lowIsWorse, failsFor ? std::vector{*failsFor, Reason::Unequal} : std::vector<Reason>()};
     };
+    const auto leftOut = [](const char* key, Metric::Figure figure, const char* title, const char* help,
+                            std::vector<Reason> failsFor = {}) {
+        return Metric{key,    LeftOut,     std::move(figure),  title, help, Look::Count,
+                      !brief, !lowIsWorse, std::move(failsFor)};
+    };
     static const std::vector<Metric> rows{
         {"rel_diff",
          Lead,
@@ -99,7 +104,8 @@ const std::vector<Metric>& allMetrics() {
          kept(&D::maxUlp, [](P p) { return p.ulpType ? std::optional(p.sums.maxUlp) : std::nullopt; }), "Max ULP",
          "The most steps of the narrower dtype between two values", Look::Count},
 
-        count("compared", kept(&Metrics::compared, &DiffSums::compared), "Compared", "Positions where both are finite"),
+        count("compared", kept(&Metrics::compared, &DiffSums::compared), "Compared",
+              "Positions where both are finite, and that are not left out"),
         count("mismatched",
               kept(&Metrics::mismatched, [](P p) { return p.sums.beyondTolerance + p.sums.nonFiniteMismatch; }),
               "Mismatched", "Elements that torch.testing.assert_close would count", Reason::Tolerance),
@@ -131,6 +137,12 @@ const std::vector<Metric>& allMetrics() {
         {"ulp_dtype", Details, kept(&Metrics::ulpType, [](P p) { return p.ulpType; }), "ULP dtype",
          "The dtype that ULPs are counted in"},
 
+        leftOut("masked", kept(&Metrics::masked, [](P p) { return p.sums.masks.onBothSides; }), "Masked",
+                "Positions with a mask value on both sides, which are left out"),
+        leftOut("mask_mismatch", kept(&Metrics::maskMismatch, [](P p) { return p.sums.masks.onOneSide; }),
+                "Mask mismatch", "Positions with a mask value on one side only", {Reason::Mask}),
+        leftOut("padded", kept(&Metrics::padded, [](P p) { return p.padded; }), "Padded",
+                "Elements of padded tokens, which are left out"),
         {"abs_diff_percentiles", NoColumn, kept(&D::percentiles, percentilesOf)},
         {"nonfinite_coords", NoColumn, kept(&Metrics::nonFiniteCoordinates, nonFiniteCoordinatesOf)},
         {"per_token_rel_diff", NoColumn, kept(&Metrics::perToken, perTokenOf)},

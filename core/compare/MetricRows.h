@@ -13,6 +13,7 @@ struct Metric {
         const Shape& shape;
         std::optional<DType> ulpType;
         bool hasTokens;
+        Index padded;
     };
     /// How it is derived, and where it is kept. One that only shows a part of another has nothing but `cell`.
     struct Figure {
@@ -23,7 +24,7 @@ struct Metric {
         std::function<void(Metrics&, const Json&, const Shape&)> read;
     };
     /// Where among the table's other columns it stands.
-    enum class Group { Lead, Errors, Counts, Details, NoColumn };
+    enum class Group { Lead, Errors, Counts, Details, LeftOut, NoColumn };
 
     std::string key;
     Group group;

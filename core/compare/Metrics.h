@@ -32,6 +32,10 @@ struct Metrics {
     Index nonFiniteEqual = 0;
     Index nonFiniteMismatch = 0;
     std::vector<Coordinate> nonFiniteCoordinates;
+    /// What is left out: the positions that are masked on both sides, those masked on one, and those of padded tokens.
+    Index masked = 0;
+    Index maskMismatch = 0;
+    Index padded = 0;
     Index compared = 0;
     Index mismatched = 0;
     std::optional<DType> ulpType;
@@ -41,6 +45,12 @@ struct Metrics {
     std::optional<std::vector<std::optional<double>>> perToken;
     /// The positions whose error is beyond their dtypes' rounding limit (see DiffSettings), if they were counted.
     std::optional<Index> suspects;
+    /// The largest magnitude of the compared positions, over their RMS.
+    double crest = 0;
+    /// Values at or below this were left out as masks.
+    double maskBelow = noMasks;
+    /// Row-major; 0 if there is no mismatch.
+    Index firstMaskMismatch = 0;
     /// The keys of the metrics that a stored result lacks, because it is older than they are.
     std::vector<std::string_view> absent;
 };
@@ -50,14 +60,16 @@ struct MeasureOptions {
     std::optional<double> rtol;
     std::optional<double> atol;
     bool perToken = false;
+    /// Mask values count as any others.
+    bool keepsMasks = true;
     /// By default the last but one.
     std::optional<std::size_t> tokenAxis;
 
     bool operator==(const MeasureOptions&) const = default;
 };
 
-/// One pass over two tensors of equal count. Coordinates refer to the target's shape.
+/// One pass over two tensors of equal count. Coordinates refer to the target's shape. The `known` gaps are left out.
 Metrics measurePair(const Tensor& baseline, const Tensor& target, const MeasureOptions& options, const Backend& backend,
-                    const Control& control = {});
+                    const Control& control = {}, const Omission& known = {});
 
 } // namespace ts

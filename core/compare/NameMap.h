@@ -17,11 +17,14 @@ public:
     const std::string& path() const { return m_path; }
     const std::string& text() const { return m_text; }
     std::string rename(std::string name) const;
+    /// The numbers of the lines that match none of these names when their turn comes.
+    std::vector<int> idleLines(const std::vector<std::string_view>& names) const;
 
 private:
     struct Line {
         Pattern pattern;
         std::string rewrite;
+        int number;
     };
 
     std::string m_path;

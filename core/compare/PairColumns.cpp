@@ -9,7 +9,9 @@ namespace {
 using Row = const PairRow&;
 
 Tone toneOf(Row row) {
-    return row.status == Status::Passed ? Tone::Good : row.countsAsFailed() ? Tone::Bad : Tone::Doubtful;
+    return row.status == Status::Passed && row.metrics->compared > 0 ? Tone::Good
+           : row.countsAsFailed()                                    ? Tone::Bad
+                                                                     : Tone::Doubtful;
 }
 
 std::string_view statusCaption(Row row) {
@@ -20,11 +22,11 @@ std::string_view statusCaption(Row row) {
     case Status::OnlyTarget: return "T only";
     case Status::NotComputed: return "not computed";
     case Status::Pending: return "…";
-    case Status::Passed: return "✓ pass";
+    case Status::Passed: return row.metrics->compared > 0 ? "✓ pass" : "no values";
     case Status::Failed: break;
     }
     if (std::ranges::count(row.reasons, Reason::NonFinite) == 0)
-        return "✗ FAIL";
+        return std::ranges::count(row.reasons, Reason::Mask) > 0 ? "✗ mask" : "✗ FAIL";
     return row.metrics->baselineNan != row.metrics->targetNan ? "✗ NaN" : "✗ Inf";
 }
 
@@ -51,6 +53,7 @@ public:
         addMetrics(Metric::Group::Counts);
         addMetrics(Metric::Group::Details);
         addDetails();
+        addMetrics(Metric::Group::LeftOut);
     }
 
     std::vector<Column> take() { return std::move(m_columns); }
@@ -74,10 +77,12 @@ private:
             });
             column.brief = metric.brief;
             column.lowIsWorse = metric.lowIsWorse;
-            // A figure of the finite positions says nothing of a NaN on one side, so such a row sorts as the worst.
+            // A figure of the finite positions says nothing of a NaN or mask on one side, so such a row sorts as the
+            // worst.
             if (metric.look == Look::Error || metric.look == Look::Ratio || metric.look == Look::Level)
                 column.sortKey = [&rows = m_rows, cell = column.cell](std::size_t row) {
-                    const bool broken = rows[row].metrics && rows[row].metrics->nonFiniteMismatch > 0;
+                    const bool broken =
+                        rows[row].metrics && rows[row].metrics->nonFiniteMismatch + rows[row].metrics->maskMismatch > 0;
                     return broken ? std::optional(std::nan("")) : cell(row).number();
                 };
         }
@@ -150,9 +155,13 @@ private:
         add("target_dtype", "Target", "The target's dtype", Look::Text, [](Row row) {
             return dtypeCell(row.target);
         }).brief = true;
-        add("note", "Why", "Why the pair failed or was not measured", Look::Text, [](Row row) {
-            return textCell(row.explanation());
-        }).brief = true;
+        add("note", "Why", "Why the pair failed or was not measured, and what was left out of it", Look::Text,
+            [](Row row) {
+                std::vector<std::string> parts{row.explanation(), row.leftOutText()};
+                std::erase(parts, "");
+                return textCell(join(parts, "; "));
+            })
+            .brief = true;
         m_columns.back().typicalText = "1,000,000 NaN in the target";
     }
 

@@ -30,6 +30,7 @@ std::string reasonText(Reason reason, const PairRow& row) {
         return "rank " + std::to_string(row.replicaMismatches.front().rank) + " of the " +
                std::string(keyOf(row.replicaMismatches.front().side)) + " differs from its replicas";
     case Reason::NonFinite: return nonFiniteText(metrics);
+    case Reason::Mask: return counted(metrics.maskMismatch, "position") + " masked on one side only";
     case Reason::Unequal: return counted(metrics.mismatched, "unequal integer");
     case Reason::Rule: return "its rule is false";
     case Reason::Threshold: return "rel diff above the threshold";
@@ -47,7 +48,7 @@ std::string_view keyOf(Status status) {
 }
 
 std::string_view keyOf(Reason reason) {
-    constexpr std::array keys{"replica", "nonfinite", "unequal", "rule", "threshold", "tolerance"};
+    constexpr std::array keys{"replica", "nonfinite", "mask", "unequal", "rule", "threshold", "tolerance"};
     return keys[static_cast<std::size_t>(reason)];
 }
 
@@ -107,6 +108,7 @@ std::string PairRow::explanation() const {
     case Status::OnlyBaseline: return "only in the baseline";
     case Status::OnlyTarget: return "only in the target";
     case Status::NotComputed: return "not computed";
+    case Status::Passed: return metrics->compared > 0 ? "" : "no value was compared, as " + vacuity();
     case Status::ShapeMismatch:
         return "shapes differ: " + toText(baseline->shape()) + " and " + toText(target->shape()) +
                (shapeRelation() ? ", perhaps " + std::string(*shapeRelation()) : "");
@@ -115,6 +117,30 @@ std::string PairRow::explanation() const {
     std::vector<std::string> parts(reasons.size());
     std::ranges::transform(reasons, parts.begin(), [this](Reason reason) { return reasonText(reason, *this); });
     return join(parts, "; ");
+}
+
+std::string PairRow::leftOutText() const {
+    if (!metrics || metrics->masked + metrics->padded == 0)
+        return {};
+    std::vector<std::string> parts;
+    if (metrics->masked > 0)
+        parts.push_back(grouped(metrics->masked) + " masked");
+    if (metrics->padded > 0)
+        parts.push_back(grouped(metrics->padded) + " padded");
+    return join(parts, " and ") + (metrics->masked + metrics->padded == 1 ? " value" : " values") + " left out";
+}
+
+std::string PairRow::vacuity() const {
+    if (target->count() == 0)
+        return "both sides are empty";
+    if (metrics->nonFiniteEqual == 0)
+        return "every position is masked or padded";
+    return metrics->baselineInf == 0 ? "both sides are all NaN" : "both sides are all NaN or infinite";
+}
+
+double PairRow::unhiddenError() const {
+    const auto hint = std::ranges::find(hints, HintKind::Swamped, &Hint::kind);
+    return hint == hints.end() ? error() : hint->number("error").value_or(error());
 }
 
 void judge(PairRow& row, const Criteria& criteria) {
@@ -127,6 +153,7 @@ void judge(PairRow& row, const Criteria& criteria) {
     const auto rule = std::ranges::find_if(criteria.rules, [&](const Rule& each) { return each.appliesTo(row.name); });
     failIf(!row.replicaMismatches.empty(), Reason::Replica);
     failIf(metrics.nonFiniteMismatch > 0, Reason::NonFinite);
+    failIf(metrics.maskMismatch > 0, Reason::Mask);
     if (metrics.exact) {
         failIf(metrics.mismatched > 0, Reason::Unequal);
     } else if (rule != criteria.rules.end()) {

@@ -10,7 +10,7 @@ namespace ts {
 /// In the order of the status column, worst first.
 enum class Status { Error, Failed, ShapeMismatch, OnlyBaseline, OnlyTarget, NotComputed, Pending, Passed };
 
-enum class Reason { Replica, NonFinite, Unequal, Rule, Threshold, Tolerance };
+enum class Reason { Replica, NonFinite, Mask, Unequal, Rule, Threshold, Tolerance };
 
 /// Why a row has its error, worst first.
 enum class Cause { Introduced, Inherited, Accumulated, Layout, Rounding, None };
@@ -73,8 +73,19 @@ struct PairRow {
     /// The rounding limit with which its hints were sought.
     std::optional<double> examinedAt;
 
+    /// The gaps of padding and of masked arrays, and the name of the tensor that the padding comes from.
+    Omission known;
+    std::string paddingName;
+
     /// The relative RMS error; 0 if there is none to measure.
     double error() const { return metrics && metrics->finite ? std::sqrt(2 * metrics->finite->relDiff) : 0; }
+    /// The same, but without the huge values that hide it, if it has that hint.
+    double unhiddenError() const;
+    /// All that its figures leave out.
+    Omission omission() const { return {metrics ? metrics->maskBelow : noMasks, known.gaps, known.gapLength}; }
+    bool isOfComplexValues() const {
+        return baseline && target && (isComplex(baseline->type()) || isComplex(target->type()));
+    }
     const TensorPtr& tensorOf(Side side) const { return side == Side::Baseline ? baseline : target; }
     /// As it was before the axes were matched.
     std::optional<Shape> shapeOf(Side side) const;
@@ -94,8 +105,12 @@ struct PairRow {
     std::optional<std::string_view> shapeRelation() const;
     /// The name, with the step and rank if it has them.
     std::string label() const;
-    /// For people: why it failed or was not measured. Empty if it passed.
+    /// For people: why it failed or was not measured. Empty if it passed on some values.
     std::string explanation() const;
+    /// "132 masked and 64 padded values left out"; empty if there are none.
+    std::string leftOutText() const;
+    /// Why a pair that is measured has no value to compare.
+    std::string vacuity() const;
 };
 
 /// When a measured pair passes.

@@ -1,6 +1,8 @@
 #include "core/compare/Pairing.h"
 
+#include "core/base/Text.h"
 #include "core/compare/Aligning.h"
+#include "core/compare/Padding.h"
 
 namespace ts {
 namespace {
@@ -10,10 +12,27 @@ void marry(Entry& baseline, Entry& target) {
     target.partner = &baseline;
 }
 
+/// A line that a spreadsheet has quoted, or that has its sides swapped, is sound and matches nothing.
+void warnOfIdleLines(const NameMap& map, const std::vector<TensorName>& baseline, std::vector<Problem>& warnings) {
+    std::vector<std::string_view> names;
+    for (const TensorName& name : baseline)
+        for (const std::string_view form : {name.name, name.withoutFile})
+            if (!form.empty())
+                names.push_back(form);
+    if (const std::vector<int> idle = map.idleLines(names); !idle.empty())
+        warnings.push_back(
+            {.file = map.path(),
+             .place = "line " + std::to_string(idle.front()),
+             .cause = "it matches no name of the baseline" +
+                      (idle.size() > 1 ? ", and nor do " + counted(std::ssize(idle) - 1, "later line") : "")});
+}
+
 void pairEntries(Entries& baseline, Entries& target, const NameMap& map, Index offset, std::vector<Problem>& warnings) {
     if (baseline.entries.size() == 1 && target.entries.size() == 1)
         return marry(baseline.entries.front(), target.entries.front());
     const std::vector<std::optional<std::size_t>> partners = pairNames(baseline.names, target.names, map, warnings);
+    if (!map.path().empty() && std::ranges::count(partners, std::optional<std::size_t>()) > 0)
+        warnOfIdleLines(map, baseline.names, warnings);
     for (std::size_t name = 0; name < partners.size(); ++name) {
         if (!partners[name])
             continue;
@@ -46,18 +65,24 @@ std::vector<PairRow> pairDumps(const Dump& baseline, const Dump& target, const P
                                std::vector<Problem>& warnings) {
     Entries baselines(baseline, options.baselineStep, options.concatenatesSteps);
     Entries targets(target, options.targetStep, options.concatenatesSteps);
-    const bool bothChosen = options.baselineStep && options.targetStep;
-    pairEntries(baselines, targets, options.map,
-                bothChosen ? *options.baselineStep - *options.targetStep : options.stepOffset, warnings);
+    pairEntries(baselines, targets, options.map, options.stepDistance(), warnings);
 
     const Aligner aligner(baselines, targets, options, warnings);
+    std::vector<Problem> repeated; // a mask that is also a row has its warnings there
+    const Aligner maskAligner(baselines, targets, options, repeated);
+    std::vector<PairRow> masks;
     std::vector<PairRow> rows;
     rows.reserve(baselines.entries.size());
     const auto add = [&](const Entry& entry, bool isBaseline) {
         const Entry* x = isBaseline ? &entry : entry.partner;
         const std::string& name = (x ? *x : entry).first().name;
-        if (options.keeps(name))
-            aligner.addRows(x, isBaseline ? entry.partner : &entry, rows);
+        const Entry* y = isBaseline ? entry.partner : &entry;
+        // What the filter asks for may lie in a file that cannot be read.
+        const bool hasUnknownNames = (!x || x->first().isWholeFile) && (!y || y->first().isWholeFile);
+        if (hasUnknownNames ? !options.excludes(name) : options.keeps(name))
+            aligner.addRows(x, y, rows);
+        if (namesPadding(name, options.padding) || (y && namesPadding(y->first().name, options.padding)))
+            maskAligner.addRows(x, y, masks);
     };
     const bool baselineLeads = &leaderOf(baseline, target) == &baseline;
     for (const Entry& entry : (baselineLeads ? baselines : targets).entries)
@@ -65,6 +90,7 @@ std::vector<PairRow> pairDumps(const Dump& baseline, const Dump& target, const P
     for (const Entry& entry : (baselineLeads ? targets : baselines).entries)
         if (!entry.partner)
             add(entry, !baselineLeads);
+    applyPadding(rows, masks, options.padding, warnings);
     return rows;
 }
 

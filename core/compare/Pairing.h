@@ -32,13 +32,17 @@ struct PairingOptions {
     /// Keep only the rows whose name matches the first and not the second.
     std::optional<Pattern> filter;
     std::optional<Pattern> exclude;
+    /// The value of --padding.
+    std::string padding = "none";
 
-    bool keeps(const std::string& name) const {
-        return (!filter || filter->matches(name)) && !(exclude && exclude->matches(name));
-    }
+    /// The baseline's step less the target's that it pairs with.
+    Index stepDistance() const { return baselineStep && targetStep ? *baselineStep - *targetStep : stepOffset; }
+    bool excludes(const std::string& name) const { return exclude && exclude->matches(name); }
+    bool keeps(const std::string& name) const { return (!filter || filter->matches(name)) && !excludes(name); }
 };
 
-/// The rows of a comparison in execution order, with no tensor read. Those that can be measured are Pending.
+/// The rows of a comparison in execution order, with no tensor read but those that mark padding. Those that can be
+/// measured are Pending.
 std::vector<PairRow> pairDumps(const Dump& baseline, const Dump& target, const PairingOptions& options,
                                std::vector<Problem>& warnings);
 

@@ -31,7 +31,7 @@ private:
     }
 
     bool accept(std::string_view token) {
-        if (peek() != token)
+        if (lowerCase(peek()) != lowerCase(token))
             return false;
         m_rest.remove_prefix(token.size());
         return true;
@@ -70,11 +70,11 @@ private:
 
     Condition comparison() {
         double (*quantity)(const Differences&) = nullptr;
-        if (accept("rel"))
+        if (accept("rel") || accept("rel_diff"))
             quantity = [](const Differences& d) { return d.relDiff; };
-        else if (accept("max_abs"))
+        else if (accept("max_abs") || accept("max_abs_diff"))
             quantity = [](const Differences& d) { return static_cast<double>(d.maxAbs); };
-        else if (accept("mean_abs"))
+        else if (accept("mean_abs") || accept("mean_abs_diff"))
             quantity = [](const Differences& d) { return d.meanAbs; };
         else
             fail("rel, max_abs or mean_abs");
@@ -83,7 +83,8 @@ private:
             fail("<, <=, > or >=");
         const std::optional<double> limit = parseNumber<double>(peek());
         if (!limit || std::isnan(*limit))
-            fail("a number");
+            fail(peek().find(',') == std::string_view::npos ? "a number"
+                                                            : "a number with a decimal point and no comma");
         accept(peek());
         return [quantity, limit = *limit, below = sign[0] == '<', orEqual = sign.size() == 2](const Differences& d) {
             const double value = quantity(d);

@@ -20,7 +20,9 @@ void DiffSums::merge(const DiffSums& later) {
     for (const Index position : later.firstNonFiniteMismatches)
         if (firstNonFiniteMismatches.size() < keptPositions)
             firstNonFiniteMismatches.push_back(position);
+    masks.merge(later.masks);
     compared += later.compared;
+    largest = std::max(largest, later.largest);
     sumXX += later.sumXX;
     sumYY += later.sumYY;
     sumXY += later.sumXY;
@@ -30,8 +32,6 @@ void DiffSums::merge(const DiffSums& later) {
     beyondTolerance += later.beyondTolerance;
     maxUlp = std::max(maxUlp, later.maxUlp);
     histogram.merge(later.histogram);
-    if (later.suspects)
-        suspects = suspects.value_or(0) + *later.suspects;
 }
 
 template <class T> Index countBeyondTolerance(const T* x, const T* y, std::size_t count, const DiffSettings& settings) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/compute/LogHistogram.h"
+#include "core/compute/Omission.h"
 #include "core/tensor/Values.h"
 
 #include <cmath>
@@ -20,10 +21,13 @@ struct DiffSettings {
     /// times the largest of |x|, |y| and the RMS of x's row. A position that is not finite is 0 on both sides.
     Index rowLength = 0;
     double suspectLimit = 0;
+    /// Positions with a known gap are passed over, and masks are only counted. With masks, suspects are not.
+    Omission omission;
     static constexpr Index longestRow = 1 << 20;
 
     bool countsSuspects(DType x, DType y) const {
-        return rowLength > 0 && rowLength <= longestRow && fitsFloat(x) && fitsFloat(y);
+        return rowLength > 0 && rowLength <= longestRow && fitsFloat(x) && fitsFloat(y) &&
+               (!omission.gaps || omission.gapLength % rowLength == 0);
     }
 };
 
@@ -36,6 +40,7 @@ struct TokenSums {
 };
 
 /// What one pass over a baseline x and a target y gathers; d is |y - x|. Positions are row-major indices.
+/// Of complex values, x² is |x|², xy is the real part of x̄y, and the values that are kept are magnitudes.
 struct DiffSums {
     static constexpr std::size_t keptPositions = 10;
 
@@ -46,14 +51,17 @@ struct DiffSums {
     Index nonFiniteEqual = 0;
     Index nonFiniteMismatch = 0;
     std::vector<Index> firstNonFiniteMismatches;
+    MaskSums masks;
 
-    // The rest covers the positions where both sides are finite.
+    // The rest covers the positions where both sides are finite, and neither is left out.
     Index compared = 0;
     Wide sumXX = 0;
     Wide sumYY = 0;
     Wide sumXY = 0;
     Wide sumDD = 0;
     Wide sumD = 0;
+    /// The largest |x| or |y|.
+    double largest = 0;
     Wide maxD = -1;
     Index maxPosition = -1;
     Wide xAtMax = 0;
@@ -77,6 +85,18 @@ struct DiffSums {
             firstNonFiniteMismatches.push_back(position);
     }
 
+    /// Counts a position that is masked or not finite, and returns whether it is one. Positions must come in rising
+    /// order.
+    bool setsAside(double x, double y, Index position, double maskBelow) {
+        if (const Gap gap = maskGapOf(x, y, maskBelow); gap != Gap::None)
+            masks.add(gap, x, y, position);
+        else if (!std::isfinite(x) || !std::isfinite(y))
+            addNonFinite(x, y, position);
+        else
+            return false;
+        return true;
+    }
+
     /// Keeps the first of the largest differences. Positions must come in rising order.
     void offerMaximum(Wide d, Wide x, Wide y, Index position) {
         if (d > maxD) {
@@ -87,7 +107,7 @@ struct DiffSums {
         }
     }
 
-    /// Adds the sums of later positions. Tokens are left to the caller.
+    /// Adds the sums of later positions. Tokens and suspects are left to the caller.
     void merge(const DiffSums& later);
 };
 

@@ -4,6 +4,7 @@
 #include "core/compute/Scanner.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ts {
 namespace {
@@ -22,12 +23,15 @@ void forEachRead(Index piece, Index pieceSize, Index total, Index step, const Co
 
 struct DiffPiece {
     DiffSums sums;
+    Index suspects = 0;
     /// The sums of consecutive runs of tokenLength elements, from run `firstRun`.
     Index firstRun = 0;
     std::vector<TokenSums> runs;
 };
 
-void addTokenRuns(Values x, Values y, Index first, Index tokenLength, DiffPiece& piece) {
+void addTokenRuns(Values x, Values y, Index first, const DiffSettings& settings, DiffPiece& piece) {
+    const Index tokenLength = settings.tokenLength;
+    const bool areComplex = isComplex(x.type) || isComplex(y.type);
     if (piece.runs.empty())
         piece.firstRun = first / tokenLength;
     std::vector<Wide> xs(wideBlock);
@@ -40,9 +44,11 @@ void addTokenRuns(Values x, Values y, Index first, Index tokenLength, DiffPiece&
         decode(y.part(done, count), ys.data());
         TokenSums sums;
         for (std::size_t i = 0; i < count; ++i) {
-            if (std::isfinite(xs[i]) && std::isfinite(ys[i])) {
+            if (std::isfinite(xs[i]) && std::isfinite(ys[i]) &&
+                !(std::min(xs[i], ys[i]) <= settings.omission.maskBelow)) {
+                const Wide d = areComplex ? std::abs(complexAt(y, done + i) - complexAt(x, done + i)) : ys[i] - xs[i];
                 ++sums.compared;
-                sums.differenceSquares += (ys[i] - xs[i]) * (ys[i] - xs[i]);
+                sums.differenceSquares += d * d;
                 sums.valueSquares += xs[i] * xs[i] + ys[i] * ys[i];
             }
         }
@@ -105,31 +111,41 @@ DiffSums HostBackend::diff(const Tensor& baseline, const Tensor& target, const D
     const Index unit = countsSuspects ? settings.rowLength : 1;
     const Index pieceSize = pieceElements / unit * unit;
     const Index readSize = std::max<Index>(readElements(baseline, &target) / unit, 1) * unit;
+    const auto addRun = [&](Values x, Values y, Index first, DiffPiece& part) {
+        DiffSums& sums = part.sums;
+        const Index comparedBefore = sums.compared;
+        m_kernels.addDiff(x, y, first, settings, sums);
+        const bool isFinite = std::cmp_equal(sums.compared - comparedBefore, x.count);
+        if (const double largestGap = isFinite ? static_cast<double>(sums.maxD) : infinity;
+            countsSuspects && largestGap > 0 && sums.masks.count() == 0)
+            part.suspects += m_kernels.countSuspects(x, y, settings, largestGap);
+        if (settings.tokenCount > 0)
+            addTokenRuns(x, y, first, settings, part);
+    };
     const auto work = [&](Index piece) {
         thread_local std::array<ChunkBuffer, 2> buffers;
         DiffPiece part;
         forEachRead(piece, pieceSize, target.count(), readSize, control, [&](Index first, Index count) {
             const Values x = buffers[0].read(baseline, first, count);
             const Values y = buffers[1].read(target, first, count);
-            DiffSums& sums = part.sums;
-            const Index comparedBefore = sums.compared;
-            m_kernels.addDiff(x, y, first, settings, sums);
-            if (const double gap = sums.compared - comparedBefore < count ? infinity : static_cast<double>(sums.maxD);
-                countsSuspects)
-                sums.suspects =
-                    sums.suspects.value_or(0) + (gap > 0 ? m_kernels.countSuspects(x, y, settings, gap) : 0);
-            if (settings.tokenCount > 0)
-                addTokenRuns(x, y, first, settings.tokenLength, part);
+            settings.omission.forEachRun(first, count, [&](Gap gap, Index start, Index length) {
+                if (gap == Gap::None)
+                    addRun(x.part(start - first, length), y.part(start - first, length), start, part);
+            });
         });
         return part;
     };
     DiffSums total;
+    Index suspects = 0;
     total.tokens.resize(settings.tokenCount);
     forEachPiece(divideUp(target.count(), pieceSize), control, work, [&](const DiffPiece& part) {
         total.merge(part.sums);
+        suspects += part.suspects;
         for (std::size_t run = 0; run < part.runs.size(); ++run)
             total.tokens[(part.firstRun + run) % settings.tokenCount].merge(part.runs[run]);
     });
+    if (countsSuspects && target.count() > 0 && total.masks.count() == 0)
+        total.suspects = suspects;
     return total;
 }
 

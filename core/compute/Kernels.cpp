@@ -15,8 +15,8 @@ std::uint64_t stepsBetween(const FloatFormat& format, double x, double y) {
 void addPair(Wide wideX, Wide wideY, Index position, bool exact, const DiffSettings& settings, DiffSums& sums) {
     const auto x = static_cast<double>(wideX);
     const auto y = static_cast<double>(wideY);
-    if (!std::isfinite(x) || !std::isfinite(y))
-        return sums.addNonFinite(x, y, position);
+    if (sums.setsAside(x, y, position, settings.omission.maskBelow))
+        return;
     if (!exact) { // a long integer against a float is compared as a float
         wideX = x;
         wideY = y;
@@ -30,11 +30,33 @@ void addPair(Wide wideX, Wide wideY, Index position, bool exact, const DiffSetti
     sums.sumXY += wideX * wideY;
     sums.sumDD += d * d;
     sums.sumD += d;
+    sums.largest = std::max({sums.largest, std::abs(x), std::abs(y)});
     sums.offerMaximum(d, wideX, wideY, position);
     sums.beyondTolerance += d > settings.atol + settings.rtol * std::abs(x);
     sums.histogram.add(static_cast<double>(d));
     if (settings.ulpFormat && d != 0)
         sums.maxUlp = std::max(sums.maxUlp, stepsBetween(*settings.ulpFormat, x, y));
+}
+
+void addComplexPair(std::complex<double> x, std::complex<double> y, Index position, const DiffSettings& settings,
+                    DiffSums& sums) {
+    const double sizeX = std::hypot(x.real(), x.imag());
+    const double sizeY = std::hypot(y.real(), y.imag());
+    if (sums.setsAside(sizeX, sizeY, position, noMasks))
+        return;
+    const std::complex<Wide> gap = std::complex<Wide>(y) - std::complex<Wide>(x);
+    const Wide squared = gap.real() * gap.real() + gap.imag() * gap.imag();
+    const Wide d = std::sqrt(squared);
+    ++sums.compared;
+    sums.sumXX += Wide{sizeX} * sizeX;
+    sums.sumYY += Wide{sizeY} * sizeY;
+    sums.sumXY += Wide{x.real()} * y.real() + Wide{x.imag()} * y.imag();
+    sums.sumDD += squared;
+    sums.sumD += d;
+    sums.largest = std::max({sums.largest, sizeX, sizeY});
+    sums.offerMaximum(d, sizeX, sizeY, position);
+    sums.beyondTolerance += d > settings.atol + settings.rtol * sizeX;
+    sums.histogram.add(static_cast<double>(d));
 }
 
 } // namespace
@@ -73,6 +95,11 @@ void Kernels::addForecast(const ForecastRequest& request, std::span<const double
 }
 
 void Kernels::addDiff(Values x, Values y, Index first, const DiffSettings& settings, DiffSums& sums) const {
+    if (isComplex(x.type) || isComplex(y.type)) {
+        for (std::size_t i = 0; i < x.count; ++i)
+            addComplexPair(complexAt(x, i), complexAt(y, i), first + static_cast<Index>(i), settings, sums);
+        return;
+    }
     constexpr std::size_t block = 256;
     std::array<Wide, block> xs{};
     std::array<Wide, block> ys{};

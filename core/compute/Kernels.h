@@ -20,7 +20,7 @@ public:
     virtual void widen(Values values, double* out) const;
     virtual void addStats(std::span<const double> values, Stats& stats) const;
     virtual void addForecast(const ForecastRequest& request, std::span<const double> values, Forecast& counts) const;
-    /// Adds the pairs at positions from `first`. Tokens are left out.
+    /// Adds the pairs at positions from `first`. Tokens and known gaps are left to the caller.
     virtual void addDiff(Values x, Values y, Index first, const DiffSettings& settings, DiffSums& sums) const;
 
     /// Of whole rows. `largestGap` is at least the largest |y - x|, and infinite if any value is not finite.

@@ -19,7 +19,8 @@ std::array<FoldedLine, 4>& foldedLines() {
 
 } // namespace
 
-Pooler::Pooler(const Kernels& kernels, const ScanRequest& request) : m_kernels(kernels), m_box(request.box) {
+Pooler::Pooler(const Kernels& kernels, const ScanRequest& request)
+    : m_kernels(kernels), m_hasBlanks(request.omission.isActive()), m_box(request.box) {
     const Pooling& pooling = *request.pooling;
     m_across = {pooling.rowAxis, pooling.rowsPerBucket};
     m_along = {pooling.columnAxis, pooling.columnsPerBucket, 1};
@@ -50,6 +51,14 @@ Index Pooler::extentIn(const Box& block, const Direction& direction) {
     return direction.axis == Pooling::noAxis ? 1 : block.extent[direction.axis];
 }
 
+void Pooler::fold(std::span<const double> values, double* low, double* high) const {
+    for (auto run = values.begin(); run != values.end();) {
+        const auto end = m_hasBlanks ? std::find_if(run, values.end(), isBlank) : values.end();
+        m_kernels.fold({run, end}, low + (run - values.begin()), high + (run - values.begin()));
+        run = std::find_if_not(end, values.end(), isBlank);
+    }
+}
+
 void Pooler::Worker::add(const Box& block, const BlockValues& values) {
     const Index first = m_pooler.offsetIn(block, m_pooler.m_along);
     const Index length = extentIn(block, m_pooler.m_along);
@@ -75,8 +84,8 @@ void Pooler::Worker::add(const Box& block, const BlockValues& values) {
                 folded[channel].high.assign(length, -infinity);
             }
             for (Index layer = 0; layer < layers; ++layer)
-                m_pooler.m_kernels.fold({values[channel] + (layer * lines + line) * length, folded[channel].low.size()},
-                                        folded[channel].low.data(), folded[channel].high.data());
+                m_pooler.fold({values[channel] + (layer * lines + line) * length, folded[channel].low.size()},
+                              folded[channel].low.data(), folded[channel].high.data());
         }
     }
 }

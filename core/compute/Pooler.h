@@ -2,12 +2,19 @@
 
 #include "core/compute/Kernels.h"
 
+#include <bit>
 #include <mutex>
 
 namespace ts {
 
 /// The values of one block of a scan: the three channels, then the brush's matches. Null where there are none.
 using BlockValues = std::array<const double*, 4>;
+
+/// Stands in a block for a cell that is left out. It is a NaN, so that all that skips those skips it too.
+inline constexpr auto blankBits = std::uint64_t{0x7FF8'0000'0B1A'0001};
+inline bool isBlank(double value) {
+    return std::bit_cast<std::uint64_t>(value) == blankBits;
+}
 
 /// Builds the PooledGrid of a scan. Lines of cells that fall in one row of buckets are first folded onto each other,
 /// which is vector work; only then is the result cut into buckets.
@@ -45,7 +52,10 @@ private:
     Index offsetIn(const Box& block, const Direction& direction) const;
     static Index extentIn(const Box& block, const Direction& direction);
 
+    void fold(std::span<const double> values, double* low, double* high) const;
+
     const Kernels& m_kernels;
+    bool m_hasBlanks;
     Box m_box;
     Direction m_across; ///< from line to line
     Direction m_along;  ///< within a line: the later axis in memory, whether it is drawn as columns or as rows

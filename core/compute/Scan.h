@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compute/Omission.h"
 #include "core/compute/Portable.h"
 #include "core/compute/Stats.h"
 #include "core/tensor/Tensor.h"
@@ -139,6 +140,10 @@ struct ScanRequest {
     std::optional<Brush> brush;
     std::optional<Bins> valueBins;
     std::optional<Bins> differenceBins;
+
+    /// Its cells are counted in the stats and enter nothing else, so a bucket of nothing but them stays empty. The
+    /// difference of a cell that is left out on one side only is pooled and ranked as a NaN is.
+    Omission omission;
 
     std::size_t channelCount() const { return target ? 3 : 1; }
     /// How far apart the samples are.

@@ -110,10 +110,50 @@ BlockValues Scanner::prepare(const Box& block, Values x, Values y, ScanResult& p
                 if (std::max(std::abs(wide[Baseline][i]), std::abs(wide[Target][i])) >= 0x1p53)
                     wide[Difference][i] = static_cast<double>(m_request.difference(valueAt(x, i), valueAt(y, i)));
     }
+    if (m_request.omission.isActive())
+        blankOut(block, wide, part);
     if (m_request.brush)
         part.brushed += m_kernels.match(*m_request.brush, wide[Baseline], wide[m_request.target ? Target : Baseline],
                                         wide[m_request.target ? Difference : Baseline], x.count, use(3));
     return {wide[0], wide[1], wide[2], wide[3]};
+}
+
+void Scanner::blankOut(const Box& block, const std::array<double*, 4>& values, ScanResult& part) const {
+    const Omission& omission = m_request.omission;
+    std::vector<Gap> known;
+    forEachRunOfBox(m_request.baseline->shape(), block, [&](Index first, Index count) {
+        omission.forEachRun(first, count,
+                            [&](Gap gap, Index, Index length) { known.insert(known.end(), length, gap); });
+    });
+    thread_local ChunkBuffer turned;
+    const Values gaps = reordered({reinterpret_cast<const std::byte*>(known.data()), DType::U8, known.size()},
+                                  block.extent, m_order, turned);
+    // The stats will count each of these as a NaN, which is taken back here.
+    const auto replace = [&](Channel channel, std::size_t i, double value, Index Stats::* count) {
+        if (!values[channel])
+            return;
+        values[channel][i] = value;
+        part.stats[channel].*count += m_request.wantsStats ? 1 : 0;
+        part.stats[channel].nan -= m_request.wantsStats ? 1 : 0;
+    };
+    const auto blank = std::bit_cast<double>(blankBits);
+    for (std::size_t i = 0; i < gaps.count; ++i) {
+        auto gap = static_cast<Gap>(gaps.data[i]);
+        const double x = values[Baseline][i];
+        const double y = values[m_request.target ? Target : Baseline][i];
+        if (isBlank(x) || isBlank(y)) // as the heatmaps of a saved result hold them
+            gap = !isBlank(y) ? Gap::InBaseline : !isBlank(x) ? Gap::InTarget : Gap::InBoth;
+        else if (gap == Gap::None)
+            gap = maskGapOf(x, y, omission.maskBelow);
+        if (isInBaseline(gap))
+            replace(Baseline, i, blank, &Stats::leftOut);
+        if (isInTarget(gap))
+            replace(Target, i, blank, &Stats::leftOut);
+        if (isInBaseline(gap) && isInTarget(gap))
+            replace(Difference, i, blank, &Stats::leftOut);
+        else if (gap != Gap::None)
+            replace(Difference, i, std::nan(""), &Stats::leftOutOnOneSide);
+    }
 }
 
 void Scanner::addSamples(const Box& block, const BlockValues& values, ScanResult& part) const {
@@ -133,11 +173,12 @@ void Scanner::addWorst(const Box& block, const double* values, const Stats& stat
     const double toBeat = full ? part.worst.back().badness : 0;
     if (worstHere <= toBeat)
         return;
-    const double least = m_request.worstCount == 1 ? worstHere : std::nextafter(toBeat, infinity);
+    const bool isWorstKnown = !m_request.omission.isActive(); // a blank counts among the NaNs
+    const double least = m_request.worstCount == 1 && isWorstKnown ? worstHere : std::nextafter(toBeat, infinity);
     // Only the block's own best are given a position, which costs a division an axis.
     std::vector<RankedCell> found;
     for (Index i = 0, count = block.count(); i < count; ++i)
-        if (!(std::abs(values[i]) < least))
+        if (!(std::abs(values[i]) < least) && !isBlank(values[i]))
             found.push_back({i, std::isnan(values[i]) ? infinity : std::abs(values[i])});
     if (std::ranges::is_sorted(m_order))
         keepWorst(found, m_request.worstCount);

@@ -18,6 +18,7 @@ public:
 
 private:
     BlockValues prepare(const Box& block, Values x, Values y, ScanResult& part) const;
+    void blankOut(const Box& block, const std::array<double*, 4>& values, ScanResult& part) const;
     void addSamples(const Box& block, const BlockValues& values, ScanResult& part) const;
     void addWorst(const Box& block, const double* values, const Stats& stats, ScanResult& part) const;
     void addBins(std::size_t count, const BlockValues& values, ScanResult& part) const;

@@ -7,6 +7,8 @@ namespace ts {
 
 void Stats::merge(const Stats& other) {
     nan += other.nan;
+    leftOut += other.leftOut;
+    leftOutOnOneSide += other.leftOutOnOneSide;
     positiveInf += other.positiveInf;
     negativeInf += other.negativeInf;
     if (other.finite == 0)

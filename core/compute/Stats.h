@@ -26,11 +26,15 @@ struct Stats {
     Wide spread = 0;
     Wide magnitudeSum = 0;
 
+    /// The cells that a scan leaves out; and of differences, those that it leaves out on one side only.
+    Index leftOut = 0;
+    Index leftOutOnOneSide = 0;
+
     void merge(const Stats& other);
 
     Index inf() const { return positiveInf + negativeInf; }
     Index nonFinite() const { return nan + inf(); }
-    Index count() const { return finite + nonFinite(); }
+    Index count() const { return finite + nonFinite() + leftOut + leftOutOnOneSide; }
     double largestMagnitude() const { return finite > 0 ? std::max(-low, high) : 0; }
 
     std::optional<double> min() const { return ifAtLeast(1, low); }

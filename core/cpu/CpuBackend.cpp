@@ -54,7 +54,7 @@ public:
         const bool longIntegers =
             isInteger(x.type) && isInteger(y.type) && std::max(sizeOf(x.type), sizeOf(y.type)) == 8;
         const bool beyondFloat = std::max(settings.rtol, settings.atol) > 1e18;
-        if (longIntegers)
+        if (longIntegers || isComplex(x.type) || isComplex(y.type))
             Kernels::addDiff(x, y, first, settings, sums);
         else if (fitsFloat(x.type) && fitsFloat(y.type) && !beyondFloat)
             DiffPass<float>(settings, sums).add(x, y, first);

@@ -45,7 +45,7 @@ private:
     static constexpr int binShift = mantissaBits - LogHistogram::mantissaBits;
 
     struct BlockSums {
-        T xx, yy, xy, dd, d, maxD;
+        T xx, yy, xy, dd, d, maxD, largest;
         T leastD; ///< above zero; 0 if there is none
         Index surelyBeyond, perhapsBeyond;
         Bits maxUlp;
@@ -105,7 +105,7 @@ private:
         constexpr T margin = 4 * Limits::epsilon();
         const auto rtol = hn::Set(d, static_cast<T>(m_settings.rtol * (1 - margin)));
         const auto atol = hn::Set(d, static_cast<T>(m_settings.atol * (1 - margin)));
-        auto xx = hn::Zero(d), yy = xx, xy = xx, dd = xx, sumD = xx, maxD = xx;
+        auto xx = hn::Zero(d), yy = xx, xy = xx, dd = xx, sumD = xx, maxD = xx, largest = xx;
         auto belowLeast = hn::Set(du, ~Bits{0});
         auto maxUlp = hn::Zero(du);
         Index surelyBeyond = 0;
@@ -120,6 +120,7 @@ private:
             dd = hn::MulAdd(gap, gap, dd);
             sumD = hn::Add(sumD, gap);
             maxD = hn::Max(maxD, gap);
+            largest = hn::Max(largest, hn::Max(hn::Abs(x), hn::Abs(y)));
             belowLeast = hn::Min(belowLeast, hn::Sub(hn::BitCast(du, gap), hn::Set(du, 1))); // zero wraps to the top
             hn::Store(hn::ShiftRight<binShift>(hn::BitCast(du, gap)), du, &m_bins[i]);
             const auto tolerance = hn::MulAdd(rtol, hn::Abs(x), atol);
@@ -131,15 +132,11 @@ private:
                 maxUlp = hn::Max(maxUlp, hn::Sub(hn::BitCast(du, hn::Max(a, b)), hn::BitCast(du, hn::Min(a, b))));
             }
         }
-        return {laneSum(d, xx),
-                laneSum(d, yy),
-                laneSum(d, xy),
-                laneSum(d, dd),
-                laneSum(d, sumD),
-                laneMax(d, maxD),
-                std::bit_cast<T>(static_cast<Bits>(laneMin(du, belowLeast) + 1)),
-                surelyBeyond,
-                perhapsBeyond,
+        return {laneSum(d, xx),      laneSum(d, yy),
+                laneSum(d, xy),      laneSum(d, dd),
+                laneSum(d, sumD),    laneMax(d, maxD),
+                laneMax(d, largest), std::bit_cast<T>(static_cast<Bits>(laneMin(du, belowLeast) + 1)),
+                surelyBeyond,        perhapsBeyond,
                 laneMax(du, maxUlp)};
     }
 
@@ -161,18 +158,45 @@ private:
         return laneMax(d, largest) > 0;
     }
 
-    /// Counts the pairs that are not finite into `found` and zeroes them. Returns the index of the first that is.
-    std::size_t takeOutNonFinite(std::size_t count, Index first, DiffSums& found) {
-        std::size_t firstFinite = count;
-        for (std::size_t i = 0; i < count; ++i) {
-            if (std::isfinite(m_x[i]) && std::isfinite(m_y[i])) {
-                firstFinite = std::min(firstFinite, i);
+    /// Counts the pairs that are masked or not finite into `found` and zeroes them. Returns the index of the first that
+    /// is neither. Masks come in runs, so most vectors are all of one kind.
+    std::size_t setAside(std::size_t count, Index first, DiffSums& found) {
+        const D d;
+        const auto limit = hn::Set(d, static_cast<T>(m_settings.omission.maskBelow));
+        const auto top = hn::Set(d, Limits::infinity());
+        const auto bottom = hn::Neg(top);
+        auto lowX = top, lowY = top, highX = bottom, highY = bottom;
+        std::size_t firstKept = count;
+        for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+            const auto x = hn::Load(d, &m_x[i]);
+            const auto y = hn::Load(d, &m_y[i]);
+            const auto finiteX = hn::Lt(hn::Abs(x), top);
+            const auto finiteY = hn::Lt(hn::Abs(y), top);
+            const auto maskedX = hn::Le(x, limit);
+            const auto maskedY = hn::Le(y, limit);
+            if (hn::AllTrue(d, hn::AndNot(hn::Or(maskedX, maskedY), hn::And(finiteX, finiteY)))) {
+                firstKept = std::min(firstKept, i);
+            } else if (hn::AllTrue(d, hn::And(hn::And(maskedX, maskedY), hn::Or(finiteX, finiteY)))) {
+                found.masks.onBothSides += static_cast<Index>(hn::Lanes(d));
+                lowX = hn::Min(lowX, hn::IfThenElse(finiteX, x, top));
+                lowY = hn::Min(lowY, hn::IfThenElse(finiteY, y, top));
+                highX = hn::Max(highX, x);
+                highY = hn::Max(highY, y);
+                hn::Store(hn::Zero(d), d, &m_x[i]);
+                hn::Store(hn::Zero(d), d, &m_y[i]);
             } else {
-                found.addNonFinite(m_x[i], m_y[i], first + static_cast<Index>(i));
-                m_x[i] = m_y[i] = 0;
+                for (std::size_t at = i; at < std::min(i + hn::Lanes(d), count); ++at) {
+                    if (found.setsAside(m_x[at], m_y[at], first + static_cast<Index>(at),
+                                        m_settings.omission.maskBelow))
+                        m_x[at] = m_y[at] = 0;
+                    else
+                        firstKept = std::min(firstKept, at);
+                }
             }
         }
-        return firstFinite;
+        found.masks.include(0, laneMin(d, lowX), laneMax(d, highX));
+        found.masks.include(1, laneMin(d, lowY), laneMax(d, highY));
+        return firstKept;
     }
 
     /// Adds a block, or returns false and adds nothing if T is too narrow for it.
@@ -183,11 +207,13 @@ private:
         for (; padded % hn::Lanes(D()) != 0; ++padded)
             m_x[padded] = m_y[padded] = 0;
 
-        BlockSums block = sumBlock(padded);
-        std::optional<DiffSums> nonFinite;
-        std::size_t firstFinite = 0;
-        if (!std::isfinite(block.xx + block.yy)) {
-            firstFinite = takeOutNonFinite(x.count, first, nonFinite.emplace());
+        // After a block with masks the next is likely to have some too, and summing it as it is would be wasted.
+        const bool expectsMasks = m_sums.masks.count() > 0;
+        BlockSums block = expectsMasks ? BlockSums() : sumBlock(padded);
+        std::optional<DiffSums> aside;
+        std::size_t firstKept = 0;
+        if (expectsMasks || !std::isfinite(block.xx + block.yy) || -block.largest <= m_settings.omission.maskBelow) {
+            firstKept = setAside(x.count, first, aside.emplace());
             block = sumBlock(padded);
         }
         const bool tinyGaps = block.maxD > 0 && (block.leastD < Limits::min() || block.dd < Limits::min() * T{0x1p26});
@@ -196,9 +222,9 @@ private:
             return false;
 
         auto compared = static_cast<Index>(x.count);
-        if (nonFinite) {
-            compared -= nonFinite->nonFiniteEqual + nonFinite->nonFiniteMismatch;
-            m_sums.merge(*nonFinite);
+        if (aside) {
+            compared -= aside->nonFiniteEqual + aside->nonFiniteMismatch + aside->masks.count();
+            m_sums.merge(*aside);
         }
         m_sums.compared += compared;
         m_sums.sumXX += block.xx;
@@ -206,6 +232,7 @@ private:
         m_sums.sumXY += block.xy;
         m_sums.sumDD += block.dd;
         m_sums.sumD += block.d;
+        m_sums.largest = std::max<double>(m_sums.largest, block.largest);
         m_sums.maxUlp = std::max<std::uint64_t>(m_sums.maxUlp, block.maxUlp);
         m_sums.beyondTolerance += block.surelyBeyond == block.perhapsBeyond
                                       ? block.surelyBeyond
@@ -214,7 +241,7 @@ private:
             findMaximum(block.maxD, padded, first);
             countBins(block, padded, static_cast<Index>(padded) - compared);
         } else if (compared > 0) {
-            m_sums.offerMaximum(0, m_x[firstFinite], m_y[firstFinite], first + static_cast<Index>(firstFinite));
+            m_sums.offerMaximum(0, m_x[firstKept], m_y[firstKept], first + static_cast<Index>(firstKept));
             m_sums.histogram.addZeros(compared);
         }
         return true;

@@ -23,10 +23,25 @@ std::optional<Hint> place(const Evidence& evidence, double limit);
 /// The fewest wrong positions that make a place.
 inline constexpr Index fewestWrong = 8;
 
+/// A few huge values that agree, beside a rest that is wrong. maySwamp() rules most pairs out from a few of their
+/// values.
+std::optional<Hint> swamping(const Evidence& evidence, double limit);
+bool maySwamp(const Tensor& baseline, const Tensor& target, double error, double limit);
+
+/// Values that a narrow type holds at its largest. No rounding does that, however small a part of the error it is.
+std::optional<Hint> saturation(const Evidence& evidence);
+/// Whether `narrow` is the largest value of its type, and `wide` lies beyond what rounds to it.
+bool isSaturated(double narrow, DType type, double wide);
+
+/// Integers that are the bits of the other side's floats.
+std::optional<Hint> bits(const TensorPtr& baseline, const TensorPtr& target, const Control& control);
+
 /// For tensors of different shapes: swapped axes, or an added or dropped token.
 std::optional<Hint> otherShape(const TensorPtr& baseline, const TensorPtr& target, const Control& control);
 
 /// `first` is the first of the `count` positions where NaN or infinity is on one side only.
 Hint nonFinite(const Tensor& baseline, const Tensor& target, Index count, Index first, const Control& control);
+/// The same for the positions that are masked on one side only. `isInTarget` is of the first.
+Hint mask(const Shape& shape, Index count, Index first, bool isInTarget);
 
 } // namespace ts::detect

@@ -127,7 +127,8 @@ const Evidence* Evidence::sample() const {
         return reshaped(stitched(std::move(runs), 0), {stretches * height, width});
     };
     const auto rowsOfIt = std::make_shared<const Evidence>(
-        part(m_baseline), part(m_target), FirstPass{.hasNonFinite = m_firstPass.hasNonFinite}, m_control);
+        part(m_baseline), part(m_target),
+        FirstPass{.hasNonFinite = m_firstPass.hasNonFinite, .hasGaps = m_firstPass.hasGaps}, m_control);
     m_sample = rowsOfIt->squares() > 0 ? rowsOfIt : nullptr;
     return m_sample->get();
 }

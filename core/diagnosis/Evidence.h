@@ -16,6 +16,8 @@ struct FirstPass {
     /// The position of the largest |d|.
     Index worst = 0;
     bool hasNonFinite = false;
+    /// Some positions are 0 on both sides only because they are left out.
+    bool hasGaps = false;
 };
 
 /// Two tensors of one shape, as the detectors see them: doubles, with 0 on both sides wherever one is not finite.
@@ -52,6 +54,7 @@ public:
     Index columns() const { return shape().back(); }
     Index rows() const { return count() / columns(); }
     double squares() const { return m_firstPass.squares; }
+    bool hasGaps() const { return m_firstPass.hasGaps || m_firstPass.hasNonFinite; }
     Index worst() const { return m_firstPass.worst; }
     const Control& control() const { return m_control; }
     bool isSmall() const { return count() <= smallCount; }

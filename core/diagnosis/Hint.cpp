@@ -6,18 +6,22 @@
 namespace ts {
 
 std::string_view keyOf(HintKind kind) {
-    constexpr std::array keys{"nonfinite",   "underflow",     "clipped",      "scale",     "offset",
-                              "affine",      "column_offset", "column_scale", "transpose", "shift",
-                              "rope_layout", "permutation",   "rotation",     "tile",      "slices"};
+    constexpr std::array keys{"nonfinite",     "underflow",    "clipped",   "scale", "offset",      "affine",
+                              "column_offset", "column_scale", "transpose", "shift", "rope_layout", "permutation",
+                              "rotation",      "tile",         "slices",    "mask",  "swamped",     "bits"};
     static_assert(keys.size() == static_cast<std::size_t>(HintKind::Last) + 1);
     return keys[static_cast<std::size_t>(kind)];
 }
 
-std::optional<Index> Hint::index(std::string_view key) const {
+std::optional<double> Hint::number(std::string_view key) const {
     const auto found = std::ranges::find(fields, key, &decltype(fields)::value_type::first);
     const Cell* cell = found == fields.end() ? nullptr : std::get_if<Cell>(&found->second);
-    const std::optional<double> number = cell ? cell->number() : std::nullopt;
-    return number >= 0 && number < 0x1p62 ? std::optional(static_cast<Index>(*number)) : std::nullopt;
+    return cell ? cell->number() : std::nullopt;
+}
+
+std::optional<Index> Hint::index(std::string_view key) const {
+    const std::optional<double> value = number(key);
+    return value >= 0 && value < 0x1p62 ? std::optional(static_cast<Index>(*value)) : std::nullopt;
 }
 
 Shape shortList(Shape indices) {

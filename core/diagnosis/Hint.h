@@ -21,7 +21,10 @@ enum class HintKind {
     Rotation,
     Tile,
     Slices,
-    Last = Slices
+    Mask,
+    Swamped,
+    Bits,
+    Last = Bits
 };
 std::string_view keyOf(HintKind kind);
 
@@ -36,6 +39,7 @@ struct Hint {
     /// Where in the target it sits, if it has a place.
     std::vector<Box> places;
 
+    std::optional<double> number(std::string_view key) const;
     /// A field that is a whole number from 0 up; nothing if it has no such field.
     std::optional<Index> index(std::string_view key) const;
     /// The same values in another order, which may be harmless.

@@ -30,7 +30,7 @@ struct Sums {
     }
 
     Line scale() const { return xx > 0 ? Line{1 + xd / xx, 0, std::max(dd - xd / xx * xd, 0.0)} : Line{1, 0, dd}; }
-    Line offset() const { return {1, d / n, std::max(dd - d / n * d, 0.0)}; }
+    Line offset() const { return n > 0 ? Line{1, d / n, std::max(dd - d / n * d, 0.0)} : Line(); }
     Line affine() const {
         const double spread = xx - x / n * x;
         const double together = xd - x / n * d;
@@ -39,11 +39,17 @@ struct Sums {
     }
 };
 
+/// An offset has not moved the zeros that stand for positions that are left out.
+bool isAGap(const Evidence& evidence, const Block& block, Index i) {
+    return evidence.hasGaps() && block.x[i] == 0 && block.y[i] == 0;
+}
+
 Sums sumsOf(const Evidence& evidence) {
-    const auto sumUp = [](const Block& block) {
+    const auto sumUp = [&](const Block& block) {
         Sums sums;
         for (Index i = 0; i < block.size(); ++i)
-            sums.add(block.x[i], block.y[i]);
+            if (!isAGap(evidence, block, i))
+                sums.add(block.x[i], block.y[i]);
         return sums;
     };
     Sums total;
@@ -56,7 +62,10 @@ std::vector<Sums> columnSumsOf(const Evidence& evidence) {
     evidence.sweep(
         1,
         [&](const Block& block) {
-            return total.over(block, [&](Sums& sums, Index i) { sums.add(block.x[i], block.y[i]); });
+            return total.over(block, [&](Sums& sums, Index i) {
+                if (!isAGap(evidence, block, i))
+                    sums.add(block.x[i], block.y[i]);
+            });
         },
         [&](const AxisSums<Sums>& part) { total.merge(part); });
     return std::move(total.sums());
@@ -71,10 +80,11 @@ double leftBy(const std::vector<Sums>& columns, Line (Sums::*fit)() const) {
 
 /// There is a line for each column, or one for all.
 bool fits(const Evidence& evidence, const std::vector<Line>& lines) {
-    return evidence.isFitBy([&lines](const Block& block, double* out) {
+    return evidence.isFitBy([&](const Block& block, double* out) {
         for (std::size_t i = 0, at = block.first % lines.size(); i < block.x.size();
              ++i, at = at + 1 == lines.size() ? 0 : at + 1)
-            out[i] = lines[at].factor * block.x[i] + lines[at].offset;
+            out[i] =
+                isAGap(evidence, block, static_cast<Index>(i)) ? 0 : lines[at].factor * block.x[i] + lines[at].offset;
     });
 }
 

@@ -1,4 +1,4 @@
-// Values that left the range of their type, or of a clamp.
+// Values that left the range of their type or of a clamp, or that a mask replaced.
 #include "core/cpu/CpuBackend.h"
 #include "core/diagnosis/Detectors.h"
 
@@ -10,8 +10,6 @@ namespace ts::detect {
 namespace {
 
 using Block = Evidence::Block;
-
-constexpr double largestHalf = 65504;
 
 template <class Holds> Index countWhere(const Evidence& evidence, Holds holds) {
     Index total = 0;
@@ -29,8 +27,15 @@ template <class Change> Evidence::Guess eachValue(Change change) {
     return [change](const Block& block, double* out) { std::ranges::transform(block.x, out, change); };
 }
 
-bool overflowsHalf(const Tensor& baseline, const Tensor& target, Index first, const Control& control) {
-    if (target.type() != DType::F16 || cpuBackend()->stats(baseline, control).largestMagnitude() <= largestHalf)
+/// Nothing for a type with the range of f32 or more.
+std::optional<FloatFormat> narrowFormatOf(DType type) {
+    const std::optional<FloatFormat> format = infoOf(type).format;
+    return format && format->largest < 1e38 ? format : std::nullopt;
+}
+
+bool overflows(const Tensor& baseline, const Tensor& target, Index first, const Control& control) {
+    const std::optional<FloatFormat> format = narrowFormatOf(target.type());
+    if (!format || cpuBackend()->stats(baseline, control).largestMagnitude() <= format->largest)
         return false;
     for (Index count = 0; first < target.count(); first += count) {
         control.check();
@@ -38,7 +43,7 @@ bool overflowsHalf(const Tensor& baseline, const Tensor& target, Index first, co
         const std::vector<Wide> x = baseline.valuesIn(first, count);
         const std::vector<Wide> y = target.valuesIn(first, count);
         for (Index i = 0; i < count; ++i)
-            if (!std::isfinite(y[i]) && std::isfinite(x[i]) && std::abs(x[i]) > largestHalf)
+            if (!std::isfinite(y[i]) && std::isfinite(x[i]) && std::abs(x[i]) > format->largest)
                 return true;
     }
     return false;
@@ -49,12 +54,48 @@ bool overflowsHalf(const Tensor& baseline, const Tensor& target, Index first, co
 Hint nonFinite(const Tensor& baseline, const Tensor& target, Index count, Index first, const Control& control) {
     const std::string_view side = std::isfinite(target.valuesIn(first, 1).front()) ? "baseline" : "target";
     const Coordinate index = coordinateOf(first, target.shape());
-    const bool overflow = overflowsHalf(baseline, target, first, control);
+    const bool overflow = overflows(baseline, target, first, control);
     return {HintKind::NonFinite,
             fmt::format("{} {} NaN or infinite on one side only, {}in the {} at {}.{}", count,
                         count == 1 ? "value is" : "values are", count == 1 ? "" : "the first ", side, toText(index),
-                        overflow ? " f16 overflowed." : ""),
+                        overflow ? fmt::format(" {} overflowed.", target.dtypeName()) : ""),
             {{"count", Cell(count)}, {"index", index}, {"side", Cell(side)}, {"overflow", overflow}}};
+}
+
+Hint mask(const Shape& shape, Index count, Index first, bool isInTarget) {
+    const std::string_view side = isInTarget ? "target" : "baseline";
+    const Coordinate index = coordinateOf(first, shape);
+    return {HintKind::Mask,
+            fmt::format("{} {} masked on one side only, {}in the {} at {}. Check the mask and its offset.", count,
+                        count == 1 ? "position is" : "positions are", count == 1 ? "" : "the first ", side,
+                        toText(index)),
+            {{"count", Cell(count)}, {"index", index}, {"side", Cell(side)}}};
+}
+
+bool isSaturated(double narrow, DType type, double wide) {
+    const std::optional<FloatFormat> format = narrowFormatOf(type);
+    if (!format || std::abs(narrow) != format->largest)
+        return false;
+    const double halfStep = std::ldexp(1.0, std::ilogb(format->largest) - format->mantissaBits - 1);
+    return wide * std::copysign(1.0, narrow) > format->largest + halfStep;
+}
+
+std::optional<Hint> saturation(const Evidence& evidence) {
+    for (const bool isTarget : {true, false}) {
+        const DType type = (isTarget ? evidence.target() : evidence.baseline()).type();
+        const std::optional<FloatFormat> format = narrowFormatOf(type);
+        const auto isHeld = [&](double x, double y) {
+            return std::abs(isTarget ? y : x) == format->largest &&
+                   isSaturated(isTarget ? y : x, type, isTarget ? x : y);
+        };
+        if (const Index count = format ? countWhere(evidence, isHeld) : 0; count > 0)
+            return Hint{HintKind::Clipped,
+                        fmt::format("The {} is cut off at ±{:g}, the largest {}, in {} {}. Check its scale.",
+                                    isTarget ? "target" : "baseline", format->largest, nameOf(type), count,
+                                    count == 1 ? "place" : "places"),
+                        {{"limit", Cell(format->largest)}, {"count", Cell(count)}}};
+    }
+    return std::nullopt;
 }
 
 std::optional<Hint> underflow(const Evidence& evidence) {

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace ts {
 namespace {
@@ -18,10 +19,20 @@ Dump openFile(const std::string& path, const RawOptions& raw, const Control& con
     Dump dump{.path = path, .format = index.format, .warnings = std::move(index.warnings), .bytes = index.bytes};
     dump.files = std::move(index.shards);
     dump.files.push_back(path);
+    const std::string stem = std::filesystem::path(path).stem();
     for (NamedTensor& tensor : index.tensors)
-        dump.entries.push_back({.name = index.isAlone() ? std::filesystem::path(path).stem().string() : tensor.name,
-                                .tensor = std::move(tensor.tensor)});
+        dump.entries.push_back({tensor.named ? tensor.name : stem, std::move(tensor.tensor), tensor.problem});
+    for (NamedValue& value : index.plain)
+        dump.plain.push_back({value.named ? value.name : stem, std::move(value.value)});
+    warnOfLocalShards(dump, index.localShards);
     return dump;
+}
+
+void warnOfLosses(Dump& dump) {
+    std::unordered_set<const Problem*> seen; // the tensors of a model shard share its problem
+    for (const DumpEntry& entry : dump.entries)
+        if (entry.problem && seen.insert(entry.problem.get()).second)
+            dump.warnings.push_back(*entry.problem);
 }
 
 void numberRepeatedNames(Dump& dump) {
@@ -49,6 +60,17 @@ std::vector<Index> Dump::steps() const {
         if (entry.place)
             found.insert(entry.place->step);
     return {found.begin(), found.end()};
+}
+
+std::string Dump::lossText(Index failedReads) const {
+    const auto wholeFiles = std::ranges::count(entries, true, &DumpEntry::isWholeFile);
+    const auto tensors = std::ranges::count(entries, nullptr, &DumpEntry::tensor) - wholeFiles + failedReads;
+    std::vector<std::string> parts;
+    if (tensors > 0)
+        parts.push_back(counted(tensors, "tensor"));
+    if (wholeFiles > 0)
+        parts.push_back(counted(wholeFiles, "file"));
+    return parts.empty() ? "" : join(parts, " and ") + " could not be read";
 }
 
 std::string RawOptions::shapeText() const {
@@ -93,6 +115,7 @@ DumpPtr openDump(const std::string& path, const RawOptions& raw, const Control& 
         dump = std::move(*sglang);
     else
         dump = openPlainFolder(path, raw, control);
+    warnOfLosses(dump);
     if (std::ranges::none_of(dump.entries, [](const DumpEntry& entry) { return entry.tensor != nullptr; }))
         throw NoTensors(path, std::move(dump.warnings));
     if (!dump.hasSteps())

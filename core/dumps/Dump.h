@@ -2,6 +2,7 @@
 
 #include "core/base/Control.h"
 #include "core/base/Error.h"
+#include "core/dumps/PlainValue.h"
 #include "core/tensor/Tensor.h"
 
 #include <map>
@@ -22,11 +23,22 @@ struct RunPlace {
 
 struct DumpEntry {
     std::string name;
-    /// Null only for a damaged file of an SGLang dump, whose name is known all the same; `problem` then says why.
+    /// Null for numbers that cannot be read; `problem` then says why.
     TensorPtr tensor;
     std::shared_ptr<const Problem> problem;
     std::optional<RunPlace> place;
     /// In a plain folder, the name less its file's stem; otherwise empty.
+    std::string nameWithoutFile;
+    /// It stands for a file or folder that cannot be read, and so for tensors of unknown names.
+    bool isWholeFile = false;
+};
+
+struct PlainEntry {
+    std::string name;
+    PlainValue value;
+    /// Set in SGLang dumps.
+    std::optional<Index> step;
+    Index rank = 0;
     std::string nameWithoutFile;
 };
 
@@ -35,6 +47,8 @@ struct Dump {
     std::string path;
     std::string format;
     std::vector<DumpEntry> entries;
+    std::vector<PlainEntry> plain;
+    /// They include the problems of the entries.
     std::vector<Problem> warnings;
     /// Every file that it reads, which no output may replace.
     std::vector<std::string> files;
@@ -44,6 +58,8 @@ struct Dump {
     bool hasSteps() const { return format.starts_with("sglang") || (!entries.empty() && entries.front().place); }
     /// The different steps, rising.
     std::vector<Index> steps() const;
+    /// "2 tensors and 1 file could not be read"; empty if every entry can be, and no read has failed.
+    std::string lossText(Index failedReads = 0) const;
 };
 
 using DumpPtr = std::shared_ptr<const Dump>;

@@ -5,17 +5,25 @@
 
 namespace ts {
 
+namespace pickle {
+class Budget;
+}
+
 struct ReadOptions {
     RawOptions raw;
     /// Whether a file of no known format is raw data when there is a dtype.
     bool mayBeRaw = false;
-    /// The file is one of a folder, so a shard that an index lacks is only a warning.
+    /// The file is one of a folder, so a shard that an index lacks leaves the rest to be read.
     bool inFolder = false;
     /// The file is named by an index, and may not be one itself.
     bool isShard = false;
     /// The file is from SGLang's dumper, so a root of "value" and "meta" is taken apart.
     bool isDumperFile = false;
+    /// The file is from SGLang's forward hook, so the keys of its root are wanted.
+    bool isHookFile = false;
     Control control;
+    /// readFileIndex() sets this for the readers.
+    pickle::Budget* budget = nullptr;
 };
 
 struct NamedTensor {
@@ -25,35 +33,63 @@ struct NamedTensor {
     bool named = true;
     /// In a pickle, the position of the root's item that holds it.
     Index rootPosition = 0;
+    /// Set if the tensor is null.
+    std::shared_ptr<const Problem> problem;
 };
 
-/// What a reader finds in one file.
-struct FileIndex {
-    std::string format;
-    std::vector<NamedTensor> tensors;
-    std::vector<Problem> warnings;
-    std::uint64_t bytes = 0;
-    /// The other files that an index names.
-    std::vector<std::string> shards;
-    /// The dims and parallel info of a dumper file.
-    RunPlace meta;
-    /// In a pickle, the number of items in the root.
-    Index rootItems = 0;
-
-    bool isAlone() const { return tensors.size() == 1 && !tensors.front().named; }
-
-    void skip(const std::string& file, const std::string& name, const std::string& why,
-              const std::string& remedy = {}) {
-        warnings.push_back({.file = file, .place = placeOf(name), .cause = "skipped: " + why, .remedy = remedy});
-    }
-
-    static std::string placeOf(const std::string& name) { return name.empty() ? "" : "tensor '" + name + "'"; }
+struct NamedValue {
+    std::string name;
+    PlainValue value;
+    bool named = true;
+    Index rootPosition = 0;
 };
 
 /// Thrown for a sound tensor of a kind that we do not read, and caught where its name is known.
 class Unsupported : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
+
+    /// For strings, records and tensors without values, of which no verdict is expected.
+    static Unsupported noNumbers(const std::string& why) {
+        Unsupported result(why);
+        result.m_isOfNumbers = false;
+        return result;
+    }
+    bool isOfNumbers() const { return m_isOfNumbers; }
+
+private:
+    bool m_isOfNumbers = true;
+};
+
+Unsupported unsupportedNumpyType(std::string_view code);
+
+/// What a reader finds in one file.
+struct FileIndex {
+    std::string format;
+    std::vector<NamedTensor> tensors;
+    std::vector<NamedValue> plain;
+    std::vector<Problem> warnings;
+    std::uint64_t bytes = 0;
+    /// The other files that an index names.
+    std::vector<std::string> shards;
+    /// The dims and parallel info of a dumper file.
+    RunPlace meta;
+    std::vector<std::string> rootKeys;
+    /// How many of the tensors are one rank's part of a DTensor.
+    Index localShards = 0;
+    /// Where what was read ends, if more could follow it.
+    std::optional<std::uint64_t> end;
+
+    bool isAlone() const { return tensors.size() == 1 && !tensors.front().named; }
+
+    /// Warns of something that is no tensor of numbers.
+    void skip(const std::string& file, const std::string& name, const std::string& why);
+    /// The same, or lists a tensor of numbers with its problem.
+    void skip(const std::string& file, NamedTensor tensor, const Unsupported& why, const std::string& remedy = {});
+    /// Adds what was found at a place in the file, under one more part of the name.
+    void addUnder(const std::string& name, const std::string& place, FileIndex inner);
+
+    static std::string placeOf(const std::string& name) { return name.empty() ? "" : "tensor '" + name + "'"; }
 };
 
 // One reader a format. Each is called once the format is recognised, and throws an Error if the file is damaged.
@@ -66,6 +102,9 @@ FileIndex readSafetensors(ByteReader& file, const ReadOptions& options);
 FileIndex readRaw(ByteReader& file, const ReadOptions& options);
 FileIndex readPlainPickle(ByteReader& file, const ReadOptions& options);
 FileIndex readShardIndex(ByteReader& file, const ReadOptions& options);
+
+/// One warning for all of a dump's DTensors.
+void warnOfLocalShards(Dump& dump, Index count);
 
 /// Sorts by name, naturally.
 void sortByName(std::vector<NamedTensor>& tensors);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <deque>
 #include <filesystem>
 #include <set>
 
@@ -14,21 +15,48 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void addTensors(Dump& dump, const fs::path& relative, FileIndex& index) {
+std::string nameOfFile(const fs::path& relative) {
+    return relative.parent_path() / relative.stem();
+}
+
+void addContents(Dump& dump, const fs::path& relative, FileIndex& index) {
     const std::string folder = relative.has_parent_path() ? relative.parent_path().string() + "/" : "";
-    const std::string file = folder + relative.stem().string();
-    for (NamedTensor& tensor : index.tensors) {
-        DumpEntry entry{.tensor = std::move(tensor.tensor)};
-        if (index.isAlone()) {
-            entry.name = file;
-        } else if (index.format == "index") {
-            entry.name = folder + tensor.name;
-        } else {
-            entry.name = file + "/" + tensor.name;
-            entry.nameWithoutFile = folder + tensor.name;
-        }
-        dump.entries.push_back(std::move(entry));
-    }
+    const std::string file = nameOfFile(relative);
+    const auto name = [&](auto& entry, const auto& inner) {
+        entry.name = !inner.named ? file : index.format == "index" ? folder + inner.name : file + "/" + inner.name;
+        if (inner.named && index.format != "index")
+            entry.nameWithoutFile = folder + inner.name;
+    };
+    for (NamedTensor& tensor : index.tensors)
+        name(dump.entries.emplace_back(DumpEntry{.tensor = std::move(tensor.tensor), .problem = tensor.problem}),
+             tensor);
+    for (NamedValue& value : index.plain)
+        name(dump.plain.emplace_back(PlainEntry{.value = std::move(value.value)}), value);
+}
+
+/// A model's folder often has the index of a format whose shards were not downloaded, beside the same weights in
+/// another. What is lost there only gets a warning.
+void dropLossesThatAreMadeUpFor(Dump& dump, const std::set<std::string>& shards) {
+    std::set<std::string> sound;
+    for (const DumpEntry& entry : dump.entries)
+        if (entry.tensor)
+            sound.insert(entry.nameWithoutFile.empty() ? entry.name : entry.nameWithoutFile);
+    std::set<const Problem*> warned;
+    const auto isMadeUpFor = [&](const DumpEntry& entry) {
+        return entry.problem && shards.contains(entry.problem->file) && sound.contains(entry.name);
+    };
+    for (const DumpEntry& entry : dump.entries)
+        if (entry.problem && !isMadeUpFor(entry))
+            warned.insert(entry.problem.get()); // it gets its warning as an entry
+    for (const DumpEntry& entry : dump.entries)
+        if (isMadeUpFor(entry) && warned.insert(entry.problem.get()).second)
+            dump.warnings.push_back(*entry.problem);
+    std::erase_if(dump.entries, isMadeUpFor);
+}
+
+/// Whether `folder` is `inner` or lies above it. Both are canonical.
+bool encloses(const fs::path& folder, const fs::path& inner) {
+    return std::ranges::mismatch(folder, inner).in1 == folder.end();
 }
 
 } // namespace
@@ -39,6 +67,7 @@ std::string joinPath(const std::string& folder, const std::string& name) {
 
 Listing listFolder(const std::string& path) {
     Listing listing;
+    std::vector<std::string> links;
     std::error_code error;
     for (fs::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
         std::string name = entry->path().filename().string();
@@ -46,32 +75,54 @@ Listing listFolder(const std::string& path) {
         if (name.starts_with('.'))
             continue;
         if (entry->is_directory(broken)) {
-            if (!entry->is_symlink(broken))
-                listing.folders.push_back(std::move(name));
+            (entry->is_symlink(broken) ? links : listing.folders).push_back(std::move(name));
         } else if (entry->is_regular_file(broken) || hasDumpExtension(name)) {
             listing.files.push_back(std::move(name));
         }
     }
     if (error)
         throw Error({.file = path, .cause = "cannot list the folder: " + systemCause(error.value())});
+    if (!links.empty()) {
+        const fs::path own = fs::canonical(path, error);
+        std::set<fs::path> listed;
+        for (const std::string& name : listing.folders)
+            listed.insert(own / name);
+        std::ranges::sort(links, naturalLess);
+        for (const std::string& name : links)
+            if (const fs::path end = fs::canonical(own / name, error); !encloses(end, own) && listed.insert(end).second)
+                listing.folders.push_back(name);
+    }
     std::ranges::sort(listing.folders, naturalLess);
     return listing;
 }
 
 std::vector<std::string> filesUnder(const std::string& path, const Control& control, std::vector<Problem>* warnings) {
-    control.check();
-    Listing listing = listFolder(path);
-    for (const std::string& folder : listing.folders) {
+    std::vector<std::string> files;
+    std::set<fs::path> seen;
+    std::deque<std::string> waiting{""}; // links go to the back, and so come after every real folder
+    while (!waiting.empty()) {
+        control.check();
+        const std::string relative = std::move(waiting.front());
+        waiting.pop_front();
+        const std::string folder = joinPath(path, relative);
+        std::error_code unreachable; // listing it gives the cause
+        if (!seen.insert(fs::canonical(folder, unreachable)).second && !unreachable)
+            continue;
         try {
-            for (const std::string& file : filesUnder(joinPath(path, folder), control, warnings))
-                listing.files.push_back(joinPath(folder, file));
+            const Listing listing = listFolder(folder);
+            const std::string prefix = relative.empty() ? "" : relative + "/";
+            for (const std::string& name : listing.files)
+                files.push_back(prefix + name);
+            for (const std::string& name : listing.folders)
+                waiting.insert(fs::is_symlink(joinPath(folder, name), unreachable) ? waiting.end() : waiting.begin(),
+                               prefix + name);
         } catch (const Error& error) {
-            if (!warnings)
+            if (!warnings || relative.empty())
                 throw;
             warnings->push_back(error.problem());
         }
     }
-    return std::move(listing.files);
+    return files;
 }
 
 std::vector<FileOutcome> readFileIndexes(const std::vector<std::string>& paths,
@@ -86,6 +137,7 @@ std::vector<FileOutcome> readFileIndexes(const std::vector<std::string>& paths,
         } catch (const std::exception& error) {
             outcomes[i].problem = problemOf(error, paths[i]);
             outcomes[i].foreign = dynamic_cast<const NotADump*>(&error) != nullptr;
+            outcomes[i].isOtherArchive = dynamic_cast<const OtherArchive*>(&error) != nullptr;
         }
         control.report(static_cast<double>(++done) / static_cast<double>(paths.size()));
     });
@@ -94,7 +146,11 @@ std::vector<FileOutcome> readFileIndexes(const std::vector<std::string>& paths,
 
 Dump openPlainFolder(const std::string& path, const RawOptions& raw, const Control& control) {
     Dump dump{.path = path, .format = "folder"};
-    std::vector<std::string> names = filesUnder(path, control, &dump.warnings);
+    const auto lose = [&dump](const std::string& name, const Problem& problem) {
+        dump.entries.push_back({.name = name, .problem = std::make_shared<Problem>(problem), .isWholeFile = true});
+    };
+    std::vector<Problem> unlisted;
+    std::vector<std::string> names = filesUnder(path, control, &unlisted);
     std::ranges::sort(names, naturalLess);
     std::vector<std::string> paths(names.size());
     std::ranges::transform(names, paths.begin(), [&](const std::string& name) { return joinPath(path, name); });
@@ -110,6 +166,7 @@ Dump openPlainFolder(const std::string& path, const RawOptions& raw, const Contr
     std::set<std::string> shards;
     for (const FileOutcome& outcome : outcomes)
         shards.insert(outcome.index.shards.begin(), outcome.index.shards.end());
+    Index localShards = 0;
     for (std::size_t i = 0; i < paths.size(); ++i) {
         FileOutcome& outcome = outcomes[i];
         if (outcome.foreign && !hasDumpExtension(paths[i]))
@@ -117,14 +174,23 @@ Dump openPlainFolder(const std::string& path, const RawOptions& raw, const Contr
         dump.files.push_back(paths[i]);
         if (!shards.empty() && shards.contains(fs::path(paths[i]).lexically_normal()))
             continue;
-        if (outcome.problem)
+        const FileIndex& index = outcome.index;
+        if (outcome.isOtherArchive || (outcome.foreign && !promisesTensors(paths[i])))
             dump.warnings.push_back(*outcome.problem);
-        else if (outcome.index.tensors.empty() && outcome.index.warnings.empty())
+        else if (outcome.problem)
+            lose(nameOfFile(names[i]), *outcome.problem);
+        else if (index.tensors.empty() && index.plain.empty() && index.warnings.empty())
             dump.warnings.push_back({.file = paths[i], .cause = "it holds no tensors"});
-        std::ranges::move(outcome.index.warnings, std::back_inserter(dump.warnings));
-        dump.bytes += outcome.index.bytes;
-        addTensors(dump, names[i], outcome.index);
+        std::ranges::copy(index.warnings, std::back_inserter(dump.warnings));
+        dump.bytes += index.bytes;
+        localShards += index.localShards;
+        addContents(dump, names[i], outcome.index);
     }
+    for (const Problem& problem : unlisted)
+        lose(fs::path(problem.file).lexically_relative(path), problem);
+    if (!shards.empty())
+        dropLossesThatAreMadeUpFor(dump, shards);
+    warnOfLocalShards(dump, localShards);
     return dump;
 }
 

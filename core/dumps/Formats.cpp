@@ -2,6 +2,8 @@
 
 #include "core/base/InputFile.h"
 #include "core/base/Text.h"
+#include "core/dumps/ZipArchive.h"
+#include "core/dumps/pickle/Budget.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -93,6 +95,40 @@ const DumpFormat* formatNamedBy(const std::string& path) {
     throw NotADump({.file = file.path(), .cause = cause, .remedy = "for raw data give --dtype and --shape"});
 }
 
+/// Reads what np.save, pickle.dump and torch.save leave after the first item when they are given one open file.
+void readAppended(FileIndex& index, const BytesPtr& file, const std::vector<std::uint64_t>& archiveEnds,
+                  const ReadOptions& options) {
+    std::uint64_t start = index.end.value_or(file->size());
+    for (Index item = 1; start < file->size(); ++item) {
+        options.control.check();
+        const std::string place = "item " + std::to_string(item) + " at byte " + std::to_string(start);
+        const auto archiveEnd = std::ranges::upper_bound(archiveEnds, start);
+        ByteReader rest(
+            slice(file, start, (archiveEnd == archiveEnds.end() ? file->size() : *archiveEnd) - start, place));
+        if (!isNpy(rest, options) && !isPickle(rest, options) && !isZip(rest, options))
+            return index.warnings.push_back({.file = file->path(),
+                                             .place = "byte " + std::to_string(start),
+                                             .cause = "the last " +
+                                                      counted(static_cast<Index>(file->size() - start), "byte") +
+                                                      " of the file were not read: they are no array or pickle"});
+        try {
+            const auto read = isZip(rest, options)           ? readZip
+                              : isNpy(rest, options)         ? readNpy
+                              : isLegacyTorch(rest, options) ? readLegacyTorch
+                                                             : readPlainPickle;
+            FileIndex more = read(rest, options);
+            start += more.end.value_or(rest.size());
+            index.addUnder(std::to_string(item), place, std::move(more));
+        } catch (const pickle::Budget::Excess&) {
+            throw;
+        } catch (const Error& error) { // a job that is killed leaves its last item unfinished
+            return index.tensors.push_back(
+                {.name = std::to_string(item),
+                 .problem = std::make_shared<Problem>(problemOf(error, file->path(), place))});
+        }
+    }
+}
+
 } // namespace
 
 const std::vector<DumpFormat>& dumpFormats() {
@@ -110,7 +146,7 @@ const std::vector<DumpFormat>& dumpFormats() {
     return formats;
 }
 
-FileIndex readFileIndex(const std::string& path, const ReadOptions& options) {
+FileIndex readFileIndex(const std::string& path, ReadOptions options) {
     ByteReader file(openInputFile(path));
     if (file.size() == 0)
         throw NotADump({.file = path, .cause = "the file is empty"});
@@ -119,7 +155,18 @@ FileIndex readFileIndex(const std::string& path, const ReadOptions& options) {
     const DumpFormat* format = formatOf(file, options);
     if (!format)
         throwUnrecognised(file);
-    FileIndex index = format->read(file, options);
+    pickle::Budget budget(path, file.size(), options.control);
+    options.budget = &budget;
+    // A zip is read from its end, so where each of several ends must be known first.
+    const std::vector<std::uint64_t> archiveEnds =
+        format->read == readZip ? zipEnds(file) : std::vector<std::uint64_t>();
+    std::optional<ByteReader> firstArchive;
+    if (archiveEnds.size() > 1)
+        firstArchive.emplace(slice(file.bytes(), 0, archiveEnds.front(), "zip"));
+    FileIndex index = format->read(firstArchive ? *firstArchive : file, options);
+    if (!archiveEnds.empty())
+        index.end = archiveEnds.front();
+    readAppended(index, file.bytes(), archiveEnds, options);
     if (index.format.empty())
         index.format = format->key;
     index.bytes += file.size();
@@ -135,13 +182,13 @@ bool isDumpFile(const std::string& path) {
     }
 }
 
+bool promisesTensors(const std::string& path) {
+    return hasDumpExtension(path) && formatNamedBy(path)->key != "raw";
+}
+
 bool hasDumpExtension(const std::string& path) {
     const DumpFormat* format = formatNamedBy(path);
     return format && format->key != "index";
-}
-
-void sortByName(std::vector<NamedTensor>& tensors) {
-    std::ranges::stable_sort(tensors, naturalLess, &NamedTensor::name);
 }
 
 } // namespace ts

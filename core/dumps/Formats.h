@@ -23,13 +23,21 @@ public:
     using Error::Error;
 };
 
+/// The error of a sound zip of other things, which a folder warns of whatever its name.
+class OtherArchive : public Error {
+public:
+    using Error::Error;
+};
+
 /// Reads one file in the first format that recognises its content.
-FileIndex readFileIndex(const std::string& path, const ReadOptions& options);
+FileIndex readFileIndex(const std::string& path, ReadOptions options);
 
 /// Whether some format recognises the file, sound or not.
 bool isDumpFile(const std::string& path);
 
-/// Whether the name promises tensors, so that a folder should not pass over the file in silence.
+/// Whether the name is that of a dump, so that a folder should not pass over the file in silence.
 bool hasDumpExtension(const std::string& path);
+/// The same without .bin and .raw, which may hold anything. A file of such a name that is no dump is a damaged one.
+bool promisesTensors(const std::string& path);
 
 } // namespace ts

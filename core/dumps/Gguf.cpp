@@ -116,7 +116,8 @@ FileIndex readGguf(ByteReader& file, const ReadOptions&) {
         if (tensor)
             index.tensors.push_back({.name = entry.name, .tensor = std::move(tensor)});
         else
-            index.skip(file.path(), entry.name, "the GGUF type " + std::to_string(entry.type) + " is not supported");
+            index.skip(file.path(), {.name = entry.name},
+                       Unsupported("the GGUF type " + std::to_string(entry.type) + " is not supported"));
     }
     return index;
 }

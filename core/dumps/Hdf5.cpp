@@ -89,10 +89,11 @@ private:
         if (kind != H5L_TYPE_HARD && kind != H5L_TYPE_SOFT)
             return m_index.skip(m_file->path(), name, "it is an external link, to another file");
         const Handle object(H5Oopen(group, link.c_str(), *m_access));
+        if (!object && kind == H5L_TYPE_SOFT)
+            return m_index.skip(m_file->path(), name, "it is a dangling link");
         if (!object)
-            return m_index.skip(m_file->path(), name,
-                                kind == H5L_TYPE_SOFT ? "it is a dangling link"
-                                                      : "it is damaged, or too new for this HDF5 library");
+            return m_index.skip(m_file->path(), {.name = name},
+                                Unsupported("it is damaged, or too new for this HDF5 library"));
         if (H5Iget_type(*object) == H5I_GROUP)
             return walk(*object, name + "/");
         if (H5Iget_type(*object) != H5I_DATASET)
@@ -100,7 +101,7 @@ private:
         try {
             m_index.tensors.push_back({.name = name, .tensor = hdf5::datasetTensor(m_file, name, *object)});
         } catch (const Unsupported& why) {
-            m_index.skip(m_file->path(), name, why.what());
+            m_index.skip(m_file->path(), {.name = name}, why);
         }
     }
 

@@ -5,7 +5,10 @@
 
 #include <hdf5.h>
 
+#include <functional>
 #include <mutex>
+#include <optional>
+#include <sys/types.h>
 #include <utility>
 
 namespace ts::hdf5 {
@@ -41,11 +44,33 @@ Handle tryToOpen(const std::string& path);
 /// The same, but throws an Error.
 Handle openFile(const std::string& path);
 
-/// Throws an Error if the library crashes or loops on the file's structure or first values. Hold the lock.
+/// Runs `work` in a child process, where the library may crash or loop. Returns -1, with errno set, if there can be
+/// none. Hold the lock. The child of a threaded process can take no lock that another thread may have held, so `work`
+/// must not throw, and calls little but the library.
+pid_t startChild(const std::function<void()>& work);
+/// Ends this child after so much more processor time, so that a slow disk is not taken for a loop.
+void restartWatchdog(long seconds);
+/// Waits for a child. Nothing if its work ended well.
+std::optional<std::string> causeOfDeath(pid_t child);
+
+/// Throws an Error if the library crashes or loops on the file's structure. Hold the lock.
 void requireSurvivable(const std::string& path);
 
 /// Access properties under which a link to another file fails to open.
 Handle accessWithinFile(hid_t propertyClass);
+
+/// The dtype of a dataset and the type to ask the library for.
+struct Element {
+    DType type;
+    Handle memoryType;
+    /// The library does not convert 2-byte floats for us.
+    bool swapsBytes = false;
+};
+/// Nothing for a type that we do not read.
+std::optional<Element> elementOf(hid_t dataset);
+
+/// A lazy tensor whose values the library reads in a child process. Hold the lock.
+TensorPtr readByChild(DType type, Shape shape, BytesPtr file, std::string name, bool chunked);
 
 /// A lazy tensor for the open `dataset`, which lies at `name` in `file`. Throws Unsupported.
 TensorPtr datasetTensor(BytesPtr file, const std::string& name, hid_t dataset);

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <unordered_map>
+#include <unordered_set>
 
 namespace ts {
 namespace {
@@ -37,45 +37,57 @@ std::map<std::string, std::vector<std::string>> readWeightMap(ByteReader& file) 
     return shards;
 }
 
-void addShard(FileIndex& index, const std::string& path, const std::vector<std::string>& names,
-              const ReadOptions& options) {
+/// Adds all that a shard holds, whether the index lists it or not.
+void addShard(FileIndex& index, const std::string& path, const ReadOptions& options) {
     FileIndex shard = readFileIndex(path, {.isShard = true, .control = options.control});
     index.bytes += shard.bytes;
-    std::ranges::copy(shard.warnings, std::back_inserter(index.warnings));
-    std::unordered_map<std::string_view, TensorPtr> stored;
-    for (const NamedTensor& tensor : shard.tensors)
-        stored.emplace(tensor.name, tensor.tensor);
-    for (const std::string& name : names) {
-        const std::string place = FileIndex::placeOf(name);
-        if (const auto found = stored.find(name); found != stored.end()) {
-            index.tensors.push_back({.name = name, .tensor = found->second});
-        } else if (std::ranges::find(shard.warnings, place, &Problem::place) == shard.warnings.end()) {
-            const Problem missing{.file = path, .place = place, .cause = "the index lists it, but it is missing here"};
-            if (!options.inFolder)
-                throw Error(missing);
-            index.warnings.push_back(missing);
-        }
-    }
+    index.localShards += shard.localShards;
+    std::ranges::move(shard.warnings, std::back_inserter(index.warnings));
+    std::ranges::move(shard.tensors, std::back_inserter(index.tensors));
 }
 
 } // namespace
 
 FileIndex readShardIndex(ByteReader& file, const ReadOptions& options) {
     FileIndex index;
-    for (const auto& [shard, names] : readWeightMap(file)) {
+    const auto weightMap = readWeightMap(file);
+    std::vector<std::shared_ptr<const Problem>> problems;
+    for (const auto& [shard, names] : weightMap) {
         options.control.check();
         const std::string path = (std::filesystem::path(file.path()).parent_path() / shard).lexically_normal();
+        const bool isRead = std::ranges::count(index.shards, path) > 0; // under another spelling
         index.shards.push_back(path);
+        problems.emplace_back();
         try {
-            addShard(index, path, names, options);
+            if (!isRead)
+                addShard(index, path, options);
         } catch (const Error& error) {
             Problem problem = error.problem();
             if (problem.remedy.empty())
                 problem.remedy = "it is a shard of " + file.path();
             if (!options.inFolder)
                 throw Error(problem);
-            index.warnings.push_back(problem);
+            problems.back() = std::make_shared<Problem>(problem);
         }
+    }
+
+    std::unordered_set<std::string> known; // the tensors, and the places of the warnings
+    for (const NamedTensor& tensor : index.tensors)
+        known.insert(FileIndex::placeOf(tensor.name));
+    for (const Problem& warning : index.warnings)
+        known.insert(warning.place);
+    for (std::size_t shard = 0; const auto& [_, names] : weightMap) {
+        for (const std::string& name : names) {
+            const std::string place = FileIndex::placeOf(name);
+            if (!problems[shard] && known.contains(place))
+                continue;
+            const Problem missing{index.shards[shard], place, "the index lists it, but it is missing here"};
+            if (!options.inFolder)
+                throw Error(missing);
+            index.tensors.push_back(
+                {.name = name, .problem = problems[shard] ? problems[shard] : std::make_shared<Problem>(missing)});
+        }
+        ++shard;
     }
     sortByName(index.tensors);
     return index;

@@ -80,6 +80,16 @@ Header readHeader(ByteReader& file) {
     return header;
 }
 
+/// From a code such as "f4", "U12" or "M8[ns]", whether we read that type or not.
+std::optional<std::uint64_t> dataSizeOf(std::string_view code, const Shape& shape) {
+    const auto items = code.empty() ? std::nullopt : parseNumber<std::uint32_t>(code.substr(1, code.find('[') - 1));
+    const std::optional<Index> count = checkedCount(shape);
+    std::uint64_t size = 0;
+    if (!items || !count || __builtin_mul_overflow(std::uint64_t{*items} * (code[0] == 'U' ? 4 : 1), *count, &size))
+        return std::nullopt;
+    return size;
+}
+
 } // namespace
 
 FileIndex readNpy(ByteReader& file, const ReadOptions& options) {
@@ -103,13 +113,16 @@ FileIndex readNpy(ByteReader& file, const ReadOptions& options) {
         index.tensors.push_back(
             {.tensor = storedTensor(data, layout, "byte " + std::to_string(file.position())), .named = false});
     } else if (code == "V1") {
-        index.skip(file.path(), {}, "numpy does not record which one-byte type this is",
+        index.skip(file.path(), {.named = false}, Unsupported("numpy does not record which one-byte type this is"),
                    "name it with --dtype, such as --dtype f8_e4m3fn");
     } else {
-        index.skip(file.path(), {},
-                   code.empty() ? "arrays of records are not supported"
-                                : "the numpy dtype '" + header.descr + "' is not supported");
+        index.skip(file.path(), {.named = false},
+                   code.empty()
+                       ? Unsupported::noNumbers("arrays of records are not supported, nor is what follows them")
+                       : unsupportedNumpyType(header.descr));
     }
+    if (const std::optional<std::uint64_t> size = dataSizeOf(code, header.shape); size && size <= file.remaining())
+        index.end = file.position() + *size;
     return index;
 }
 

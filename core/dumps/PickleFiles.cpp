@@ -9,15 +9,19 @@ namespace ts {
 
 FileIndex readPlainPickle(ByteReader& file, const ReadOptions& options) {
     file.describeAs("pickle");
-    pickle::Document document(file, options.control);
+    pickle::Document document(file, *options.budget);
     const std::string extension = lowerCase(std::filesystem::path(file.path()).extension().string());
     const bool paddle = extension == ".pdparams" || extension == ".pdopt" || extension == ".pdtensor";
-    return pickle::findTensors(document, {}, {.paddle = paddle}, options);
+    FileIndex index = pickle::findTensors(document, {}, {.paddle = paddle}, options);
+    index.end = file.position();
+    return index;
 }
 
 FileIndex readLegacyTorch(ByteReader& file, const ReadOptions& options) {
-    pickle::LegacyFile legacy(file, options.control);
-    return pickle::findTensors(legacy.document(), legacy.storages(), {}, options);
+    pickle::LegacyFile legacy(file, *options.budget);
+    FileIndex index = pickle::findTensors(legacy.document(), legacy.storages(), {}, options);
+    index.end = file.position();
+    return index;
 }
 
 } // namespace ts

@@ -30,7 +30,7 @@ FileIndex readSafetensors(ByteReader& file, const ReadOptions&) {
         throwDamaged(file.path(), "header, byte 8",
                      std::string("it is not valid JSON: ") + simdjson::error_message(error));
 
-    FileIndex index;
+    FileIndex index{.end = dataStart};
     for (const auto [key, entry] : header) {
         if (key == "__metadata__")
             continue;
@@ -43,9 +43,11 @@ FileIndex readSafetensors(ByteReader& file, const ReadOptions&) {
             range->front() > range->back())
             throwDamaged(file.path(), place, "its dtype, shape or data_offsets is missing or impossible");
         const BytesPtr data = slice(file.bytes(), dataStart + range->front(), range->back() - range->front(), place);
+        index.end = std::max(*index.end, dataStart + range->back());
         const std::optional<DType> type = findDType(&DTypeInfo::safetensors, dtype);
         if (!type) {
-            index.skip(file.path(), name, "the dtype " + std::string(dtype) + " is not supported");
+            index.skip(file.path(), {.name = name},
+                       Unsupported("the dtype " + std::string(dtype) + " is not supported"));
             continue;
         }
         TensorPtr tensor = storedTensor(data, {.type = *type, .shape = *shape}, place);

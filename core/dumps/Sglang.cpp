@@ -8,28 +8,31 @@
 #include <algorithm>
 #include <filesystem>
 #include <set>
+#include <span>
 #include <tuple>
 
 namespace ts {
 namespace {
 
-/// Reads the files, and notes their size and their problems in the dump.
+/// Reads the files, and notes their size and their warnings in the dump.
 std::vector<FileOutcome> readAll(Dump& dump, const ReadOptions& options, const Control& control) {
     std::vector<FileOutcome> outcomes =
         readFileIndexes(dump.files, [&](const std::string&) { return options; }, control);
+    Index localShards = 0;
     for (FileOutcome& outcome : outcomes) {
         dump.bytes += outcome.index.bytes;
-        if (outcome.problem)
-            dump.warnings.push_back(*outcome.problem);
+        localShards += outcome.index.localShards;
         std::ranges::copy(outcome.index.warnings, std::back_inserter(dump.warnings));
     }
+    warnOfLocalShards(dump, localShards);
     return outcomes;
 }
 
 void finish(Dump& dump, Index valuesWithoutTensor) {
     if (valuesWithoutTensor > 0)
         dump.warnings.push_back(
-            {.file = dump.path, .cause = "left out " + counted(valuesWithoutTensor, "value") + " without a tensor"});
+            {.file = dump.path,
+             .cause = "left out " + counted(valuesWithoutTensor, "value") + " without a tensor or a plain value"});
     const auto order = [](const DumpEntry& entry) {
         const RunPlace& place = entry.place.value();
         const auto stage = place.parallel.find("pp_rank");
@@ -82,12 +85,15 @@ Dump openDumper(const std::string& path, const std::string& folder, std::vector<
             dump.entries.push_back({.name = tags.name + suffix,
                                     .problem = std::make_shared<Problem>(*outcomes[i].problem),
                                     .place = place});
-        else if (index.tensors.empty() && index.warnings.empty())
+        else if (index.tensors.empty() && index.plain.empty() && index.warnings.empty())
             ++withoutTensor;
+        const auto nameOf = [&](const auto& inner) {
+            return tags.name + (inner.named ? "." + inner.name : "") + suffix;
+        };
         for (NamedTensor& tensor : index.tensors)
-            dump.entries.push_back({.name = tags.name + (tensor.named ? "." + tensor.name : "") + suffix,
-                                    .tensor = std::move(tensor.tensor),
-                                    .place = place});
+            dump.entries.push_back({nameOf(tensor), std::move(tensor.tensor), tensor.problem, place});
+        for (NamedValue& value : index.plain)
+            dump.plain.push_back({nameOf(value), std::move(value.value), tags.step, tags.rank});
     }
     finish(dump, withoutTensor);
     return dump;
@@ -143,6 +149,63 @@ std::vector<Process> processesOf(const std::string& path, const Listing& listing
     return processes;
 }
 
+/// The hook writes a pass's file when the top module ends, before it records that module's output. That output and all
+/// that runs after it therefore open the next file. Returns the number of their keys.
+Index lateKeysOf(std::span<const FileOutcome> passes, std::span<const RunPlace> places) {
+    const bool hasFirstPass = places.front().step == 0 && !passes.front().problem;
+    const std::vector<std::string>& firstKeys = passes.front().index.rootKeys;
+    std::optional<std::vector<std::string>> shared; // how every later file starts
+    for (std::size_t at = 0; at < passes.size(); ++at) {
+        const std::vector<std::string>& keys = passes[at].index.rootKeys;
+        if (places[at].step == 0 || keys.empty())
+            continue;
+        const auto inner =
+            std::ranges::find_if(keys, [&](const std::string& key) { return key.starts_with(keys[0] + "."); });
+        const auto own = hasFirstPass ? std::ranges::find_first_of(keys, firstKeys) : inner;
+        if (own == keys.end())
+            return 0;
+        const std::vector<std::string> start(keys.begin(), std::min(inner, own));
+        if (shared)
+            shared->erase(std::ranges::mismatch(*shared, start).in1, shared->end());
+        else
+            shared = start;
+    }
+    return shared ? std::ssize(*shared) : 0;
+}
+
+/// Adds the files of one process, and returns how many of their values are of no kind that we read.
+Index addPasses(Dump& dump, std::span<FileOutcome> passes, std::span<const RunPlace> places) {
+    const Index lateKeys = lateKeysOf(passes, places);
+    Index unread = 0;
+    Index keysBefore = 0;
+    for (std::size_t at = 0; at < passes.size(); ++at) {
+        FileIndex& index = passes[at].index;
+        const Index late = places[at].step > 0 && !index.rootKeys.empty() ? lateKeys : 0;
+        std::set<Index> read;
+        const auto placeOf = [&](Index position) {
+            read.insert(position);
+            RunPlace place = places[at];
+            place.step -= position < late ? 1 : 0;
+            place.dumpIndex = position + 1 + (position < late ? keysBefore : -late);
+            return place;
+        };
+        if (const std::optional<Problem>& problem = passes[at].problem)
+            dump.entries.push_back({.name = std::filesystem::path(problem->file).stem(),
+                                    .problem = std::make_shared<Problem>(*problem),
+                                    .place = places[at],
+                                    .isWholeFile = true});
+        for (NamedTensor& tensor : index.tensors)
+            dump.entries.push_back(
+                {tensor.name, std::move(tensor.tensor), tensor.problem, placeOf(tensor.rootPosition)});
+        for (NamedValue& value : index.plain)
+            dump.plain.push_back(
+                {value.name, std::move(value.value), placeOf(value.rootPosition).step, places[at].rank});
+        unread += std::max<Index>(std::ssize(index.rootKeys) - std::ssize(read), 0);
+        keysBefore = std::ssize(index.rootKeys) - late;
+    }
+    return unread;
+}
+
 std::optional<Dump> openHook(const std::string& path, const std::vector<Process>& processes, const Control& control) {
     std::set<Index> tpRanks;
     for (const Process& process : processes)
@@ -165,16 +228,14 @@ std::optional<Dump> openHook(const std::string& path, const std::vector<Process>
     if (dump.files.empty())
         return std::nullopt;
 
-    std::vector<FileOutcome> outcomes = readAll(dump, {.control = control.quiet()}, control);
+    std::vector<FileOutcome> outcomes = readAll(dump, {.isHookFile = true, .control = control.quiet()}, control);
+
     Index withoutTensor = 0;
-    for (std::size_t i = 0; i < outcomes.size(); ++i) {
-        std::set<Index> keysWithTensor;
-        for (NamedTensor& tensor : outcomes[i].index.tensors) {
-            places[i].dumpIndex = tensor.rootPosition + 1;
-            keysWithTensor.insert(tensor.rootPosition);
-            dump.entries.push_back({.name = tensor.name, .tensor = std::move(tensor.tensor), .place = places[i]});
-        }
-        withoutTensor += std::max<Index>(outcomes[i].index.rootItems - std::ssize(keysWithTensor), 0);
+    for (std::size_t first = 0, end = 0; first < outcomes.size(); first = end) {
+        while (end < outcomes.size() && places[end].rank == places[first].rank)
+            ++end;
+        withoutTensor += addPasses(dump, std::span(outcomes).subspan(first, end - first),
+                                   std::span(places).subspan(first, end - first));
     }
     finish(dump, withoutTensor);
     return dump;

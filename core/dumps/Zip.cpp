@@ -1,5 +1,6 @@
 // The three formats that are zip files: torch, TorchScript and npz.
 #include "core/base/Text.h"
+#include "core/dumps/Formats.h"
 #include "core/dumps/ZipArchive.h"
 #include "core/dumps/pickle/TensorWalk.h"
 
@@ -32,7 +33,7 @@ FileIndex readTorchZip(ByteReader& file, const ZipArchive& zip, const std::strin
         };
         const std::string name = stem + ".pkl";
         ByteReader reader(zip.openToRead(*zip.find(root + name)), name);
-        pickle::Document document(reader, options.control);
+        pickle::Document document(reader, *options.budget);
         return pickle::findTensors(document, storages, how, options);
     };
     FileIndex index = walk("data", {});
@@ -44,7 +45,7 @@ FileIndex readTorchZip(ByteReader& file, const ZipArchive& zip, const std::strin
     std::ranges::move(constants.tensors, std::back_inserter(index.tensors));
     std::ranges::move(constants.warnings, std::back_inserter(index.warnings));
     if (index.tensors.size() == 1 && index.tensors.front().name == "0") // how C++ saves one tensor
-        index.tensors.front() = {.tensor = index.tensors.front().tensor, .named = false};
+        index.tensors.front().named = false;
     return index;
 }
 
@@ -54,21 +55,12 @@ FileIndex readNpz(ByteReader& file, const ZipArchive& zip, const ReadOptions& op
         if (!member.name.ends_with(".npy"))
             continue;
         options.control.check();
-        const std::string name = member.name.substr(0, member.name.size() - 4);
-        FileIndex inner;
+        const std::string place = "member '" + member.name + "'";
         try {
-            ByteReader reader(zip.open(member));
-            inner = readNpy(reader, options);
+            ByteReader reader(zip.openChecked(member));
+            index.addUnder(member.name.substr(0, member.name.size() - 4), place, readNpy(reader, options));
         } catch (const Error& error) {
-            throw Error(problemOf(error, file.path(), "member '" + member.name + "'"));
-        }
-        for (NamedTensor& tensor : inner.tensors)
-            index.tensors.push_back(
-                {.name = tensor.named ? name + "." + tensor.name : name, .tensor = std::move(tensor.tensor)});
-        for (Problem& warning : inner.warnings) {
-            warning.place =
-                warning.place.empty() ? FileIndex::placeOf(name) : "member '" + name + "', " + warning.place;
-            index.warnings.push_back(std::move(warning));
+            throw Error(problemOf(error, file.path(), place));
         }
     }
     return index;
@@ -82,9 +74,9 @@ FileIndex readZip(ByteReader& file, const ReadOptions& options) {
         return readTorchZip(file, zip, *root, options);
     if (!zip.members().empty() &&
         std::ranges::none_of(zip.members(), [](const auto& member) { return member.name.ends_with(".npy"); }))
-        throw Error({.file = file.path(),
-                     .cause = "this zip is neither a PyTorch file nor an npz, so it has no tensors",
-                     .remedy = "if it holds dumps, unpack it"});
+        throw OtherArchive({.file = file.path(),
+                            .cause = "this zip is neither a PyTorch file nor an npz, so it has no tensors",
+                            .remedy = "if it holds dumps, unpack it"});
     return readNpz(file, zip, options);
 }
 

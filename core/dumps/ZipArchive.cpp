@@ -1,6 +1,7 @@
 #include "core/dumps/ZipArchive.h"
 
 #include "core/base/Error.h"
+#include "core/dumps/Checksummed.h"
 #include "core/dumps/Inflated.h"
 
 #include <algorithm>
@@ -14,15 +15,16 @@ template <class T> T field(std::string_view record, std::size_t offset) {
     return load<T>(record.data() + offset);
 }
 
-std::uint64_t findEnd(ByteReader& file) {
+/// Of the archive that ends at `limit`, or shortly before it.
+std::uint64_t findEnd(ByteReader& file, std::uint64_t limit) {
     for (const std::uint64_t reach : {std::uint64_t{1024}, 65535 + endSize}) {
-        const std::uint64_t start = file.size() - std::min(file.size(), reach);
-        const std::string_view tail = file.at(start, file.size() - start);
+        const std::uint64_t start = limit - std::min(limit, reach);
+        const std::string_view tail = file.at(start, limit - start);
         if (tail.size() >= endSize)
             if (const std::size_t at = tail.rfind("PK\5\6", tail.size() - endSize); at != std::string_view::npos)
                 return start + at;
     }
-    throwDamaged(file.path(), "byte " + std::to_string(file.size()), "it ends before the zip directory");
+    throwDamaged(file.path(), "byte " + std::to_string(limit), "it ends before the zip directory");
 }
 
 struct Directory {
@@ -32,7 +34,7 @@ struct Directory {
 };
 
 Directory findDirectory(ByteReader& file) {
-    const std::uint64_t endOffset = findEnd(file);
+    const std::uint64_t endOffset = findEnd(file, file.size());
     if (endOffset >= 20 && file.at(endOffset - 20, 4) == "PK\6\7") {
         file.seek(field<std::uint64_t>(file.at(endOffset - 20, 20), 8));
         const std::string_view end = file.take(56);
@@ -83,6 +85,25 @@ std::string_view memberName(const ZipArchive::Member* member) {
 
 } // namespace
 
+std::vector<std::uint64_t> zipEnds(ByteReader& file) {
+    constexpr std::uint64_t zip64Records = 56 + 20;
+    std::vector<std::uint64_t> ends;
+    for (std::uint64_t limit = file.size(); limit > 0;) {
+        const std::uint64_t at = findEnd(file, limit);
+        const std::string record(file.at(at, endSize));
+        ends.push_back(ends.empty() ? std::min(at + endSize + field<std::uint16_t>(record, 20), limit) : limit);
+        // An archive's offsets count from its own start, which shows in where its last records really lie.
+        const bool isZip64 = at >= zip64Records && file.at(at - 20, 4) == "PK\6\7";
+        const std::uint64_t claimed =
+            isZip64 ? field<std::uint64_t>(file.at(at - 20, 20), 8)
+                    : std::uint64_t{field<std::uint32_t>(record, 12)} + field<std::uint32_t>(record, 16);
+        const std::uint64_t actual = isZip64 ? at - zip64Records : at;
+        limit = claimed < actual && file.at(actual - claimed, 4) == "PK\3\4" ? actual - claimed : 0;
+    }
+    std::ranges::reverse(ends);
+    return ends;
+}
+
 ZipArchive::ZipArchive(ByteReader& file) : m_file(file) {
     file.describeAs("zip directory");
     const Directory directory = findDirectory(file);
@@ -99,6 +120,10 @@ ZipArchive::ZipArchive(ByteReader& file) : m_file(file) {
 const ZipArchive::Member* ZipArchive::find(std::string_view name) const {
     const auto found = std::ranges::lower_bound(m_byName, name, {}, memberName);
     return found != m_byName.end() && (*found)->name == name ? *found : nullptr;
+}
+
+BytesPtr ZipArchive::openChecked(const Member& member) const {
+    return member.method == 0 ? checksummed(open(member), member.crc, "member '" + member.name + "'") : open(member);
 }
 
 BytesPtr ZipArchive::openMember(const Member& member, bool mayCopy) const {

@@ -27,8 +27,10 @@ public:
     const Member* find(std::string_view name) const;
     /// The member's bytes, inflated on demand.
     BytesPtr open(const Member& member) const { return openMember(member, false); }
-    /// The same for a member that is about to be read: a small one is copied from the reader's buffer, to save a system
-    /// call.
+    /// The same, but the CRC of a stored member is checked too.
+    BytesPtr openChecked(const Member& member) const;
+    /// The same as open() for a member that is about to be read: a small one is copied from the reader's buffer, to
+    /// save a system call.
     BytesPtr openToRead(const Member& member) const { return openMember(member, true); }
 
 private:
@@ -38,5 +40,8 @@ private:
     std::vector<Member> m_members;
     std::vector<const Member*> m_byName;
 };
+
+/// Where each archive ends in a file of one or more, end to end.
+std::vector<std::uint64_t> zipEnds(ByteReader& file);
 
 } // namespace ts

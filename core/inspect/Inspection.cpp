@@ -29,8 +29,14 @@ Inspection planInspection(DumpPtr dump, InspectOptions options) {
 
 void measure(TensorRow& row, const InspectOptions& options, const Backend& backend, const Control& control) {
     try {
-        row.firstValues = row.tensor->valuesIn(0, std::min(options.valueCount.value_or(0), row.tensor->count()));
-        row.stats = backend.stats(*row.tensor, control);
+        const Omission masked = withMaskedEntries({}, row.tensor.get(), nullptr);
+        for (const Wide value : row.tensor->valuesIn(0, std::min(options.valueCount.value_or(0), row.tensor->count())))
+            row.firstValues.push_back(masked.gapAt(std::ssize(row.firstValues)) == Gap::None ? std::optional(value)
+                                                                                             : std::nullopt);
+        const ScanRequest scan{
+            .baseline = row.tensor, .box = Box::whole(row.tensor->shape()), .wantsStats = true, .omission = masked};
+        row.stats =
+            masked.isActive() ? backend.scan(scan, control).stats[Baseline] : backend.stats(*row.tensor, control);
     } catch (const std::exception& error) {
         row.problem = problemOf(error, {}, "tensor '" + row.name + "'");
     }
@@ -52,7 +58,8 @@ void measureAll(Inspection& inspection, const Backend& backend, const Control& c
         if (row.problem)
             inspection.warnings.push_back(*row.problem);
     }
-    std::erase_if(rows, [](const TensorRow& row) { return row.problem.has_value(); });
+    inspection.failedReads =
+        static_cast<Index>(std::erase_if(rows, [](const TensorRow& row) { return row.problem.has_value(); }));
 }
 
 } // namespace ts

@@ -13,7 +13,8 @@ struct TensorRow {
     /// Neither is set until the tensor has been read.
     std::optional<Stats> stats;
     std::optional<Problem> problem;
-    std::vector<Wide> firstValues;
+    /// Nothing for a masked entry.
+    std::vector<std::optional<Wide>> firstValues;
 };
 
 struct InspectOptions {
@@ -28,6 +29,8 @@ struct Inspection {
     InspectOptions options;
     std::vector<TensorRow> rows;
     std::vector<Problem> warnings;
+    /// The rows that measureAll() has turned into warnings.
+    Index failedReads = 0;
 };
 
 /// The rows, not yet read. An unknown name is an Error that suggests others.
@@ -41,6 +44,8 @@ void measureAll(Inspection& inspection, const Backend& backend, const Control& c
 
 /// `rows` must outlive the table.
 Table tensorTable(const std::vector<TensorRow>& rows);
+/// The first 1,000 plain values of a dump.
+Table plainTable(const DumpPtr& dump);
 std::string inspectionJson(const Inspection& inspection);
 std::string inspectionText(const Inspection& inspection, bool colour);
 

@@ -59,6 +59,27 @@ Table tensorTable(const std::vector<TensorRow>& rows) {
             [](S s, T) { return s.absMean(); });
     addStat("std", "Std", "The standard deviation of the finite values, over n - 1", Look::Value,
             [](S s, T) { return s.deviation(); });
+    if (std::ranges::any_of(rows, [](Row row) { return row.tensor->mask() != nullptr; }))
+        addStat("masked", "Masked", "The entries of a masked array that have no value, and are left out", Look::Count,
+                [](S s, T) { return s.leftOut; });
+    return table;
+}
+
+Table plainTable(const DumpPtr& dump) {
+    constexpr std::size_t mostListed = 1000;
+    Table table{.name = "Plain values", .rows = allRows(std::min(dump->plain.size(), mostListed))};
+    const auto add = [&](const char* key, const char* title, const char* help, Look look, auto cell) {
+        table.columns.push_back(
+            {key, title, help, look, [dump, cell](std::size_t row) -> Cell { return cell(dump->plain[row]); }, true});
+    };
+    using Row = const PlainEntry&;
+    add("name", "Name", "Where in the dump it is", Look::Text, [](Row row) { return row.name; });
+    if (dump->hasSteps()) {
+        add("step", "Step", "The forward pass, from 0", Look::Count, [](Row row) { return row.step; });
+        add("rank", "Rank", "The process that wrote it", Look::Count, [](Row row) { return row.rank; });
+    }
+    add("value", "Value", "A number, a boolean, a short text or a list of them", Look::Text,
+        [](Row row) { return plainText(row.value.json()); });
     return table;
 }
 
@@ -74,14 +95,28 @@ std::string inspectionJson(const Inspection& inspection) {
                 json.field(column.key, column.cell(index));
         }
         if (inspection.options.valueCount)
-            json.key("values").array(row.firstValues, [&](Wide value) {
-                json.value(isInteger(row.tensor->type()) ? Cell(Whole{value}) : Cell(static_cast<double>(value)));
+            json.key("values").array(row.firstValues, [&](std::optional<Wide> value) {
+                json.value(!value                          ? Cell()
+                           : isInteger(row.tensor->type()) ? Cell(Whole{*value})
+                                                           : Cell(static_cast<double>(*value)));
             });
     };
     json.object([&] {
         json.field("format", inspection.dump->format);
         json.warnings(inspection.warnings);
         json.key("tensors").array(table.rows, [&](std::size_t index) { json.object([&] { writeRow(index); }); });
+        const Table plain = plainTable(inspection.dump);
+        json.key("plain").array(plain.rows, [&](std::size_t index) {
+            json.object([&] {
+                for (const Column& column : plain.columns) {
+                    if (column.key == "value")
+                        json.key(column.key).write(inspection.dump->plain[index].value.json());
+                    else
+                        json.field(column.key, column.cell(index));
+                }
+            });
+        });
+        json.field("plain_count", std::ssize(inspection.dump->plain));
     });
     return json.finish();
 }
@@ -92,14 +127,25 @@ std::string inspectionText(const Inspection& inspection, bool colour) {
         if (row.firstValues.empty())
             continue;
         text += "\n" + printable(row.name) + ":";
-        for (const Wide value : row.firstValues)
-            text.append(" ").append(exactText(value, row.tensor->type()));
+        for (const std::optional<Wide> value : row.firstValues)
+            text.append(" ").append(value ? exactText(*value, row.tensor->type()) : "--");
         text += std::ssize(row.firstValues) < row.tensor->count() ? " ...\n" : "\n";
     }
+    const Dump& dump = *inspection.dump;
+    if (const Table plain = plainTable(inspection.dump); !plain.rows.empty() && !inspection.options.name)
+        text +=
+            "\n" + alignedText(plain, colour) +
+            (plain.rows.size() < dump.plain.size() ? "These are the first " + grouped(std::ssize(plain.rows)) + " of " +
+                                                         grouped(std::ssize(dump.plain)) + " plain values.\n"
+                                                   : "");
+    if (std::ranges::any_of(inspection.rows, [](const TensorRow& row) { return isComplex(row.tensor->type()); }))
+        text += "\nThe figures of a complex tensor are those of its magnitudes.\n";
+    const std::string losses = inspection.options.name ? "" : dump.lossText(inspection.failedReads);
     const auto broken =
         std::ranges::count_if(inspection.rows, [](const TensorRow& row) { return row.stats->nonFinite() > 0; });
     return text + "\n" + counted(std::ssize(inspection.rows), "tensor") + " (" + inspection.dump->format + ")" +
-           (broken > 0 ? ", " + grouped(broken) + " with NaN or infinity" : "") + "\n";
+           (broken > 0 ? ", " + grouped(broken) + " with NaN or infinity" : "") +
+           (losses.empty() ? "" : "; " + losses) + "\n";
 }
 
 } // namespace ts

@@ -3,6 +3,7 @@
 #include "core/accuracy/AccuracyOutput.h"
 #include "core/base/Text.h"
 #include "core/compare/ComparisonOutput.h"
+#include "core/compare/Remarks.h"
 #include "core/investigation/TensorWork.h"
 
 #include <algorithm>
@@ -62,6 +63,8 @@ void reportComparison(Report& report, const std::vector<Note>& notes, const Resu
         const std::vector<PairRow> rows = unmatchedRows(*alone, Side::Baseline);
         report.tables.push_back(
             annotated(tensorTable(alone->rows), notes, "compare", [&](std::size_t row) { return rows[row].label(); }));
+        if (!alone->dump->plain.empty())
+            report.tables.push_back(plainTable(alone->dump));
     }
     if (!results.comparison)
         return;
@@ -79,6 +82,13 @@ void reportComparison(Report& report, const std::vector<Note>& notes, const Resu
     if (const std::optional<std::size_t> origin = originOf(comparison.rows))
         for (const Hint& hint : comparison.rows[*origin].hints)
             report.findings.emplace_back("Hint", hint.text);
+    for (const std::string& remark : remarksOn(comparison.rows))
+        report.findings.emplace_back("Remark", remark);
+    if (!comparison.plainDifferences.empty()) {
+        report.findings.emplace_back("Plain values", comparison.plainVerdict() + ". The first is " +
+                                                         comparison.plainDifferences.front().text());
+        report.tables.push_back(plainDifferenceTable(comparison.plainDifferences));
+    }
 }
 
 void reportRanking(Report& report, const std::vector<Note>& notes, const Results& results) {

@@ -54,6 +54,8 @@ results::SavedResult judgedAgain(results::SavedResult saved, const CompareReques
             previews.push_back(std::move(saved.previews[row]));
     saved.previews = std::move(previews);
     std::erase_if(comparison.rows, [&](const PairRow& row) { return !pairing.keeps(row.name); });
+    std::erase_if(comparison.plainDifferences,
+                  [&](const PlainDifference& value) { return !pairing.keeps(value.name); });
 
     CompareRequest judging = comparison.options.request;
     // A workspace may have 0 for a result that has no threshold.
@@ -79,7 +81,7 @@ results::SavedResult judgedAgain(results::SavedResult saved, const CompareReques
 std::vector<RankedTensor> differencesOf(const Comparison& comparison) {
     std::vector<RankedTensor> tensors;
     for (const PairRow& row : comparison.rows)
-        if (row.isComparable() && !isComplex(row.baseline->type()) && !isComplex(row.target->type()))
+        if (row.isComparable() && !row.isOfComplexValues())
             tensors.push_back({row.label(), differenceOf(row.baseline, row.target)});
     return tensors;
 }

@@ -1,4 +1,5 @@
 #include "core/compute/Chunks.h"
+#include "core/compute/Pooler.h"
 #include "core/cpu/Batches.h"
 #include "core/cpu/CpuBackend.h"
 #include "core/results/InMemory.h"
@@ -16,13 +17,20 @@ Interval binnable(Interval range) {
                : Interval{0, 1};
 }
 
+std::array<Stats, 2> statsOfSides(ScanRequest request, const Backend& backend, const Control& control) {
+    if (!request.omission.isActive())
+        return {backend.stats(*request.baseline, control), backend.stats(*request.target, control)};
+    request.wantsStats = true;
+    const std::array<Stats, 3> stats = backend.scan(request, control).stats;
+    return {stats[Baseline], stats[Target]};
+}
+
 void countBins(const PairRow& row, Preview& preview, const Backend& backend, const Control& control) {
     ScanRequest request{reshaped(row.baseline, row.target->shape()), row.target, Box::whole(row.target->shape())};
+    request.omission = row.omission();
     Interval values;
-    for (const TensorPtr& side : {row.baseline, row.target}) {
-        const Stats stats = backend.stats(*side, control);
+    for (const Stats& stats : statsOfSides(request, backend, control))
         values.include({stats.low, stats.high});
-    }
     const double reach = row.metrics->finite ? std::min(static_cast<double>(row.metrics->finite->maxAbs), 1e308) : 0;
     request.valueBins = {preview.values = binnable(values), Preview::bins};
     request.differenceBins = {preview.differences = binnable({-reach, reach}), Preview::bins};
@@ -37,6 +45,8 @@ void pool(const PairRow& row, Preview& preview, const Control& control) {
     const Index width = divideUp(columns, preview.cell[1]);
     std::vector<double> cells(2 * height * width);
     std::vector<double> worst(height * width, -1);
+    const Omission omission = row.omission();
+    const auto blank = std::bit_cast<double>(blankBits);
     ChunkBuffer buffer;
     std::array<std::vector<double>, 2> values;
     for (Index first = 0, line = 0, column = 0; first < count; first += pieceElements) {
@@ -47,12 +57,15 @@ void pool(const PairRow& row, Preview& preview, const Control& control) {
             bestKernels().widen(buffer.read(*row.tensorOf(side), first, std::ssize(own)), own.data());
         }
         for (std::size_t i = 0; i < values[0].size(); ++i) {
-            const double gap = DifferenceRule{DifferenceKind::Absolute}(values[0][i], values[1][i]);
-            const double badness = std::isnan(gap) ? infinity : std::min(gap, 1e308);
+            const Gap gap = omission.gapAt(first + static_cast<Index>(i), values[0][i], values[1][i]);
+            const double d = DifferenceRule{DifferenceKind::Absolute}(values[0][i], values[1][i]);
+            const double badness = isInBaseline(gap) && isInTarget(gap) ? -0.5
+                                   : gap != Gap::None || std::isnan(d)  ? infinity
+                                                                        : std::min(d, 1e308);
             if (const Index cell = line / preview.cell[0] * width + column / preview.cell[1]; badness > worst[cell]) {
                 worst[cell] = badness;
-                cells[cell] = values[0][i];
-                cells[height * width + cell] = values[1][i];
+                cells[cell] = isInBaseline(gap) ? blank : values[0][i];
+                cells[height * width + cell] = isInTarget(gap) ? blank : values[1][i];
             }
             line += ++column == columns ? 1 : 0;
             column = column == columns ? 0 : column;

@@ -164,7 +164,10 @@ SavedResult mergeParts(const std::string& folder, std::vector<std::string>& part
     SavedResult whole{parts.front().request,
                       parts.front().folder,
                       parts.front().fingerprint,
-                      {first.baseline, first.target, first.options}};
+                      {.baseline = first.baseline,
+                       .target = first.target,
+                       .options = first.options,
+                       .plainDifferences = first.plainDifferences}};
     const auto originals = std::make_shared<Originals>(whole);
     std::vector<PairRow>& rows = whole.comparison.rows;
     for (const SavedResult& part : parts)

@@ -50,6 +50,22 @@ Hint hintIn(const Json& json, const Json& places, const Shape& shape) {
     return hint;
 }
 
+Omission gapsIn(const Json& json, Index positions) {
+    constexpr Index mostGaps = Index{1} << 31;
+    const Index length = json.member("length").integer();
+    const Shape runs = json.member("runs").integers();
+    require(length > 0 && positions % length == 0 && positions / length <= mostGaps && runs.size() % 2 == 0, "gaps");
+    std::vector<Gap> gaps;
+    for (std::size_t at = 0; at < runs.size(); at += 2) {
+        const bool isAGap = (runs[at] >= 0 && runs[at] <= static_cast<Index>(Gap::InBoth)) ||
+                            runs[at] == static_cast<Index>(Gap::Padding);
+        require(isAGap && runs[at + 1] > 0 && runs[at + 1] <= positions / length - std::ssize(gaps), "gaps");
+        gaps.insert(gaps.end(), runs[at + 1], static_cast<Gap>(runs[at]));
+    }
+    require(std::ssize(gaps) == positions / length, "gaps");
+    return {.gaps = std::make_shared<const std::vector<Gap>>(std::move(gaps)), .gapLength = length};
+}
+
 PairRow rowIn(const Json& json) {
     const auto tensor = [&](std::string_view shape, std::string_view dtype) {
         require(checkedCount(json[shape].integers()).has_value(), shape);
@@ -67,7 +83,17 @@ PairRow rowIn(const Json& json) {
     if (!json["compared"].isNull()) {
         Metrics metrics = readMetrics(json, shape, json["exact"].isTrue());
         metrics.suspects = json["suspects"].maybe(&Json::integer);
+        metrics.crest = json["crest"].maybe(&Json::number).value_or(0);
+        metrics.maskBelow = json["mask_below"].maybe(&Json::number).value_or(noMasks);
+        metrics.firstMaskMismatch = json["first_mask_mismatch"].maybe(&Json::integer).value_or(0);
+        require(metrics.maskMismatch == 0 ||
+                    (metrics.firstMaskMismatch >= 0 && metrics.firstMaskMismatch < countOf(shape)),
+                "first_mask_mismatch");
         row.metrics = std::make_shared<const Metrics>(std::move(metrics));
+    }
+    if (const Json& gaps = json["gaps"]; !gaps.isNull()) {
+        row.known = gapsIn(gaps, countOf(shape));
+        row.paddingName = gaps.member("name").text();
     }
     if (!json["problem"].isNull())
         row.problem = std::make_shared<const Problem>(problemIn(json["problem"]));
@@ -127,6 +153,10 @@ SavedResult parseResult(std::string text, const std::string& path) {
         comparison.baseline = dumpIn(json.member("dumps")[0]);
         comparison.target = dumpIn(json.member("dumps")[1]);
         comparison.warnings = listOf(json["warnings"], problemIn);
+        comparison.plainDifferences = listOf(json["plain_differences"], [](const Json& item) {
+            return PlainDifference{item.member("name").text(), item["step"].maybe(&Json::integer), item["baseline"],
+                                   item["target"]};
+        });
     } catch (const Json::Misfit& misfit) {
         throwDamaged(path, "row " + std::to_string(comparison.rows.size()),
                      "its '" + misfit.key + "' is missing or makes no sense");

@@ -21,6 +21,18 @@ void writeRow(JsonWriter& json, const PairRow& row) {
     json.field("examined_at", row.examinedAt);
     json.field("error_before", row.errorBefore);
     json.field("suspects", row.metrics ? row.metrics->suspects : std::nullopt);
+    json.field("crest", row.metrics ? row.metrics->crest : 0);
+    json.field("mask_below", row.omission().hasMasks() ? Cell(row.metrics->maskBelow) : Cell());
+    json.field("first_mask_mismatch", row.metrics ? row.metrics->firstMaskMismatch : 0);
+    json.key("gaps").objectIf(row.known.gaps != nullptr, [&] {
+        Shape runs; // a gap and its count in turn
+        Omission{.gaps = row.known.gaps}.forEachRun(0, std::ssize(*row.known.gaps), [&](Gap gap, Index, Index count) {
+            runs.insert(runs.end(), {static_cast<Index>(gap), count});
+        });
+        json.field("name", row.paddingName);
+        json.field("length", row.known.gapLength);
+        json.key("runs").array(runs);
+    });
     json.key("exact").boolean(row.metrics && row.metrics->exact);
     json.key("problem");
     row.problem ? writeProblem(json, *row.problem) : json.value({});
@@ -55,6 +67,7 @@ std::string resultJson(const SavedResult& result) {
             });
         });
         writeProblems(json, "warnings", comparison.warnings);
+        writePlainDifferences(json, comparison.plainDifferences);
         json.key("pairs").array(comparison.rows,
                                 [&](const PairRow& row) { json.object([&] { writeRow(json, row); }); });
     });

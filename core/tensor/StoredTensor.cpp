@@ -13,7 +13,14 @@ void swapBytes(std::byte* data, Index count, DType type) {
         std::reverse(data, data + part);
 }
 
+void conjugate(std::byte* data, Index count, DType type) {
+    for (Index i = 1; i <= count; ++i)
+        data[i * sizeOf(type) - 1] ^= std::byte{0x80};
+}
+
 void negate(std::byte* data, Index count, DType type) {
+    if (isComplex(type))
+        return negate(data, 2 * count, type == DType::C64 ? DType::F32 : DType::F64);
     const std::size_t size = sizeOf(type);
     const bool hasNoNegativeZero = type == DType::F8E4M3Fnuz || type == DType::F8E5M2Fnuz;
     for (std::byte* const end = data + count * size; data < end; data += size) {
@@ -23,7 +30,7 @@ void negate(std::byte* data, Index count, DType type) {
             bits = ~bits + 1;
             std::memcpy(data, &bits, size);
         } else if (!hasNoNegativeZero || (*data & std::byte{0x7F}) != std::byte{0}) {
-            data[size - 1] ^= std::byte{0x80}; // of a complex value only the magnitude is shown, which stays
+            data[size - 1] ^= std::byte{0x80};
         }
     }
 }
@@ -33,7 +40,7 @@ public:
     StoredTensor(BytesPtr storage, Layout layout)
         : Tensor(layout.type, std::move(layout.shape)), m_storage(std::move(storage)),
           m_strides(std::move(layout.strides)), m_offset(layout.offset), m_bigEndian(layout.bigEndian),
-          m_negated(layout.negated) {
+          m_negated(layout.negated), m_conjugated(layout.conjugated && isComplex(layout.type)) {
         Index rowMajor = 1;
         for (std::size_t axis = m_strides.size(); axis-- > 0; rowMajor *= shape()[axis])
             m_contiguous = m_contiguous && (shape()[axis] == 1 || m_strides[axis] == rowMajor);
@@ -101,6 +108,8 @@ private:
             swapBytes(data, count, type());
         if (m_negated)
             negate(data, count, type());
+        if (m_conjugated)
+            conjugate(data, count, type());
     }
 
     BytesPtr m_storage;
@@ -108,6 +117,7 @@ private:
     Index m_offset;
     bool m_bigEndian;
     bool m_negated;
+    bool m_conjugated;
     bool m_contiguous = true;
 };
 

@@ -15,6 +15,8 @@ struct Layout {
     bool bigEndian = false;
     /// PyTorch's lazy negation: the values are the stored ones with the opposite sign.
     bool negated = false;
+    /// Likewise for the imaginary parts alone.
+    bool conjugated = false;
 };
 
 /// A tensor over `storage`. Throws an Error that names `place` if the layout reaches outside it.

@@ -27,6 +27,9 @@ public:
     /// Whether row-major neighbours lie far apart in the file, so that few large reads are much faster than many small.
     virtual bool isScattered() const { return false; }
 
+    /// Of a masked array, a bool tensor of its shape that is true at the entries without a value, which read as 0.
+    virtual std::shared_ptr<const Tensor> mask() const { return nullptr; }
+
     virtual void readRange(Index first, Index count, std::byte* out) const;
     virtual void readBox(const Box& box, std::byte* out) const;
 

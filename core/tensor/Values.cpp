@@ -94,6 +94,14 @@ Wide valueAt(Values values, std::size_t index) {
     return value;
 }
 
+std::complex<double> complexAt(Values values, std::size_t index) {
+    if (!isComplex(values.type))
+        return static_cast<double>(valueAt(values, index));
+    std::array<double, 2> parts{};
+    decode({values.part(index, 1).data, values.type == DType::C64 ? DType::F32 : DType::F64, 2}, parts.data());
+    return {parts[0], parts[1]};
+}
+
 float halfToFloat(std::uint16_t bits) {
     const std::uint32_t magnitude = bits & 0x7FFFU;
     float value = 0;

@@ -2,6 +2,7 @@
 
 #include "core/tensor/DType.h"
 
+#include <complex>
 #include <cstdint>
 #include <string>
 
@@ -22,6 +23,8 @@ struct Values {
 /// Converts to numbers: bool to 0 or 1, and a complex value to its magnitude. T is float, double or Wide.
 template <class T> void decode(Values values, T* out);
 Wide valueAt(Values values, std::size_t index);
+/// Both parts of a complex value. A real one has no imaginary part.
+std::complex<double> complexAt(Values values, std::size_t index);
 
 float halfToFloat(std::uint16_t bits);
 /// These two round to nearest, ties to even.

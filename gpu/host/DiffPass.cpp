@@ -25,31 +25,38 @@ void addHistogram(const DeviceArray<Counter>& bins, const DiffPartial& partial, 
 std::optional<DiffSums> diffOnGpu(Pipeline& pipeline, const Tensor& baseline, const Tensor& target,
                                   const DiffSettings& settings, const Control& control) {
     const Partials<DiffPartial> partials(pipeline);
+    const Partials<MaskSums> masks(pipeline);
+    const Omission& omission = settings.omission;
+    const DeviceArray<Gap> gaps(omission.gaps ? *omission.gaps : std::vector<Gap>(), pipeline.stream());
     const DeviceArray<DiffTotals> totalsArray(1, pipeline.stream());
     const DeviceArray<Counter> histogram(histogramBins, pipeline.stream());
     const DeviceArray<TokenPartial> tokens(settings.tokenCount, pipeline.stream());
     const DeviceArray<Counter> suspects(1, pipeline.stream());
     const bool countsSuspects = settings.countsSuspects(baseline.type(), target.type());
-    pipeline.runOver(
-        target.count(), countsSuspects ? settings.rowLength : 1, control, [&](Slot& slot, Index first, Index count) {
-            const DeviceValues x = pipeline.upload(slot, 0, baseline, first, count);
-            const DeviceValues y = pipeline.upload(slot, 1, target, first, count);
-            launchDiff(slot.queue, x, y, first, settings, {partials.of(slot), totalsArray.data(), histogram.data()});
-            if (settings.tokenCount > 0)
-                launchTokens(slot.queue, x, y, first, settings, tokens.data());
-            if (countsSuspects)
-                launchSuspects(slot.queue, x, y, settings, suspects.data());
-        });
+    pipeline.runOver(target.count(), countsSuspects ? settings.rowLength : 1, control,
+                     [&](Slot& slot, Index first, Index count) {
+                         const DeviceValues x = pipeline.upload(slot, 0, baseline, first, count);
+                         const DeviceValues y = pipeline.upload(slot, 1, target, first, count);
+                         const ChunkPlace place{first, gaps.from(0), omission.gapLength};
+                         launchDiff(slot.queue, x, y, place, settings,
+                                    {partials.of(slot), masks.of(slot), totalsArray.data(), histogram.data()});
+                         if (settings.tokenCount > 0)
+                             launchTokens(slot.queue, x, y, place, settings, tokens.data());
+                         if (countsSuspects)
+                             launchSuspects(slot.queue, x, y, place, settings, suspects.data());
+                     });
 
     const DiffTotals totals = totalsArray.read().front();
     if (totals.untame != 0)
         return std::nullopt;
     const DiffPartial partial = partials.total();
-    DiffSums sums{.sumXX = partial.xx,
+    DiffSums sums{.masks = masks.total(),
+                  .sumXX = partial.xx,
                   .sumYY = partial.yy,
                   .sumXY = partial.xy,
                   .sumDD = partial.dd,
                   .sumD = partial.d,
+                  .largest = partial.largest,
                   .beyondTolerance = partial.beyondTolerance,
                   .maxUlp = partial.maxUlp};
     for (std::size_t i = 0; Index * count : {&sums.baselineNan, &sums.baselineInf, &sums.targetNan, &sums.targetInf,
@@ -58,12 +65,13 @@ std::optional<DiffSums> diffOnGpu(Pipeline& pipeline, const Tensor& baseline, co
     for (const Counter key : totals.firstMismatches)
         if (key != 0)
             sums.firstNonFiniteMismatches.push_back(static_cast<Index>(~key));
-    sums.compared = target.count() - sums.nonFiniteEqual - sums.nonFiniteMismatch;
+    sums.compared = (omission.gaps ? omission.countOf(Gap::None) : target.count()) - sums.nonFiniteEqual -
+                    sums.nonFiniteMismatch - sums.masks.count();
     if (const Index at = partial.maxPosition; at >= 0) {
         const auto valueOf = [at](const Tensor& tensor) { return static_cast<double>(tensor.valuesIn(at, 1).front()); };
         sums.offerMaximum(partial.maxD, valueOf(baseline), valueOf(target), at);
     }
-    if (countsSuspects && target.count() > 0)
+    if (countsSuspects && target.count() > 0 && sums.masks.count() == 0)
         sums.suspects = static_cast<Index>(suspects.read().front());
     addHistogram(histogram, partial, sums);
     for (const TokenPartial& token : tokens.read())

@@ -190,7 +190,7 @@ std::optional<ScanResult> scanOnGpu(Pipeline& pipeline, Residents& residents, co
                                     const Control& control) {
     const Pooling pooling = request.pooling.value_or(Pooling());
     const bool fitsTheKernel =
-        squeezed(request.box.extent).size() <= mostScanAxes &&
+        !request.omission.isActive() && squeezed(request.box.extent).size() <= mostScanAxes &&
         std::max({pooling.rowsPerBucket, pooling.columnsPerBucket, request.sampleStride()}) < Index{1} << 31;
     if (request.box.count() == 0 || !fitsTheKernel)
         return std::nullopt;

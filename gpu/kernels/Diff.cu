@@ -53,7 +53,8 @@ private:
 struct Arguments {
     DeviceValues x;
     DeviceValues y;
-    Index first;
+    ChunkPlace place;
+    double maskBelow;
     double rtol;
     double atol;
     /// A little below the true ones.
@@ -68,6 +69,24 @@ struct Arguments {
 
 constexpr float margin = 4 * std::numeric_limits<float>::epsilon();
 
+struct Relation {
+    double distance;
+    double product;
+};
+
+/// |y - x| and xy. `a` and `b` are what loadValue() gives, which of complex values is only the magnitude.
+__device__ Relation relate(const DeviceValues& x, const DeviceValues& y, Index index, double a, double b) {
+    if (!isComplex(x.type) && !isComplex(y.type))
+        return {fabs(b - a), a * b};
+    const auto partOf = [index](const DeviceValues& values, double whole, Index part) -> double {
+        if (values.type == DType::C64)
+            return storedAt<float>(values, 2 * index + part);
+        return values.type == DType::C128 ? storedAt<double>(values, 2 * index + part) : part == 0 ? whole : 0;
+    };
+    return {hypot(partOf(y, b, 0) - partOf(x, a, 0), partOf(y, b, 1) - partOf(x, a, 1)),
+            partOf(x, a, 0) * partOf(y, b, 0) + partOf(x, a, 1) * partOf(y, b, 1)};
+}
+
 /// One thread's work. The whole block must construct and finish it.
 class Differ {
 public:
@@ -79,7 +98,7 @@ public:
 
     /// Adds the pack, or returns false and adds nothing.
     __device__ bool addPack(const Pack<float>& x, const Pack<float>& y, Index index) {
-        float xx = 0, yy = 0, xy = 0, dd = 0, sum = 0, largest = 0;
+        float xx = 0, yy = 0, xy = 0, dd = 0, sum = 0, largest = 0, highest = 0, lowest = 0;
         unsigned xBits = 0, yBits = 0, belowLeast = ~0U, steps = 0;
         int perhapsBeyond = 0, surelyBeyond = 0;
         Pack<float> d;
@@ -92,6 +111,8 @@ public:
             dd += d[i] * d[i];
             sum += d[i];
             largest = fmaxf(largest, d[i]);
+            highest = fmaxf(highest, fmaxf(x[i], y[i]));
+            lowest = fminf(lowest, fminf(x[i], y[i]));
             belowLeast = std::min(belowLeast, bitsAs<unsigned>(d[i]) - 1); // zero wraps to the top
             xBits |= bitsAs<unsigned>(x[i]);
             yBits |= bitsAs<unsigned>(y[i]);
@@ -104,7 +125,7 @@ public:
         const auto least = bitsAs<float>(belowLeast + 1);
         const auto isSound = [](float squares, unsigned bits) { return squares > 1e-28F || bits << 1U == 0; };
         if (!(xx + yy < 1e36F) || !isSound(xx, xBits) || !isSound(yy, yBits) || !isSound(dd, belowLeast + 1) ||
-            (least > 0 && least < 1e-30F) || perhapsBeyond != surelyBeyond)
+            (least > 0 && least < 1e-30F) || perhapsBeyond != surelyBeyond || lowest <= m_arguments.maskBelow)
             return false;
 
         m_partial.xx += xx;
@@ -112,6 +133,7 @@ public:
         m_partial.xy += xy;
         m_partial.dd += dd;
         m_partial.d += sum;
+        m_partial.largest = fmax(m_partial.largest, double{fmaxf(highest, -lowest)});
         m_partial.beyondTolerance += surelyBeyond;
         m_partial.maxUlp = std::max<Counter>(m_partial.maxUlp, steps);
         m_belowLeast = std::min(m_belowLeast, belowLeast);
@@ -124,24 +146,28 @@ public:
             m_toBeat = fmaxf(largest, 1e-38F);
 #pragma unroll
             for (int i = 0; i < packSize; ++i)
-                m_partial.offerMaximum(fabs(double{y[i]} - x[i]), m_arguments.first + index + i);
+                m_partial.offerMaximum(fabs(double{y[i]} - x[i]), m_arguments.place.first + index + i);
         }
         return true;
     }
 
     __device__ void addElement(Index index) {
+        if (m_arguments.place.hasGapAt(index))
+            return;
         const double x = loadValue(m_arguments.x, index);
         const double y = loadValue(m_arguments.y, index);
+        if (const Gap gap = maskGapOf(x, y, m_arguments.maskBelow); gap != Gap::None)
+            return m_masks.add(gap, x, y, m_arguments.place.first + index);
         if (!std::isfinite(x) || !std::isfinite(y))
-            return addNonFinite(x, y, m_arguments.first + index);
+            return addNonFinite(x, y, m_arguments.place.first + index);
         if (!isTame(fabs(x)) || !isTame(fabs(y)) || fmax(fabs(x), fabs(y)) > m_arguments.largestTame) {
             m_arguments.outputs.totals->untame = 1;
             return;
         }
-        const double d = fabs(y - x);
-        m_partial.merge({x * x, y * y, x * y, d * d, d, d, m_arguments.first + index, d > 0 ? d : infinity,
+        const auto [d, product] = relate(m_arguments.x, m_arguments.y, index, x, y);
+        m_partial.merge({x * x, y * y, product, d * d, d, d, m_arguments.place.first + index, d > 0 ? d : infinity,
                          m_arguments.doubleSteps.between(x, y),
-                         d > m_arguments.atol + __dmul_rn(m_arguments.rtol, fabs(x)) ? 1 : 0});
+                         d > m_arguments.atol + __dmul_rn(m_arguments.rtol, fabs(x)) ? 1 : 0, fmax(fabs(x), fabs(y))});
         if (d > 0)
             count(static_cast<int>(bitsAs<Counter>(d) >> (52 - LogHistogram::mantissaBits)));
     }
@@ -155,6 +181,7 @@ public:
         for (std::size_t i = 0; i < nonFinite.size(); ++i)
             if (nonFinite[i] > 0)
                 atomicAdd(&outputs.totals->nonFinite[i], Counter{nonFinite[i]});
+        mergeBlock(m_masks, outputs.masks);
         mergeBlock(m_partial, outputs.partials); // its barrier also completes the bins
         for (unsigned bin = threadIdx.x; bin < sharedBins; bin += blockThreads)
             if (m_bins[bin] > 0)
@@ -189,6 +216,7 @@ private:
     const Arguments& m_arguments;
     unsigned* m_bins;
     DiffPartial m_partial;
+    MaskSums m_masks;
     NonFiniteCounts m_nonFinite;
     unsigned m_belowLeast = ~0U;
     float m_toBeat = -1;
@@ -213,7 +241,7 @@ __global__ void __launch_bounds__(blockThreads, 2) packDiffKernel(const __grid_c
             nextX = loadPack<xType>(arguments.x.data, next);
             nextY = loadPack<yType>(arguments.y.data, next);
         }
-        if (index + packSize <= count && differ.addPack(x, y, index))
+        if (index + packSize <= count && !arguments.place.hasGapIn(index, packSize) && differ.addPack(x, y, index))
             continue;
 #pragma unroll 1
         for (Index i = index; i < std::min(index + packSize, count); ++i)
@@ -232,7 +260,9 @@ __global__ void __launch_bounds__(blockThreads) anyDiffKernel(const __grid_const
 
 /// A warp takes each run of one token.
 __global__ void __launch_bounds__(blockThreads)
-    tokenKernel(DeviceValues x, DeviceValues y, Index first, Index length, Index tokenCount, TokenPartial* tokens) {
+    tokenKernel(DeviceValues x, DeviceValues y, ChunkPlace place, double maskBelow, Index length, Index tokenCount,
+                TokenPartial* tokens) {
+    const Index first = place.first;
     const Index lane = threadIdx.x % warpThreads;
     for (Index run = first / length + threadInGrid() / warpThreads; run * length < first + x.count;
          run += threadsInGrid() / warpThreads) {
@@ -241,8 +271,10 @@ __global__ void __launch_bounds__(blockThreads)
         for (Index i = std::max<Index>(run * length - first, 0) + lane; i < end; i += warpThreads) {
             const double a = loadValue(x, i);
             const double b = loadValue(y, i);
-            if (std::isfinite(a) && std::isfinite(b))
-                sums.merge({1, (b - a) * (b - a), a * a + b * b});
+            if (!std::isfinite(a) || !std::isfinite(b) || fmin(a, b) <= maskBelow || place.hasGapAt(i))
+                continue;
+            const double d = relate(x, y, i, a, b).distance;
+            sums.merge({1, d * d, a * a + b * b});
         }
         mergeWarp(sums);
         if (TokenPartial& token = tokens[run % tokenCount]; lane == 0) {
@@ -260,12 +292,14 @@ struct RowSum {
 };
 
 /// A warp takes each row.
-__global__ void __launch_bounds__(blockThreads)
-    suspectKernel(DeviceValues x, DeviceValues y, Index length, double limit, Counter* suspects) {
+__global__ void __launch_bounds__(blockThreads, 2)
+    suspectKernel(DeviceValues x, DeviceValues y, ChunkPlace place, Index length, double limit, Counter* suspects) {
     const Index lane = threadIdx.x % warpThreads;
     Counter found = 0;
     for (Index first = threadInGrid() / warpThreads * length; first < x.count;
          first += threadsInGrid() / warpThreads * length) {
+        if (place.hasGapAt(first)) // a gap is whole rows
+            continue;
         RowSum squares;
         for (Index i = first + lane; i < first + length; i += warpThreads)
             if (const double a = loadValue(x, i); std::isfinite(a + loadValue(y, i)))
@@ -288,14 +322,15 @@ bool suitsFloat(double tolerance) {
 
 } // namespace
 
-void launchDiff(const Queue& queue, const DeviceValues& x, const DeviceValues& y, Index first,
+void launchDiff(const Queue& queue, const DeviceValues& x, const DeviceValues& y, const ChunkPlace& place,
                 const DiffSettings& settings, const DiffOutputs& outputs) {
     const std::optional<FloatFormat>& format = settings.ulpFormat;
     const bool inFloat = isCommon(x.type) && isCommon(y.type) && suitsFloat(settings.rtol) &&
                          suitsFloat(settings.atol) && (!format || format->mantissaBits <= 23);
     const Arguments arguments{x,
                               y,
-                              first,
+                              place,
+                              settings.omission.maskBelow,
                               settings.rtol,
                               settings.atol,
                               inFloat ? static_cast<float>(settings.rtol * (1 - margin)) : 0,
@@ -314,16 +349,16 @@ void launchDiff(const Queue& queue, const DeviceValues& x, const DeviceValues& y
     });
 }
 
-void launchSuspects(const Queue& queue, const DeviceValues& x, const DeviceValues& y, const DiffSettings& settings,
-                    Counter* suspects) {
-    launch(suspectKernel, queue, blocksFor(queue, x.count / settings.rowLength * warpThreads), 0, x, y,
+void launchSuspects(const Queue& queue, const DeviceValues& x, const DeviceValues& y, const ChunkPlace& place,
+                    const DiffSettings& settings, Counter* suspects) {
+    launch(suspectKernel, queue, blocksFor(queue, x.count / settings.rowLength * warpThreads), 0, x, y, place,
            settings.rowLength, settings.suspectLimit, suspects);
 }
 
-void launchTokens(const Queue& queue, const DeviceValues& x, const DeviceValues& y, Index first,
+void launchTokens(const Queue& queue, const DeviceValues& x, const DeviceValues& y, const ChunkPlace& place,
                   const DiffSettings& settings, TokenPartial* tokens) {
-    launch(tokenKernel, queue, blocksFor(queue, (x.count / settings.tokenLength + 2) * warpThreads), 0, x, y, first,
-           settings.tokenLength, settings.tokenCount, tokens);
+    launch(tokenKernel, queue, blocksFor(queue, (x.count / settings.tokenLength + 2) * warpThreads), 0, x, y, place,
+           settings.omission.maskBelow, settings.tokenLength, settings.tokenCount, tokens);
 }
 
 } // namespace ts::gpu

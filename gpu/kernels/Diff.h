@@ -20,6 +20,7 @@ struct DiffPartial {
     double leastD = infinity;
     Counter maxUlp = 0;
     Index beyondTolerance = 0;
+    double largest = 0;
 
     TS_PORTABLE void offerMaximum(double gap, Index position) {
         if (gap > maxD || (gap == maxD && position < maxPosition)) {
@@ -38,6 +39,7 @@ struct DiffPartial {
         leastD = fmin(leastD, other.leastD);
         maxUlp = other.maxUlp > maxUlp ? other.maxUlp : maxUlp;
         beyondTolerance += other.beyondTolerance;
+        largest = fmax(largest, other.largest);
     }
 };
 
@@ -64,18 +66,36 @@ inline constexpr int histogramBins = 2048 << LogHistogram::mantissaBits;
 
 struct DiffOutputs {
     DiffPartial* partials;
+    MaskSums* masks;
     DiffTotals* totals;
     /// The count of differences above zero in each of LogHistogram's bins.
     Counter* histogram;
 };
 
-/// `first` is the position of the chunk in its tensor.
-void launchDiff(const Queue& queue, const DeviceValues& x, const DeviceValues& y, Index first,
+/// A chunk's place in its tensor, and the known gaps of that tensor, which lie in device memory.
+struct ChunkPlace {
+    Index first = 0;
+    const Gap* gaps = nullptr;
+    Index gapLength = 1;
+
+    TS_PORTABLE bool hasGapAt(Index index) const { return gaps && gaps[(first + index) / gapLength] != Gap::None; }
+    TS_PORTABLE bool hasGapIn(Index index, Index count) const {
+        if (!gaps)
+            return false;
+        const Index last = (first + index + count - 1) / gapLength;
+        Index at = (first + index) / gapLength;
+        while (at <= last && gaps[at] == Gap::None)
+            ++at;
+        return at <= last;
+    }
+};
+
+void launchDiff(const Queue& queue, const DeviceValues& x, const DeviceValues& y, const ChunkPlace& place,
                 const DiffSettings& settings, const DiffOutputs& outputs);
 
 /// The chunk must be whole rows.
-void launchSuspects(const Queue& queue, const DeviceValues& x, const DeviceValues& y, const DiffSettings& settings,
-                    Counter* suspects);
+void launchSuspects(const Queue& queue, const DeviceValues& x, const DeviceValues& y, const ChunkPlace& place,
+                    const DiffSettings& settings, Counter* suspects);
 
 struct TokenPartial {
     double compared = 0;
@@ -89,7 +109,7 @@ struct TokenPartial {
     }
 };
 
-void launchTokens(const Queue& queue, const DeviceValues& x, const DeviceValues& y, Index first,
+void launchTokens(const Queue& queue, const DeviceValues& x, const DeviceValues& y, const ChunkPlace& place,
                   const DiffSettings& settings, TokenPartial* tokens);
 
 } // namespace ts::gpu

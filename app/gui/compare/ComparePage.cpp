@@ -1,6 +1,7 @@
 #include "app/gui/compare/ComparePage.h"
 
 #include "app/gui/compare/PairingDialog.h"
+#include "app/gui/compare/RemarksLine.h"
 #include "app/gui/tensorplots/PairPlots.h"
 #include "core/base/Text.h"
 #include "core/compare/ComparisonOutput.h"
@@ -13,7 +14,7 @@ namespace {
 
 QString figuresOf(const Metrics& metrics) {
     if (!metrics.finite)
-        return QObject::tr("No position is finite on both sides");
+        return metrics.nonFiniteMismatch > 0 ? QObject::tr("No position is finite on both sides") : QString();
     const Differences& d = *metrics.finite;
     const auto text = [](const Cell& cell, Look look) { return shown(displayText(cell, look)); };
     QString line = QObject::tr("rel diff %1     max abs %2 at %3     cosine %4     SQNR %5 dB")
@@ -72,6 +73,7 @@ ComparePage::ComparePage(Session& session)
     m_originLine->setLayout(row({m_origin, nullptr, m_toOrigin}, {8, 2, 8, 2}));
     m_origin->setMinimumHeight(m_toOrigin->sizeHint().height());
     layout->addWidget(m_originLine);
+    layout->addWidget(new RemarksLine(m_live));
     layout->addLayout(heading);
     layout->addLayout(row({m_hints, nullptr}, {8, 0, 8, 2}));
     layout->addLayout(row({m_figures, nullptr}, {8, 0, 8, 4}));
@@ -98,6 +100,7 @@ ComparePage::ComparePage(Session& session)
     });
     connect(m_list, &PairList::selectionChanged, this, &ComparePage::showSelection);
     connect(&m_list->table(), &TableView::rowActivated, &m_finder, &CellFinder::goToWorst);
+    connect(&m_live, &LiveComparison::rowsChanged, this, &ComparePage::followMasks);
     connect(&m_live, &LiveComparison::rowsChanged, this, &ComparePage::showHeading);
     connect(&m_live, &LiveComparison::rowsChanged, this, &ComparePage::suggestWorstSlice);
     connect(&m_live, &LiveComparison::aboutToReplace, this, [this] { m_session.problems().set(&m_view, {}); });
@@ -211,6 +214,11 @@ Subject ComparePage::subjectOf(const PairRow& row) const {
     else
         lone.note = row.problem ? tr("Could not be read: %1").arg(shown(row.problem->cause))
                                 : tr("The shapes differ, so nothing is subtracted");
+    try {
+        lone.omission = withMaskedEntries({}, lone.first.get(), nullptr);
+    } catch (const Error& error) {
+        return {.note = tr("Could not be read: %1").arg(shown(error.problem().cause))};
+    }
     return lone;
 }
 
@@ -225,6 +233,16 @@ void ComparePage::showSelection() {
     m_distributions->setHidden(m_live.saved() != nullptr);
     emit subjectChanged();
     suggestWorstSlice();
+}
+
+void ComparePage::followMasks() {
+    const PairRow* row = selectedRow();
+    const Subject& subject = m_view.subject();
+    if (!row || m_live.saved() || !subject.second || subject.second != row->target)
+        return;
+    if (const Omission now = row->omission();
+        now.hasMasks() != subject.omission.hasMasks() || now.gaps != subject.omission.gaps)
+        m_view.setSubject(subjectOf(*row));
 }
 
 void ComparePage::suggestWorstSlice() {
@@ -244,6 +262,8 @@ void ComparePage::showHeading() {
     m_name->setText(row ? shown(row->label()) : QString());
     m_kind->setText(row ? kindOf(*row) : QString());
     QString figures = row && row->metrics ? figuresOf(*row->metrics) : QString();
+    if (const std::string leftOut = row ? row->leftOutText() : ""; !leftOut.empty())
+        figures = shown(leftOut) + ":  " + figures;
     if (row && row->targetName && row->targetName != row->name)
         figures += tr("     paired with %1").arg(shown(*row->targetName));
     if (const Shape* cell = row && m_live.saved() ? &m_live.saved()->previews[*m_list->selected()].cell : nullptr;
@@ -252,7 +272,7 @@ void ComparePage::showHeading() {
     m_figures->setText(figures.trimmed(), &Ink::faint);
     if (!row || m_live.isAlone())
         m_verdict->setText({});
-    else if (row->status == Status::Passed)
+    else if (row->status == Status::Passed && row->metrics->compared > 0)
         m_verdict->setText(tr("✓ Pass"), &Ink::good);
     else if (m_live.comparison().isDifference(*row))
         m_verdict->setText(tr("✗ FAIL: %1").arg(shown(row->problem ? row->problem->cause : row->explanation())),
@@ -271,8 +291,17 @@ void ComparePage::showDiagnosis() {
     m_originLine->setVisible(comparison.target != nullptr);
     if (!trimmed(verdict).empty())
         m_origin->setText(shown(verdict), origin ? &Ink::bad : &Ink::doubtful);
+    else if (const Summary summary = comparison.summary(); isDiagnosed && summary.errors > 0)
+        m_origin->setText(tr("No verdict: %1 could not be read. The others differ by no more than rounding explains.")
+                              .arg(shown(counted(summary.errors, "row"))),
+                          &Ink::bad);
+    else if (isDiagnosed && std::ranges::none_of(comparison.rows, [](const PairRow& each) {
+                 return each.metrics && each.metrics->compared > 0;
+             }))
+        m_origin->setText(tr("No verdict: no pair has a value to compare."), &Ink::doubtful);
     else if (isDiagnosed)
-        m_origin->setText(tr("No pair differs by more than rounding explains."), &Ink::good);
+        m_origin->setText(tr("No pair differs by more than rounding explains."),
+                          comparison.hasPlainFailure() ? &Ink::text : &Ink::good);
     else
         m_origin->setText(m_live.isMeasuring() ? tr("Looking for the origin…") : tr("Nothing was diagnosed."),
                           &Ink::faint);
@@ -282,7 +311,7 @@ void ComparePage::showDiagnosis() {
     QStringList texts;
     for (const Hint& hint : row ? row->hints : std::vector<Hint>())
         texts << shown(hint.text);
-    if (row && row->cause)
+    if (row && row->cause && (row->cause != Cause::None || row->metrics->compared > 0))
         texts.prepend(causeText(*row->cause));
     m_hints->setText(texts.join(' '));
     m_hints->setVisible(comparison.target != nullptr);

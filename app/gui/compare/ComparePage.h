@@ -49,6 +49,8 @@ private:
     void showHeading();
     void showDiagnosis();
     void goToOrigin();
+    /// Masks are known only once a pair is measured, which may be after it is selected.
+    void followMasks();
     void suggestWorstSlice();
     /// Goes to a dump's tensor and its offending element, as a link from the accuracy table asks.
     void showEntry(const Json& place);

@@ -1,8 +1,10 @@
 #include "app/gui/compare/LiveComparison.h"
 
 #include "core/compare/ComparisonOutput.h"
+#include "core/compare/Remarks.h"
 #include "core/cpu/Batches.h"
 #include "core/investigation/TensorWork.h"
+#include <set>
 
 namespace ts::gui {
 namespace {
@@ -151,11 +153,13 @@ void LiveComparison::adopt(Plan plan) {
 void LiveComparison::finish() {
     m_measuring = false;
     std::vector<Problem> problems = m_comparison->warnings;
+    std::ranges::move(warningsOn(rows()), std::back_inserter(problems));
+    std::set<const Problem*> seen;
     for (std::size_t i = 0; i < rows().size(); ++i) {
         PairRow& row = m_comparison->rows[i];
         if (row.status == Status::Pending)
             row.status = Status::NotComputed;
-        if (row.problem)
+        if (row.problem && seen.insert(row.problem.get()).second) // the tensors of a model shard share one
             problems.push_back(*row.problem);
         if (isAlone() && tensors()[i].problem)
             problems.push_back(*tensors()[i].problem);

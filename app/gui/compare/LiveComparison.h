@@ -21,6 +21,7 @@ public:
     bool isAlone() const { return m_inspection != nullptr; }
     const std::vector<PairRow>& rows() const { return m_comparison->rows; }
     const std::vector<TensorRow>& tensors() const { return m_inspection->rows; }
+    const DumpPtr& loneDump() const { return m_inspection->dump; }
     const Comparison& comparison() const { return *m_comparison; }
     bool isMeasuring() const { return m_measuring; }
     /// Whether a row failed; of a tensor alone, whether it has NaN or infinity or could not be read.

@@ -20,6 +20,7 @@ struct ColourScale {
     static constexpr QRgb nanColour = 0xFFFF00FF;
     static constexpr QRgb positiveInfColour = 0xFFFF0000;
     static constexpr QRgb negativeInfColour = 0xFF00FFFF;
+    static constexpr QRgb leftOutColour = 0xFF8C8F94;
     static constexpr QRgb zeroColour = 0xFFD9CDB8;
 
     Ramp ramp = Ramp::Viridis;

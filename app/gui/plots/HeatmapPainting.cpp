@@ -102,8 +102,9 @@ void Heatmap::paintLine(QPainter& painter, const Ink& ink) {
         const Interval extremes = layer.grid.extremes[m_content.channel][bucket];
         const QRectF box = rectOf(cells);
         column = cells.column + cells.columns;
-        if (isBroken(extremes)) {
-            QColor band(Colourer(m_content.scale)(representative(extremes, 0)));
+        if (isBroken(extremes) || extremes == Interval()) {
+            QColor band(isBroken(extremes) ? Colourer(m_content.scale)(representative(extremes, 0))
+                                           : ColourScale::leftOutColour);
             band.setAlpha(70);
             painter.fillRect(QRectF(box.left(), box.top(), std::max(box.width(), 1.0), box.height()), band);
             joins = false;
@@ -130,9 +131,11 @@ void Heatmap::paintValues(QPainter& painter) {
             if (layer.plan.isPooled() || !layer.plan.cells.contains({row, column}) || !m_rowNames.isEmpty())
                 continue;
             const CellRect& cells = layer.plan.cells;
-            const double value = representative(
-                layer.grid.extremes[m_content.channel][(row - cells.row) * cells.columns + column - cells.column],
-                m_content.centre);
+            const Interval& extremes =
+                layer.grid.extremes[m_content.channel][(row - cells.row) * cells.columns + column - cells.column];
+            if (extremes == Interval())
+                continue;
+            const double value = representative(extremes, m_content.centre);
             QRectF box = rectOf({row, column, 1, 1});
             QString text;
             for (int digits = m_content.integers ? 15 : 7;

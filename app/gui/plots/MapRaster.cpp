@@ -40,8 +40,8 @@ QRgb colourOf(const MapContent& content, const Colourer& colourer, const MapLaye
             lit = lit || layer.isLit(bucket, *content.brush);
         }
     }
-    if (extremes == Interval()) // no cell at all
-        return paper;
+    if (extremes == Interval())
+        return content.hasGaps ? ColourScale::leftOutColour : paper;
     const QRgb colour = colourer(representative(extremes, content.centre));
     return lit ? colour : dimmed(colour, paper);
 }

@@ -46,6 +46,8 @@ struct MapContent {
     std::optional<Brush> brush;
     /// For printing values.
     bool integers = false;
+    /// An empty bucket is of cells that are left out, and not of none.
+    bool hasGaps = false;
 
     /// The finest layer that holds the cell.
     const MapLayer& layerAt(CellPosition cell) const {

@@ -29,6 +29,7 @@ void drawMark(QPainter& painter, Mark mark, QPointF centre, double size, const Q
         painter.drawPolygon(QPolygonF({{0, -half}, {half, 0}, {0, half}, {-half, 0}}));
         break;
     case Mark::Square: painter.fillRect(QRectF(-half, -half, size, size), colour); break;
+    case Mark::LeftOut: painter.fillRect(QRectF(-half, -half, size, size), QColor(ColourScale::leftOutColour)); break;
     case Mark::Nan:
         for (const QPen& pen : {QPen(Qt::black, 3.6), QPen(QColor(ColourScale::nanColour), 2)}) {
             painter.setPen(pen);
@@ -64,6 +65,9 @@ std::vector<LegendEntry> nonFiniteLegend(const Stats& stats, const QString& suff
     add(Mark::Nan, stats.nan, "NaN");
     add(Mark::PositiveInf, stats.positiveInf, "+Inf");
     add(Mark::NegativeInf, stats.negativeInf, "-Inf");
+    add(Mark::Nan, stats.leftOutOnOneSide, "one mask only");
+    if (stats.leftOut > 0 && suffix.isEmpty())
+        entries.push_back({Mark::LeftOut, "left out: " + groupedNumber(stats.leftOut)});
     return entries;
 }
 

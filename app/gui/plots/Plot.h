@@ -9,7 +9,7 @@
 
 namespace ts::gui {
 
-enum class Mark { Line, DashedLine, Rule, Square, Diamond, Nan, PositiveInf, NegativeInf, Ring };
+enum class Mark { Line, DashedLine, Rule, Square, Diamond, Nan, PositiveInf, NegativeInf, LeftOut, Ring };
 
 /// Draws a mark `size` wide. The marks of non-finite values have their own colours and an outline.
 void drawMark(QPainter& painter, Mark mark, QPointF centre, double size, const QColor& colour);

@@ -85,7 +85,9 @@ public:
     }
 
     void draw() {
-        write(0, shown(m_row.label()));
+        const std::string leftOut = m_row.leftOutText();
+        write(0, shown(m_row.label() + (m_row.isOfComplexValues() ? ", as magnitudes" : "") +
+                       (leftOut.empty() ? "" : " (" + leftOut + ")")));
         if (!m_row.isComparable()) {
             for (const Channel side : {Baseline, Target}) {
                 const ScanRequest request = requestFor(side == Baseline ? m_row.baseline : m_row.target, nullptr);
@@ -93,7 +95,8 @@ public:
             }
             return;
         }
-        const ScanRequest request = requestFor(m_row.baseline, m_row.target);
+        ScanRequest request = requestFor(m_row.baseline, m_row.target);
+        request.omission = m_row.omission();
         const SliceSummary summary = summarise(request, m_backend, m_control);
         for (const Channel channel : allChannels)
             drawValues(channel, channel, request, summary);
@@ -134,7 +137,8 @@ private:
             map.setContent({.overview = summary.overview,
                             .channel = channel,
                             .scale = scale,
-                            .centre = summary.centreOf(channel)});
+                            .centre = summary.centreOf(channel),
+                            .hasGaps = m_row.omission().isActive()});
         const QString pooling =
             plan.isPooled() ? QString(", 1 pixel = %1×%2 cells").arg(plan.rowsPerBucket).arg(plan.columnsPerBucket)
                             : "";
@@ -198,8 +202,13 @@ private:
                 values[i] = static_cast<double>(tensor.valuesIn(positions[i], 1).front());
             return tensorInMemory(DType::F64, {side, side}, values);
         };
-        const SliceSummary summary = summarise(
-            {sampled(*m_row.baseline), sampled(*m_row.target), Box::whole({side, side})}, m_backend, m_control);
+        ScanRequest request{sampled(*m_row.baseline), sampled(*m_row.target), Box::whole({side, side})};
+        if (const Omission omission = m_row.omission(); omission.isActive()) {
+            const auto gaps = std::make_shared<std::vector<Gap>>(positions.size());
+            std::ranges::transform(positions, gaps->begin(), [&](Index position) { return omission.gapAt(position); });
+            request.omission = {omission.maskBelow, gaps};
+        }
+        const SliceSummary summary = summarise(request, m_backend, m_control);
         Interval range = summary.channels[Baseline].values();
         range.include(summary.channels[Target].values());
         for (const Channel channel : {Baseline, Target})

@@ -7,8 +7,11 @@ namespace ts::gui {
 SliceSummary summariseSlice(const Subject& subject, const Slice& slice, DifferenceKind kind, QSize pixels,
                             const Backend& backend, const Control& control) {
     const LayerPlan plan = LayerPlan::covering(slice.whole(), slice.whole(), pixels);
-    ScanRequest request{
-        .baseline = subject.first, .target = subject.second, .box = slice.boxOf(plan.cells), .difference = {kind}};
+    ScanRequest request{.baseline = subject.first,
+                        .target = subject.second,
+                        .box = slice.boxOf(plan.cells),
+                        .difference = {kind},
+                        .omission = subject.omission};
     request.wantsStats = true;
     request.sampleCount = SliceSummary::sampledCells;
     request.worstCount = subject.transform ? 0 : 1;
@@ -47,7 +50,9 @@ void MapLook::dress(Heatmap& map, Channel place, Channel channel, const MapLayer
     if (summary.worstPosition && place == Baseline)
         legend.push_back({Mark::Ring, subject.second ? QObject::tr("worst") : QObject::tr("largest")});
     map.setLegend(std::move(legend));
-    map.setStamp(channel == Difference && stats.zeros == stats.count() ? QObject::tr("Identical") : QString());
+    map.setStamp(channel == Difference && stats.zeros > 0 && stats.zeros + stats.leftOut == stats.count()
+                     ? QObject::tr("Identical")
+                     : QString());
     map.setAxisLabels(subject.transform ? subject.transform->columnLabel : QObject::tr("dim %1").arg(slice.columnAxis),
                       slice.isVector()    ? scaleName()
                       : subject.transform ? subject.transform->rowLabel
@@ -56,7 +61,7 @@ void MapLook::dress(Heatmap& map, Channel place, Channel channel, const MapLayer
     const bool integers = isInteger(subject.first->type()) && (!subject.second || isInteger(subject.second->type()));
     map.setContent({hasValues ? summary.overview : nullptr, detail, channel,
                     channel == Difference ? m_differences : m_values, summary.centreOf(channel), m_view.brush(),
-                    integers});
+                    integers, subject.omission.isActive()});
 }
 
 void MapLook::dress(ColourBar& bar, bool isOfDifference, int left) const {

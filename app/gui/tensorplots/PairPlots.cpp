@@ -22,7 +22,7 @@ Pen causePen(const PairRow& row, bool isBad) {
 std::vector<LegendEntry> legendOf(const std::vector<StripBar>& bars, bool isAlone) {
     std::vector<LegendEntry> legend;
     if (std::ranges::count(bars, true, &StripBar::nonFinite) > 0)
-        legend.push_back({Mark::Nan, QObject::tr("NaN or Inf")});
+        legend.push_back({Mark::Nan, isAlone ? QObject::tr("NaN or Inf") : QObject::tr("NaN, Inf or mask")});
     for (const auto& [pen, name] : {std::pair(&Ink::bad, "introduced"),
                                     {&Ink::doubtful, "inherited"},
                                     {&Ink::accent, "accumulated"},
@@ -48,18 +48,23 @@ std::unordered_map<std::string, double> figuresByLabel(const std::vector<PairRow
 
 Subject pairSubject(const PairRow& row, const results::Preview* preview) {
     if (!preview)
-        return {reshaped(row.baseline, row.target->shape()), row.target};
+        return {.first = reshaped(row.baseline, row.target->shape()), .second = row.target, .omission = row.omission()};
     const TensorPtr& both = preview->heatmaps;
     if (!both)
         return {.note = QObject::tr(
                     "A saved result has the heatmaps of failing pairs only. Open the dumps to see this one.")};
     const Shape plane(both->shape().begin() + 1, both->shape().end());
-    return {reshaped(narrowed(both, 0, 0, 1), plane), reshaped(narrowed(both, 0, 1, 1), plane)};
+    // Its cells that are left out are blanks, which a scan heeds under any omission.
+    return {.first = reshaped(narrowed(both, 0, 0, 1), plane),
+            .second = reshaped(narrowed(both, 0, 1, 1), plane),
+            .omission = {.maskBelow = row.omission().isActive() ? -infinity : noMasks}};
 }
 
 std::optional<Coordinate> worstCoordinate(const PairRow& row) {
     if (row.metrics && row.metrics->nonFiniteMismatch > 0)
         return row.metrics->nonFiniteCoordinates.front();
+    if (row.metrics && row.metrics->maskMismatch > 0)
+        return coordinateOf(row.metrics->firstMaskMismatch, row.target->shape());
     return row.metrics && row.metrics->finite ? std::optional(row.metrics->finite->maxCoordinate) : std::nullopt;
 }
 
@@ -80,7 +85,8 @@ std::vector<StripBar> stripBars(const Comparison& comparison, const Column& colu
         const PairRow& row = comparison.rows[at];
         const bool bad = comparison.isDifference(row);
         bars[at] = {column.cell(at).number().value_or(std::nan("")), bad,
-                    bad && row.metrics && row.metrics->nonFiniteMismatch > 0, false, causePen(row, bad)};
+                    bad && row.metrics && row.metrics->nonFiniteMismatch + row.metrics->maskMismatch > 0, false,
+                    causePen(row, bad)};
         if (const auto found = knownGood ? references.find(row.label()) : references.end(); found != references.end())
             bars[at].reference = found->second;
     }

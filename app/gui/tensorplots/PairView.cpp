@@ -57,15 +57,22 @@ void PairView::setSummary(SliceSummaryPtr summary) {
 }
 
 ScanRequest PairView::request(const Box& box) const {
-    return {.baseline = m_subject.first, .target = m_subject.second, .box = box, .difference = {m_differenceKind}};
+    return {.baseline = m_subject.first,
+            .target = m_subject.second,
+            .box = box,
+            .difference = {m_differenceKind},
+            .omission = m_subject.omission};
 }
 
 QString PairView::nameOf(Channel channel) const {
+    const auto holdsComplex = [](const TensorPtr& tensor) { return tensor && isComplex(tensor->type()); };
     if (channel == Difference)
-        return differenceName(m_differenceKind);
+        return differenceName(m_differenceKind) +
+               (holdsComplex(m_subject.first) || holdsComplex(m_subject.second) ? tr(", of magnitudes") : QString());
     if (m_subject.transform)
         return m_subject.transform->names[channel];
-    return (channel == Target) != m_subject.firstIsTarget ? tr("Target") : tr("Baseline");
+    const QString side = (channel == Target) != m_subject.firstIsTarget ? tr("Target") : tr("Baseline");
+    return holdsComplex(channel == Target ? m_subject.second : m_subject.first) ? tr("%1 magnitude").arg(side) : side;
 }
 
 Pen PairView::penOf(Channel channel) const {

@@ -28,6 +28,8 @@ struct Subject {
     QString note;
 
     std::optional<Transform> transform;
+    /// The cells that stay out of colour ranges and statistics.
+    Omission omission;
 
     bool hasDifference() const { return second && !transform; }
     bool hasCells() const { return first && first->count() > 0; }

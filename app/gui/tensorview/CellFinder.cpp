@@ -11,6 +11,15 @@ namespace {
 constexpr std::size_t worstListed = 200;
 constexpr Index mostCopied = 4'000'000;
 
+QString gapText(Gap gap) {
+    switch (gap) {
+    case Gap::Padding: return QObject::tr("padding, left out");
+    case Gap::InBaseline: return QObject::tr("masked in the baseline only");
+    case Gap::InTarget: return QObject::tr("masked in the target only");
+    default: return QObject::tr("masked, left out");
+    }
+}
+
 } // namespace
 
 CellFinder::CellFinder(Session& session, PairView& view, MapsPanel& maps)
@@ -51,6 +60,8 @@ void CellFinder::readCrosshair() {
                 if (!transform || each == channel)
                     text += "    " + m_view.nameOf(allChannels[each]).toLower() + "  " +
                             shown(channelText(request, allChannels[each], found.values[each]));
+            if (found.gap != Gap::None)
+                text += "    " + gapText(found.gap);
             if (request.box.count() > 1)
                 text += tr("    (shown for %1 cells)").arg(groupedNumber(request.box.count()));
             emit m_session.said(text);

@@ -35,6 +35,28 @@ private:
     Index m_channelStride;
 };
 
+class MaskedArray final : public Tensor {
+public:
+    MaskedArray(TensorPtr values, TensorPtr mask)
+        : Tensor(values->type(), values->shape()), m_values(std::move(values)), m_mask(std::move(mask)) {}
+
+    TensorPtr mask() const override { return m_mask; }
+    bool isScattered() const override { return m_values->isScattered(); }
+
+    void readRange(Index first, Index count, std::byte* out) const override {
+        m_values->readRange(first, count, out);
+        std::vector<std::byte> isMasked(count);
+        m_mask->readRange(first, count, isMasked.data());
+        for (Index i = 0; i < count; ++i)
+            if (isMasked[i] != std::byte{0})
+                std::memset(out + i * sizeOf(type()), 0, sizeOf(type()));
+    }
+
+private:
+    TensorPtr m_values;
+    TensorPtr m_mask;
+};
+
 template <class T> void store(std::byte* out, T value) {
     std::memcpy(out, &value, sizeof value);
 }
@@ -165,6 +187,10 @@ private:
 
 TensorPtr dequantised(TensorPtr stored, Quantisation quantisation) {
     return std::make_shared<Dequantised>(std::move(stored), std::move(quantisation));
+}
+
+TensorPtr withMask(TensorPtr values, TensorPtr mask) {
+    return std::make_shared<MaskedArray>(std::move(values), std::move(mask));
 }
 
 TensorPtr densified(SparseParts parts) {

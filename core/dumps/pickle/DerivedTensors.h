@@ -14,6 +14,9 @@ struct Quantisation {
 
 TensorPtr dequantised(TensorPtr stored, Quantisation quantisation);
 
+/// A masked array: the values, with 0 wherever the bool tensor `mask` is true.
+TensorPtr withMask(TensorPtr values, TensorPtr mask);
+
 struct SparseParts {
     enum class Layout { Coordinates, CompressedRows, CompressedColumns };
     Layout layout = Layout::Coordinates;

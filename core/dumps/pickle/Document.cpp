@@ -7,14 +7,13 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 namespace ts::pickle {
 namespace {
 
-/// Each value takes a hundred bytes here, and a thousandth of one in a deflated file.
 constexpr std::size_t mostValues = 8'000'000;
 constexpr unsigned mostOpcodes = 20'000'000;
-constexpr std::uint64_t mostText = 512 << 20;
 
 /// A little-endian two's complement number in decimal.
 std::string decimalOf(std::string_view bytes) {
@@ -54,11 +53,11 @@ class Machine {
 public:
     Machine(Document& document, ByteReader& reader) : m_document(document), m_reader(reader) {}
 
-    Ref run(const Control& control) {
+    Ref run() {
         for (unsigned count = 1;; ++count) {
-            if (count % 4096 == 0)
-                control.check();
-            requireWithinLimits(count);
+            m_document.m_budget.step();
+            if (count % 256 == 0)
+                requireWithinLimits(count);
             const auto opcode = m_reader.number<std::uint8_t>();
             if (opcode == 0x2E)
                 return pop();
@@ -71,28 +70,25 @@ public:
     }
 
 private:
-    void requireWithinLimits(unsigned opcodes) const {
-        const char* const excess = opcodes > mostOpcodes                     ? "more than 20 million instructions"
-                                   : m_document.m_values.size() > mostValues ? "more than 8 million values"
-                                   : m_loadedText > mostText                 ? "too many strings and long integers"
-                                                                             : nullptr;
-        if (excess)
-            throw Error({.file = m_reader.path(),
-                         .place = fmt::format("pickle, byte {}", m_reader.position()),
-                         .cause = fmt::format("it has {}", excess),
-                         .remedy = "save the tensors on their own, or in several files"});
+    void requireWithinLimits(unsigned opcodes) {
+        if (opcodes > mostOpcodes)
+            m_document.m_budget.refuse("it has more than 20 million instructions");
+        m_document.m_parsed = m_reader.position();
+        const std::size_t own = sizeof(void*) * (m_stack.capacity() + m_marks.capacity() + m_memo.capacity() +
+                                                 m_document.m_persistents.capacity() + 8 * m_sparseMemo.size());
+        m_document.charge(own - std::exchange(m_charged, own));
     }
 
     template <class T> T operand() { return m_reader.number<T>(); }
 
     bool pushScalar(std::uint8_t opcode) {
         switch (opcode) {
-        case 0x4E: push(Kind::None); break;
-        case 0x88: push(Kind::Bool)->integer = 1; break;
-        case 0x89: push(Kind::Bool); break;
+        case 0x4E: pushShared(Kind::None, 0); break;
+        case 0x88: pushShared(Kind::Bool, 1); break;
+        case 0x89: pushShared(Kind::Bool, 0); break;
         case 0x47: push(Kind::Real)->real = std::bit_cast<double>(__builtin_bswap64(operand<std::uint64_t>())); break;
-        case 0x4B: push(Kind::Integer)->integer = operand<std::uint8_t>(); break;
-        case 0x4D: push(Kind::Integer)->integer = operand<std::uint16_t>(); break;
+        case 0x4B: pushShared(Kind::Integer, operand<std::uint8_t>()); break;
+        case 0x4D: pushShared(Kind::Integer, operand<std::uint16_t>()); break;
         case 0x4A: push(Kind::Integer)->integer = operand<std::int32_t>(); break;
         case 0x8A: pushLong(operand<std::uint8_t>()); break;
         case 0x8B: pushLong(operand<std::uint32_t>()); break;
@@ -163,7 +159,23 @@ private:
 
     Ref push(Kind kind) { return m_stack.emplace_back(m_document.make(kind)); }
 
+    /// None, the booleans and the integers of up to 16 bits are most of a pickle's values, so each is made only once.
+    void pushShared(Kind kind, std::size_t integer) {
+        if (integer > 255 && m_document.m_values.size() < 4096) { // not yet worth a large table
+            push(kind)->integer = static_cast<std::int64_t>(integer);
+            return;
+        }
+        const std::size_t key = kind == Kind::None ? 0 : (kind == Kind::Bool ? 1 : 3) + integer;
+        m_shared.resize(std::max(m_shared.size(), key + 1));
+        if (!m_shared[key]) {
+            m_shared[key] = m_document.make(kind);
+            m_shared[key]->integer = static_cast<std::int64_t>(integer);
+        }
+        m_stack.push_back(m_shared[key]);
+    }
+
     Ref pushItems(Kind kind, std::vector<Ref> items) {
+        m_document.charge(sizeof(void*) * (items.size() + 3));
         Ref value = push(kind);
         value->items = std::move(items);
         return value;
@@ -219,11 +231,12 @@ private:
             m_reader.fail("items are added to something that cannot hold them");
         std::vector<Ref>& into =
             target.kind == Kind::Object && container == Kind::Dict ? target.detail->entries : target.items;
+        m_document.charge(2 * sizeof(void*) * items.size()); // a vector grows by doubling
         into.insert(into.end(), items.begin(), items.end());
     }
 
     std::string loadText(std::uint64_t length) {
-        m_loadedText += length;
+        m_document.charge(length);
         return std::string(m_reader.take(length));
     }
 
@@ -238,11 +251,11 @@ private:
 
     void pushLong(std::uint64_t length) {
         if (length > 8 && length <= 256) {
-            m_loadedText += length * length; // finding its digits takes as long
+            m_document.m_budget.step(length * length); // finding its digits takes as long
             return pushDecimal(decimalOf(m_reader.take(length)));
         }
-        if (length > 8) { // its digits are of no use as a name
-            push(Kind::Real);
+        if (length > 8) { // its digits are of no use as a name or a value
+            push(Kind::None);
             return m_reader.skip(length);
         }
         const std::string_view bytes = m_reader.take(length);
@@ -266,6 +279,7 @@ private:
         if (length <= longestLoaded) {
             value->text = loadText(length);
         } else {
+            m_document.charge(2 * sizeof(Detail));
             value->detail = std::make_unique<Detail>();
             value->detail->content = slice(m_reader.bytes(), m_reader.position(), length, "pickle");
             m_reader.skip(length);
@@ -281,7 +295,7 @@ private:
         const std::vector<Ref> parts = popItems(2);
         if (!parts[0]->isText() || !parts[1]->isText())
             m_reader.fail("a global is not named by two strings");
-        m_loadedText += parts[0]->text.size() + parts[1]->text.size();
+        m_document.charge(parts[0]->text.size() + parts[1]->text.size());
         push(Kind::Global)->text = globalName(parts[0]->text, parts[1]->text);
     }
 
@@ -314,18 +328,30 @@ private:
 
     Document& m_document;
     ByteReader& m_reader;
-    std::uint64_t m_loadedText = 0;
+    /// The memory of the machine itself that the document knows of.
+    std::size_t m_charged = 0;
+    std::vector<Ref> m_shared;
     std::vector<Ref> m_stack;
     std::vector<std::size_t> m_marks;
     std::vector<Ref> m_memo;
     std::unordered_map<std::size_t, Ref> m_sparseMemo;
 };
 
-Document::Document(ByteReader& reader, const Control& control) : m_path(reader.path()) {
-    m_root = Machine(*this, reader).run(control);
+Document::Document(ByteReader& reader, Budget& budget) : m_path(reader.path()), m_budget(budget) {
+    m_root = Machine(*this, reader).run();
+}
+
+void Document::charge(std::uint64_t bytes) {
+    // A value takes some ninety bytes here, and in a sound file of numbers or tensors a twelfth of that.
+    m_memory += bytes;
+    if (m_memory > (256 << 20) + 12 * std::min(m_parsed, m_budget.fileSize()))
+        m_budget.refuse("its values take too much memory");
 }
 
 Ref Document::make(Kind kind) {
+    if (m_values.size() == mostValues)
+        m_budget.refuse("it has more than 8 million values");
+    charge(sizeof(Value));
     Ref value = &m_values.emplace_back();
     value->kind = kind;
     return value;
@@ -333,6 +359,7 @@ Ref Document::make(Kind kind) {
 
 Ref Document::makeObject(Ref callee, Ref arguments) {
     Ref object = make(Kind::Object);
+    charge(sizeof(Detail) + 16);
     object->detail = std::make_unique<Detail>();
     object->detail->callee = callee;
     object->detail->arguments = arguments->isSequence() ? arguments : make(Kind::Tuple);

@@ -2,6 +2,7 @@
 
 #include "core/base/ByteReader.h"
 #include "core/base/Control.h"
+#include "core/dumps/pickle/Budget.h"
 
 #include <deque>
 #include <vector>
@@ -57,22 +58,28 @@ struct Value {
 class Document {
 public:
     /// Parses from the reader's position through STOP. Throws an Error that gives the byte of any fault.
-    Document(ByteReader& reader, const Control& control);
+    Document(ByteReader& reader, Budget& budget);
     Document(const Document&) = delete;
     Document& operator=(const Document&) = delete;
 
     const std::string& path() const { return m_path; }
+    Budget& budget() const { return m_budget; }
     Ref root() const { return m_root; }
     const std::vector<Ref>& persistents() const { return m_persistents; }
 
     /// A new value that lives as long as the document.
     Ref make(Kind kind);
     Ref makeObject(Ref callee, Ref arguments);
+    /// Counts memory that lives as long as the document, and throws an Error if it is too much for the bytes parsed.
+    void charge(std::uint64_t bytes);
 
 private:
     friend class Machine;
 
     std::string m_path;
+    Budget& m_budget;
+    std::uint64_t m_memory = 0;
+    std::uint64_t m_parsed = 0;
     std::deque<Value> m_values;
     std::vector<Ref> m_persistents;
     Ref m_root = nullptr;

@@ -2,12 +2,12 @@
 
 namespace ts::pickle {
 
-LegacyFile::LegacyFile(ByteReader& file, const Control& control) {
+LegacyFile::LegacyFile(ByteReader& file, Budget& budget) {
     file.describeAs("pickle");
     for (int preamble = 0; preamble < 3; ++preamble) // the magic number, the version and the machine
-        const Document skipped(file, control);
-    m_document.emplace(file, control);
-    const Document keys(file, control);
+        const Document skipped(file, budget);
+    m_document.emplace(file, budget);
+    const Document keys(file, budget);
 
     std::unordered_map<std::string, std::size_t> elementSizes;
     for (Ref reference : m_document->persistents())

@@ -7,7 +7,7 @@ namespace ts::pickle {
 /// torch.save's format before zip: five pickles, the fourth being the object, and then the storages end to end.
 class LegacyFile {
 public:
-    LegacyFile(ByteReader& file, const Control& control);
+    LegacyFile(ByteReader& file, Budget& budget);
 
     Document& document() { return *m_document; }
     /// Valid while this object lives.

@@ -31,7 +31,8 @@ bool isTensorCall(std::string_view callee) {
         "sparse_tensor", "sparse_csr_tensor", "nested_tensor", "meta_tensor_no_storage"};
     if (callee.starts_with(torch))
         return std::ranges::find(kinds, callee.substr(torch.size())) != kinds.end();
-    return callee == "numpy._core.multiarray._reconstruct" || callee == "numpy._core.numeric._frombuffer";
+    return callee == "numpy._core.multiarray._reconstruct" || callee == "numpy._core.numeric._frombuffer" ||
+           callee == "numpy.ma.core._mareconstruct";
 }
 
 std::string_view Meaning::calleeOf(Ref value) {
@@ -48,8 +49,10 @@ Ref Meaning::plain(Ref value) {
     if (++m_depth > 500)
         fail("its wrappers nest beyond 500 levels");
     Ref inner = unwrapOnce(value);
-    if (inner != value)
+    if (inner != value) {
+        m_document.charge(64);
         inner = m_unwrapped[value] = plain(inner);
+    }
     --m_depth;
     return inner;
 }
@@ -67,18 +70,35 @@ Ref Meaning::unwrapOnce(Ref object) {
         return arguments[0];
     if (callee == "torch._tensor._rebuild_from_type_v2" || callee == "torch._tensor._rebuild_from_type")
         return subclassedTensor(object);
+    if (callee == "jax._src.array._reconstruct_array" || callee == "jax._src.device_array.reconstruct_device_array")
+        return jaxArray(object);
     // Paddle's two wrappers.
     if (callee == "builtins.tuple" && arguments[0]->kind == Kind::Tuple && arguments[0]->items.size() == 2)
-        return arguments[0]->items[1];
+        return paddles(arguments[0]->items[1]);
     if (callee == "builtins.eval" && arguments.size() >= 2 && arguments[0]->text == "data")
         if (Ref array = lookUp(arguments[1], "data"))
-            return array;
+            return paddles(array);
     return object;
+}
+
+Ref Meaning::paddles(Ref array) {
+    m_paddles.insert(array);
+    return array;
+}
+
+/// JAX records the call and the state of a NumPy array as arguments of its own call.
+Ref Meaning::jaxArray(Ref object) {
+    Ref array = m_document.makeObject(argument(object, 0), argument(object, 1));
+    array->detail->state = argument(object, 2);
+    return array;
 }
 
 Ref Meaning::dictOf(Ref object) {
     Ref dict = m_document.make(Kind::Dict);
-    if (const auto& arguments = object->detail->arguments->items; !arguments.empty() && arguments[0]->isSequence())
+    const std::vector<Ref>& arguments = object->detail->arguments->items;
+    m_document.charge(2 * sizeof(void*) *
+                      (object->detail->entries.size() + (arguments.empty() ? 0 : 2 * arguments[0]->items.size())));
+    if (!arguments.empty() && arguments[0]->isSequence())
         for (Ref pair : arguments[0]->items)
             if (pair->isSequence() && pair->items.size() == 2)
                 std::ranges::copy(pair->items, std::back_inserter(dict->items));
@@ -90,8 +110,15 @@ Ref Meaning::subclassedTensor(Ref object) {
     Ref inner = plain(m_document.makeObject(argument(object, 0), argument(object, 2)));
     if (isTensorCall(calleeOf(inner)))
         return inner;
+    Ref state = optionalArgument(object, 3);
+    if (state && argument(object, 1)->text.ends_with(".DTensor")) {
+        if (Ref local = lookUp(state->isSequence() ? item(state, 1) : state, "_local_tensor")) {
+            m_localShards.insert(local);
+            return local;
+        }
+    }
     Ref wrapper = m_document.makeObject(m_document.make(Kind::None), m_document.make(Kind::Tuple));
-    wrapper->detail->state = optionalArgument(object, 3);
+    wrapper->detail->state = state;
     return wrapper;
 }
 
@@ -115,10 +142,12 @@ Ref Meaning::item(Ref sequence, std::size_t index) {
 
 Ref Meaning::lookUp(Ref dict, std::string_view key) {
     dict = dict ? plain(dict) : nullptr;
-    if (dict && dict->kind == Kind::Dict)
-        for (std::size_t i = 0; i < dict->items.size(); i += 2)
-            if (dict->items[i]->isText() && dict->items[i]->text == key)
-                return plain(dict->items[i + 1]);
+    if (!dict || dict->kind != Kind::Dict)
+        return nullptr;
+    budget().step(dict->items.size() / 2);
+    for (std::size_t i = 0; i < dict->items.size(); i += 2)
+        if (dict->items[i]->isText() && dict->items[i]->text == key)
+            return plain(dict->items[i + 1]);
     return nullptr;
 }
 
@@ -157,6 +186,7 @@ std::optional<std::string> Meaning::text(Ref value) {
     if (value->isText() && !value->detail)
         return value->text;
     const BytesPtr content = bytes(value);
+    budget().keep(content ? 2 * content->size() : 0);
     return content ? std::optional(content->read(0, content->size())) : std::nullopt;
 }
 

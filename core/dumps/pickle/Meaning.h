@@ -4,6 +4,7 @@
 #include "core/tensor/Shape.h"
 
 #include <unordered_map>
+#include <unordered_set>
 
 namespace ts::pickle {
 
@@ -14,10 +15,15 @@ public:
     explicit Meaning(Document& document) : m_document(document) {}
 
     const std::string& path() const { return m_document.path(); }
+    Budget& budget() const { return m_document.budget(); }
 
     /// The value less its wrappers: an OrderedDict as a dict, a Parameter as its tensor, an object array as its items.
     Ref plain(Ref value);
 
+    /// What the wrappers that plain() has removed said of a tensor: that Paddle wrote it, or that it is the local part
+    /// of a DTensor.
+    bool isPaddles(Ref tensor) const { return m_paddles.contains(tensor); }
+    bool isLocalShard(Ref tensor) const { return m_localShards.contains(tensor); }
     /// The name of what an object calls; empty for anything else.
     static std::string_view calleeOf(Ref value);
     /// The plain form of a call's argument, or of a sequence's item.
@@ -41,10 +47,14 @@ private:
     Ref dictOf(Ref object);
     Ref subclassedTensor(Ref object);
     Ref objectArray(Ref object);
+    Ref jaxArray(Ref object);
+    Ref paddles(Ref array);
 
     Document& m_document;
     std::unordered_map<Ref, Ref> m_unwrapped;
     std::unordered_map<Ref, BytesPtr> m_encoded;
+    std::unordered_set<Ref> m_paddles;
+    std::unordered_set<Ref> m_localShards;
     int m_depth = 0;
 };
 

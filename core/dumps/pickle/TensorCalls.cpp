@@ -23,6 +23,7 @@ TensorPtr TensorCalls::tensorOf(Ref call) {
     if (!isTensorCall(Meaning::calleeOf(call)))
         m_meaning.fail("a tensor is expected");
     const std::string_view kind = lastPart(Meaning::calleeOf(call));
+    m_meaning.budget().keep(400);
     TensorPtr tensor;
     if (kind == "_rebuild_tensor" || kind == "_rebuild_tensor_v2") {
         const Storage storage = storageOf(m_meaning.argument(call, 0));
@@ -35,11 +36,13 @@ TensorPtr TensorCalls::tensorOf(Ref call) {
         tensor = sparse(call);
     } else if (kind == "_reconstruct") {
         tensor = reconstructed(call);
+    } else if (kind == "_mareconstruct") {
+        tensor = masked(call);
     } else if (kind == "_frombuffer") {
         tensor = fromBuffer(call);
     } else {
-        throw Unsupported(kind == "_rebuild_nested_tensor" ? "nested tensors are not supported"
-                                                           : "it is a meta tensor, which has no values");
+        throw kind == "_rebuild_nested_tensor" ? Unsupported("nested tensors are not supported")
+                                               : Unsupported::noNumbers("it is a meta tensor, which has no values");
     }
     return m_knownTensors[call] = tensor;
 }
@@ -53,7 +56,7 @@ Storage TensorCalls::storageOf(Ref value) {
     if (!embedded)
         m_meaning.fail("a storage's bytes are expected");
     ByteReader reader(std::move(embedded));
-    LegacyFile file(reader, m_control);
+    LegacyFile file(reader, m_meaning.budget());
     Meaning inner(file.document());
     return m_knownStorages[value] = resolveStorage(inner, file.document().root(), file.storages());
 }
@@ -61,13 +64,17 @@ Storage TensorCalls::storageOf(Ref value) {
 TensorPtr TensorCalls::view(Ref call, const Storage& storage, std::optional<DType> type, Ref meta) {
     if (!type)
         throw Unsupported("the storage class " + storage.elements.name + " is not supported");
-    Ref negated = m_meaning.lookUp(meta, "neg");
+    const auto isSet = [&](std::string_view bit) {
+        Ref value = m_meaning.lookUp(meta, bit);
+        return value && value->integer != 0;
+    };
     Layout layout{.type = *type,
                   .shape = m_meaning.integers(m_meaning.argument(call, 2)),
                   .strides = m_meaning.integers(m_meaning.argument(call, 3)),
                   .offset = m_meaning.integer(m_meaning.argument(call, 1)),
                   .bigEndian = storage.bigEndian,
-                  .negated = negated && negated->integer != 0};
+                  .negated = isSet("neg"),
+                  .conjugated = isSet("conj")};
     if (layout.strides.size() != layout.shape.size())
         m_meaning.fail("its strides do not match its shape");
     return storedTensor(storage.bytes, std::move(layout));
@@ -109,6 +116,7 @@ std::vector<double> TensorCalls::numbersOf(Ref value, Index count) {
     const TensorPtr tensor = value->isSequence() ? nullptr : part(value);
     if (count > (1 << 24) || (tensor ? tensor->count() : std::ssize(value->items)) != count)
         m_meaning.fail("it does not have one scale and zero for each channel");
+    m_meaning.budget().keep(count * (sizeof(double) + sizeof(Wide)));
     std::vector<double> numbers(count);
     if (tensor)
         std::ranges::transform(tensor->valuesIn(0, count), numbers.begin(),
@@ -146,22 +154,28 @@ TensorPtr TensorCalls::sparse(Ref call) {
         parts.values->count() > largestSparse || parts.indices->count() > largestSparse ||
         (parts.starts && parts.starts->count() > largestSparse))
         throw Unsupported("the sparse tensor of shape " + toText(parts.shape) + " has over 2^28 elements");
+    for (const TensorPtr& stored : {parts.indices, parts.starts, parts.values})
+        if (stored && stored->isScattered()) // such a view may repeat one value, and it is loaded whole
+            m_meaning.budget().step(stored->count());
     return densified(std::move(parts));
 }
 
-TensorPtr TensorCalls::array(Ref data, Ref dtype, Shape shape, Shape strides) {
+TensorPtr TensorCalls::array(Ref call, Ref data, Ref dtype, Shape shape, Shape strides) {
     if (Meaning::calleeOf(dtype) != "numpy.dtype")
-        throw Unsupported("its numpy dtype is not a number");
+        throw Unsupported::noNumbers("its numpy dtype is not a number");
     Ref code = m_meaning.argument(dtype, 0);
     std::optional<DType> type = code->text.starts_with("ml_dtypes.")
                                     ? findDType(&DTypeInfo::torchName, lastPart(code->text))
                                     : findDType(&DTypeInfo::numpy, code->text);
     Ref state = dtype->detail->state;
     const bool hasFields = state && state->items.size() > 3 && state->items[3]->kind != Kind::None;
-    if (!type || hasFields)
-        throw Unsupported("the numpy dtype '" + code->text + "' is not supported");
-    if (m_paddle && type == DType::U16)
+    if (hasFields)
+        throw Unsupported::noNumbers("arrays of records are not supported");
+    if (!type)
+        throw unsupportedNumpyType(code->text);
+    if ((m_paddle || m_meaning.isPaddles(call)) && type == DType::U16)
         type = DType::BF16;
+    m_meaning.budget().keep(data->text.size());
     BytesPtr bytes = m_meaning.bytes(data);
     if (!bytes)
         m_meaning.fail("an array's bytes are expected");
@@ -175,8 +189,24 @@ TensorPtr TensorCalls::reconstructed(Ref call) {
     Ref state = call->detail->state;
     const Shape shape = m_meaning.integers(m_meaning.item(state, 1));
     const bool fortran = m_meaning.integer(m_meaning.item(state, 3)) != 0;
-    return array(m_meaning.item(state, 4), m_meaning.item(state, 2), shape,
+    return array(call, m_meaning.item(state, 4), m_meaning.item(state, 2), shape,
                  fortran ? columnMajorStrides(shape) : Shape{});
+}
+
+/// Its state is that of an array, and then the bytes of the mask in the same order.
+TensorPtr TensorCalls::masked(Ref call) {
+    TensorPtr values = reconstructed(call);
+    Ref state = call->detail->state;
+    BytesPtr mask = m_meaning.bytes(m_meaning.item(state, 5));
+    if (!mask)
+        m_meaning.fail("a mask's bytes are expected");
+    const Shape strides =
+        m_meaning.integer(m_meaning.item(state, 3)) != 0 ? columnMajorStrides(values->shape()) : Shape();
+    return withMask(values, storedTensor(std::move(mask), {DType::Bool, values->shape(), strides}));
+}
+
+TensorPtr TensorCalls::scalar(Ref call) {
+    return array(call, m_meaning.argument(call, 1), m_meaning.argument(call, 0), {}, {});
 }
 
 TensorPtr TensorCalls::fromBuffer(Ref call) {
@@ -197,7 +227,7 @@ TensorPtr TensorCalls::fromBuffer(Ref call) {
             strides[axis] = rowMajorStrides(stored)[axes[axis]];
         }
     }
-    return array(m_meaning.argument(call, 0), m_meaning.argument(call, 1), shape, strides);
+    return array(call, m_meaning.argument(call, 0), m_meaning.argument(call, 1), shape, strides);
 }
 
 } // namespace ts::pickle

@@ -8,12 +8,14 @@ namespace ts::pickle {
 /// Turns the calls with which torch and numpy rebuild their tensors into lazy tensors.
 class TensorCalls {
 public:
-    /// `paddle`: u2 arrays are bfloat16.
-    TensorCalls(Meaning& meaning, const Storages& storages, bool paddle, const Control& control)
-        : m_meaning(meaning), m_storages(storages), m_paddle(paddle), m_control(control) {}
+    /// `paddle`: all u2 arrays are bfloat16, and not only those that Paddle has marked.
+    TensorCalls(Meaning& meaning, const Storages& storages, bool paddle)
+        : m_meaning(meaning), m_storages(storages), m_paddle(paddle) {}
 
     /// Throws Unsupported for a sound tensor that we do not read, and an Error for anything else that is no tensor.
     TensorPtr tensorOf(Ref call);
+    /// The same for a NumPy scalar.
+    TensorPtr scalar(Ref call);
 
 private:
     Storage storageOf(Ref value);
@@ -23,14 +25,14 @@ private:
     std::vector<double> numbersOf(Ref value, Index count);
     TensorPtr sparse(Ref call);
     TensorPtr part(Ref call);
-    TensorPtr array(Ref data, Ref dtype, Shape shape, Shape strides);
+    TensorPtr array(Ref call, Ref data, Ref dtype, Shape shape, Shape strides);
     TensorPtr reconstructed(Ref call);
+    TensorPtr masked(Ref call);
     TensorPtr fromBuffer(Ref call);
 
     Meaning& m_meaning;
     const Storages& m_storages;
     bool m_paddle;
-    const Control& m_control;
     std::unordered_map<Ref, Storage> m_knownStorages;
     std::unordered_map<Ref, TensorPtr> m_knownTensors;
 };

@@ -1,14 +1,20 @@
 #include "core/dumps/pickle/TensorWalk.h"
 
+#include "core/base/Text.h"
+#include "core/dumps/pickle/PlainValues.h"
 #include "core/dumps/pickle/TensorCalls.h"
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 namespace ts::pickle {
 namespace {
 
 constexpr int deepest = 500;
 constexpr Index mostSteps = 50'000'000;
+/// The plain values of one file may take this much memory.
+constexpr std::size_t mostPlainBytes = 32 << 20;
 
 bool mayHoldTensors(Ref value) {
     return value->isSequence() || value->kind == Kind::Dict || value->kind == Kind::Object;
@@ -16,29 +22,34 @@ bool mayHoldTensors(Ref value) {
 
 class Walk {
 public:
-    Walk(Meaning& meaning, TensorCalls& calls, std::string prefix, const Control& control)
-        : m_meaning(meaning), m_calls(calls), m_control(control), m_name(std::move(prefix)) {}
+    Walk(Meaning& meaning, TensorCalls& calls, std::string prefix, bool wantsRootKeys)
+        : m_meaning(meaning), m_calls(calls), m_wantsRootKeys(wantsRootKeys), m_name(std::move(prefix)) {}
 
     FileIndex run(Ref root) {
         visit(root);
+        if (m_plainLeftOut > 0)
+            m_index.warnings.push_back({.file = m_meaning.path(),
+                                        .cause = "left out " + counted(m_plainLeftOut, "plain value") +
+                                                 ": it has too many, or too long a list"});
         return std::move(m_index);
     }
 
 private:
     void step(Index count) {
+        m_meaning.budget().step(count);
         m_steps += count;
-        if (m_steps > mostSteps || m_depth > deepest)
-            throw Error({.file = m_meaning.path(),
-                         .cause = m_depth > deepest ? "its containers nest beyond 500 levels"
-                                                    : "walking its containers takes over 50 million steps"});
-        if (m_steps % 4096 == 0)
-            m_control.check();
+        if (m_steps > mostSteps)
+            m_meaning.budget().refuse("walking its containers takes over 50 million steps");
+        if (m_depth > deepest)
+            m_meaning.budget().refuse("its containers nest beyond 500 levels");
     }
 
     void visit(Ref wrapped) {
         Ref value = m_meaning.plain(wrapped);
         if (isTensorCall(Meaning::calleeOf(value)))
             return addTensor(value);
+        if (isPlain(m_meaning, value))
+            return addPlain(value);
         if (!mayHoldTensors(value) || value->beingWalked)
             return;
         value->beingWalked = true;
@@ -58,7 +69,7 @@ private:
     void visitAs(const std::string& part, Ref child) {
         const std::size_t length = m_name.size();
         m_name.append(m_parts++ > 0 ? "." : "").append(part);
-        step(std::ssize(part) / 64);
+        step(2 + std::ssize(part) / 64);
         visit(child);
         m_name.resize(length);
         --m_parts;
@@ -68,8 +79,8 @@ private:
     bool arriveAt(std::size_t position, Ref child) {
         step(1);
         if (m_depth == 1)
-            m_index.rootItems = static_cast<Index>(position) + 1;
-        return mayHoldTensors(child);
+            m_rootPosition = static_cast<Index>(position);
+        return mayHoldTensors(child) || (m_wantsPlain && isPlain(m_meaning, child));
     }
 
     void visitItems(const std::vector<Ref>& items) {
@@ -81,9 +92,13 @@ private:
     void visitEntries(const std::vector<Ref>& entries, bool isState) {
         for (std::size_t i = 0; i < entries.size() / 2; ++i) {
             Ref value = entries[2 * i + 1];
+            if (m_wantsRootKeys && m_depth == 1)
+                m_meaning.budget().keep(64 + m_index.rootKeys.emplace_back(keyText(entries[2 * i], i, 0)).size());
             if (!arriveAt(i, value))
                 continue;
             const std::string key = keyText(entries[2 * i], i, 0);
+            if (m_depth == 1 && key.ends_with("@@")) // Paddle's own tables
+                continue;
             if (isState && (key == "_parameters" || key == "_buffers" || key == "_modules"))
                 visit(value);
             else
@@ -98,8 +113,11 @@ private:
         visitEntries(object.detail->entries, false);
         if (foundNone() && object.detail->state)
             visitState(m_meaning.plain(object.detail->state));
-        if (foundNone())
+        if (foundNone()) { // arguments have no names, and those of a device or a dtype say nothing of the run
+            const bool wantedPlain = std::exchange(m_wantsPlain, false);
             visitItems(object.detail->arguments->items);
+            m_wantsPlain = wantedPlain;
+        }
     }
 
     void visitState(Ref state) {
@@ -132,15 +150,40 @@ private:
         return m_meaning.text(key).value_or(std::to_string(position));
     }
 
-    void addTensor(Ref call) {
-        step(4 + std::ssize(m_name) / 16); // so that the limit on steps bounds memory too
+    void addPlain(Ref value) {
+        if (!m_wantsPlain)
+            return;
+        std::size_t bytes = 2 * (sizeof(NamedValue) + m_name.size()) + value->text.size();
+        for (Ref item : value->items)
+            bytes += sizeof(PlainValue::Item) + item->text.size();
+        if (m_plainBytes + bytes > mostPlainBytes) {
+            ++m_plainLeftOut;
+            return;
+        }
+        m_plainBytes += bytes;
+        m_meaning.budget().keep(bytes);
         try {
-            m_index.tensors.push_back({.name = m_name,
-                                       .tensor = m_calls.tensorOf(call),
-                                       .named = m_parts > 0,
-                                       .rootPosition = std::max<Index>(m_index.rootItems - 1, 0)});
+            m_index.plain.push_back({m_name, plainValueOf(m_calls, value), m_parts > 0, m_rootPosition});
         } catch (const Unsupported& why) {
-            m_index.skip(m_meaning.path(), m_name, why.what());
+            if (why.isOfNumbers())
+                m_index.skip(m_meaning.path(), m_name, why.what());
+        }
+    }
+
+    void addTensor(Ref call) {
+        step(4);
+        m_meaning.budget().keep(3 * sizeof(NamedTensor) + 2 * m_name.size());
+        NamedTensor found{.name = m_name, .named = m_parts > 0, .rootPosition = m_rootPosition};
+        try {
+            found.tensor = m_calls.tensorOf(call);
+            m_index.tensors.push_back(std::move(found));
+            m_index.localShards += m_meaning.isLocalShard(call) ? 1 : 0;
+        } catch (const Unsupported& why) {
+            step(200); // an exception takes as long
+            m_meaning.budget().keep(3 * sizeof(Problem) + m_meaning.path().size() + std::strlen(why.what()));
+            m_index.skip(m_meaning.path(), {.name = m_name, .named = m_parts > 0, .rootPosition = m_rootPosition}, why);
+        } catch (const Budget::Excess&) {
+            throw;
         } catch (const Error& error) {
             throw Error(problemOf(error, m_meaning.path(), FileIndex::placeOf(m_name)));
         }
@@ -148,12 +191,16 @@ private:
 
     Meaning& m_meaning;
     TensorCalls& m_calls;
-    const Control& m_control;
+    bool m_wantsRootKeys;
+    bool m_wantsPlain = true;
     FileIndex m_index;
     std::string m_name;
     int m_parts = 0;
     int m_depth = 0;
     Index m_steps = 0;
+    Index m_rootPosition = 0;
+    std::size_t m_plainBytes = 0;
+    Index m_plainLeftOut = 0;
 };
 
 /// Paddle cuts a parameter of over 1 GiB into slices, and lists them under one root key.
@@ -166,6 +213,7 @@ void joinPaddleSlices(Meaning& meaning, Ref bigParameters, std::vector<NamedTens
         NamedTensor* first = nullptr;
         Index count = 0;
         for (std::size_t part = 0; slices && part < slices->items.size(); ++part) {
+            meaning.budget().step(tensors.size());
             const auto found = std::ranges::find(tensors, slices->items[part]->text, &NamedTensor::name);
             if (found == tensors.end() || !found->tensor || (first && found->tensor->type() != parts.front()->type()))
                 meaning.fail("a slice of '" + name + "' is missing");
@@ -175,7 +223,7 @@ void joinPaddleSlices(Meaning& meaning, Ref bigParameters, std::vector<NamedTens
         if (!first || checkedCount(shape) != count)
             meaning.fail("the slices of '" + name + "' do not fill its shape " + toText(shape));
         *first = {.name = name, .tensor = concatenated(std::move(parts), shape)};
-        std::erase_if(tensors, [](const NamedTensor& tensor) { return !tensor.tensor; });
+        std::erase_if(tensors, [](const NamedTensor& tensor) { return !tensor.tensor && !tensor.problem; });
     }
 }
 
@@ -208,13 +256,12 @@ FileIndex findTensors(Document& document, const Storages& storages, const WalkOp
                       const ReadOptions& options) {
     Meaning meaning(document);
     Ref root = document.root();
-    TensorCalls calls(meaning, storages, how.paddle || meaning.lookUp(root, "StructuredToParameterName@@"),
-                      options.control);
+    TensorCalls calls(meaning, storages, how.paddle || meaning.lookUp(root, "StructuredToParameterName@@"));
 
     Ref value = options.isDumperFile ? meaning.lookUp(root, "value") : nullptr;
     Ref meta = value ? meaning.lookUp(root, "meta") : nullptr;
     const bool hasMeta = meta && meta->kind == Kind::Dict;
-    FileIndex index = Walk(meaning, calls, how.prefix, options.control).run(hasMeta ? value : root);
+    FileIndex index = Walk(meaning, calls, how.prefix, options.isHookFile).run(hasMeta ? value : root);
     if (hasMeta)
         index.meta = readDumperMeta(meaning, meta);
     if (Ref bigParameters = meaning.lookUp(root, "UnpackBigParamInfor@@"))

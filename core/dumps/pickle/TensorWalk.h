@@ -12,7 +12,7 @@ struct WalkOptions {
     bool paddle = false;
 };
 
-/// Finds and names the tensors that can be reached from the document's root, in stored order.
+/// Finds and names the tensors and plain values that can be reached from the document's root, in stored order.
 FileIndex findTensors(Document& document, const Storages& storages, const WalkOptions& how, const ReadOptions& options);
 
 } // namespace ts::pickle

@@ -1,0 +1,170 @@
+#include "core/compare/Padding.h"
+
+#include "core/base/Text.h"
+
+#include <algorithm>
+#include <map>
+
+namespace ts {
+namespace {
+
+using Gaps = std::vector<Gap>;
+
+/// Nothing unless it holds only 0 and 1, and some 1: an additive mask without padding is all 0.
+std::optional<Gaps> gapsIn(const Tensor& mask) {
+    constexpr Index mostTokens = 1 << 26;
+    constexpr Index step = 1 << 16;
+    if (mask.count() > mostTokens)
+        return std::nullopt;
+    Gaps gaps;
+    for (Index first = 0; first < mask.count(); first += step) {
+        for (const Wide value : mask.valuesIn(first, std::min(step, mask.count() - first))) {
+            if (value != 0 && value != 1)
+                return std::nullopt;
+            gaps.push_back(value == 0 ? Gap::Padding : Gap::None);
+        }
+    }
+    return std::ranges::count(gaps, Gap::None) > 0 ? std::optional(std::move(gaps)) : std::nullopt;
+}
+
+/// "step_1/" of "step_1/acts"; and of that, "".
+std::string_view scopeOf(std::string_view name) {
+    return name.substr(0, name.size() < 2 ? 0 : name.find_last_of("./", name.size() - 2) + 1);
+}
+
+struct TokenMask {
+    const PairRow* row;
+    Shape shape;
+    /// Nothing if it cannot be used. It then still keeps the mask of another batch from being taken for its own.
+    std::optional<Gaps> gaps;
+};
+
+TokenMask tokenMaskOf(const PairRow& row, bool isNamed) {
+    TokenMask mask{&row, (row.target ? row.target : row.baseline)->shape()};
+    try {
+        if (row.isComparable()) {
+            mask.gaps = gapsIn(*row.target);
+            if (mask.gaps != gapsIn(*row.baseline))
+                mask.gaps.reset();
+        } else if (isNamed && row.isUnmatched()) {
+            mask.gaps = gapsIn(row.target ? *row.target : *row.baseline);
+        }
+    } catch (const Error&) { // its own row says why it cannot be read
+        mask.gaps.reset();
+    }
+    return mask;
+}
+
+class PaddingFinder {
+public:
+    void add(TokenMask mask) {
+        const PairRow& row = *mask.row;
+        const TokenMask* kept = m_masks.emplace_back(std::make_unique<TokenMask>(std::move(mask))).get();
+        m_byScope[{row.step, scopeOf(row.name)}].push_back(kept);
+        m_byStep[row.step].push_back(kept);
+    }
+
+    /// The masks that are nearest to a row by name come first, as a folder may hold several batches.
+    void apply(PairRow& row) {
+        for (const std::optional<Index> step : {row.step, std::optional<Index>()}) {
+            for (std::string_view scope = row.name; !scope.empty();)
+                if (const auto found = m_byScope.find({step, scope = scopeOf(scope)});
+                    found != m_byScope.end() && apply(row, found->second))
+                    return;
+            if (const auto found = m_byStep.find(step); found != m_byStep.end() && apply(row, found->second))
+                return;
+        }
+    }
+
+private:
+    using Masks = std::vector<const TokenMask*>;
+    struct Choice {
+        std::string name;
+        /// Null if no token is padding.
+        std::shared_ptr<const Gaps> gaps;
+    };
+
+    /// Returns whether any of them fits the row.
+    bool apply(PairRow& row, const Masks& masks) {
+        const auto [known, isNew] =
+            m_chosen.try_emplace({&masks, row.rank, row.target->shape(), row.baseline->shape()});
+        if (isNew)
+            known->second = choose(row, masks);
+        const std::optional<Choice>& choice = known->second;
+        if (choice && choice->gaps) {
+            row.known = {.gaps = choice->gaps, .gapLength = row.target->count() / std::ssize(*choice->gaps)};
+            row.paddingName = choice->name;
+        }
+        return choice.has_value();
+    }
+
+    /// Where several fit, as an encoder's and a decoder's may, only the tokens that all of them pad are left out.
+    static std::optional<Choice> choose(const PairRow& row, Masks masks) {
+        std::erase_if(masks, [&](const TokenMask* mask) {
+            const auto leads = [&](const TensorPtr& side) {
+                return std::ranges::mismatch(mask->shape, side->shape()).in1 == mask->shape.end();
+            };
+            return mask->shape.empty() || (row.rank && mask->row->rank && row.rank != mask->row->rank) ||
+                   (!leads(row.target) && !leads(row.baseline));
+        });
+        if (masks.empty())
+            return std::nullopt;
+        const TokenMask& finest =
+            *std::ranges::max(masks, {}, [](const TokenMask* mask) { return mask->shape.size(); });
+        Gaps gaps(countOf(finest.shape), Gap::Padding);
+        for (const TokenMask* mask : masks) {
+            if (mask->shape != finest.shape)
+                continue;
+            if (!mask->gaps)
+                return Choice();
+            std::ranges::transform(gaps, *mask->gaps, gaps.begin(), [](Gap a, Gap b) { return std::min(a, b); });
+        }
+        return std::ranges::count(gaps, Gap::Padding) == 0
+                   ? Choice()
+                   : Choice{finest.row->name, std::make_shared<const Gaps>(std::move(gaps))};
+    }
+
+    std::vector<std::unique_ptr<TokenMask>> m_masks;
+    std::map<std::pair<std::optional<Index>, std::string_view>, Masks> m_byScope;
+    std::map<std::optional<Index>, Masks> m_byStep;
+    std::map<std::tuple<const Masks*, std::optional<Index>, Shape, Shape>, std::optional<Choice>> m_chosen;
+};
+
+} // namespace
+
+bool namesPadding(std::string_view name, std::string_view wanted) {
+    if (wanted == noPadding)
+        return false;
+    const std::string_view once = name.substr(0, name.rfind('#')); // a name that recurs is numbered
+    if (wanted == usualPadding)
+        return once.ends_with("attention_mask");
+    return name == wanted || once == wanted || once.substr(scopeOf(once).size()) == wanted;
+}
+
+void applyPadding(std::vector<PairRow>& rows, const std::vector<PairRow>& masks, std::string_view wanted,
+                  std::vector<Problem>& warnings) {
+    const bool isNamed = wanted != usualPadding && wanted != noPadding;
+    if (masks.empty() && isNamed)
+        throw Error({.place = "--padding",
+                     .cause = "neither dump has a tensor named '" + std::string(wanted) + "'",
+                     .remedy = "'inspect' lists the names"});
+    if (masks.empty())
+        return;
+    PaddingFinder finder;
+    bool isWarned = !isNamed;
+    for (const PairRow& row : masks) {
+        if (!row.baseline && !row.target)
+            continue;
+        TokenMask mask = tokenMaskOf(row, isNamed);
+        if (!mask.gaps && !std::exchange(isWarned, true))
+            warnings.push_back({.place = row.place(),
+                                .cause = "it is not used for --padding, as it differs between the dumps or holds more "
+                                         "than 0 and 1"});
+        finder.add(std::move(mask));
+    }
+    for (PairRow& row : rows)
+        if (row.status == Status::Pending && row.target->count() > 0 && !namesPadding(row.name, wanted))
+            finder.apply(row);
+}
+
+} // namespace ts

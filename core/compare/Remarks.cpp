@@ -1,0 +1,75 @@
+#include "core/compare/Remarks.h"
+
+#include "core/base/Text.h"
+
+#include <algorithm>
+#include <map>
+
+namespace ts {
+namespace {
+
+/// "'a', 'b', 'c' and 12 more".
+std::string someOf(const std::vector<std::string>& names) {
+    constexpr Index mostNamed = 3;
+    const Index named = std::min(std::ssize(names), mostNamed);
+    return "'" + join({names.begin(), names.begin() + named}, "', '") + "'" +
+           (std::ssize(names) > named ? " and " + grouped(std::ssize(names) - named) + " more" : "");
+}
+
+struct LeftOut {
+    Index values = 0;
+    Index pairs = 0;
+
+    void add(Index count) { *this = {values + count, pairs + (count > 0 ? 1 : 0)}; }
+    std::string text() const { return counted(values, "value") + " in " + counted(pairs, "pair"); }
+};
+
+} // namespace
+
+std::vector<std::string> remarksOn(const std::vector<PairRow>& rows) {
+    LeftOut padded;
+    LeftOut masked;
+    Index complexPairs = 0;
+    std::vector<std::string> paddingNames;
+    for (const PairRow& row : rows) {
+        if (!row.metrics)
+            continue;
+        padded.add(row.metrics->padded);
+        masked.add(row.metrics->masked);
+        complexPairs += row.isOfComplexValues() ? 1 : 0;
+        if (row.metrics->padded > 0 && std::ranges::count(paddingNames, row.paddingName) == 0)
+            paddingNames.push_back(row.paddingName);
+    }
+    std::vector<std::string> remarks;
+    if (padded.pairs > 0)
+        remarks.push_back("Padding is left out: " + padded.text() + ", at the tokens that are 0 in " +
+                          someOf(paddingNames) + ".");
+    if (masked.pairs > 0)
+        remarks.push_back("Masks are left out: " + masked.text() + ".");
+    if (complexPairs > 0)
+        remarks.push_back("In " + counted(complexPairs, "complex pair") +
+                          ", the errors include the phase, but the values and maps that are shown are magnitudes.");
+    return remarks;
+}
+
+std::vector<Problem> warningsOn(const std::vector<PairRow>& rows) {
+    std::map<std::string, std::vector<std::string>> vacuous;
+    std::map<std::string, std::vector<std::string>> bits;
+    for (const PairRow& row : rows) {
+        if (row.status == Status::Passed && row.metrics->compared == 0)
+            vacuous[row.vacuity()].push_back(row.label());
+        for (const Hint& hint : row.hints)
+            if (hint.kind == HintKind::Bits)
+                bits[hint.text].push_back(row.label());
+    }
+    std::vector<Problem> warnings;
+    warnings.reserve(vacuous.size() + bits.size());
+    for (const auto& [cause, names] : vacuous)
+        warnings.push_back({.cause = counted(std::ssize(names), "pair") + " passed with no value compared, as " +
+                                     cause + ": " + someOf(names)});
+    for (const auto& [text, names] : bits)
+        warnings.push_back({.place = (names.size() == 1 ? "tensor " : "tensors ") + someOf(names), .cause = text});
+    return warnings;
+}
+
+} // namespace ts
