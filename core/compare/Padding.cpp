@@ -32,6 +32,20 @@ std::string_view scopeOf(std::string_view name) {
     return name.substr(0, name.size() < 2 ? 0 : name.find_last_of("./", name.size() - 2) + 1);
 }
 
+/// Scores or weights of the shape [batch, heads, tokens, tokens]. A padded token's row attends to nothing, and each
+/// kernel and dtype fills it in its own way.
+bool isAttentionMap(const Shape& shape, const Shape& mask) {
+    return mask.size() == 2 && shape.size() == 4 && shape[0] == mask[0] && shape[2] == mask[1] && shape[3] == mask[1];
+}
+
+Gaps forEachHead(const Gaps& gaps, const Shape& attentionMap) {
+    Gaps all;
+    for (auto sequence = gaps.begin(); sequence != gaps.end(); sequence += attentionMap[2])
+        for (Index head = 0; head < attentionMap[1]; ++head)
+            all.insert(all.end(), sequence, sequence + attentionMap[2]);
+    return all;
+}
+
 struct TokenMask {
     const PairRow* row;
     Shape shape;
@@ -105,7 +119,7 @@ private:
                 return std::ranges::mismatch(mask->shape, side->shape()).in1 == mask->shape.end();
             };
             return mask->shape.empty() || (row.rank && mask->row->rank && row.rank != mask->row->rank) ||
-                   (!leads(row.target) && !leads(row.baseline));
+                   (!leads(row.target) && !leads(row.baseline) && !isAttentionMap(row.target->shape(), mask->shape));
         });
         if (masks.empty())
             return std::nullopt;
@@ -119,6 +133,8 @@ private:
                 return Choice();
             std::ranges::transform(gaps, *mask->gaps, gaps.begin(), [](Gap a, Gap b) { return std::min(a, b); });
         }
+        if (isAttentionMap(row.target->shape(), finest.shape))
+            gaps = forEachHead(gaps, row.target->shape());
         return std::ranges::count(gaps, Gap::Padding) == 0
                    ? Choice()
                    : Choice{finest.row->name, std::make_shared<const Gaps>(std::move(gaps))};

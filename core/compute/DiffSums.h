@@ -18,10 +18,11 @@ struct DiffSettings {
     Index tokenCount = 0;
     Index tokenLength = 0;
     /// With a length from 1 to `longestRow`, suspects are counted: the positions where |y - x| is above this limit
-    /// times the largest of |x|, |y| and the RMS of x's row. A position that is not finite is 0 on both sides.
+    /// times the largest of |x|, |y| and the RMS of x's row. A position that is masked or not finite is 0 on both
+    /// sides.
     Index rowLength = 0;
     double suspectLimit = 0;
-    /// Positions with a known gap are passed over, and masks are only counted. With masks, suspects are not.
+    /// Positions with a known gap are passed over, and masks are only counted.
     Omission omission;
     static constexpr Index longestRow = 1 << 20;
 

@@ -4,7 +4,6 @@
 #include "core/compute/Scanner.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace ts {
 namespace {
@@ -111,14 +110,17 @@ DiffSums HostBackend::diff(const Tensor& baseline, const Tensor& target, const D
     const Index unit = countsSuspects ? settings.rowLength : 1;
     const Index pieceSize = pieceElements / unit * unit;
     const Index readSize = std::max<Index>(readElements(baseline, &target) / unit, 1) * unit;
+    DiffSettings withoutMasks = settings; // saves looking for them again where there are none
+    withoutMasks.omission.maskBelow = noMasks;
     const auto addRun = [&](Values x, Values y, Index first, DiffPiece& part) {
         DiffSums& sums = part.sums;
-        const Index comparedBefore = sums.compared;
+        const Index nonFiniteBefore = sums.nonFiniteEqual + sums.nonFiniteMismatch;
         m_kernels.addDiff(x, y, first, settings, sums);
-        const bool isFinite = std::cmp_equal(sums.compared - comparedBefore, x.count);
+        const bool isFinite = sums.nonFiniteEqual + sums.nonFiniteMismatch == nonFiniteBefore;
         if (const double largestGap = isFinite ? static_cast<double>(sums.maxD) : infinity;
-            countsSuspects && largestGap > 0 && sums.masks.count() == 0)
-            part.suspects += m_kernels.countSuspects(x, y, settings, largestGap);
+            countsSuspects && largestGap > 0)
+            part.suspects +=
+                m_kernels.countSuspects(x, y, sums.masks.count() > 0 ? settings : withoutMasks, largestGap);
         if (settings.tokenCount > 0)
             addTokenRuns(x, y, first, settings, part);
     };
@@ -144,7 +146,7 @@ DiffSums HostBackend::diff(const Tensor& baseline, const Tensor& target, const D
         for (std::size_t run = 0; run < part.runs.size(); ++run)
             total.tokens[(part.firstRun + run) % settings.tokenCount].merge(part.runs[run]);
     });
-    if (countsSuspects && target.count() > 0 && total.masks.count() == 0)
+    if (countsSuspects && target.count() > 0)
         total.suspects = suspects;
     return total;
 }

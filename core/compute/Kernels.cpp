@@ -121,6 +121,9 @@ Index Kernels::countSuspects(Values x, Values y, const DiffSettings& settings, d
     for (std::size_t first = 0; first < x.count; first += length) {
         widen(x.part(first, length), xs.data());
         widen(y.part(first, length), ys.data());
+        for (std::size_t i = 0; i < length; ++i)
+            if (xs[i] <= settings.omission.maskBelow || ys[i] <= settings.omission.maskBelow)
+                xs[i] = ys[i] = 0;
         double squares = 0;
         for (std::size_t i = 0; i < length; ++i)
             squares += std::isfinite(xs[i] + ys[i]) ? xs[i] * xs[i] : 0;

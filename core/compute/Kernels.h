@@ -23,7 +23,7 @@ public:
     /// Adds the pairs at positions from `first`. Tokens and known gaps are left to the caller.
     virtual void addDiff(Values x, Values y, Index first, const DiffSettings& settings, DiffSums& sums) const;
 
-    /// Of whole rows. `largestGap` is at least the largest |y - x|, and infinite if any value is not finite.
+    /// Of whole rows. `largestGap` is at least the largest |y - x|, and infinite if any value but a mask is not finite.
     virtual Index countSuspects(Values x, Values y, const DiffSettings& settings, double largestGap) const;
 
     virtual void rotateRows(const Rotation& rotation, Values rows, std::byte* out) const;

@@ -54,12 +54,32 @@ inline Index countAbove(const float* x, const float* y, std::size_t count, float
     return found;
 }
 
-/// Both must be finite and fit a float. Most rows are cleared by `largestGap` alone.
+/// Copies of both as floats, with 0 wherever either is a mask.
+inline std::pair<const float*, const float*> unmasked(Values x, Values y, float maskBelow,
+                                                      std::array<ChunkBuffer, 2>& buffers) {
+    const hn::ScalableTag<float> d;
+    const auto room = static_cast<Index>(x.count + hn::Lanes(d));
+    auto* xs = reinterpret_cast<float*>(buffers[0].reserve(DType::F32, room));
+    auto* ys = reinterpret_cast<float*>(buffers[1].reserve(DType::F32, room));
+    convert(x, xs);
+    convert(y, ys);
+    for (std::size_t i = 0; i < x.count; i += hn::Lanes(d)) {
+        const auto a = hn::LoadU(d, xs + i);
+        const auto b = hn::LoadU(d, ys + i);
+        const auto isMasked = hn::Le(hn::Min(a, b), hn::Set(d, maskBelow));
+        hn::StoreU(hn::IfThenZeroElse(isMasked, a), d, xs + i);
+        hn::StoreU(hn::IfThenZeroElse(isMasked, b), d, ys + i);
+    }
+    return {xs, ys};
+}
+
+/// Both must fit a float, and be finite but for masks. Most rows are cleared by `largestGap` alone.
 inline Index countSuspectVectors(Values x, Values y, const DiffSettings& settings, double largestGap) {
     thread_local std::array<ChunkBuffer, 2> buffers;
     const auto length = static_cast<std::size_t>(settings.rowLength);
-    const float* const xs = asFloats(x, buffers[0]);
-    const float* ys = nullptr;
+    auto [xs, ys] = settings.omission.hasMasks()
+                        ? unmasked(x, y, static_cast<float>(settings.omission.maskBelow), buffers)
+                        : std::pair<const float*, const float*>(asFloats(x, buffers[0]), nullptr);
     Index found = 0;
     for (std::size_t first = 0; first < x.count; first += length) {
         const float size = std::sqrt(sumOfSquares(xs + first, length) / static_cast<float>(length));

@@ -45,12 +45,14 @@ public:
     /// Whether the calls that follow have values that must go to the host.
     void expectHost(bool expected) { m_expectsHost = expected; }
 
-    void diff(const Tensor& x, const Tensor& y, Index tokenLength = 0) {
+    void diff(const Tensor& x, const Tensor& y, Index tokenLength = 0, const Omission& omission = {}) {
         DiffSettings settings{.tokenCount = tokenLength > 0 ? 3 : 0, .tokenLength = tokenLength};
         if (!isInteger(x.type()) || !isInteger(y.type()))
             settings = {1e-3, 1e-5, infoOf(std::max(x.type(), y.type())).format, settings.tokenCount, tokenLength};
         settings.rowLength = std::gcd<Index>(x.count(), 2 * 2 * 2 * 2 * 2 * 2 * 3 * 5 * 7 * 11 * 13 * 17);
+        settings.rowLength = omission.gaps ? omission.gapLength : settings.rowLength;
         settings.suspectLimit = 1e-3;
+        settings.omission = omission;
         note("diff of " + describe(x) + " and " + describe(y),
              departure(m_gpu->diff(x, y, settings, {}), m_plain->diff(x, y, settings, {}), 1e-5));
     }
@@ -148,6 +150,16 @@ std::string raggedSizes(const CudaOptions& options) {
         trial.statistics(*wide);
         for (const DType type : {DType::F64, DType::F32, DType::F16, DType::BF16})
             trial.diff(*wide, *tensorOf({count}, values, type), type == DType::F16 ? 0 : 1 + count / 11);
+    }
+    return trial.verdict();
+}
+
+std::string masksAndPadding(const CudaOptions& options) {
+    Trial trial(options);
+    for (const DType type : {DType::F16, DType::BF16, DType::F64}) {
+        const MaskedPair pair(trial.chunk() / 20 + 3, type);
+        trial.diff(*pair.baseline, *pair.target, 16, pair.omission);
+        trial.diff(*pair.baseline, *pair.target, 0, {.maskBelow = pair.omission.maskBelow});
     }
     return trial.verdict();
 }
@@ -268,6 +280,7 @@ const std::vector<Check>& allChecks() {
     static const std::vector<Check> checks{{"every dtype", everyDType},
                                            {"ragged sizes", raggedSizes},
                                            {"non-finite and extreme values", nonFiniteAndExtremeValues},
+                                           {"masks and padding", masksAndPadding},
                                            {"scans", scans},
                                            {"powers of two", powersOfTwo},
                                            {"families", families}};

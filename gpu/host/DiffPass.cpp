@@ -71,7 +71,7 @@ std::optional<DiffSums> diffOnGpu(Pipeline& pipeline, const Tensor& baseline, co
         const auto valueOf = [at](const Tensor& tensor) { return static_cast<double>(tensor.valuesIn(at, 1).front()); };
         sums.offerMaximum(partial.maxD, valueOf(baseline), valueOf(target), at);
     }
-    if (countsSuspects && target.count() > 0 && sums.masks.count() == 0)
+    if (countsSuspects && target.count() > 0)
         sums.suspects = static_cast<Index>(suspects.read().front());
     addHistogram(histogram, partial, sums);
     for (const TokenPartial& token : tokens.read())

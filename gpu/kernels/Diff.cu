@@ -293,7 +293,8 @@ struct RowSum {
 
 /// A warp takes each row.
 __global__ void __launch_bounds__(blockThreads, 2)
-    suspectKernel(DeviceValues x, DeviceValues y, ChunkPlace place, Index length, double limit, Counter* suspects) {
+    suspectKernel(DeviceValues x, DeviceValues y, ChunkPlace place, double maskBelow, Index length, double limit,
+                  Counter* suspects) {
     const Index lane = threadIdx.x % warpThreads;
     Counter found = 0;
     for (Index first = threadInGrid() / warpThreads * length; first < x.count;
@@ -302,14 +303,16 @@ __global__ void __launch_bounds__(blockThreads, 2)
             continue;
         RowSum squares;
         for (Index i = first + lane; i < first + length; i += warpThreads)
-            if (const double a = loadValue(x, i); std::isfinite(a + loadValue(y, i)))
+            if (const double a = loadValue(x, i), b = loadValue(y, i);
+                std::isfinite(a + b) && !(fmin(a, b) <= maskBelow))
                 squares.value += a * a;
         mergeWarp(squares);
         const double size = std::sqrt(squares.value / static_cast<double>(length));
         for (Index i = first + lane; i < first + length; i += warpThreads) {
             const double a = loadValue(x, i);
             const double b = loadValue(y, i);
-            found += std::abs(b - a) > limit * std::fmax(std::fmax(std::abs(a), std::abs(b)), size) ? 1 : 0;
+            if (!(fmin(a, b) <= maskBelow))
+                found += std::abs(b - a) > limit * std::fmax(std::fmax(std::abs(a), std::abs(b)), size) ? 1 : 0;
         }
     }
     if (found > 0)
@@ -352,7 +355,7 @@ void launchDiff(const Queue& queue, const DeviceValues& x, const DeviceValues& y
 void launchSuspects(const Queue& queue, const DeviceValues& x, const DeviceValues& y, const ChunkPlace& place,
                     const DiffSettings& settings, Counter* suspects) {
     launch(suspectKernel, queue, blocksFor(queue, x.count / settings.rowLength * warpThreads), 0, x, y, place,
-           settings.rowLength, settings.suspectLimit, suspects);
+           settings.omission.maskBelow, settings.rowLength, settings.suspectLimit, suspects);
 }
 
 void launchTokens(const Queue& queue, const DeviceValues& x, const DeviceValues& y, const ChunkPlace& place,

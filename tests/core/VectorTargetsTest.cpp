@@ -99,6 +99,24 @@ private slots:
         }
     }
 
+    void agreesOnMasksAndPadding() {
+        for (const DType type : {DType::F16, DType::BF16, DType::F64}) {
+            const MaskedPair pair(1001, type);
+            for (const Omission& omission : {pair.omission, Omission{.maskBelow = pair.omission.maskBelow}}) {
+                DiffSettings settings = settingsFor(DType::F32, type);
+                settings.rowLength = pair.omission.gapLength;
+                settings.suspectLimit = 1e-4;
+                settings.omission = omission;
+                const DiffSums expected = plainBackend()->diff(*pair.baseline, *pair.target, settings, {});
+                QVERIFY(expected.masks.onBothSides > 0 && expected.masks.onOneSide > 0);
+                CHECK_TEXT(
+                    departure(HostBackend(kernels(), runSerially).diff(*pair.baseline, *pair.target, settings, {}),
+                              expected, 1e-5),
+                    "");
+            }
+        }
+    }
+
     void forecastsAsThePlainLoopsDo() {
         for (const DType type : {DType::F64, DType::F32, DType::F16, DType::BF16, DType::F8E5M2}) {
             const TensorPtr tensor = randomBits(type, 70'001, 1);

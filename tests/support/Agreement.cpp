@@ -34,7 +34,8 @@ private:
 
 std::string departure(const Stats& actual, const Stats& expected, double tolerance) {
     Referee referee;
-    for (const auto count : {&Stats::finite, &Stats::nan, &Stats::positiveInf, &Stats::negativeInf, &Stats::zeros})
+    for (const auto count : {&Stats::finite, &Stats::nan, &Stats::positiveInf, &Stats::negativeInf, &Stats::zeros,
+                             &Stats::leftOut, &Stats::leftOutOnOneSide})
         referee.equal("a count", actual.*count, expected.*count);
     for (const auto extreme : {&Stats::low, &Stats::high, &Stats::leastMagnitude})
         referee.equal("an extreme", actual.*extreme, expected.*extreme);
@@ -54,6 +55,13 @@ std::string departure(const DiffSums& actual, const DiffSums& expected, double t
     for (const auto sum : {&DiffSums::sumXX, &DiffSums::sumYY, &DiffSums::sumDD, &DiffSums::sumD})
         referee.near("a sum", actual.*sum, expected.*sum, tolerance * expected.*sum);
     referee.near("sumXY", actual.sumXY, expected.sumXY, tolerance * std::sqrt(expected.sumXX * expected.sumYY));
+    for (const auto count : {&MaskSums::onBothSides, &MaskSums::onOneSide, &MaskSums::firstOnOneSide})
+        referee.equal("a count of masks", actual.masks.*count, expected.masks.*count);
+    for (std::size_t side = 0; side < 2; ++side) {
+        referee.equal("the lowest mask", actual.masks.low[side], expected.masks.low[side]);
+        referee.equal("the highest mask", actual.masks.high[side], expected.masks.high[side]);
+    }
+    referee.equal("the largest value", static_cast<float>(actual.largest), static_cast<float>(expected.largest));
     referee.equal("maxPosition", actual.maxPosition, expected.maxPosition);
     for (const auto value : {&DiffSums::maxD, &DiffSums::xAtMax, &DiffSums::yAtMax})
         referee.equal("a value at the maximum", actual.*value, expected.*value);

@@ -46,6 +46,25 @@ TensorPtr randomBits(DType type, Index count, std::uint64_t seed) {
     return storedTensor(bytesInMemory(std::move(bytes)), {.type = type, .shape = {count}});
 }
 
+MaskedPair::MaskedPair(Index rows, DType targetType) {
+    constexpr Index columns = 48;
+    std::vector<double> x = gaussian(rows * columns, 1);
+    std::vector<double> y = x;
+    std::vector<Gap> gaps(rows);
+    for (Index row = 0; row < rows; ++row) {
+        gaps[row] = row % 11 == 7 ? Gap::Padding : Gap::None;
+        for (Index at = row * columns + row % columns + 1; at < (row + 1) * columns; ++at) {
+            x[at] += std::array{-1e4, -1e9, -3e38, -inf}[row % 4];
+            y[at] += std::array{-65504.0, -inf, -1e4}[row % 3];
+        }
+        if (row % 13 == 5)
+            y[row * columns] = row % 2 == 0 ? -1e4 : notANumber;
+    }
+    baseline = tensorOf({rows, columns}, x);
+    target = tensorOf({rows, columns}, y, targetType);
+    omission = {-9000, std::make_shared<const std::vector<Gap>>(std::move(gaps)), columns};
+}
+
 std::vector<double> valuesOf(const Tensor& tensor) {
     const std::vector<Wide> values = tensor.valuesIn(0, tensor.count());
     return {values.begin(), values.end()};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tensor/Tensor.h"
+#include "core/compute/Omission.h"
 
 #include <limits>
 
@@ -18,6 +18,14 @@ std::vector<double> counting(Index count);
 TensorPtr tensorOf(const Shape& shape, const std::vector<double>& values, DType type = DType::F32);
 /// Random bits in any dtype, so with NaN, infinities, subnormals and huge values.
 TensorPtr randomBits(DType type, Index count, std::uint64_t seed);
+
+/// A pair of 48 columns whose rows end in masks of several kinds, with a mismatch, a NaN and padded rows among them.
+struct MaskedPair {
+    MaskedPair(Index rows, DType targetType);
+    TensorPtr baseline;
+    TensorPtr target;
+    Omission omission;
+};
 
 std::vector<double> valuesOf(const Tensor& tensor);
 std::string bytesOf(const Tensor& tensor);
