@@ -28,8 +28,11 @@ public:
 
     int openWindow(const cli::WindowOptions& options, BackendPtr backend) override {
         const bool offScreen = !options.screenshot.empty();
-        if (offScreen)
-            OutputFile::check(options.screenshot, options.paths);
+        Requests flagged = Requests::usual();
+        options.applyFlags(flagged);
+        OutputGuard guard(options.paths);
+        guard.addInputs({flagged.compare.map});
+        const std::optional<Destination> screenshot = guard.claimIfGiven(options.screenshot);
         start(offScreen);
         gui::applyTheme(options.theme.empty() ? QSettings().value("theme").toString()
                                               : QString::fromStdString(options.theme));
@@ -43,47 +46,44 @@ public:
         session.sources().open(options.paths, {}, options.raw);
         session.edit(options.applyFlags);
         window.showPage(QString::fromStdString(options.page));
-        if (offScreen)
-            return saveScreenshot(window, options.screenshot);
+        if (screenshot)
+            return saveScreenshot(window, *screenshot, guard);
         window.workspace().offerRecovery();
         return QApplication::exec();
     }
 
     void writeReport(Report report, const Investigation& investigation, const Results& results,
-                     const BackendPtr& backend, const std::string& path,
-                     const std::vector<std::string>& inputs) override {
+                     const BackendPtr& backend, const Destination& file) override {
         startDrawing();
-        if (reportFormatOf(path) != ReportFormat::Markdown)
+        if (reportFormatOf(file.path()) != ReportFormat::Markdown)
             gui::Illustrations(investigation, results, backend).addTo(report);
-        gui::writeReport(report, path, inputs);
+        gui::writeReport(report, file);
     }
 
-    void drawFigures(const Comparison& comparison, const std::string& folder, const Backend& backend,
+    void drawFigures(const Comparison& comparison, const std::vector<Destination>& files, const Backend& backend,
                      const Control& control) override {
         startDrawing();
-        gui::writeFigures(comparison, folder, backend, control);
+        gui::writeFigures(comparison, files, backend, control);
     }
 
     void drawRotation(const std::shared_ptr<const RotationStudy>& study, const BackendPtr& backend,
-                      const std::string& path) override {
-        save(gui::rotationPicture(study, QObject::tr("along axis %1").arg(study->axis), Baseline, backend), path, {});
+                      const Destination& file) override {
+        save(gui::rotationPicture(study, QObject::tr("along axis %1").arg(study->axis), Baseline, backend), file);
     }
 
-    void drawMagnitudes(const AccuracyPtr& accuracy, const std::string& path) override {
-        save(gui::magnitudePicture(accuracy), path, {});
+    void drawMagnitudes(const AccuracyPtr& accuracy, const Destination& file) override {
+        save(gui::magnitudePicture(accuracy), file);
     }
 
-    void drawCurves(const logs::Figure& figure, const logs::Runs& runs,
-                    const std::vector<logs::Occurrence>& occurrences, double smoothing,
-                    const std::string& path) override {
+    void drawCurves(const logs::Figure& figure, const std::vector<logs::Occurrence>& occurrences, double smoothing,
+                    const Destination& file) override {
         const auto drawing =
             std::make_shared<const gui::Drawing>(figure, occurrences, gui::Drawing::Settings{.smoothing = smoothing});
-        save(gui::figurePicture(drawing), path, runs.files);
+        save(gui::figurePicture(drawing), file);
     }
 
-    void drawTrace(const traces::Breakdown& breakdown, const std::string& path,
-                   const std::vector<std::string>& inputs) override {
-        save(gui::timelinePicture(breakdown), path, inputs);
+    void drawTrace(const traces::Breakdown& breakdown, const Destination& file) override {
+        save(gui::timelinePicture(breakdown), file);
     }
 
 private:
@@ -94,9 +94,9 @@ private:
         gui::applyTheme("light");
     }
 
-    void save(const gui::Picture& picture, const std::string& path, const std::vector<std::string>& inputs) {
+    void save(const gui::Picture& picture, const Destination& file) {
         startDrawing();
-        gui::savePng(picture.image(), path, inputs);
+        gui::savePng(picture.image(), file);
     }
 
     void start(bool offScreen) {
@@ -129,9 +129,10 @@ private:
     }
 
     /// Returns the exit status.
-    static int saveScreenshot(gui::MainWindow& window, const std::string& path) {
+    static int saveScreenshot(gui::MainWindow& window, const Destination& file, OutputGuard& guard) {
         window.waitUntilIdle();
-        gui::savePng(window.grab().toImage(), path, window.session().sources().files());
+        window.session().spareInputsIn(guard);
+        gui::savePng(window.grab().toImage(), file);
         for (const Problem& problem : window.session().problems().all())
             std::fprintf(stderr, "tensorscope: warning: %s\n", printable(problem.text()).c_str());
         return std::ranges::any_of(window.session().sources().all(), &OpenSource::failure) ? 2 : 0;

@@ -13,7 +13,7 @@ namespace {
 
 /// A module, an op, a launch and a kernel for each call, laid out as Kineto does.
 std::string writeTrace(const std::string& path, int calls) {
-    OutputFile file(path);
+    OutputFile file(OutputGuard().claim(path));
     const auto event = [&](const char* category, const std::string& name, int pid, double start, double duration,
                            const std::string& arguments) {
         file.write(fmt::format("  {{\n    \"ph\": \"X\", \"cat\": \"{}\", \"name\": \"{}\", \"pid\": {}, \"tid\": 7,\n"

@@ -1,7 +1,7 @@
 # tools/layers.py has the order of the folders.
 tensorscope_library(base base PUBLIC Threads::Threads)
 tensorscope_library(text text PUBLIC ts_base PRIVATE ICU::uc PkgConfig::Re2 simdjson::simdjson)
-tensorscope_library(tables tables PUBLIC ts_text fmt::fmt PRIVATE PkgConfig::XlsxWriter)
+tensorscope_library(tables tables PUBLIC ts_text fmt::fmt PRIVATE PkgConfig::XlsxWriter PkgConfig::Isal)
 tensorscope_library(json json PUBLIC ts_tables)
 tensorscope_library(options options PUBLIC ts_json)
 tensorscope_library(report report PUBLIC ts_tables)
@@ -22,7 +22,7 @@ tensorscope_library(traces traces PUBLIC ts_options ts_json PRIVATE ts_cpu ts_du
 # In a batch, GCC runs out of its budget for inlining before it comes to this file's hot comparisons of keys.
 set_source_files_properties(traces/EventParser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 tensorscope_library(exchange exchange PUBLIC ts_dumps PRIVATE ts_compute ts_json HDF5::HDF5)
-tensorscope_library(results results PUBLIC ts_compare PRIVATE ts_exchange)
+tensorscope_library(results results PUBLIC ts_compare PRIVATE ts_exchange PkgConfig::Isal)
 tensorscope_library(example example PUBLIC ts_dumps)
 tensorscope_library(sources sources PUBLIC ts_accuracy ts_logs ts_results ts_traces)
 tensorscope_library(investigation investigation PUBLIC ts_sources ts_inspect ts_report ts_rotate)

@@ -11,15 +11,12 @@ int runAccuracy(const Invocation& invocation) {
     const std::vector<Source>& sources = invocation.investigation.sources;
     const AccuracyRequest& request = invocation.investigation.requests.accuracy;
     const BackendPtr backend = chooseBackend(common);
-    const Exports early(common, pathsOf(sources)); // refuses a bad path before the work
+    OutputGuard guard = invocation.outputGuard();
+    const Exports exports(common, guard);
+    const std::optional<Destination> picture = guard.claimIfGiven(common.png);
     std::vector<OpenSource> runs;
-    std::vector<std::string> inputs;
     for (const Source& source : sources)
-        inputs = joined(std::move(inputs),
-                        runs.emplace_back(openRecords(source, ProgressLine("Reading").control())).files());
-    if (!common.png.empty())
-        OutputFile::check(common.png, inputs);
-    const Exports exports(common, std::move(inputs));
+        guard.addInputs(runs.emplace_back(openRecords(source, ProgressLine("Reading").control())).files());
     const LineupPtr lineup =
         lineUp(runs.front(), runs.size() > 1 ? &runs.back() : nullptr, *backend, ProgressLine("Reading").control());
     const auto accuracy = std::make_shared<Accuracy>(lineup, request.settingsFor(*lineup));
@@ -34,8 +31,8 @@ int runAccuracy(const Invocation& invocation) {
             writeAccuracyWorkbook(file, accuracy, table.rows, control);
         });
     }
-    if (!common.png.empty())
-        invocation.graphics->drawMagnitudes(accuracy, common.png);
+    if (picture)
+        invocation.graphics->drawMagnitudes(accuracy, *picture);
     if (common.json)
         writeAccuracyJson(*accuracy, request.abnormalOnly, warnings, print);
     else

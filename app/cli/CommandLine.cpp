@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <sstream>
 #include <unistd.h>
 
 namespace ts::cli {
@@ -84,7 +85,10 @@ public:
         try {
             m_app.parse(argc, argv);
         } catch (const CLI::Success& request) {
-            return m_app.exit(request);
+            std::ostringstream help;
+            const int status = m_app.exit(request, help);
+            print(help.str());
+            return status;
         } catch (const CLI::ParseError& error) {
             throw Error({.cause = error.what(),
                          .remedy = "see 'tensorscope " + (chosen().empty() ? "" : chosen() + " ") + "--help'"});
@@ -181,6 +185,7 @@ private:
 } // namespace
 
 int run(int argc, char** argv, Graphics* graphics) {
+    holdClosedStreams();
     removePartFilesOnSignal();
     try {
         return Parser().run(argc, argv, graphics);

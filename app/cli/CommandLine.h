@@ -29,18 +29,16 @@ public:
     virtual int openWindow(const WindowOptions& options, BackendPtr backend) = 0;
     /// Adds the pictures to a report, and writes it.
     virtual void writeReport(Report report, const Investigation& investigation, const Results& results,
-                             const BackendPtr& backend, const std::string& path,
-                             const std::vector<std::string>& inputs) = 0;
-    virtual void drawFigures(const Comparison& comparison, const std::string& folder, const Backend& backend,
-                             const Control& control) = 0;
+                             const BackendPtr& backend, const Destination& file) = 0;
+    /// Takes a file for each row, and then one for the errors of the tokens.
+    virtual void drawFigures(const Comparison& comparison, const std::vector<Destination>& files,
+                             const Backend& backend, const Control& control) = 0;
     virtual void drawRotation(const std::shared_ptr<const RotationStudy>& study, const BackendPtr& backend,
-                              const std::string& path) = 0;
-    virtual void drawCurves(const logs::Figure& figure, const logs::Runs& runs,
-                            const std::vector<logs::Occurrence>& occurrences, double smoothing,
-                            const std::string& path) = 0;
-    virtual void drawTrace(const traces::Breakdown& breakdown, const std::string& path,
-                           const std::vector<std::string>& inputs) = 0;
-    virtual void drawMagnitudes(const AccuracyPtr& accuracy, const std::string& path) = 0;
+                              const Destination& file) = 0;
+    virtual void drawCurves(const logs::Figure& figure, const std::vector<logs::Occurrence>& occurrences,
+                            double smoothing, const Destination& file) = 0;
+    virtual void drawTrace(const traces::Breakdown& breakdown, const Destination& file) = 0;
+    virtual void drawMagnitudes(const AccuracyPtr& accuracy, const Destination& file) = 0;
 };
 
 /// Runs a command line and returns its exit status. Without `graphics`, one that needs them replaces this process by

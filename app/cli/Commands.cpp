@@ -12,12 +12,21 @@
 
 namespace ts::cli {
 
+OutputGuard Invocation::outputGuard() const {
+    Words typed = joined(arguments.paths, {investigation.requests.compare.map});
+    for (const Source& source : investigation.sources)
+        typed.push_back(source.path);
+    return OutputGuard(std::move(typed));
+}
+
 int runInspect(const Invocation& invocation) {
     const CommonArguments& common = invocation.common;
     const Arguments& arguments = invocation.arguments;
     const BackendPtr backend = chooseBackend(common);
+    OutputGuard guard = invocation.outputGuard();
+    const Exports exports(common, guard);
     const DumpPtr dump = openDumps(invocation.investigation.sources).front().dump;
-    const Exports exports(common, dump->files);
+    guard.addInputs(dump->files);
     Inspection inspection = planInspection(dump, {arguments.tensor, arguments.values});
     measureAll(inspection, *backend, ProgressLine("Reading").control());
     inspection.warnings = joined(inspection.warnings, backend->warnings());

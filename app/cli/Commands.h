@@ -37,6 +37,9 @@ struct Invocation {
     CommonArguments common;
     /// Null unless pictures are wanted.
     Graphics* graphics = nullptr;
+
+    /// It spares the paths that were typed. A command adds the files that it finds behind them.
+    OutputGuard outputGuard() const;
 };
 
 // Each returns the exit status, or throws an Error.

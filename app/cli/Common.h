@@ -28,7 +28,6 @@ BackendPtr chooseBackend(const CommonArguments& common);
 
 /// With a line of progress.
 std::vector<OpenSource> openDumps(const std::vector<Source>& sources);
-std::vector<std::string> pathsOf(const std::vector<Source>& sources);
 
 template <class T> std::vector<T> joined(std::vector<T> first, const std::vector<T>& second) {
     first.insert(first.end(), second.begin(), second.end());
@@ -38,18 +37,18 @@ template <class T> std::vector<T> joined(std::vector<T> first, const std::vector
 /// The files of --xlsx and --csv.
 class Exports {
 public:
-    /// Tries each path at once, so that a bad one is refused before the work and not after it.
-    Exports(const CommonArguments& common, std::vector<std::string> inputs);
+    /// Claims the paths, so that a bad one is refused before the work and not after it.
+    Exports(const CommonArguments& common, OutputGuard& guard);
 
-    bool wanted() const { return !m_common.xlsx.empty() || !m_common.csv.empty(); }
+    bool wanted() const { return m_xlsx || m_csv; }
     /// CSV gets the first table alone.
     void write(const std::vector<Table>& tables) const;
     /// For a workbook with a layout of its own.
     void write(const Table& table, const std::function<void(OutputFile&, const Control&)>& workbook) const;
 
 private:
-    const CommonArguments& m_common;
-    std::vector<std::string> m_inputs;
+    std::optional<Destination> m_xlsx;
+    std::optional<Destination> m_csv;
 };
 
 } // namespace ts::cli

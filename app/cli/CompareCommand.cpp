@@ -2,12 +2,13 @@
 #include "app/cli/Terminal.h"
 #include "core/base/Text.h"
 #include "core/compare/ComparisonOutput.h"
+#include "core/compare/FigureData.h"
 #include "core/investigation/TensorWork.h"
+#include "core/results/Launchers.h"
 #include "core/results/Shards.h"
 #include "core/text/Unicode.h"
 
 #include <algorithm>
-#include <filesystem>
 
 namespace ts::cli {
 namespace {
@@ -29,26 +30,31 @@ void printTrouble(const Comparison& comparison) {
 class Outputs {
 public:
     /// Refuses a bad path before the work.
-    Outputs(const Arguments& saving, const CommonArguments& common, const std::vector<std::string>& inputs)
-        : m_saving(saving), m_common(common), m_exports(common, inputs), m_inputs(inputs) {
-        if (!saving.save.empty())
-            OutputFile::check(saving.save, inputs);
-        if (!common.png.empty())
-            createFolder(common.png);
+    Outputs(const Arguments& saving, const CommonArguments& common, OutputGuard& guard)
+        : m_saving(saving), m_common(common), m_exports(common, guard), m_result(guard.claimIfGiven(saving.save)) {}
+
+    /// Their names come from the rows, which need not be measured yet.
+    void claimFigures(const std::vector<PairRow>& rows, OutputGuard& guard) {
+        if (m_common.png.empty())
+            return;
+        guard.claimFolder(m_common.png);
+        for (std::size_t row = 0; row < rows.size(); ++row)
+            m_figures.push_back(guard.claim(m_common.png + "/" + figureFileName(row, rows[row].name)));
+        m_figures.push_back(guard.claim(m_common.png + "/per_token.png"));
     }
 
     int write(SavedResult& result, const Backend& backend, Graphics* graphics) const {
         const Comparison& comparison = result.comparison;
         printTrouble(comparison);
-        if (!m_saving.save.empty()) {
+        if (m_result) {
             results::addHeatmaps(result, std::uint64_t{m_saving.budgetMib} << 20U, ProgressLine("Pooling").control());
-            OutputFile file(m_saving.save, m_inputs);
+            OutputFile file(*m_result);
             results::writeResult(file, result);
         }
         if (m_exports.wanted())
             m_exports.write({pairTable(comparison.rows), summaryTable(comparison, comparison.rows.size())});
         if (!m_common.png.empty())
-            graphics->drawFigures(comparison, m_common.png, backend, ProgressLine("Drawing").control());
+            graphics->drawFigures(comparison, m_figures, backend, ProgressLine("Drawing").control());
         print(m_common.json ? comparisonJson(comparison) : comparisonText(comparison, wantsColour()));
         return comparison.exitStatus();
     }
@@ -57,23 +63,26 @@ private:
     const Arguments& m_saving;
     const CommonArguments& m_common;
     Exports m_exports;
-    std::vector<std::string> m_inputs;
+    std::optional<Destination> m_result;
+    std::vector<Destination> m_figures;
 };
 
-int runShard(SavedResult part, results::Shard shard, const Invocation& invocation, const Backend& backend) {
+int runShard(SavedResult part, const results::ShardChoice& shard, const Invocation& invocation, OutputGuard& guard,
+             const Backend& backend) {
     const CommonArguments& common = invocation.common;
     const Arguments& arguments = invocation.arguments;
-    results::keepShare(part, shard);
-    createFolder(arguments.save);
-    const std::string path = results::partPath(arguments.save, shard);
+    guard.claimFolder(arguments.save);
+    shard.applyTo(part, arguments.save);
+    results::keepShare(part);
+    const std::string path = results::partPath(arguments.save, *part.shard);
     const bool isSkipped = results::isFinished(path, part);
     if (Comparison& comparison = part.comparison; !isSkipped) {
-        OutputFile::check(path, comparison.inputs());
+        const Destination destination = guard.claim(path);
         measureRows(comparison, backend, ProgressLine("Comparing").control());
         findOwnHints(comparison.rows, ProgressLine("Diagnosing").control());
         results::addHistograms(part, backend, ProgressLine("Counting").control());
         comparison.warnings = joined(comparison.warnings, backend.warnings());
-        OutputFile file(path, comparison.inputs());
+        OutputFile file(destination);
         results::writeResult(file, part);
     }
     JsonWriter json;
@@ -95,19 +104,22 @@ int runCompare(const Invocation& invocation) {
     const CommonArguments& common = invocation.common;
     const Arguments& arguments = invocation.arguments;
     const BackendPtr backend = chooseBackend(common);
-    const std::optional<results::Shard> shard =
-        arguments.shard.empty() ? std::nullopt : std::optional(results::parseShard(arguments.shard));
+    const std::optional<results::ShardChoice> shard =
+        arguments.shard.empty() ? std::nullopt : std::optional(results::ShardChoice(arguments.shard));
     const std::vector<OpenSource> dumps = openDumps(invocation.investigation.sources);
     Comparison planned = planComparison(dumps.front(), dumps.back(), invocation.investigation.requests.compare);
+    OutputGuard guard = invocation.outputGuard();
+    guard.addInputs(planned.inputs());
     const bool saves = !arguments.save.empty() || shard;
     // Left to the end of the process: freeing the index of ten thousand files takes a twentieth of the run.
     static SavedResult* result = nullptr;
     result = new SavedResult(saves ? results::startResult(std::move(planned), common.dtype, common.shape)
                                    : SavedResult{.comparison = std::move(planned)});
     if (shard)
-        return runShard(std::move(*result), *shard, invocation, *backend);
+        return runShard(std::move(*result), *shard, invocation, guard, *backend);
     Comparison& comparison = result->comparison;
-    const Outputs outputs(arguments, common, comparison.inputs());
+    Outputs outputs(arguments, common, guard);
+    outputs.claimFigures(comparison.rows, guard);
     measureAll(comparison, *backend, ProgressLine("Comparing").control());
     if (saves)
         results::addHistograms(*result, *backend, ProgressLine("Counting").control());
@@ -119,11 +131,11 @@ int runMerge(const Invocation& invocation) {
     const CommonArguments& common = invocation.common;
     const Arguments& arguments = invocation.arguments;
     const BackendPtr backend = chooseBackend(common);
-    std::vector<std::string> inputs;
-    SavedResult result = results::mergeParts(*arguments.first, inputs, ProgressLine("Merging").control());
-    for (const std::string_view side : {"baseline", "target"})
-        inputs.push_back(std::filesystem::path(result.folder) / result.request[side].spelling());
-    return Outputs(arguments, common, inputs).write(result, *backend, invocation.graphics);
+    OutputGuard guard = invocation.outputGuard();
+    Outputs outputs(arguments, common, guard);
+    SavedResult result = results::mergeParts(*arguments.first, guard, ProgressLine("Merging").control());
+    outputs.claimFigures(result.comparison.rows, guard);
+    return outputs.write(result, *backend, invocation.graphics);
 }
 
 } // namespace ts::cli

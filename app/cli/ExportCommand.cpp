@@ -14,9 +14,12 @@ int runExport(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     const Requests& requests = invocation.investigation.requests;
     const BackendPtr backend = chooseBackend(common);
+    OutputGuard guard = invocation.outputGuard();
+    const Destination out = guard.claim(arguments.out);
     const std::vector<OpenSource> dumps = openDumps(invocation.investigation.sources);
     const DumpPtr& dump = dumps.front().dump;
-    std::vector<std::string> inputs = dump->files;
+    for (const OpenSource& source : dumps)
+        guard.addInputs(source.files());
     std::vector<Problem> warnings = dump->warnings;
     std::vector<RankedTensor> tensors;
     if (dumps.size() == 1) {
@@ -24,7 +27,6 @@ int runExport(const Invocation& invocation) {
     } else {
         const Comparison comparison = planComparison(dumps.front(), dumps.back(), requests.compare);
         tensors = differencesOf(comparison);
-        inputs = comparison.inputs();
         warnings = joined(warnings, comparison.target->warnings);
     }
     RankedTensor chosen = chosenTensor(tensors, arguments.tensor, dump->path);
@@ -36,7 +38,11 @@ int runExport(const Invocation& invocation) {
         chosen.tensor = rotatedTensor(study, backend);
         warnings = joined(warnings, study.warnings);
     }
-    writeTensorFile(arguments.out, {chosen.name, chosen.tensor}, inputs, ProgressLine("Writing").control());
+    try {
+        writeTensorFile(out, {chosen.name, chosen.tensor}, ProgressLine("Writing").control());
+    } catch (const Error& error) {
+        throw Error(problemOf(error, arguments.out, "tensor '" + chosen.name + "'"));
+    }
     printWarnings(warnings);
     JsonWriter json;
     json.object([&] {

@@ -14,10 +14,12 @@ namespace {
 
 using logs::Runs;
 
-std::vector<logs::Picture> drawPictures(const Runs& runs, const Invocation& invocation) {
+/// It claims all their paths before it draws the first.
+std::vector<logs::Picture> drawPictures(const Runs& runs, const Invocation& invocation, OutputGuard& guard) {
     const CommonArguments& common = invocation.common;
     const logs::LogRequest& request = invocation.investigation.requests.log;
     std::vector<logs::Picture> pictures;
+    std::vector<Destination> files;
     const std::vector<logs::Figure> figures =
         common.wantsPictures() ? logs::figuresOf(runs.runs, request.figures) : std::vector<logs::Figure>();
     const std::vector<logs::Occurrence> occurrences =
@@ -26,13 +28,15 @@ std::vector<logs::Picture> drawPictures(const Runs& runs, const Invocation& invo
         if (prefix.empty())
             continue;
         if (const std::filesystem::path folder = std::filesystem::path(prefix + "x").parent_path(); !folder.empty())
-            createFolder(folder);
+            guard.claimFolder(folder);
         for (const logs::Figure& figure : figures) {
             pictures.push_back({figure.name, prefix + figure.name + ".png"});
-            invocation.graphics->drawCurves(figure, runs, occurrences, request.output.smoothing.value_or(0),
-                                            pictures.back().file);
+            files.push_back(guard.claim(pictures.back().file));
         }
     }
+    for (std::size_t at = 0; at < files.size(); ++at)
+        invocation.graphics->drawCurves(figures[at % figures.size()], occurrences, request.output.smoothing.value_or(0),
+                                        files[at]);
     return pictures;
 }
 
@@ -67,6 +71,8 @@ int runLog(const Invocation& invocation) {
     const logs::LogRequest& request = invocation.investigation.requests.log;
     request.requireLabelsFor(invocation.investigation.sources.size());
     chooseBackend(common);
+    OutputGuard guard = invocation.outputGuard();
+    const Exports exports(common, guard);
     logs::ReadOptions options = request.reading.options();
     options.following = invocation.arguments.follows;
     std::vector<OpenSource> sources;
@@ -76,13 +82,13 @@ int runLog(const Invocation& invocation) {
         all.append(*sources.emplace_back(openRuns(source, label, options, ProgressLine("Reading").control())).runs);
     }
     all = logs::selectSeries(std::move(all), request.series, true);
-    const Exports exports(common, all.files);
+    guard.addInputs(all.files);
     printWarnings(all.warnings);
+    const std::vector<logs::Picture> pictures = drawPictures(all, invocation, guard);
     const logs::OutputOptions& output = request.output;
     if (exports.wanted())
         exports.write({output.points ? logs::pointTable(all.runs, output.smoothing) : logs::seriesTable(all.runs),
                        logs::occurrenceTable(all.runs, logs::occurrencesOf(all.runs, output.tolerance))});
-    const std::vector<logs::Picture> pictures = drawPictures(all, invocation);
     if (options.following) // from here on nothing is half-written
         std::signal(SIGINT, [](int) { std::_Exit(0); });
     if (common.json)

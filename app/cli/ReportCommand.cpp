@@ -11,8 +11,8 @@ int runReport(const Invocation& invocation) {
     const Investigation& investigation = invocation.investigation;
     const std::string& path = invocation.arguments.out;
     const BackendPtr backend = chooseBackend(invocation.common);
-    const Words named = joined(invocation.arguments.paths, {investigation.requests.compare.map});
-    OutputFile::check(path, named);
+    OutputGuard guard = invocation.outputGuard();
+    const Destination out = guard.claim(path);
     reportFormatOf(path);
 
     const SourceList sources =
@@ -23,8 +23,7 @@ int runReport(const Invocation& invocation) {
             printWarnings(source.problems);
         throw Error({.file = path, .cause = "it was not written, as an input could not be read"});
     }
-    const Words inputs = joined(sources.files(), named);
-    OutputFile::check(path, inputs);
+    sources.spareIn(guard);
 
     Results results = resultsOf(investigation, sources, backend, ProgressLine("Analysing").control(),
                                 {.warnings = invocation.warnings});
@@ -36,7 +35,7 @@ int runReport(const Invocation& invocation) {
                                                  std::string(option.command) + "', which has no input here"});
     printWarnings(results.warnings);
     const Report report = reportOf(investigation, sources, results, invocation.workspace);
-    invocation.graphics->writeReport(report, investigation, results, backend, path, inputs);
+    invocation.graphics->writeReport(report, investigation, results, backend, out);
 
     JsonWriter json;
     json.object([&] {

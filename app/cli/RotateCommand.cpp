@@ -36,17 +36,19 @@ int runRotate(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     const RotateRequest& request = invocation.investigation.requests.rotate;
     const BackendPtr backend = chooseBackend(common);
+    OutputGuard guard = invocation.outputGuard();
+    const Exports exports(common, guard);
+    const std::optional<Destination> picture = guard.claimIfGiven(common.png);
+    const std::optional<Destination> out = guard.claimIfGiven(arguments.out);
     const DumpPtr dump = openDumps(invocation.investigation.sources).front().dump;
-    const Exports exports(common, dump->files);
+    guard.addInputs(dump->files);
     if (request.all)
         return rankAll(*dump, request.forRanking(), *backend, exports, common.json);
 
     RankedTensor ranked = chosenTensor(tensorsOf(*dump), request.tensor, dump->path);
-    if (!common.png.empty())
-        OutputFile::check(common.png, dump->files);
     std::optional<OutputFile> file;
-    if (!arguments.out.empty())
-        file.emplace(arguments.out, dump->files);
+    if (out)
+        file.emplace(*out);
     std::optional<RotatedValues> values;
     try {
         ranked.study = std::make_shared<const RotationStudy>(
@@ -63,8 +65,8 @@ int runRotate(const Invocation& invocation) {
     const std::vector<Problem> warnings = joined(joined(dump->warnings, ranked.study->warnings), backend->warnings());
     printWarnings(warnings);
     exports.write({rankingTable(std::make_shared<const std::vector<RankedTensor>>(1, ranked))});
-    if (!common.png.empty())
-        invocation.graphics->drawRotation(ranked.study, backend, common.png);
+    if (picture)
+        invocation.graphics->drawRotation(ranked.study, backend, *picture);
     print(common.json ? rotationJson(*ranked.study, values, warnings) : rotationText(*ranked.study, values));
     return 0;
 }

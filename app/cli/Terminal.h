@@ -9,6 +9,10 @@
 
 namespace ts::cli {
 
+/// Keeps a standard stream that was closed from giving its number to the next file that is opened, which would then
+/// receive what is printed. Writing to it still fails.
+void holdClosedStreams();
+
 /// Writes to standard output, or throws an Error if that fails.
 void print(std::string_view text);
 void printWarnings(const std::vector<Problem>& warnings);

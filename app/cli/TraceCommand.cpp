@@ -21,23 +21,24 @@ int runTrace(const Invocation& invocation) {
     const CommonArguments& common = invocation.common;
     const traces::TraceRequest& request = invocation.investigation.requests.trace;
     chooseBackend(common);
-    const Exports early(common, pathsOf(invocation.investigation.sources)); // refuses a bad path before the work
+    OutputGuard guard = invocation.outputGuard();
+    const Exports exports(common, guard);
+    const std::optional<Destination> picture = guard.claimIfGiven(common.png);
     traces::Breakdown breakdown{.only = request.table, .limits = request.limits()};
-    std::vector<std::string> inputs;
     for (const Source& source : invocation.investigation.sources) {
         const traces::ProfilePtr profile = openTrace(source, request.rank, ProgressLine("Reading").control()).profile;
+        guard.addInputs(profile->files);
         const traces::Trace noSlices;
         const traces::Scope scope =
             request.step ? traces::scopeOfStep(profile->trace ? *profile->trace : noSlices, *request.step, source.path)
                          : traces::Scope();
         breakdown.studies.push_back(traces::study(profile, scope, request.phase, neededTables(request, common)));
-        inputs.insert(inputs.end(), profile->files.begin(), profile->files.end());
     }
     printWarnings(breakdown.warnings());
-    if (const Exports exports(common, inputs); exports.wanted())
+    if (exports.wanted())
         exports.write(breakdown.sheets());
-    if (!common.png.empty())
-        invocation.graphics->drawTrace(breakdown, common.png, inputs);
+    if (picture)
+        invocation.graphics->drawTrace(breakdown, *picture);
     if (common.json)
         breakdown.writeJson(print);
     else

@@ -22,7 +22,9 @@ int main(int argc, char** argv) try {
         return 2;
     const std::vector<char> saved = torch::jit::pickle_save(tensor);
     std::ofstream file(words[1], std::ios::binary);
-    return file.write(saved.data(), static_cast<std::streamsize>(saved.size())).flush() ? 0 : 2;
+    file.write(saved.data(), static_cast<std::streamsize>(saved.size()));
+    file.close();
+    return file ? 0 : 2;
 } catch (const std::exception& error) {
     std::cerr << "tensorscope-torch: " << error.what() << '\n';
     return 2;

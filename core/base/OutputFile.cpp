@@ -1,107 +1,123 @@
 #include "core/base/OutputFile.h"
 
 #include "core/base/Error.h"
+#include "core/base/InputFile.h"
 #include "core/base/PartFiles.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <fcntl.h>
 #include <filesystem>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <utility>
 
 namespace ts {
-namespace {
 
-void refuseInput(const std::string& path, const struct stat& existing, const std::vector<std::string>& inputs) {
-    for (const std::string& input : inputs) {
-        struct stat other{};
-        if (::stat(input.c_str(), &other) == 0 && other.st_dev == existing.st_dev && other.st_ino == existing.st_ino)
-            throw Error({.file = path,
-                         .cause = "this is one of the inputs, which are never replaced",
-                         .remedy = "choose another name"});
+OutputFile::OutputFile(Destination destination) : m_destination(std::move(destination)) {
+    if (m_destination.m_isStream) {
+        openStream();
+        return;
     }
-}
-
-} // namespace
-
-OutputFile::OutputFile(std::string path, const std::vector<std::string>& inputs)
-    : m_path(std::move(path)), m_destination(m_path) {
-    struct stat existing{};
-    const bool exists = ::stat(m_path.c_str(), &existing) == 0;
-    if (exists) {
-        refuseInput(m_path, existing, inputs);
-        if (!S_ISREG(existing.st_mode)) {
-            m_file = std::fopen(m_path.c_str(), "wbe");
-            if (!m_file)
-                fail(errno);
-            return;
-        }
-        std::error_code ignored; // a link is written through, not replaced
-        if (const auto resolved = std::filesystem::canonical(m_path, ignored); !resolved.empty())
-            m_destination = resolved;
-    }
-    static std::atomic<unsigned> serial = 0;
-    do {
-        m_temporary = std::filesystem::path(m_destination).parent_path() /
-                      (".tensorscope-" + std::to_string(::getpid()) + "-" + std::to_string(serial++) + ".part");
-        m_file = std::fopen(m_temporary.c_str(), "wbxe");
-    } while (!m_file && errno == EEXIST);
-    if (!m_file)
-        fail(errno);
-    trackPartFile(m_temporary);
-    if (exists)
-        ::fchmod(::fileno(m_file), existing.st_mode & 0777U);
+    openTemporary(std::filesystem::path(m_destination.m_place).parent_path());
+    if (struct stat existing{}; ::stat(m_destination.m_place.c_str(), &existing) == 0)
+        ::fchmod(::fileno(m_file.get()), existing.st_mode & 0777U);
 }
 
 OutputFile::~OutputFile() {
-    if (m_file)
-        std::fclose(m_file);
     if (!m_temporary.empty())
         ::unlink(m_temporary.c_str());
     untrackPartFile(m_temporary);
 }
 
-void OutputFile::check(const std::string& path, const std::vector<std::string>& inputs) {
-    std::error_code absent;
-    if (!std::filesystem::is_fifo(path, absent)) // its reader would take the close for the end
-        const OutputFile trial(path, inputs);
+void OutputFile::openStream() {
+    if (const std::optional<int> descriptor = m_destination.m_descriptor) {
+        // Those that this program opened for itself close on exec, and those that it was given do not.
+        if (::fcntl(*descriptor, F_GETFD) != 0 || (::fcntl(*descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY)
+            fail(EBADF);
+        // A copy shares the position, so that what is printed later follows this and does not overwrite it.
+        ::lseek(*descriptor, 0, SEEK_END);
+        m_file.reset(::fdopen(::fcntl(*descriptor, F_DUPFD_CLOEXEC, 0), "wb"));
+    } else {
+        m_file.reset(std::fopen(m_destination.m_place.c_str(), "abe"));
+    }
+    if (!m_file)
+        fail(errno);
+}
+
+void OutputFile::openTemporary(const std::string& folder) {
+    static std::atomic<unsigned> serial = 0;
+    do {
+        m_temporary = folder + "/.tensorscope-" + std::to_string(::getpid()) + "-" + std::to_string(serial++) + ".part";
+        m_file.reset(std::fopen(m_temporary.c_str(), "wbxe"));
+    } while (!m_file && errno == EEXIST);
+    if (!m_file)
+        fail(errno);
+    trackPartFile(m_temporary);
+}
+
+const std::string& OutputFile::seekablePath() {
+    if (m_temporary.empty()) {
+        m_stream = std::move(m_file);
+        openTemporary(std::filesystem::temp_directory_path());
+        ::fchmod(::fileno(m_file.get()), 0600);
+    }
+    return m_temporary;
 }
 
 void OutputFile::write(std::string_view data) {
-    if (std::fwrite(data.data(), 1, data.size(), m_file) != data.size())
+    if (std::fwrite(data.data(), 1, data.size(), m_file.get()) != data.size())
         fail(errno);
     m_position += data.size();
 }
 
 void OutputFile::writeAt(std::uint64_t offset, std::string_view data) {
-    if (std::exchange(m_position, offset) != offset && ::fseeko(m_file, static_cast<off_t>(offset), SEEK_SET) != 0)
-        fail(errno);
+    if (std::exchange(m_position, offset) != offset) {
+        if (m_temporary.empty())
+            fail(ESPIPE);
+        if (::fseeko(m_file.get(), static_cast<off_t>(offset), SEEK_SET) != 0)
+            fail(errno);
+    }
     write(data);
 }
 
 void OutputFile::flush() {
-    if (std::fflush(m_file) != 0)
+    if (std::fflush(m_file.get()) != 0)
         fail(errno);
 }
 
+void OutputFile::copyToStream() {
+    constexpr std::uint64_t step = 1U << 20U;
+    flush();
+    m_file = std::move(m_stream);
+    const BytesPtr waiting = openInputFile(m_temporary);
+    for (std::uint64_t at = 0; at < waiting->size(); at += step)
+        write(waiting->read(at, std::min(step, waiting->size() - at)));
+}
+
 void OutputFile::commit() {
-    const bool renames = !m_temporary.empty();
-    if (std::fflush(m_file) != 0 || (renames && ::fsync(::fileno(m_file)) != 0))
+    if (m_stream)
+        copyToStream();
+    flush();
+    const bool renames = !m_destination.m_isStream;
+    if ((renames && ::fsync(::fileno(m_file.get())) != 0) || std::fclose(m_file.release()) != 0)
         fail(errno);
-    if (std::fclose(std::exchange(m_file, nullptr)) != 0)
-        fail(errno);
-    if (renames && std::rename(m_temporary.c_str(), m_destination.c_str()) != 0)
+    if (!renames)
+        return;
+    if (std::rename(m_temporary.c_str(), m_destination.m_place.c_str()) != 0)
         fail(errno);
     untrackPartFile(std::exchange(m_temporary, {}));
 }
 
 void OutputFile::fail(int errorNumber) const {
-    throw Error({.file = m_path, .cause = "cannot write: " + systemCause(errorNumber)});
+    throw Error({.file = path(),
+                 .cause = "cannot write: " + systemCause(errorNumber),
+                 .remedy = m_stream ? "check the temporary folder, where this output waits until it is whole" : ""});
 }
 
-void writeWholeFile(const std::string& path, std::string_view content, const std::vector<std::string>& inputs) {
-    OutputFile file(path, inputs);
+void writeWholeFile(const Destination& destination, std::string_view content) {
+    OutputFile file(destination);
     file.write(content);
     file.commit();
 }

@@ -33,6 +33,8 @@ void removePartFilesOnSignal() {
     for (const int number : {SIGINT, SIGTERM, SIGHUP})
         if (std::signal(number, removeAndDie) == SIG_IGN)
             static_cast<void>(std::signal(number, SIG_IGN));
+    static_cast<void>(std::signal(SIGPIPE, removeAndDie));
+    static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
 }
 
 void trackPartFile(const std::string& path) {

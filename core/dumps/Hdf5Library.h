@@ -27,6 +27,7 @@ public:
             H5Idec_ref(m_id);
     }
     hid_t operator*() const { return m_id; }
+    hid_t release() { return std::exchange(m_id, H5I_INVALID_HID); }
     explicit operator bool() const { return m_id >= 0; }
 
 private:

@@ -18,6 +18,7 @@ namespace ts {
 ExamplePaths writeExample(const std::string& folder) {
     ByteReader reader(bytesInMemory({exampleArchiveStart, exampleArchiveEnd}, "the example"));
     ZipArchive archive(reader);
+    OutputGuard guard;
     for (const auto& member : archive.members()) {
         const BytesPtr bytes = archive.open(member);
         const std::string content = bytes->read(0, bytes->size());
@@ -27,7 +28,7 @@ ExamplePaths writeExample(const std::string& folder) {
         std::error_code absent;
         if (std::filesystem::file_size(path, absent) != content.size() ||
             openInputFile(path)->read(0, content.size()) != content)
-            writeWholeFile(path, content);
+            writeWholeFile(guard.claim(path), content);
     }
     return {std::filesystem::path(folder) / "fp32", std::filesystem::path(folder) / "fp16"};
 }

@@ -39,7 +39,7 @@ public:
     explicit Writer(OutputFile& file) : m_path(file.path()) {
         const Handle access(H5Pcreate(H5P_FILE_ACCESS));
         H5Pset_file_locking(*access, false, true);
-        m_file = Handle(H5Fcreate(file.temporaryPath().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, *access));
+        m_file = Handle(H5Fcreate(file.seekablePath().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, *access));
         check(*m_file);
         H5Pset_create_intermediate_group(*m_links, 1);
     }
@@ -84,9 +84,13 @@ public:
         check(texts.empty()
                   ? 0
                   : H5Dwrite(*dataset, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<const void*>(texts.data())));
+        check(H5Dflush(*dataset)); // closing it would write too, and could tell nobody
     }
 
-    void flush() { check(H5Fflush(*m_file, H5F_SCOPE_GLOBAL)); }
+    void close() {
+        check(H5Fflush(*m_file, H5F_SCOPE_GLOBAL));
+        check(H5Fclose(m_file.release()));
+    }
 
 private:
     void check(std::int64_t status) const {
@@ -109,17 +113,14 @@ private:
 
 void writeHdf5(OutputFile& file, const std::vector<NamedTensor>& tensors, const std::vector<NamedTexts>& texts,
                const Control& control) {
-    {
-        auto lock = hdf5::lockLibrary();
-        Writer writer(file);
-        for (const NamedTensor& each : tensors)
-            writer.add(each.name, *(fitsFloat(each.tensor->type()) ? widened(each.tensor, DType::F32) : each.tensor),
-                       lock, control);
-        for (const NamedTexts& column : texts)
-            writer.add(column);
-        writer.flush();
-    }
-    file.commit();
+    auto lock = hdf5::lockLibrary();
+    Writer writer(file);
+    for (const NamedTensor& each : tensors)
+        writer.add(each.name, *(fitsFloat(each.tensor->type()) ? widened(each.tensor, DType::F32) : each.tensor), lock,
+                   control);
+    for (const NamedTexts& column : texts)
+        writer.add(column);
+    writer.close();
 }
 
 } // namespace ts

@@ -95,9 +95,9 @@ void writeTorch(OutputFile& file, TensorPtr tensor, const Control& control) {
         throw Error({.file = file.path(), .cause = "libtorch has no u64", .remedy = "use .npy"});
     if (infoOf(type).torchStorage.empty())
         tensor = widened(tensor, isInteger(type) ? DType::F64 : DType::F32);
+    std::vector<std::string> words{program, file.seekablePath(), std::string(nameOf(tensor->type()))};
     writeBytes(file, *tensor, control);
     file.flush();
-    std::vector<std::string> words{program, file.temporaryPath(), std::string(nameOf(tensor->type()))};
     for (const Index extent : tensor->shape())
         words.push_back(std::to_string(extent));
     std::vector<char*> arguments(words.size() + 1);
@@ -161,22 +161,21 @@ TensorPtr sliced(const TensorPtr& tensor, std::string_view text) {
     return reshaped(boxOf(tensor, box), shape);
 }
 
-void writeTensorFile(const std::string& path, const NamedTensor& named, const std::vector<std::string>& inputs,
-                     const Control& control) {
+void writeTensorFile(const Destination& destination, const NamedTensor& named, const Control& control) {
+    const std::string& path = destination.path();
     const std::string extension = lowerCase(std::filesystem::path(path).extension().string());
     if (std::ranges::count(tensorFileExtensions, extension) == 0)
         throw Error({.file = path,
                      .cause = "its name does not tell the format",
                      .remedy = "end it in .npy, .safetensors, .h5, .csv or .pt"});
-    OutputFile file(path, inputs);
+    OutputFile file(destination);
     const TensorPtr& tensor = named.tensor;
     const bool isExotic = fitsFloat(tensor->type()) && tensor->type() > DType::F16;
     std::string name = named.name.empty() || named.name == "." ? "values" : printable(named.name);
     if (extension == ".h5") {
         std::ranges::replace(name, '/', '.');
-        return writeHdf5(file, {{name, tensor}}, {}, control);
-    }
-    if (extension == ".npy") {
+        writeHdf5(file, {{name, tensor}}, {}, control);
+    } else if (extension == ".npy") {
         const TensorPtr plain = isExotic ? widened(tensor, DType::F32) : tensor;
         file.write(npyHeader(plain->type(), plain->shape()));
         writeBytes(file, *plain, control);

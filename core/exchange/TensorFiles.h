@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/OutputGuard.h"
 #include "core/dumps/FileIndex.h"
 
 namespace ts {
@@ -8,8 +9,7 @@ inline constexpr std::array<std::string_view, 5> tensorFileExtensions{".npy", ".
 
 /// Streams a tensor into a file of the format that its extension names, whole or not at all. A dtype that the format
 /// lacks is widened to one that holds its values exactly. Throws an Error.
-void writeTensorFile(const std::string& path, const NamedTensor& named, const std::vector<std::string>& inputs,
-                     const Control& control = {});
+void writeTensorFile(const Destination& destination, const NamedTensor& named, const Control& control = {});
 
 /// The same values as f32 or f64.
 TensorPtr widened(const TensorPtr& tensor, DType type);

@@ -4,6 +4,7 @@
 #include "core/compare/ComparisonOutput.h"
 #include "core/exchange/Hdf5Writer.h"
 #include "core/results/InMemory.h"
+#include "core/results/Seal.h"
 #include "core/results/Stored.h"
 #include "core/text/Unicode.h"
 
@@ -17,6 +18,9 @@ namespace ts::results {
 namespace {
 
 constexpr const char* versionName = "tensorscope_result";
+/// Tells a file that has lost its checksum from one that was saved before there were any.
+constexpr const char* sealedName = "has_checksum";
+constexpr const char* arrayName = "job_array";
 
 class StandIn final : public Tensor {
 public:
@@ -76,6 +80,11 @@ void addColumns(const Table& table, std::vector<NamedTensor>& numbers, std::vect
     }
 }
 
+DumpPtr openSide(const Json& request, const std::string& folder, std::string_view side) {
+    return openDump(std::filesystem::path(folder) / request[side].spelling(),
+                    parseRawOptions(request["dtype"].spelling(), request["shape"].spelling()));
+}
+
 } // namespace
 
 TensorPtr standIn(const Shape& shape, const std::string& dtypeName, std::function<TensorPtr()> original) {
@@ -94,12 +103,9 @@ SavedResult startResult(Comparison planned, const std::string& dtype, const std:
 
 Comparison planAgain(const SavedResult& result) {
     const Json& request = result.request;
-    const auto open = [&](std::string_view side) {
-        return openDump(std::filesystem::path(result.folder) / request[side].spelling(),
-                        parseRawOptions(request["dtype"].spelling(), request["shape"].spelling()));
-    };
-    const DumpPtr baseline = open("baseline");
-    Comparison comparison = planComparison(baseline, open("target"), result.comparison.options);
+    const DumpPtr baseline = openSide(request, result.folder, "baseline");
+    Comparison comparison =
+        planComparison(baseline, openSide(request, result.folder, "target"), result.comparison.options);
     if (fingerprintOf(request, comparison) != result.fingerprint)
         throw Error({.file = request["target"].spelling(),
                      .cause = "the dumps have changed since the parts were made",
@@ -107,11 +113,26 @@ Comparison planAgain(const SavedResult& result) {
     return comparison;
 }
 
+std::vector<std::string> filesNamedBy(const Json& request, const std::string& folder) {
+    std::vector<std::string> files{std::filesystem::path(folder) / request["map"].spelling()};
+    for (const std::string_view side : {"baseline", "target"}) {
+        try {
+            std::ranges::copy(openSide(request, folder, side)->files, std::back_inserter(files));
+        } catch (const Error&) { // it is gone, or is a file that can no longer be read
+            files.push_back(std::filesystem::path(folder) / request[side].spelling());
+        }
+    }
+    return files;
+}
+
 void writeResult(OutputFile& file, const SavedResult& result, const Control& control) {
     const std::string json = resultJson(result);
     const Index rows = std::ssize(result.previews);
     std::vector<NamedTensor> tensors{{versionName, inMemory(DType::I64, {}, Shape{formatVersion})},
-                                     {"comparison", inMemory(DType::U8, {std::ssize(json)}, json)}};
+                                     {"comparison", inMemory(DType::U8, {std::ssize(json)}, json)},
+                                     {sealedName, inMemory(DType::I64, {}, Shape{1})}};
+    if (const std::optional<JobArray>& array = result.array)
+        tensors.push_back({arrayName, inMemory(DType::I64, {3}, Shape{array->first, array->step, array->count})});
     std::vector<double> ranges;
     Shape counts;
     Shape cells;
@@ -133,10 +154,13 @@ void writeResult(OutputFile& file, const SavedResult& result, const Control& con
     std::vector<NamedTexts> texts;
     addColumns(pairTable(result.comparison.rows), tensors, texts);
     writeHdf5(file, tensors, texts, control);
+    seal(file);
+    file.commit();
 }
 
 bool isResult(const Dump& dump) {
-    return dump.format == "hdf5" && std::ranges::count(dump.entries, versionName, &DumpEntry::name) > 0;
+    return dump.format == "hdf5" &&
+           (std::ranges::count(dump.entries, versionName, &DumpEntry::name) > 0 || hasSeal(dump.path));
 }
 
 SavedResult readResult(const Dump& file) {
@@ -161,7 +185,17 @@ SavedResult readResult(const Dump& file) {
                      .cause = fmt::format("it is a saved result of version {}, and this Tensorscope knows version {}",
                                           version, formatVersion),
                      .remedy = "open it with a newer Tensorscope"});
+    if ((datasets.contains(sealedName) || hasSeal(file.path)) && !matchesSeal(file.path))
+        throw Error({.file = file.path,
+                     .cause = "the file is damaged, or another program changed it: its checksum does not match",
+                     .remedy = "copy it again, or repeat the command that saved it"});
     SavedResult result = parseResult(read("comparison", DType::U8, {}, std::string()), file.path);
+    if (datasets.contains(arrayName)) {
+        const Shape ids = read(arrayName, DType::I64, 3, Shape());
+        if (ids[0] < 0 || ids[1] < 1 || ids[2] < 1 || std::ranges::max(ids) > std::numeric_limits<std::int32_t>::max())
+            throwDamaged(file.path, std::string("/") + arrayName, "these are no ids of tasks");
+        result.array = JobArray{ids[0], ids[1], ids[2]};
+    }
     const Index rows = std::ssize(result.comparison.rows);
     const auto ranges = read("histograms/ranges", DType::F64, rows * 4, std::vector<double>());
     const Shape counts = read("histograms/counts", DType::I64, rows * 3 * Preview::bins, Shape());

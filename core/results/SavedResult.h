@@ -30,6 +30,13 @@ struct Shard {
     bool operator==(const Shard&) const = default;
 };
 
+/// The ids of the tasks of a Slurm job array.
+struct JobArray {
+    Index first = 0;
+    Index step = 1;
+    Index count = 1;
+};
+
 struct SavedResult {
     /// The dumps' paths and the options, as they are stored. The fingerprint is of this very text, so it holds
     /// whatever options are added later.
@@ -46,18 +53,22 @@ struct SavedResult {
     std::optional<Shard> shard;
     Shape places;
     Index rowCount = 0;
+    /// Set in a part that a task of one made.
+    std::optional<JobArray> array;
 };
 
 /// A result that has its plan and no figures yet. `dtype` and `shape` are those of raw files, as they were typed.
 SavedResult startResult(Comparison planned, const std::string& dtype, const std::string& shape);
 /// Opens a result's dumps and pairs them again. Throws an Error if they have changed.
 Comparison planAgain(const SavedResult& result);
+/// The files that a result was made from, as far as they are still there. It opens the dumps.
+std::vector<std::string> filesNamedBy(const Json& request, const std::string& folder);
 /// Counts the histograms of each measured row.
 void addHistograms(SavedResult& result, const Backend& backend, const Control& control = {});
 /// Pools the origin and then the failing rows, in order, until the budget is spent.
 void addHeatmaps(SavedResult& result, std::uint64_t budgetBytes, const Control& control = {});
 
-/// Commits the file.
+/// Ends the file with a checksum, and commits it.
 void writeResult(OutputFile& file, const SavedResult& result, const Control& control = {});
 bool isResult(const Dump& dump);
 /// Throws an Error if it is damaged, or of a later version.

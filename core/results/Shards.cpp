@@ -8,34 +8,10 @@
 #include <algorithm>
 #include <mutex>
 #include <queue>
+#include <set>
 
 namespace ts::results {
 namespace {
-
-constexpr Index mostShards = 99'999;
-
-std::optional<Index> numberIn(const char* variable) {
-    const char* text = std::getenv(variable);
-    const std::optional<std::int32_t> number = text ? parseNumber<std::int32_t>(text) : std::nullopt;
-    return number ? std::optional<Index>(*number) : std::nullopt;
-}
-
-std::optional<Shard> shardIn(const char* index, const char* count) {
-    return numberIn(index) && numberIn(count) ? std::optional(Shard{*numberIn(index), *numberIn(count)}) : std::nullopt;
-}
-
-/// Each job of an array may itself have several ranks.
-std::optional<Shard> shardOfThisProcess() {
-    std::optional<Shard> rank = shardIn("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE");
-    rank = rank ? rank : shardIn("SLURM_PROCID", "SLURM_STEP_NUM_TASKS");
-    const std::optional<Shard> job = shardIn("SLURM_ARRAY_TASK_ID", "SLURM_ARRAY_TASK_COUNT");
-    if (!job)
-        return rank;
-    const Index place = (job->index - numberIn("SLURM_ARRAY_TASK_MIN").value_or(0)) /
-                        std::max<Index>(numberIn("SLURM_ARRAY_TASK_STEP").value_or(1), 1);
-    const Shard inner = rank.value_or(Shard());
-    return Shard{place * inner.count + inner.index, job->count * inner.count};
-}
 
 /// Opens the dumps when a value is first read.
 class Originals {
@@ -62,62 +38,62 @@ private:
     std::optional<Problem> m_failure;
 };
 
-std::vector<SavedResult> readParts(const std::string& folder, std::vector<std::string>& paths, const Control& control) {
-    std::vector<std::string> names = listFolder(folder).files;
-    std::erase_if(names, [](const std::string& name) { return !name.starts_with("part-") || !name.ends_with(".h5"); });
-    std::ranges::sort(names);
-    if (names.empty())
+std::vector<std::string> partsIn(const std::string& folder) {
+    std::vector<std::string> paths;
+    for (const std::string& name : listFolder(folder).files)
+        if (name.starts_with("part-") && name.ends_with(".h5"))
+            paths.push_back(joinPath(folder, name));
+    std::ranges::sort(paths);
+    return paths;
+}
+
+std::vector<SavedResult> readParts(const std::string& folder, const std::vector<std::string>& paths,
+                                   const Control& control) {
+    if (paths.empty())
         throw Error({.file = folder,
                      .cause = "it holds no parts",
                      .remedy = "make them with 'tensorscope compare --shard I/N --save FOLDER'"});
     std::vector<SavedResult> parts;
-    for (const std::string& name : names) {
+    std::map<std::string, int> votes;
+    for (const std::string& path : paths) {
         control.check();
-        const SavedResult& part = parts.emplace_back(readResult(*openDump(paths.emplace_back(joinPath(folder, name)))));
-        if (!part.shard || part.shard->count > mostShards || partPath(folder, *part.shard) != paths.back())
-            throw Error({.file = paths.back(), .cause = "it is foreign: it is not the part that its name says"});
+        const SavedResult& part = parts.emplace_back(readResult(*openDump(path)));
+        if (!part.shard || part.shard->count > mostShards || partPath(folder, *part.shard) != path)
+            throw Error({.file = path, .cause = "it is foreign: it is not the part that its name says"});
+        ++votes[part.fingerprint];
     }
     // The odd one out is the foreign one.
-    std::map<std::pair<std::string, Index>, int> votes;
-    for (const SavedResult& part : parts)
-        ++votes[{part.fingerprint, part.shard->count}];
-    const auto usual = std::ranges::max_element(votes, {}, &decltype(votes)::value_type::second)->first;
+    const std::string usual = std::ranges::max_element(votes, {}, &decltype(votes)::value_type::second)->first;
     for (std::size_t at = 0; at < parts.size(); ++at)
-        if (std::pair(parts[at].fingerprint, parts[at].shard->count) != usual)
+        if (parts[at].fingerprint != usual)
             throw Error({.file = paths[at],
-                         .cause = "it is foreign: the other parts have other dumps, options or numbers of shards",
+                         .cause = "it is foreign: the other parts have other dumps or options",
                          .remedy = "run that shard again, or delete it"});
+    return parts;
+}
+
+/// Every split of a comparison gives the same rows, so any that is complete will do. Returns its number of shards.
+Index completeSplit(const std::string& folder, const std::vector<SavedResult>& parts) {
+    std::map<Index, std::set<Index>> splits;
+    for (const SavedResult& part : parts)
+        splits[part.shard->count].insert(part.shard->index);
+    const auto& [count, present] = *std::ranges::min_element(
+        splits, {}, [](const auto& split) { return std::pair(split.first - std::ssize(split.second), -split.first); });
     std::vector<std::string> missing;
-    for (Index index = 0; index < usual.second; ++index)
-        if (!std::ranges::binary_search(paths, partPath(folder, {index, usual.second})))
-            missing.push_back(fmt::format("{}/{}", index, usual.second));
+    for (Index index = 0; index < count; ++index)
+        if (!present.contains(index))
+            missing.push_back(fmt::format("{}/{}", index, count));
     if (!missing.empty())
         throw Error({.file = folder,
                      .cause = "it lacks " + counted(std::ssize(missing), "part") + ": " + join(missing, ", "),
                      .remedy = "run the shards again; finished ones are skipped"});
-    return parts;
+    return count;
 }
 
 } // namespace
 
-Shard parseShard(const std::string& text) {
-    const std::vector<std::string_view> sides = split(text, "/");
-    const std::optional<Shard> shard =
-        text == "auto" ? shardOfThisProcess()
-                       : Shard{parseNumber<Index>(sides.front()).value_or(-1),
-                               sides.size() == 2 ? parseNumber<Index>(sides.back()).value_or(0) : 0};
-    if (!shard)
-        throw Error({.place = "--shard auto",
-                     .cause = "this is no task of srun, of a Slurm job array or of mpirun",
-                     .remedy = "give I/N"});
-    if (shard->index < 0 || shard->index >= shard->count || shard->count > mostShards)
-        throw Error({.place = "--shard",
-                     .cause = "'" + text + "' is no share",
-                     .remedy = "write it like 3/8, from 0/8 to 7/8"});
-    return *shard;
-}
-
-void keepShare(SavedResult& planned, Shard shard) {
+void keepShare(SavedResult& planned) {
+    const Shard shard = *planned.shard;
     std::vector<PairRow>& rows = planned.comparison.rows;
     const auto bytesOf = [&](std::size_t at) {
         const PairRow& row = rows[at];
@@ -141,7 +117,6 @@ void keepShare(SavedResult& planned, Shard shard) {
     std::ranges::sort(planned.places);
     std::vector<PairRow> own(planned.places.size());
     std::ranges::transform(planned.places, own.begin(), [&](Index row) { return std::move(rows[row]); });
-    planned.shard = shard;
     planned.rowCount = std::ssize(rows);
     planned.previews.resize(own.size());
     rows = std::move(own);
@@ -158,8 +133,34 @@ bool isFinished(const std::string& path, const SavedResult& planned) try {
     return false;
 }
 
-SavedResult mergeParts(const std::string& folder, std::vector<std::string>& partPaths, const Control& control) {
-    std::vector<SavedResult> parts = readParts(folder, partPaths, control);
+std::vector<SavedResult> arrayPartOfEachSplit(const std::string& folder, const std::string& fingerprint) {
+    std::vector<SavedResult> found;
+    std::set<std::string> splits;
+    for (const std::string& path : partsIn(folder)) {
+        const std::string split = path.substr(path.rfind('-'));
+        if (splits.contains(split))
+            continue;
+        try {
+            SavedResult part = readResult(*openDump(path));
+            if (!part.shard || part.fingerprint != fingerprint || !part.array)
+                continue;
+            splits.insert(split);
+            found.push_back(std::move(part));
+        } catch (const Error&) { // NOLINT(bugprone-empty-catch): its own shard replaces it, or the merge names it
+        }
+    }
+    return found;
+}
+
+SavedResult mergeParts(const std::string& folder, OutputGuard& guard, const Control& control) {
+    const std::vector<std::string> paths = partsIn(folder);
+    guard.addInputs(paths);
+    std::vector<SavedResult> parts = readParts(folder, paths, control);
+    guard.addInputs(
+        [request = parts.front().request, from = parts.front().folder] { return filesNamedBy(request, from); });
+    const Index count = completeSplit(folder, parts);
+    const auto spare = static_cast<Index>(
+        std::erase_if(parts, [count](const SavedResult& part) { return part.shard->count != count; }));
     const Comparison& first = parts.front().comparison;
     SavedResult whole{parts.front().request,
                       parts.front().folder,
@@ -175,7 +176,7 @@ SavedResult mergeParts(const std::string& folder, std::vector<std::string>& part
             const Index place = part.places[at];
             if (part.rowCount != std::ssize(rows) || place < 0 || place >= part.rowCount ||
                 rows[place].status != Status::Pending)
-                throwDamaged(partPaths[index], {}, "its rows do not fit those of the other parts");
+                throwDamaged(partPath(folder, *part.shard), {}, "its rows do not fit those of the other parts");
             PairRow& row = rows[place] = std::move(part.comparison.rows[at]);
             whole.previews[place] = std::move(part.previews[at]);
             for (const auto& [side, tensor] : {std::pair(Side::Baseline, &row.baseline), {Side::Target, &row.target}})
@@ -188,6 +189,12 @@ SavedResult mergeParts(const std::string& folder, std::vector<std::string>& part
                 whole.comparison.warnings.push_back(warning);
         ++index;
     }
+    if (spare > 0)
+        whole.comparison.warnings.push_back(
+            {.file = folder,
+             .cause = "left out " + counted(spare, "part") +
+                      " of the same comparison in another number of shards, as the split into " +
+                      std::to_string(count) + " is complete"});
     findHints(rows, control);
     assignCauses(rows);
     return whole;

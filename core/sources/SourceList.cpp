@@ -71,13 +71,14 @@ const OpenSource* SourceList::traceHolder(Role role) const {
     return nullptr;
 }
 
-std::vector<std::string> SourceList::files() const {
-    std::vector<std::string> paths;
+void SourceList::spareIn(OutputGuard& guard) const {
     for (const OpenSource& source : m_sources) {
-        paths.push_back(source.path);
-        std::ranges::copy(source.files(), std::back_inserter(paths));
+        guard.addInputs({source.path});
+        guard.addInputs(source.files());
+        if (source.result)
+            guard.addInputs(
+                [result = source.result] { return results::filesNamedBy(result->request, result->folder); });
     }
-    return paths;
 }
 
 std::string SourceList::shortName(const OpenSource& source) const {

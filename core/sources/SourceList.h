@@ -27,8 +27,8 @@ public:
     /// The source in a role that has a trace, if any.
     const OpenSource* traceHolder(Role role) const;
 
-    /// Every file that is open, which no output may replace.
-    std::vector<std::string> files() const;
+    /// Has a guard spare every file that is read, and those that a saved result was made from.
+    void spareIn(OutputGuard& guard) const;
     /// The end of its path, as much as it takes to tell it from the others.
     std::string shortName(const OpenSource& source) const;
     /// That kind if it has a holder; or else that of the run folders which bring it along, or else any that has one.

@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Text.h"
+#include "core/tables/WorkbookCheck.h"
 #include "core/text/Unicode.h"
 
 #include <xlsxwriter.h>
@@ -50,9 +51,13 @@ private:
 struct Spreadsheet::Book {
     void check(lxw_error status) const {
         if (status != LXW_NO_ERROR)
-            throw Error({.file = file.path(),
-                         .cause = std::string("cannot write the workbook: ") + lxw_strerror(status),
-                         .remedy = "check the free space there and in the temporary folder"});
+            fail(lxw_strerror(status));
+    }
+
+    [[noreturn]] void fail(const std::string& cause) const {
+        throw Error({.file = file.path(),
+                     .cause = "cannot write the workbook: " + cause,
+                     .remedy = "check the free space there and in the temporary folder, which TMPDIR can move"});
     }
 
     std::string uniqueName(const std::string& wanted) {
@@ -99,7 +104,7 @@ struct Spreadsheet::Book {
 Spreadsheet::Spreadsheet(OutputFile& file) : m_book(new Book{file}) {
     lxw_workbook_options options{};
     options.constant_memory = 1;
-    m_book->workbook.reset(workbook_new_opt(file.temporaryPath().c_str(), &options));
+    m_book->workbook.reset(workbook_new_opt(file.seekablePath().c_str(), &options));
     m_book->check(m_book->workbook ? LXW_NO_ERROR : LXW_ERROR_MEMORY_MALLOC_FAILED);
 }
 
@@ -181,7 +186,16 @@ std::size_t Spreadsheet::placeChart(SheetId sheet, std::size_t row, const ChartL
 }
 
 void Spreadsheet::commit(const Control& control) {
+    constexpr const char* lostInTemporary = "one of its temporary files could not be written";
+    std::vector<std::uint64_t> rowBytes;
+    for (const lxw_worksheet* sheet : m_book->sheets) {
+        if (std::fflush(sheet->optimize_tmpfile) != 0 || std::ferror(sheet->optimize_tmpfile) != 0)
+            m_book->fail(lostInTemporary);
+        rowBytes.push_back(::ftello(sheet->optimize_tmpfile));
+    }
     m_book->check(workbook_close(m_book->workbook.release()));
+    if (!isWholeWorkbook(m_book->file.seekablePath(), rowBytes))
+        m_book->fail(lostInTemporary);
     control.check();
     m_book->file.commit();
 }

@@ -39,7 +39,7 @@ class AccuracyWorkbookTest : public QObject {
     std::vector<XlsxSheet> written(const LineupPtr& lineup, std::size_t rowsInASheet = excelRowLimit) const {
         const auto accuracy = std::make_shared<Accuracy>(lineup, AccuracySettings{.lossScale = 128});
         accuracy->addForecasts(*cpuBackend());
-        OutputFile file(m_folder.path("table.xlsx"));
+        OutputFile file(OutputGuard().claim(m_folder.path("table.xlsx")));
         writeAccuracyWorkbook(file, accuracy, accuracy->listedRows(false), {}, rowsInASheet);
         return readXlsx(file.path());
     }

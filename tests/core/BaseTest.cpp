@@ -72,10 +72,10 @@ private slots:
     void leavesTheOldFileUntilCommit() {
         const Scratch folder;
         const std::string path = folder.write("out.csv", "old");
-        OutputFile(path).write("half");
+        OutputFile(OutputGuard().claim(path)).write("half");
         CHECK_TEXT(folder.read("out.csv"), "old");
         QCOMPARE(folder.names(), Names{"out.csv"});
-        writeWholeFile(path, "new");
+        writeWholeFile(OutputGuard().claim(path), "new");
         CHECK_TEXT(folder.read("out.csv"), "new");
     }
 
@@ -83,12 +83,13 @@ private slots:
         const Scratch folder;
         const std::string input = folder.write("in.npy", "data");
         std::filesystem::create_symlink(input, folder.path("link.csv"));
-        CHECK_CONTAINS(errorOf([&] { writeWholeFile(folder.path("link.csv"), "x", {input}); }), "input");
+        CHECK_CONTAINS(errorOf([&] { writeWholeFile(OutputGuard({input}).claim(folder.path("link.csv")), "x"); }),
+                       "input");
         CHECK_TEXT(folder.read("in.npy"), "data");
     }
 
     void reportsAFullDisk() {
-        CHECK_CONTAINS(errorOf([] { writeWholeFile("/dev/full", "x"); }), "no space");
+        CHECK_CONTAINS(errorOf([] { writeWholeFile(OutputGuard().claim("/dev/full"), "x"); }), "no space");
     }
 };
 

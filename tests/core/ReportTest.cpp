@@ -36,7 +36,7 @@ class ReportTest : public QObject {
     Scratch m_folder;
 
     std::vector<XlsxSheet> written(const std::vector<Cell>& cells, std::size_t rowsInASheet = excelRowLimit) const {
-        OutputFile file(m_folder.path("out.xlsx"));
+        OutputFile file(OutputGuard().claim(m_folder.path("out.xlsx")));
         writeWorkbook(file, {tableOf(cells)}, {}, rowsInASheet);
         return readXlsx(file.path());
     }
@@ -109,7 +109,7 @@ private slots:
         std::stop_source stop;
         const Control control{stop.get_token(), [&](double) { stop.request_stop(); }};
         const auto write = [&] {
-            OutputFile file(folder.path("out.xlsx"));
+            OutputFile file(OutputGuard().claim(folder.path("out.xlsx")));
             writeWorkbook(file, {tableOf(std::vector<Cell>(3000, 1.0))}, control);
         };
         QVERIFY_THROWS_EXCEPTION(Cancelled, write());

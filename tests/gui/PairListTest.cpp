@@ -112,6 +112,22 @@ private slots:
         CHECK_CONTAINS(m_window->find<Banner>().text(), "input");
         QVERIFY(m_window->folder().read("a.pt").starts_with("PK"));
     }
+
+    void sparesTheMapAndTheWorkspace() {
+        MainWindow& main = m_window->main();
+        const Scratch& folder = m_window->folder();
+        m_window->session().edit([&](Requests& requests) { requests.compare.map = folder.write("map.csv", "# none"); });
+        QVERIFY(main.workspace().saveTo(asText(folder.path("w.tensorscope"))));
+        for (const char* name : {"map.csv", "w.tensorscope"}) {
+            m_window->settle();
+            const std::string before = folder.read(name);
+            main.exporter().exportTo(*main.currentPage().exportTables(), folder.path(name));
+            m_window->settle();
+            CHECK_CONTAINS(m_window->find<Banner>().text(), name + std::string(": this is one of the inputs"));
+            CHECK_TEXT(folder.read(name), before);
+        }
+        QVERIFY(!main.workspace().saveTo(asText(folder.path("map.csv"))));
+    }
 };
 
 const Registered<PairListTest> registered;

@@ -140,8 +140,10 @@ void PairingDialog::askForFile(bool saves) {
     connect(dialog, &QFileDialog::fileSelected, this, [this, saves](const QString& file) {
         const std::string path = QFile::encodeName(file).toStdString();
         try {
+            OutputGuard guard; // the map in use is this dialog's own document, so that one may be saved over
+            m_session.sources().spareIn(guard);
             if (saves)
-                writeWholeFile(path, m_map->toPlainText().toStdString(), m_session.sources().files());
+                writeWholeFile(guard.claim(path), m_map->toPlainText().toStdString());
             else
                 m_map->setPlainText(QString::fromStdString(NameMap::fromFile(path).text()));
         } catch (const Error& error) {

@@ -47,8 +47,8 @@ std::string pngOf(const QImage& image) {
     return bytes.data().toStdString();
 }
 
-void savePng(const QImage& image, const std::string& path, const std::vector<std::string>& inputs) {
-    writeWholeFile(path, pngOf(image), inputs);
+void savePng(const QImage& image, const Destination& file) {
+    writeWholeFile(file, pngOf(image));
 }
 
 } // namespace ts::gui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/plots/Ink.h"
+#include "core/base/OutputGuard.h"
 
 #include <QImage>
 #include <QPainter>
@@ -42,6 +43,6 @@ struct Picture {
 std::string pngOf(const QImage& image);
 
 /// Writes a PNG whole or not at all, and never over one of the `inputs`. Throws an Error.
-void savePng(const QImage& image, const std::string& path, const std::vector<std::string>& inputs);
+void savePng(const QImage& image, const Destination& file);
 
 } // namespace ts::gui

@@ -272,26 +272,24 @@ std::optional<Picture> perTokenPicture(const std::vector<PairRow>& rows) {
     return Picture{size, layOut};
 }
 
-void writeFigures(const Comparison& comparison, const std::string& folder, const Backend& backend,
+void writeFigures(const Comparison& comparison, const std::vector<Destination>& files, const Backend& backend,
                   const Control& control) {
-    const std::vector<std::string> inputs = comparison.inputs();
     std::deque<std::future<void>> saving; // compressing a picture takes as long as drawing the next
-    const auto save = [&](QImage image, const std::string& name) {
+    const auto save = [&](QImage image, const Destination& file) {
         if (saving.size() == 2) {
             saving.front().get();
             saving.pop_front();
         }
-        saving.push_back(
-            std::async(std::launch::async, savePng, std::move(image), folder + "/" + name, std::cref(inputs)));
+        saving.push_back(std::async(std::launch::async, savePng, std::move(image), std::cref(file)));
     };
     for (std::size_t index = 0; index < comparison.rows.size(); ++index) {
         const PairRow& row = comparison.rows[index];
         if (row.metrics || row.status == Status::ShapeMismatch)
-            save(pairFigure(row, backend, control.quiet()), figureFileName(index, row.name));
+            save(pairFigure(row, backend, control.quiet()), files[index]);
         control.report(static_cast<double>(index + 1) / static_cast<double>(comparison.rows.size()));
     }
     if (const std::optional<Picture> tokens = perTokenPicture(comparison.rows))
-        save(printedImage(*tokens), "per_token.png");
+        save(printedImage(*tokens), files.back());
     for (std::future<void>& saved : saving)
         saved.get();
 }

@@ -13,8 +13,8 @@ QImage pairFigure(const PairRow& row, const Backend& backend, const Control& con
 /// rel_diff by pair and token; nothing if no row has it.
 std::optional<Picture> perTokenPicture(const std::vector<PairRow>& rows);
 
-/// Writes both kinds into `folder`, which must exist. Throws an Error.
-void writeFigures(const Comparison& comparison, const std::string& folder, const Backend& backend,
+/// Writes both kinds: it takes a file for each row, and then one for the tokens. Throws an Error.
+void writeFigures(const Comparison& comparison, const std::vector<Destination>& files, const Backend& backend,
                   const Control& control = {});
 
 } // namespace ts::gui

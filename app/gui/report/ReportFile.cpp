@@ -50,15 +50,14 @@ std::string pdfOf(const Report& report) {
 
 } // namespace
 
-void writeReport(const Report& report, const std::string& path, const std::vector<std::string>& inputs,
-                 const Control& control) {
-    switch (reportFormatOf(path)) {
-    case ReportFormat::Html: return writeWholeFile(path, reportHtml(report), inputs);
-    case ReportFormat::Pdf: return writeWholeFile(path, pdfOf(report), inputs);
-    case ReportFormat::Markdown: return writeWholeFile(path, reportMarkdown(report), inputs);
+void writeReport(const Report& report, const Destination& destination, const Control& control) {
+    switch (reportFormatOf(destination.path())) {
+    case ReportFormat::Html: return writeWholeFile(destination, reportHtml(report));
+    case ReportFormat::Pdf: return writeWholeFile(destination, pdfOf(report));
+    case ReportFormat::Markdown: return writeWholeFile(destination, reportMarkdown(report));
     case ReportFormat::Xlsx: break;
     }
-    OutputFile file(path, inputs);
+    OutputFile file(destination);
     writeReportWorkbook(file, report, control);
 }
 

@@ -5,7 +5,6 @@
 namespace ts::gui {
 
 /// In the format that the name tells, from any thread. Throws an Error.
-void writeReport(const Report& report, const std::string& path, const std::vector<std::string>& inputs,
-                 const Control& control = {});
+void writeReport(const Report& report, const Destination& destination, const Control& control = {});
 
 } // namespace ts::gui

@@ -33,6 +33,12 @@ public:
         emit requestsChanged(before);
     }
 
+    /// Has a guard spare the sources and the name map.
+    void spareInputsIn(OutputGuard& guard) const {
+        m_sources.spareIn(guard);
+        guard.addInputs({m_requests.compare.map});
+    }
+
     /// Handlers that put a job's failure in the log, under `owner`.
     LatestJob::Handlers logging(const void* owner) {
         return {.failed = [this, owner](const Problem& problem) { m_problems.add(owner, problem); }};

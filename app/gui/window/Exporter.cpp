@@ -2,6 +2,7 @@
 
 #include "app/gui/plots/Ink.h"
 #include "app/gui/plots/Picture.h"
+#include "app/gui/window/MainWindow.h"
 #include "core/base/Text.h"
 #include "core/exchange/TensorFiles.h"
 #include "core/tables/TextTable.h"
@@ -12,9 +13,11 @@
 
 namespace ts::gui {
 
+Exporter::Exporter(MainWindow& window) : QObject(&window), m_session(window.session()), m_window(window) {}
+
 void Exporter::ask(const QString& title, const QString& name, const QStringList& filters,
                    const std::function<void(const std::string&)>& write) {
-    auto* dialog = new QFileDialog(m_window, title, QSettings().value("exportFolder").toString());
+    auto* dialog = new QFileDialog(&m_window, title, QSettings().value("exportFolder").toString());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setNameFilters(filters);
@@ -45,9 +48,8 @@ void Exporter::askAndExport(const Page& page) {
 
 void Exporter::askAndSave(const QImage& picture) {
     ask(tr("Save the picture"), "tensorscope.png", {tr("PNG (*.png)")}, [this, picture](const std::string& path) {
-        write(path, tr("Saved the picture"), [picture, path, guarded = m_session.sources().files()](const Control&) {
-            savePng(picture, path, guarded);
-        });
+        write(path, tr("Saved the picture"),
+              [picture](const Destination& destination, const Control&) { savePng(picture, destination); });
     });
 }
 
@@ -60,10 +62,9 @@ void Exporter::askAndSaveValues(Page& page, Page::Extent extent) {
         {tr("NumPy (*.npy)"), tr("safetensors (*.safetensors)"), tr("HDF5 (*.h5)"), tr("CSV (*.csv)"),
          tr("PyTorch (*.pt)")},
         [this, values, what](const std::string& path) {
-            write(path, tr("Saved %1").arg(what),
-                  [values, path, guarded = m_session.sources().files()](const Control& control) {
-                      writeTensorFile(path, *values, guarded, control);
-                  });
+            write(path, tr("Saved %1").arg(what), [values](const Destination& destination, const Control& control) {
+                writeTensorFile(destination, *values, control);
+            });
         });
 }
 
@@ -75,22 +76,30 @@ void Exporter::exportTo(Export content, const std::string& path) {
                              ? tr("Exported %1").arg(shown(counted(written, "row")))
                              : tr("Exported %1 of %2 rows (the filter leaves out the rest)")
                                    .arg(groupedNumber(written), groupedNumber(static_cast<Index>(content.totalRows)));
-    write(path, done,
-          [content = std::move(content), path, guarded = m_session.sources().files()](const Control& control) {
-              if (lowerCase(path).ends_with(".csv"))
-                  return writeWholeFile(path, csvText(content.tables.front()), guarded);
-              OutputFile file(path, guarded);
-              content.writeWorkbook ? content.writeWorkbook(file, content.tables, control)
-                                    : writeWorkbook(file, content.tables, control);
-          });
+    write(path, done, [content = std::move(content)](const Destination& destination, const Control& control) {
+        if (lowerCase(destination.path()).ends_with(".csv"))
+            return writeWholeFile(destination, csvText(content.tables.front()));
+        OutputFile file(destination);
+        content.writeWorkbook ? content.writeWorkbook(file, content.tables, control)
+                              : writeWorkbook(file, content.tables, control);
+    });
 }
 
-void Exporter::write(const std::string& path, const QString& done, std::function<void(const Control&)> work) {
-    start(tr("Exporting"),
-          [this, work = std::move(work), said = tr("%1 to %2").arg(done, shown(path))](const JobContext& context) {
-              work(context.control);
-              context.post([this, said] { emit m_session.said(said); });
-          });
+OutputGuard Exporter::outputGuard() const {
+    OutputGuard guard;
+    m_session.spareInputsIn(guard);
+    if (const std::optional<SavedWorkspace>& workspace = m_window.workspace().saved())
+        guard.addInputs({workspace->path});
+    return guard;
+}
+
+void Exporter::write(const std::string& path, const QString& done,
+                     std::function<void(const Destination&, const Control&)> work) {
+    start(tr("Exporting"), [this, path, guard = outputGuard(), work = std::move(work),
+                            said = tr("%1 to %2").arg(done, shown(path))](const JobContext& context) {
+        work(OutputGuard(guard).claim(path), context.control);
+        context.post([this, said] { emit m_session.said(said); });
+    });
 }
 
 void Exporter::start(const QString& label, std::function<void(const JobContext&)> work) {

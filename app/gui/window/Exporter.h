@@ -6,12 +6,14 @@
 
 namespace ts::gui {
 
+class MainWindow;
+
 /// Writes tables and pictures in the background, and says what came of it.
 class Exporter : public QObject {
     Q_OBJECT
 
 public:
-    Exporter(Session& session, QWidget* window) : QObject(window), m_session(session), m_window(window) {}
+    explicit Exporter(MainWindow& window);
 
     /// Asks where, and writes the page's rows as they are shown.
     void askAndExport(const Page& page);
@@ -23,8 +25,11 @@ public:
     /// Asks where, and hands the path to `write`.
     void ask(const QString& title, const QString& name, const QStringList& filters,
              const std::function<void(const std::string&)>& write);
-    /// In the background; then it says `done`.
-    void write(const std::string& path, const QString& done, std::function<void(const Control&)> work);
+    /// It spares all that the window has open. It may be used on any thread.
+    OutputGuard outputGuard() const;
+    /// Claims the path and writes it in the background; then it says `done`.
+    void write(const std::string& path, const QString& done,
+               std::function<void(const Destination&, const Control&)> work);
 
     /// Runs any step of an export in the background. The window waits for it before it closes.
     void start(const QString& label, std::function<void(const JobContext&)> work);
@@ -32,7 +37,7 @@ public:
 
 private:
     Session& m_session;
-    QWidget* m_window;
+    MainWindow& m_window;
     /// One for each write, so that a second does not cancel the first.
     std::vector<std::unique_ptr<LatestJob>> m_jobs;
 };

@@ -47,7 +47,7 @@ QString dumpFilter() {
 } // namespace
 
 MainWindow::MainWindow(Session& session)
-    : m_session(session), m_exporter(new Exporter(session, this)), m_sources(new SourcesPanel(session.sources())) {
+    : m_session(session), m_exporter(new Exporter(*this)), m_sources(new SourcesPanel(session.sources())) {
     setWindowIcon(applicationIcon());
     auto* welcome = new Welcome;
     auto* banner = new Banner(session.problems());

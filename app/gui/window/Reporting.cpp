@@ -14,15 +14,18 @@ void startReport(MainWindow& window, const std::string& path) {
         page->share(known);
     const auto work = [&window, path, known, investigation = window.investigation(),
                        sources = session.sources().snapshot(), workspace = window.workspace().saved(),
-                       backend = session.backend()](const JobContext& context) {
+                       backend = session.backend(),
+                       guard = window.exporter().outputGuard()](const JobContext& context) {
         reportFormatOf(path);
+        OutputGuard(guard).claim(path); // a bad one is refused before the work
         const Results results = resultsOf(investigation, sources, backend, context.control, known);
         const auto report = std::make_shared<Report>(reportOf(investigation, sources, results, workspace));
         const auto pictures = std::make_shared<const Illustrations>(investigation, results, backend, context.control);
-        context.post([&window, path, report, pictures, inputs = sources.files()] {
+        context.post([&window, path, report, pictures] {
             pictures->addTo(*report);
-            window.exporter().write(path, MainWindow::tr("Exported the report"),
-                                    [=](const Control& control) { writeReport(*report, path, inputs, control); });
+            window.exporter().write(
+                path, MainWindow::tr("Exported the report"),
+                [report](const Destination& file, const Control& control) { writeReport(*report, file, control); });
         });
     };
     window.exporter().start(MainWindow::tr("Gathering the report"), work);

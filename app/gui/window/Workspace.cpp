@@ -50,15 +50,12 @@ bool Workspace::open(const QString& path) try {
     return false;
 }
 
-void Workspace::write(const QString& path) const {
-    writeWholeFile(encoded(path), workspaceText(m_window.investigation(), encoded(path)),
-                   m_window.session().sources().files());
-}
-
 bool Workspace::saveTo(const QString& path) try {
     Session& session = m_window.session();
     session.problems().set(this, {});
-    write(path);
+    OutputGuard guard;
+    session.spareInputsIn(guard);
+    writeWholeFile(guard.claim(encoded(path)), workspaceText(m_window.investigation(), encoded(path)));
     m_saved = {encoded(path), m_window.investigation()};
     session.notes().setSaved(true);
     emit session.said(tr("Saved the workspace to %1").arg(shown(encoded(path))));
@@ -104,7 +101,9 @@ void Workspace::keepRecoveryFile() try {
     }
     createFolder(encoded(recoveryFolder().path()));
     m_recoveryLock = m_recoveryLock ? std::move(m_recoveryLock) : lockOf(m_recoveryPath);
-    write(m_recoveryPath);
+    // Nobody else's file has this name, and it is written too often to look at every input.
+    writeWholeFile(OutputGuard().claim(encoded(m_recoveryPath)),
+                   workspaceText(m_window.investigation(), encoded(m_recoveryPath)));
 } catch (const Error& error) {
     m_window.session().problems().add(
         this, {error.problem().file, {}, error.problem().cause, "save the workspace: a crash would lose the notes"});

@@ -32,7 +32,6 @@ public:
     void offerRecovery();
 
 private:
-    void write(const QString& path) const;
     void keepRecoveryFile();
 
     MainWindow& m_window;

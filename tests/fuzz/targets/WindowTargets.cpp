@@ -50,7 +50,7 @@ void showResult(const std::string& input) {
     using results::inMemory;
     const Index rows = std::ssize(results::parseResult(input, "result.h5").comparison.rows);
     const std::string path = window().folder().path("result.h5");
-    OutputFile file(path);
+    OutputFile file(OutputGuard().claim(path));
     constexpr Index bins = results::Preview::bins;
     writeHdf5(file, {{"tensorscope_result", inMemory(DType::I64, {}, Shape{results::formatVersion})},
                      {"comparison", inMemory(DType::U8, {std::ssize(input)}, input)},
@@ -59,6 +59,7 @@ void showResult(const std::string& input) {
                      {"heatmaps/cell", inMemory(DType::I64, {rows, 2}, Shape(rows * 2, 1))},
                      {"heatmaps/" + std::to_string(input.size() % 3),
                       inMemory(DType::F64, {2, 32, 32}, test::counting(2048))}});
+    file.commit();
     window().session().sources().replaceAll({{path, {}, SourceKind::Result, Role::Baseline}});
     window().main().showPage("compare");
     paint();
