@@ -78,6 +78,19 @@ private slots:
         QVERIFY(qGreen(whole.pixel(400, 190)) < 60 && qGreen(whole.pixel(400, 490)) > 200);
     }
 
+    void drawsEmptyTensors() {
+        const auto dumpWith = [this](const std::string& name, const TensorPtr& last) {
+            return m_folder.write(
+                name, torchFile({{"rows", tensorOf({0, 8}, {})}, {"columns", tensorOf({8, 0}, {})}, {"last", last}}));
+        };
+        const std::string empty = dumpWith("empty.pt", tensorOf({0, 2}, {}));
+        const std::string other = dumpWith("other.pt", tensorOf({1, 2}, {1, 2}));
+        QCOMPARE(run({"compare", empty, other, "--per-token", "--png", m_folder.path("empty")}).status, 1);
+        QCOMPARE(m_folder.names("empty"), (Words{"0000_rows.png", "0001_columns.png", "0002_last.png"}));
+        QCOMPARE(QImage(asText(m_folder.path("empty/0001_columns.png"))).width(), 1500);
+        QCOMPARE(run({"report", empty, other, "-o", m_folder.path("empty.html")}).status, 0);
+    }
+
     void takesAScreenshotWithNoDisplay() {
         const std::string path = m_folder.path("shot.png");
         const Outcome outcome = run({"--example", "--screenshot", path, "--size", "1400x800", "--theme", "dark"},

@@ -49,8 +49,8 @@ QRgb colourOf(const MapContent& content, const Colourer& colourer, const MapLaye
 } // namespace
 
 LayerPlan LayerPlan::covering(const CellRect& wanted, const CellRect& whole, QSize pixels) {
-    LayerPlan plan{.rowsPerBucket = divideUp(wanted.rows, std::max(pixels.height(), 1)),
-                   .columnsPerBucket = divideUp(wanted.columns, std::max(pixels.width(), 1))};
+    LayerPlan plan{.rowsPerBucket = std::max<Index>(divideUp(wanted.rows, std::max(pixels.height(), 1)), 1),
+                   .columnsPerBucket = std::max<Index>(divideUp(wanted.columns, std::max(pixels.width(), 1)), 1)};
     const auto cover = [](Index first, Index count, Index perBucket, Index limit) {
         const Index start = first / perBucket * perBucket;
         return std::pair(start, std::min(divideUp(first + count, perBucket) * perBucket, limit) - start);
