@@ -1,5 +1,7 @@
 #include "core/tensor/Views.h"
 
+#include "core/base/Error.h"
+
 #include <algorithm>
 
 namespace ts {
@@ -35,7 +37,8 @@ private:
     TensorPtr m_source;
 };
 
-template <class T> class Difference final : public Tensor {
+/// Subtracts in T, and stores the result as Stored.
+template <class T, class Stored = T> class Difference final : public Tensor {
 public:
     Difference(DType type, TensorPtr baseline, TensorPtr target)
         : Tensor(type, target->shape()), m_baseline(std::move(baseline)), m_target(std::move(target)) {}
@@ -43,8 +46,17 @@ public:
     bool isScattered() const override { return m_baseline->isScattered() || m_target->isScattered(); }
 
     void readRange(Index first, Index count, std::byte* out) const override {
-        std::ranges::transform(read(*m_target, first, count), read(*m_baseline, first, count),
-                               reinterpret_cast<T*>(out), std::minus());
+        const std::vector<T> x = read(*m_baseline, first, count);
+        const std::vector<T> y = read(*m_target, first, count);
+        for (Index i = 0; i < count; ++i) {
+            const T difference = y[i] - x[i];
+            if (std::is_integral_v<Stored> && (difference < -0x1p63 || difference >= 0x1p63))
+                throw Error({.place = "element " + toText(coordinateOf(first + i, shape())),
+                             .cause = "the difference of " + exactText(y[i], m_target->type()) + " and " +
+                                      exactText(x[i], m_baseline->type()) + " is too large for i64",
+                             .remedy = "export the two sides, and subtract them in a wider type"});
+            reinterpret_cast<Stored*>(out)[i] = static_cast<Stored>(difference);
+        }
     }
 
 private:
@@ -76,6 +88,12 @@ TensorPtr rowsAlong(const TensorPtr& tensor, std::size_t axis) {
 TensorPtr differenceOf(const TensorPtr& baseline, const TensorPtr& target) {
     if (fitsFloat(baseline->type()) && fitsFloat(target->type()))
         return std::make_shared<Difference<float>>(DType::F32, baseline, target);
+    const auto isLongInteger = [](DType type) { return isInteger(type) && sizeOf(type) == 8; };
+    if (isLongInteger(baseline->type()) || isLongInteger(target->type())) {
+        if (isInteger(baseline->type()) && isInteger(target->type()))
+            return std::make_shared<Difference<Wide, std::int64_t>>(DType::I64, baseline, target);
+        return std::make_shared<Difference<Wide, double>>(DType::F64, baseline, target);
+    }
     return std::make_shared<Difference<double>>(DType::F64, baseline, target);
 }
 

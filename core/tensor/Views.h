@@ -11,7 +11,8 @@ Shape foldedAround(const Shape& shape, std::size_t axis);
 /// empty.
 TensorPtr rowsAlong(const TensorPtr& tensor, std::size_t axis);
 
-/// target - baseline, in the target's shape. It is f32 if that holds both sides, and otherwise f64.
+/// target - baseline, in the target's shape. It is f32 if that holds both sides, i64 for integers that a double does
+/// not hold, and otherwise f64. Reading a difference that is too large for i64 throws an Error.
 TensorPtr differenceOf(const TensorPtr& baseline, const TensorPtr& target);
 
 } // namespace ts

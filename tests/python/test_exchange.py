@@ -58,6 +58,34 @@ class ExchangeTest(unittest.TestCase):
         self.assertEqual(self.run_program("export", "y.pt", "--slice", "3", "-o", "o.npy").returncode, 2)
         self.assertEqual(self.run_program("export", "y.pt", "-o", "y.pt").returncode, 2)
 
+    def test_differences_of_integers_are_exact(self):
+        for first, second, kinds in (
+            ([2**62, -(2**60), 0], [2**62 + 1, -(2**60) - 3, 2**63 - 1], ("i8", "i8")),
+            ([2**64 - 1, 2**63], [2**64 - 3, 0], ("u8", "u8")),
+            ([2**63 - 1, -1], [2**63, 2**62], ("i8", "u8")),
+            ([2**31 - 1, 7], [2**60, 7], ("i4", "i8")),
+            ([2**32 - 1, 0], [0, 2**32 - 1], ("u4", "u4")),
+            ([-128], [127], ("i1", "i1")),
+        ):
+            wanted = [y - x for x, y in zip(first, second, strict=True)]
+            np.savez(self.folder / "a.npz", d=np.array(first, kinds[0]))
+            np.savez(self.folder / "b.npz", d=np.array(second, kinds[1]))
+            for ending in ("npy", "h5", "csv", "safetensors"):
+                self.assertEqual(self.run_program("export", "a.npz", "b.npz", "-o", f"d.{ending}").returncode, 0)
+            stored = np.load(self.folder / "d.npy")
+            self.assertEqual(stored.tolist(), wanted)
+            self.assertTrue((self.folder / "d.safetensors").read_bytes().endswith(stored.tobytes()))
+            self.assertEqual([int(line) for line in (self.folder / "d.csv").read_text().split()], wanted)
+            with h5py.File(self.folder / "d.h5") as file:
+                self.assertEqual(file["d"][:].tolist(), wanted)
+
+    def test_a_difference_beyond_i64_is_refused(self):
+        np.savez(self.folder / "a.npz", d=np.array([0, -1]))
+        np.savez(self.folder / "b.npz", d=np.array([0, 2**63 - 1]))
+        done = self.run_program("export", "a.npz", "b.npz", "-o", "d.npy")
+        self.assertIn("element [1]: the difference of 9223372036854775807 and -1 is too large", done.stderr)
+        self.assertFalse((self.folder / "d.npy").exists())
+
     def test_a_saved_result_opens_in_h5py(self):
         printed = json.loads(self.run_program("compare", "x.pt", "y.pt", "--json", "--save", "r.h5").stdout)
         with h5py.File(self.folder / "r.h5") as file:
