@@ -59,9 +59,10 @@ std::vector<float> familyMatrix(int order) {
     return matrix;
 }
 
-Rotation::Rotation(const RotationPlan& plan) : RotationPlan(plan), signs(seed ? dim : 0), mixer(familyMatrix(family)) {
+Rotation::Rotation(const RotationPlan& plan, Index firstChannel)
+    : RotationPlan(plan), signs(seed ? dim : 0), mixer(familyMatrix(family)) {
     for (std::size_t channel = 0; channel < signs.size(); ++channel)
-        signs[channel] = splitMix(*seed, channel) >> 63U != 0 ? -1.0F : 1.0F;
+        signs[channel] = splitMix(*seed, firstChannel + channel) >> 63U != 0 ? -1.0F : 1.0F;
     for (int i = 0; i < family && !inverse; ++i)
         for (int k = 0; k < i; ++k)
             std::swap(mixer[i * family + k], mixer[k * family + i]);

@@ -38,7 +38,8 @@ std::vector<float> familyMatrix(int order);
 
 /// A plan with its tables.
 struct Rotation : RotationPlan {
-    explicit Rotation(const RotationPlan& plan);
+    /// A plan for some of the blocks of a row takes its signs from their first channel on.
+    explicit Rotation(const RotationPlan& plan, Index firstChannel = 0);
 
     /// ±1 for each channel; empty without a seed.
     std::vector<float> signs;

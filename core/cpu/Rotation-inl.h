@@ -29,22 +29,23 @@ public:
             m_mixer.emplace(rotation);
     }
 
-    /// Calls `visit(before, after, count)` for each group of rows.
+    /// Calls `visit(side, values, count)` for each group of rows: with 0 before it is rotated in place, and with 1
+    /// after.
     template <class Visit> void forEachGroup(Values rows, Index& nonFinite, Visit visit) const {
         const std::size_t step = std::max<Index>(4096 / m_rotation.dim, 1) * m_rotation.dim;
         const Index room = step / m_rotation.block * m_rotation.padded + 16;
-        thread_local std::array<ChunkBuffer, 3> buffers;
+        thread_local std::array<ChunkBuffer, 2> buffers;
         const auto reserve = [&](std::size_t which) {
             return reinterpret_cast<T*>(buffers[which].reserve(m_rotation.resultType(), room));
         };
-        T* const before = reserve(0);
-        T* const work = reserve(1);
-        T* const spare = m_mixer || m_rotation.padded != m_rotation.block ? reserve(2) : nullptr;
+        T* const work = reserve(0);
+        T* const spare = m_mixer ? reserve(1) : nullptr;
         for (std::size_t first = 0; first < rows.count; first += step) {
             const std::size_t count = std::min(step, rows.count - first);
-            convert(rows.part(first, count), before);
-            nonFinite += zeroNonFinite(before, count);
-            visit(before, rotate(before, count, work, spare), count);
+            convert(rows.part(first, count), work);
+            nonFinite += zeroNonFinite(work, count);
+            visit(0, work, count);
+            visit(1, rotate(count, work, spare), count);
         }
         if (room > pieceElements) // a thread should not keep the memory of one giant row
             buffers = {};
@@ -68,30 +69,29 @@ private:
         return found;
     }
 
-    void multiply(const T* in, T* out, std::size_t count, T factor, bool withSigns) const {
+    void multiply(T* values, std::size_t count, T factor, bool withSigns) const {
         const D d;
         const float* signs = withSigns && m_rotation.seed ? m_rotation.signs.data() : nullptr;
         const std::size_t length = signs ? m_rotation.dim : count;
         for (std::size_t start = 0; start < count; start += length) {
             std::size_t i = 0;
             for (; i + hn::Lanes(d) <= length; i += hn::Lanes(d)) {
-                const auto scaled = hn::Mul(hn::LoadU(d, in + start + i), hn::Set(d, factor));
-                hn::StoreU(signs ? hn::Mul(scaled, loadAs(d, signs + i)) : scaled, d, out + start + i);
+                const auto scaled = hn::Mul(hn::LoadU(d, values + start + i), hn::Set(d, factor));
+                hn::StoreU(signs ? hn::Mul(scaled, loadAs(d, signs + i)) : scaled, d, values + start + i);
             }
             for (; i < length; ++i)
-                out[start + i] = in[start + i] * factor * (signs ? signs[i] : 1);
+                values[start + i] = values[start + i] * factor * (signs ? signs[i] : 1);
         }
     }
 
-    const T* rotate(const T* before, std::size_t count, T* work, T* spare) const {
+    const T* rotate(std::size_t count, T* work, T* spare) const {
         const std::size_t block = m_rotation.block;
         const std::size_t padded = m_rotation.padded;
         const std::size_t blocks = count / block;
-        multiply(before, work, count, static_cast<T>(m_rotation.factor()), !m_rotation.inverse);
-        if (padded != block) {
-            for (std::size_t i = 0; i < blocks; ++i)
-                std::fill_n(std::copy_n(work + i * block, block, spare + i * padded), padded - block, T{0});
-            std::swap(work, spare);
+        multiply(work, count, static_cast<T>(m_rotation.factor()), !m_rotation.inverse);
+        for (std::size_t i = blocks; padded != block && i-- > 0;) {
+            std::memmove(work + i * padded, work + i * block, block * sizeof(T));
+            std::fill_n(work + i * padded + block, padded - block, T{0});
         }
         butterfly(work, blocks * padded, m_rotation.runLength());
         if (m_mixer) {
@@ -101,7 +101,7 @@ private:
         for (std::size_t i = 1; i < blocks && padded != block; ++i)
             std::memmove(work + i * block, work + i * padded, block * sizeof(T));
         if (m_rotation.inverse && m_rotation.seed)
-            multiply(work, work, count, 1, true);
+            multiply(work, count, 1, true);
         return work;
     }
 
@@ -205,16 +205,17 @@ void addSide(const T* values, std::size_t count, const RotationQuery& query, std
 
 template <class T>
 void addRotatedRows(const Rotation& rotation, const RotationQuery& query, Values rows, RotationSums& sums) {
-    RowRotator<T>(rotation).forEachGroup(rows, sums.nonFinite, [&](const T* before, const T* after, std::size_t count) {
-        addSide(before, count, query, 0, sums);
-        addSide(after, count, query, 1, sums);
-    });
+    RowRotator<T>(rotation).forEachGroup(
+        rows, sums.nonFinite,
+        [&](std::size_t side, const T* values, std::size_t count) { addSide(values, count, query, side, sums); });
 }
 
 template <class T> void writeRotatedRows(const Rotation& rotation, Values rows, T* out) {
     Index nonFinite = 0;
-    RowRotator<T>(rotation).forEachGroup(
-        rows, nonFinite, [&](const T*, const T* after, std::size_t count) { out = std::copy_n(after, count, out); });
+    RowRotator<T>(rotation).forEachGroup(rows, nonFinite, [&](std::size_t side, const T* values, std::size_t count) {
+        if (side == 1)
+            out = std::copy_n(values, count, out);
+    });
 }
 
 } // namespace ts::HWY_NAMESPACE

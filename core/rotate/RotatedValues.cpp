@@ -5,6 +5,7 @@
 #include "core/compute/Chunks.h"
 #include "core/cpu/Parallel.h"
 #include "core/dumps/NpyHeader.h"
+#include "core/rotate/LongRows.h"
 #include "core/tensor/Assembled.h"
 #include "core/tensor/Views.h"
 
@@ -82,7 +83,10 @@ template <class T> void writeRun(OutputFile& file, std::uint64_t offset, std::sp
 } // namespace
 
 TensorPtr rotatedRows(const RotationStudy& study, BackendPtr backend) {
-    return std::make_shared<RotatedRows>(rowsAlong(study.tensor, study.axis), study.plan, std::move(backend));
+    TensorPtr rows = rowsAlong(study.tensor, study.axis);
+    if (hasFewLongRows(*rows, study.plan))
+        return rotatedLongRows(std::move(rows), study.plan, std::move(backend));
+    return std::make_shared<RotatedRows>(std::move(rows), study.plan, std::move(backend));
 }
 
 TensorPtr rotatedTensor(const RotationStudy& study, BackendPtr backend) {
@@ -100,18 +104,22 @@ RotatedValues collectRotated(const RotationStudy& study, Index count, OutputFile
         throw Error({.file = file->path(),
                      .cause = "the rotated values are too large for f32",
                      .remedy = "use a smaller scale"});
-    if (file)
-        file->write(header);
 
-    // A piece holds whole rows, which lie scattered over the result unless they run along its last axis.
+    // A piece holds whole rows unless they are very long. They lie scattered over the result unless they run along its
+    // last axis.
     const Shape folded = foldedAround(study.tensor->shape(), study.axis);
     const Shape turned{folded[0], folded[2], folded[1]};
-    const Tiling pieces(Box::whole(turned), std::max(pieceElements, study.plan.dim));
+    if (file && folded[2] > 1)
+        file->seekablePath();
+    if (file)
+        file->write(header);
+    const Tiling pieces(Box::whole(turned),
+                        hasFewLongRows(*rows, study.plan) ? pieceElements : std::max(pieceElements, study.plan.dim));
     RotatedValues result{std::vector<double>(std::min(count, rows->count()))};
     runOnAllCores(pieces.count(), [&](Index piece) -> std::function<void()> {
         control.check();
         const Box box = pieces[piece];
-        const Box place{{box.start[0], 0, box.start[1]}, {box.extent[0], box.extent[2], box.extent[1]}};
+        const Box place{{box.start[0], box.start[2], box.start[1]}, {box.extent[0], box.extent[2], box.extent[1]}};
         std::vector<double> values = readUnturned(*rows, flatIndexOf(box.start, turned), box.extent);
         double sum = 0;
         forEachRunOfBox(folded, place, [&, next = values.begin()](Index first, Index length) mutable {

@@ -2,51 +2,62 @@
 
 #include "core/base/Text.h"
 #include "core/cpu/Batches.h"
+#include "core/rotate/LongRows.h"
 #include "core/tensor/Views.h"
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
 
 namespace ts {
 namespace {
 
-std::optional<double> quotient(Wide a, Wide b) {
-    return b == 0 ? std::nullopt : std::optional(static_cast<double>(a / b));
-}
-
-double medianOf(std::vector<double> values) {
-    const auto middle = values.begin() + std::ssize(values) / 2;
-    std::ranges::nth_element(values, middle);
-    return values.size() % 2 == 1 ? *middle : std::midpoint(*middle, *std::max_element(values.begin(), middle));
-}
-
-Outliers outliersOf(RotationSums::Side side, bool quantised) {
-    const Moments<Wide>& moments = side.moments;
-    const Wide rms = std::sqrt(moments.sumOfSquares() / moments.count);
-    Outliers result{.rms = static_cast<double>(rms),
-                    .kurtosis = quotient(moments.m4 * moments.count, moments.m2 * moments.m2),
-                    .channelMax = std::move(side.channelMax)};
-    const double median = medianOf(result.channelMax);
-    for (Index channel = 0; const double absMax : result.channelMax) {
-        const auto place = std::ranges::upper_bound(result.channels, absMax, std::greater(), &OutlierChannel::absMax);
-        result.channels.insert(place, {channel++, absMax, quotient(absMax, median)});
-        result.channels.resize(std::min<std::size_t>(result.channels.size(), 5));
-    }
-    result.absMax = result.channels.front().absMax;
-    result.incoherence = quotient(result.absMax, rms);
-    if (quantised && rms > 0) {
-        // Dividing by a scale and multiplying back errs in a double's last bit, which is no error of the format's.
-        const Wide ratio = moments.sumOfSquares() / side.quantError;
-        result.sqnr = ratio > 1e30L ? infinity : static_cast<double>(10 * std::log10(ratio));
-    }
-    return result;
-}
-
 /// Whether float arithmetic can neither overflow nor sink into the subnormals.
 bool floatSuffices(const RotationPlan& plan, double largest) {
     const double scaled = largest * std::abs(plan.factor());
     return largest == 0 || (scaled > 1e-28 && scaled * static_cast<double>(plan.padded) < 1e38);
+}
+
+[[noreturn]] void refuseTooLarge() {
+    throw Error({.cause = "the rotated values are too large even for f64", .remedy = "use a smaller scale"});
+}
+
+void measureBothSides(RotationStudy& study, const TensorPtr& rows, const Backend& backend, const Control& control) {
+    RotationQuery query{study.options.quantiser(study.plan.dim)};
+    const bool twoPasses = query.quantiser && query.quantiser->needsTensorMax();
+    const auto firstPass = [&] {
+        return backend.rotationSums(*rows, Rotation(study.plan), twoPasses ? RotationQuery() : query,
+                                    control.part(0, twoPasses ? 0.5 : 1));
+    };
+    RotationSums sums = firstPass();
+    if (!study.plan.precise && !floatSuffices(study.plan, std::ranges::max(sums.sides[0].channelMax))) {
+        study.plan.precise = true;
+        sums = firstPass();
+    }
+    query.tensorMax = {std::ranges::max(sums.sides[0].channelMax), std::ranges::max(sums.sides[1].channelMax)};
+    if (!std::isfinite(sums.sides[1].moments.m2))
+        refuseTooLarge();
+    if (twoPasses)
+        sums = backend.rotationSums(*rows, Rotation(study.plan), query, control.part(0.5, 1));
+
+    const auto figuresOf = [&query](RotationSums::Side& side) {
+        return outliersOf(side.moments, query.quantiser ? std::optional(side.quantError) : std::nullopt,
+                          std::move(side.channelMax));
+    };
+    study.nonFinite = sums.nonFinite;
+    study.before = figuresOf(sums.sides[0]);
+    study.after = figuresOf(sums.sides[1]);
+}
+
+void measureEachSide(RotationStudy& study, const TensorPtr& rows, const Backend& backend, const Control& control) {
+    const std::optional<Quantiser> quantiser = study.options.quantiser(study.plan.dim);
+    study.before = outliersOfLongRows(*rows, quantiser, backend, control.part(0, 0.5), study.nonFinite);
+    study.plan.precise = study.plan.precise || !floatSuffices(study.plan, study.before.absMax);
+    const BackendPtr borrowed(BackendPtr(), &backend); // the view ends with this call
+    Index overflows = 0;
+    study.after = outliersOfLongRows(*rotatedLongRows(rows, study.plan, borrowed), quantiser, backend,
+                                     control.part(0.5, 1), overflows);
+    if (overflows > 0)
+        refuseTooLarge();
 }
 
 } // namespace
@@ -60,26 +71,10 @@ RotationStudy studyRotation(std::string name, TensorPtr tensor, const RotationOp
                             const Control& control) {
     RotationStudy study{planRotation(*tensor, options), std::move(name), std::move(tensor), options};
     const TensorPtr rows = rowsAlong(study.tensor, study.axis);
-    RotationQuery query{options.quantiser(study.plan.dim)};
-    const bool twoPasses = query.quantiser && query.quantiser->needsTensorMax();
-    const auto firstPass = [&] {
-        return backend.rotationSums(*rows, Rotation(study.plan), twoPasses ? RotationQuery() : query,
-                                    control.part(0, twoPasses ? 0.5 : 1));
-    };
-    RotationSums sums = firstPass();
-    if (!study.plan.precise && !floatSuffices(study.plan, std::ranges::max(sums.sides[0].channelMax))) {
-        study.plan.precise = true;
-        sums = firstPass();
-    }
-    query.tensorMax = {std::ranges::max(sums.sides[0].channelMax), std::ranges::max(sums.sides[1].channelMax)};
-    if (!std::isfinite(sums.sides[1].moments.m2))
-        throw Error({.cause = "the rotated values are too large even for f64", .remedy = "use a smaller scale"});
-    if (twoPasses)
-        sums = backend.rotationSums(*rows, Rotation(study.plan), query, control.part(0.5, 1));
-
-    study.nonFinite = sums.nonFinite;
-    study.before = outliersOf(std::move(sums.sides[0]), query.quantiser.has_value());
-    study.after = outliersOf(std::move(sums.sides[1]), query.quantiser.has_value());
+    if (hasFewLongRows(*rows, study.plan))
+        measureEachSide(study, rows, backend, control);
+    else
+        measureBothSides(study, rows, backend, control);
     if (study.nonFinite > 0)
         study.warnings.push_back({.cause = counted(study.nonFinite, "non-finite element") + " taken as 0"});
     for (Problem& warning : study.warnings)

@@ -2,29 +2,10 @@
 
 #include "core/compute/Backend.h"
 #include "core/dumps/Dump.h"
+#include "core/rotate/Outliers.h"
 #include "core/rotate/RotationOptions.h"
 
 namespace ts {
-
-struct OutlierChannel {
-    Index channel = 0;
-    double absMax = 0;
-    /// Over the median of all channels.
-    std::optional<double> ratio;
-};
-
-/// How uneven a tensor is. A quotient by 0 is absent.
-struct Outliers {
-    double absMax = 0;
-    double rms = 0;
-    std::optional<double> incoherence;
-    std::optional<double> kurtosis;
-    /// The five largest.
-    std::vector<OutlierChannel> channels;
-    /// In dB, if there is a quantiser and a value that is not 0.
-    std::optional<double> sqnr;
-    std::vector<double> channelMax;
-};
 
 /// What rotating one tensor does to it.
 struct RotationStudy : PlannedRotation {

@@ -7,6 +7,7 @@ import pickle
 import random
 import resource
 import subprocess
+import sys
 import tempfile
 import unittest
 import zipfile
@@ -15,6 +16,11 @@ from pathlib import Path
 import h5py
 import numpy as np
 import torch
+
+# A child's peak starts from its parent's size, so a small process stands between.
+PEAK_KIB = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 class LimitsTest(unittest.TestCase):
@@ -36,6 +42,15 @@ class LimitsTest(unittest.TestCase):
         self.assertEqual(done.returncode, 2, done.stderr)
         self.assertIn(name, done.stderr)
         self.assertIn(cause, done.stderr)
+
+    @unittest.skipIf("-fsanitize" in os.environ.get("CXXFLAGS", ""), "sanitizers multiply the memory")
+    def test_one_long_row_rotates_in_six_times_its_size(self):
+        row = self.folder / "row.npy"
+        for length, dtype, options in ((25_000_000, "f2", []), (3 << 23, "f4", ["--seed", "1", "--quant", "int8"])):
+            np.save(row, np.resize(np.arange(999, dtype=dtype), (1, length)))
+            command = [os.environ["TENSORSCOPE"], "rotate", row, "--out", "/dev/null", "--threads", "1", *options]
+            peak = subprocess.check_output([sys.executable, "-c", PEAK_KIB, *command, "--device", "cpu"]).split()[-1]
+            self.assertLess(int(peak) * 1024, 6 * row.stat().st_size)
 
     def test_a_view_that_repeats_one_value(self):
         for side, cause in ((2**30, "impossible"), (2**25, "repeats its stored values")):

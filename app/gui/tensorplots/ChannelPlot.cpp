@@ -15,6 +15,8 @@ ChannelPlot::ChannelPlot(Viewport& viewport) : m_viewport(viewport) {
 void ChannelPlot::setStudy(std::shared_ptr<const RotationStudy> study, std::array<Pen, 2> pens) {
     m_study = std::move(study);
     m_pens = pens;
+    const Index run = m_study->before.channelsPerMax;
+    setTitle(run == 1 ? tr("Largest in each channel") : tr("Largest in each %1 channels").arg(run));
     setLegend({{Mark::Square, tr("original"), pens[0]}, {Mark::Line, tr("rotated"), pens[1]}});
     const double top = std::max(m_study->before.absMax, m_study->after.absMax);
     y().range = {0, top > 0 ? std::min(top * 1.15, std::numeric_limits<double>::max()) : 1};
@@ -37,13 +39,14 @@ void ChannelPlot::paintData(QPainter& painter, const Ink& ink) {
         return;
     const CellRect visible = m_viewport.visible();
     const Index end = std::min(visible.column + visible.columns, m_study->plan.dim);
-    const Index step = divideUp(visible.columns, area().width());
+    const Index run = m_study->before.channelsPerMax;
+    const Index step = divideUp(visible.columns, area().width() * run) * run;
     for (const bool after : {false, true}) {
         const std::vector<double>& maxima = (after ? m_study->after : m_study->before).channelMax;
         std::optional<double> previous;
         for (Index first = visible.column / step * step; first < end; first += step) {
-            const double largest =
-                *std::max_element(maxima.begin() + first, maxima.begin() + std::min(first + step, m_study->plan.dim));
+            const double largest = *std::max_element(
+                maxima.begin() + first / run, maxima.begin() + std::min((first + step) / run, std::ssize(maxima)));
             const QRectF bar(toPixel(static_cast<double>(first), largest),
                              toPixel(static_cast<double>(first + step), 0));
             if (after) // a stepped line
@@ -59,12 +62,15 @@ void ChannelPlot::paintData(QPainter& painter, const Ink& ink) {
 }
 
 QString ChannelPlot::dataText() const {
-    QString text = "channel\toriginal\trotated\n";
+    if (!m_study)
+        return {};
+    const Index run = m_study->before.channelsPerMax;
+    QString text = QString(run == 1 ? "channel" : "first channel") + "\toriginal\trotated\n";
     const CellRect visible = m_viewport.visible();
-    for (Index channel = visible.column;
-         m_study && channel < std::min(visible.column + visible.columns, m_study->plan.dim); ++channel)
-        text += QString::number(channel) + '\t' + exactNumber(m_study->before.channelMax[channel]) + '\t' +
-                exactNumber(m_study->after.channelMax[channel]) + '\n';
+    for (Index at = visible.column / run; at * run < std::min(visible.column + visible.columns, m_study->plan.dim);
+         ++at)
+        text += QString::number(at * run) + '\t' + exactNumber(m_study->before.channelMax[at]) + '\t' +
+                exactNumber(m_study->after.channelMax[at]) + '\n';
     return text;
 }
 
