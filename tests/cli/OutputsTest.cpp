@@ -86,7 +86,8 @@ private slots:
         const std::string empty = dumpWith("empty.pt", tensorOf({0, 2}, {}));
         const std::string other = dumpWith("other.pt", tensorOf({1, 2}, {1, 2}));
         QCOMPARE(run({"compare", empty, other, "--per-token", "--png", m_folder.path("empty")}).status, 1);
-        QCOMPARE(m_folder.names("empty"), (Words{"0000_rows.png", "0001_columns.png", "0002_last.png"}));
+        QCOMPARE(m_folder.names("empty"),
+                 (Words{"0000_rows.png", "0001_columns.png", "0002_last.png", "per_token.png"}));
         QCOMPARE(QImage(asText(m_folder.path("empty/0001_columns.png"))).width(), 1500);
         QCOMPARE(run({"report", empty, other, "-o", m_folder.path("empty.html")}).status, 0);
     }
