@@ -5,128 +5,109 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 namespace ts::traces {
 namespace {
 
-void mergeArguments(Events& events, SliceId begin, SliceId end) {
-    Events::Ids& ids = events.ids[begin];
-    const Events::Ids& later = events.ids[end];
-    ids = {later.correlation != 0 ? later.correlation : ids.correlation,
-           later.external != 0 ? later.external : ids.external};
-    events.traits[begin] |=
-        events.traits[end] & (Events::HasCorrelationId | Events::HasTransferDetails | Events::HasStepNumber);
-    if (std::uint32_t& details = events.slices[begin].details; events.slices[end].details != 0)
-        details = events.details(events.details[details] + events.details[events.slices[end].details]);
-}
-
-/// Returns how many B and E events have no partner.
-std::pair<std::int64_t, std::int64_t> joinBeginsAndEnds(Events& events) {
-    std::vector<Slice>& slices = events.slices;
-    std::vector<SliceId> halves;
-    for (SliceId id = 0; id < slices.size(); ++id)
-        if ((events.traits[id] & (Events::IsBegin | Events::IsEnd)) != 0)
-            halves.push_back(id);
-    if (halves.empty())
-        return {};
-    Nanos latest = -never;
-    for (SliceId id = 0; id < slices.size(); ++id)
-        if ((events.traits[id] & Events::IsInstant) == 0)
-            latest = std::max(latest, slices[id].end());
-    std::ranges::stable_sort(halves, {}, [&](SliceId id) { return slices[id].start; });
-
-    std::vector<std::vector<SliceId>> open(events.tracks.size());
-    std::int64_t loneBegins = 0;
-    std::int64_t loneEnds = 0;
-    for (const SliceId id : halves) {
-        std::vector<SliceId>& stack = open[slices[id].track];
-        if ((events.traits[id] & Events::IsBegin) != 0) {
-            slices[id].duration = latest - slices[id].start;
-            stack.push_back(id);
-            ++loneBegins;
-        } else if (stack.empty()) {
-            ++loneEnds;
-        } else {
-            slices[stack.back()].duration = slices[id].start - slices[stack.back()].start;
-            mergeArguments(events, stack.back(), id);
-            stack.pop_back();
-            --loneBegins;
-        }
-    }
-    std::size_t kept = 0;
-    for (SliceId id = 0; id < slices.size(); ++id) {
-        if ((events.traits[id] & Events::IsEnd) != 0)
-            continue;
-        slices[kept] = slices[id];
-        events.ids[kept] = events.ids[id];
-        events.traits[kept++] = events.traits[id];
-    }
-    slices.resize(kept);
-    return {loneBegins, loneEnds};
-}
-
 std::vector<Track> tracksOf(const Events& events) {
+    std::map<std::string, std::string> processes;
+    std::map<std::string, std::string> threads;
+    for (const Events::Naming& naming : events.namings) {
+        const std::string& key = events.tracks[naming.track];
+        (naming.isOfProcess ? processes[key.substr(0, key.find(trackSeparator))] : threads[key]) =
+            events.names[naming.name];
+    }
     std::vector<Track> tracks(events.tracks.size());
     for (std::uint32_t at = 1; at < tracks.size(); ++at) {
-        const std::string& key = events.tracks[at];
-        const std::size_t separator = key.find(trackSeparator);
-        tracks[at] = {key.substr(0, separator), key.substr(separator + 1)};
+        const std::vector<std::string_view> parts = split(events.tracks[at], {&trackSeparator, 1});
+        const std::string pid(parts[0]);
+        const std::string tid(parts[1]);
+        tracks[at] = {pid, tid, pid, parts.size() > 2, processes[pid], threads[pid + trackSeparator + tid]};
     }
-    std::map<std::string, std::string> processes;
-    for (const Events::Naming& naming : events.namings)
-        (naming.isOfProcess ? processes[tracks[naming.track].pid] : tracks[naming.track].name) =
-            events.names[naming.name];
-    for (Track& track : tracks)
-        track.processName = processes[track.pid];
     return tracks;
 }
 
-/// XLA draws the same work on several tracks of a device, of which one sort counts.
-enum class Role { Usual, DeviceWork, DeviceEcho };
+/// Paddle ends each name with its duration, as in "matmul[1.250 ms]", which would give every call a row of its own.
+std::string_view withoutDuration(std::string_view name) {
+    constexpr std::size_t unitSize = 4;
+    const std::size_t open =
+        name.ends_with(" ms]") || name.ends_with(" us]") ? name.rfind('[') : std::string_view::npos;
+    return open != std::string_view::npos &&
+                   parseNumber<double>(name.substr(open + 1, name.size() - unitSize - open - 1))
+               ? name.substr(0, open)
+               : name;
+}
 
-std::vector<Role> rolesOf(const std::vector<Track>& tracks) {
-    std::set<std::string> withStreams;
-    for (const Track& track : tracks)
-        if (track.name.starts_with("Stream"))
-            withStreams.insert(track.pid);
-    std::vector<Role> roles;
-    for (const Track& track : tracks) {
-        const bool counts =
-            withStreams.contains(track.pid) ? track.name.starts_with("Stream") : track.name == "XLA Ops";
-        roles.push_back(!track.processName.starts_with("/device:") ? Role::Usual
-                        : counts                                   ? Role::DeviceWork
-                                                                   : Role::DeviceEcho);
+void takeDurationsOutOfNames(Events& events) {
+    std::vector<std::uint32_t> plain(events.names.size());
+    bool changes = false;
+    for (std::uint32_t name = 0; name < plain.size(); ++name) {
+        const std::string_view shorter = withoutDuration(events.names[name]);
+        plain[name] = shorter.size() == events.names[name].size() ? name : events.names(shorter);
+        changes = changes || plain[name] != name;
     }
-    return roles;
+    for (Slice& slice : changes ? events.slices : std::span<Slice>())
+        slice.name = plain[slice.name];
 }
 
-Kind kindOf(Kind ofCategory, std::uint8_t traits, std::string_view name, Role role) {
-    const bool hasNoCategory = (traits & Events::HasNoCategory) != 0;
-    if ((traits & Events::IsInstant) != 0 || role == Role::DeviceEcho)
-        return Kind::Marker;
-    if (role == Role::DeviceWork)
-        return name.starts_with("Memcpy") || name.starts_with("Memset") || (traits & Events::HasTransferDetails) != 0
-                   ? Kind::Transfer
-                   : Kind::Kernel;
-    if (ofCategory == Kind::Python || (hasNoCategory && name.starts_with('$')))
-        return name.starts_with(modulePrefix) ? Kind::Module : Kind::Python;
-    if (hasNoCategory && (traits & Events::HasCorrelationId) != 0)
-        return Kind::Runtime;
-    return ofCategory == Kind::Op && name.starts_with(stepPrefix) ? Kind::Annotation : ofCategory;
+/// A profiler that failed to time an event writes 0 for both its ts and its dur. That is told from a trace that starts
+/// at 0 by the gap before the others, which must be longer than they last; much longer, if it is under a second.
+void dropUntimed(Events& events, const Trace& trace, const std::string& path, std::vector<Problem>& warnings) {
+    constexpr Nanos millisecond = 1'000'000;
+    const auto isAtZero = [&events](SliceId id) {
+        return events.slices[id].start == 0 && events.slices[id].duration == 0 &&
+               (events.traits[id] & Events::IsInstant) == 0;
+    };
+    std::int64_t count = 0;
+    std::uint32_t firstName = 0;
+    Nanos first = never;
+    Nanos last = -never;
+    for (SliceId id = 0; id < events.slices.size(); ++id) {
+        const Slice& slice = events.slices[id];
+        if (isAtZero(id)) {
+            firstName = count++ == 0 ? slice.name : firstName;
+        } else if (slice.kind != Kind::Marker) {
+            first = std::min(first, slice.start);
+            last = std::max(last, slice.end());
+        }
+    }
+    if (count == 0 || first == never || first < millisecond ||
+        (first < 1000 * millisecond ? first / 100 : first) <= last - first)
+        return;
+    events.eraseSlicesIf(isAtZero);
+    warnings.push_back({.file = path,
+                        .cause = "left out " + counted(count, "untimed event") +
+                                 ", with ts and dur 0 long before all others; the first is '" +
+                                 briefName(trace.names[firstName]) + "'"});
 }
 
-void classify(Trace& trace, const std::vector<std::uint8_t>& traits) {
-    const std::vector<Role> roles = rolesOf(trace.tracks);
+void warnOfUncounted(const Events& events, const std::string& path, std::vector<Problem>& warnings) {
+    constexpr std::size_t mostKinds = 8;
+    std::vector<std::pair<std::string, std::int64_t>> kinds(events.uncounted.begin(), events.uncounted.end());
+    std::ranges::stable_sort(kinds, std::greater(), &std::pair<std::string, std::int64_t>::second);
+    std::int64_t total = 0;
+    std::vector<std::string> parts;
+    for (const auto& [what, count] : kinds) {
+        total += count;
+        if (parts.size() < mostKinds)
+            parts.push_back(grouped(count) + " " + what);
+    }
+    if (kinds.size() > mostKinds)
+        parts.push_back("and " + counted(static_cast<std::int64_t>(kinds.size() - mostKinds), "other kind"));
+    if (!kinds.empty())
+        warnings.push_back({.file = path,
+                            .cause = "no table counts " + counted(total, "event") +
+                                     (kinds.size() == 1 ? " " + kinds.front().first : ": " + join(parts, ", "))});
+}
+
+void findOriginAndSteps(Trace& trace, const std::vector<Events::Traits>& traits) {
     Nanos origin = never;
     for (SliceId id = 0; id < trace.slices.size(); ++id) {
-        Slice& slice = trace.slices[id];
-        const std::string& name = trace.names[slice.name];
-        slice.kind = kindOf(slice.kind, traits[id], name, roles[slice.track]);
+        const Slice& slice = trace.slices[id];
         origin = slice.kind == Kind::Marker ? origin : std::min(origin, slice.start);
         if (!isOpOrAnnotation(slice.kind))
             continue;
-        std::optional<std::int64_t> step = stepNamed(name);
+        std::optional<std::int64_t> step = stepNamed(trace.names[slice.name]);
         if (!step && (traits[id] & Events::HasStepNumber) != 0)
             forEachMember(trace.details[slice.details], [&](std::string_view key, const Token& value) {
                 step = key == "step_num" ? value.integer() : step;
@@ -178,23 +159,22 @@ std::vector<Counter> countersOf(std::vector<Events::Count>& counts, const Trace&
 TracePtr assemble(Events events, const std::string& path, std::vector<Problem>& warnings, const Control& control) {
     if (events.slices.size() >= none)
         throw Error({.file = path, .cause = "it has more than four billion slices"});
-    const auto [loneBegins, loneEnds] = joinBeginsAndEnds(events);
-    if (loneBegins > 0)
-        warnings.push_back(
-            {.file = path, .cause = counted(loneBegins, "unmatched B event") + ", taken to last until the trace ends"});
-    if (loneEnds > 0)
-        warnings.push_back({.file = path, .cause = "dropped " + counted(loneEnds, "unmatched E event")});
+    takeDurationsOutOfNames(events);
+    joinHalves(events, path, warnings);
 
     const auto trace = std::make_shared<Trace>();
     trace->events = events.events;
     trace->tracks = tracksOf(events);
     trace->names = std::move(events.names).texts();
     trace->details = std::move(events.details).texts();
+    classify(*trace, events);
+    dropUntimed(events, *trace, path, warnings);
+    warnOfUncounted(events, path, warnings);
     trace->slices = std::move(events.slices);
     trace->memory = memoryOf(events.allocations);
     trace->counters = countersOf(events.counts, *trace);
-    classify(*trace, events.traits);
-    nest(*trace, control);
+    findOriginAndSteps(*trace, events.traits);
+    nest(*trace, events.ids, control);
     control.report(0.5);
     link(*trace, events.ids, std::move(events.flows), control);
     return trace;

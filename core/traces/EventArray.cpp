@@ -124,6 +124,9 @@ private:
                     m_parser.keep(m_offset + start);
                 if (isEvent || !eventsOnly) {
                     ++m_events.items;
+                    if (JsonCursor inside(m_text, start + 1);
+                        !isEvent && (m_text[start] != '{' || inside.peek() != '}'))
+                        ++m_events.uncounted["with no phase"]; // several profilers end their array with {}
                     m_events.repaired.add(m_offset + cursor.firstRepair(), static_cast<std::int64_t>(cursor.repairs()));
                     m_place = {cursor.position(), Place::State::AfterItem};
                 }

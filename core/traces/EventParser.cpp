@@ -4,26 +4,12 @@
 #include "core/base/Text.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ts::traces {
 namespace {
 
 using namespace std::string_view_literals;
-
-Kind kindOfCategory(const std::string& category) {
-    const auto isAmong = [&](std::string_view list) { return std::ranges::count(split(list, " "), category) > 0; };
-    if (category == "kernel")
-        return Kind::Kernel;
-    if (isAmong("gpu_memcpy gpu_memset memcpy memset"))
-        return Kind::Transfer;
-    if (isAmong("trace gpu_user_annotation cuda_sync overhead cuda_profiler_range"))
-        return Kind::Marker;
-    if (category == "python_function")
-        return Kind::Python;
-    if (category == "runtime" || category.ends_with("_runtime") || category.ends_with("_driver"))
-        return Kind::Runtime;
-    return category == "user_annotation" ? Kind::Annotation : Kind::Op;
-}
 
 /// A number stands for itself, in or out of quotes, and other text for its hash.
 std::uint64_t idOf(const Token& token) {
@@ -66,15 +52,15 @@ bool EventParser::parse(JsonCursor& cursor, bool nameHasQuotes) {
             return cursor.members([&](std::string_view argument) { parseArgument(cursor, argument); });
         }
         const Token value = nameHasQuotes && key == "name" ? cursor.stringBeforePid() : cursor.value();
-        Token* const place = key == "ph"     ? &fields.phase
-                             : key == "cat"  ? &fields.category
-                             : key == "name" ? &fields.name
-                             : key == "pid"  ? &fields.pid
-                             : key == "tid"  ? &fields.tid
-                             : key == "ts"   ? &fields.time
-                             : key == "dur"  ? &fields.duration
-                             : key == "id"   ? &fields.id
-                                             : nullptr;
+        Token* const place = key == "ph"                   ? &fields.phase
+                             : key == "cat"                ? &fields.category
+                             : key == "name"               ? &fields.name
+                             : key == "pid"                ? &fields.pid
+                             : key == "tid"                ? &fields.tid
+                             : key == "ts"                 ? &fields.time
+                             : key == "dur"                ? &fields.duration
+                             : key == "id" || key == "id2" ? &fields.id
+                                                           : nullptr;
         if (place)
             *place = value;
     });
@@ -85,7 +71,7 @@ void EventParser::parseArgument(JsonCursor& cursor, std::string_view key) {
     const Token value = cursor.value();
     if (key == "External id" || key == "external id") {
         m_fields.ids.external = idOf(value);
-    } else if (key == "correlation") {
+    } else if (key == "correlation" || key == "correlation id") {
         m_fields.ids.correlation = idOf(value);
     } else if (key == "correlation_id") {
         m_fields.ids.correlation = m_fields.ids.correlation != 0 ? m_fields.ids.correlation : idOf(value);
@@ -104,9 +90,11 @@ template <class Visit> void EventParser::forEachArgument(Visit visit) {
         cursor->members([&](std::string_view key) { visit(key, cursor->value()); });
 }
 
-std::uint32_t EventParser::track() {
+std::uint32_t EventParser::track(bool isAsync) {
     m_trackKey.assign(m_fields.pid.text(m_scratch)).push_back(trackSeparator);
     m_trackKey.append(m_fields.tid.text(m_scratch));
+    if (isAsync)
+        m_trackKey.push_back(trackSeparator);
     if (m_trackKey != m_events.tracks[m_lastTrack])
         m_lastTrack = m_events.tracks(m_trackKey);
     return m_lastTrack;
@@ -124,7 +112,13 @@ void EventParser::keep(std::uint64_t byte) {
             });
         return;
     }
+    if (phase != 'X' && "BEbeSFiInCstf"sv.find(phase) == std::string_view::npos) {
+        ++m_events.uncounted["of the phase " + fields.phase.text()];
+        return;
+    }
     const std::optional<Nanos> time = fields.time.nanos();
+    if (time && (phase == 'X' || phase == 'i' || phase == 'I') && fields.name.raw == "[memory]")
+        return keepAllocation(*time);
     const std::optional<Nanos> duration = fields.duration.type == Token::Type::Null ? 0 : fields.duration.nanos();
     if (!time || duration.value_or(-1) < 0)
         return m_events.badTimes.add(byte);
@@ -132,29 +126,65 @@ void EventParser::keep(std::uint64_t byte) {
     case 'X': return keepSlice(*time, *duration, 0);
     case 'B': return keepSlice(*time, 0, Events::IsBegin);
     case 'E': return keepSlice(*time, 0, Events::IsEnd);
+    case 'b':
+    case 'S': return keepAsync(*time, Events::IsBegin);
+    case 'e':
+    case 'F': return keepAsync(*time, Events::IsEnd);
     case 'i':
-    case 'I': return fields.name.raw == "[memory]" ? keepAllocation(*time) : keepSlice(*time, 0, Events::IsInstant);
-    case 'C':
-        return forEachArgument([&](std::string_view key, const Token& value) {
-            if (const std::optional<double> number = value.number())
-                m_events.counts.push_back({*time, *number, track(), name(fields.name), name(Token::ofString(key))});
-        });
+    case 'I':
+    case 'n': return keepSlice(*time, 0, Events::IsInstant);
+    case 'C': return keepCounts(*time);
     case 's':
-    case 'f':
-        return m_events.flows.push_back({splitMix(std::hash<std::string_view>()(fields.category.raw), idOf(fields.id)),
-                                         *time, track(), phase == 'f'});
-    default: return;
+    case 'f': return m_events.flows.push_back({linkKey(), *time, track(), phase == 'f'});
+    default: return; // a step of a flow, between the ends that matter
     }
 }
 
-void EventParser::keepSlice(Nanos start, Nanos duration, std::uint8_t traits) {
-    const std::uint32_t category = m_categories(m_fields.category.raw);
-    if (category == m_categoryKinds.size())
-        m_categoryKinds.push_back(kindOfCategory(lowerCase(m_fields.category.raw)));
-    m_events.slices.push_back({start, duration, name(m_fields.name), track(),
-                               m_details.empty() ? 0 : m_events.details(m_details), m_categoryKinds[category]});
+std::uint64_t EventParser::linkKey() const {
+    return splitMix(std::hash<std::string_view>()(m_fields.category.raw), idOf(m_fields.id));
+}
+
+void EventParser::keepSlice(Nanos start, Nanos duration, Events::Traits traits) {
+    const std::uint32_t number = m_categories(m_fields.category.raw);
+    if (number == m_meanings.size())
+        m_meanings.push_back(categoryNamed(m_fields.category.raw));
+    const Category category = m_meanings[number];
+    switch (category.sort) {
+    case Category::Sort::Plain: break;
+    case Category::Sort::Unknown:
+        traits |= Events::HasUnknownCategory;
+        m_events.unknownCategories.push_back(name(m_fields.category));
+        break;
+    case Category::Sort::DeviceTask: traits |= Events::IsDeviceTask; break;
+    case Category::Sort::Instant:
+        traits |= Events::IsInstant;
+        duration = 0;
+        break;
+    case Category::Sort::Uncounted:
+        if ((traits & (Events::IsInstant | Events::IsEnd)) == 0)
+            ++m_events.uncounted["of the category " + m_fields.category.text()];
+        break;
+    }
+    m_events.slices.push_back({start, duration, name(m_fields.name), track((traits & Events::IsAsync) != 0),
+                               m_details.empty() ? 0 : m_events.details(m_details), category.kind});
     m_events.ids.push_back(m_fields.ids);
-    m_events.traits.push_back(traits | m_fields.traits | (category == 0 ? Events::HasNoCategory : 0));
+    m_events.traits.push_back(traits | m_fields.traits | (number == 0 ? Events::HasNoCategory : 0));
+}
+
+void EventParser::keepAsync(Nanos time, Events::Trait half) {
+    m_fields.ids.external = linkKey();
+    keepSlice(time, 0, half | Events::IsAsync);
+}
+
+void EventParser::keepCounts(Nanos time) {
+    const std::size_t before = m_events.counts.size();
+    forEachArgument([&](std::string_view key, const Token& value) {
+        // Some profilers put their numbers in quotes.
+        if (const std::optional<double> number = parseNumber<double>(value.raw); number && std::isfinite(*number))
+            m_events.counts.push_back({time, *number, track(), name(m_fields.name), name(Token::ofString(key))});
+    });
+    if (m_events.counts.size() == before)
+        ++m_events.uncounted["of the phase C with no number"];
 }
 
 void EventParser::keepAllocation(Nanos time) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/json/JsonCursor.h"
+#include "core/traces/Categories.h"
 #include "core/traces/Events.h"
 #include "core/traces/Trace.h"
 
@@ -21,15 +22,19 @@ private:
         Token phase, category, name, pid, tid, time, duration, id;
         std::optional<JsonCursor> arguments;
         Events::Ids ids;
-        std::uint8_t traits = 0;
+        Events::Traits traits = 0;
     };
 
     void parseArgument(JsonCursor& cursor, std::string_view key);
     template <class Visit> void forEachArgument(Visit visit);
-    std::uint32_t track();
+    std::uint32_t track(bool isAsync = false);
     std::uint32_t name(const Token& token) { return m_events.names(token.text(m_scratch)); }
-    void keepSlice(Nanos start, Nanos duration, std::uint8_t traits);
+    void keepSlice(Nanos start, Nanos duration, Events::Traits traits);
+    void keepAsync(Nanos time, Events::Trait half);
     void keepAllocation(Nanos time);
+    void keepCounts(Nanos time);
+    /// Of the category and the id, which tie a flow or an async slice together.
+    std::uint64_t linkKey() const;
 
     Events& m_events;
     Fields m_fields;
@@ -38,7 +43,7 @@ private:
     std::string m_trackKey;
     std::uint32_t m_lastTrack = 0;
     Interner m_categories;
-    std::vector<Kind> m_categoryKinds{Kind::Op};
+    std::vector<Category> m_meanings{Category()};
 };
 
 } // namespace ts::traces

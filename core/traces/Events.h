@@ -3,6 +3,9 @@
 #include "core/traces/Interner.h"
 #include "core/traces/Trace.h"
 
+#include <functional>
+#include <map>
+
 namespace ts::traces {
 
 /// How often a fault occurs, and the byte of the first.
@@ -22,9 +25,11 @@ struct Events {
     /// What links a slice to others. An id is 0 if absent.
     struct Ids {
         std::uint64_t correlation = 0;
+        /// For an async event, the key that its halves share.
         std::uint64_t external = 0;
     };
-    enum Trait : std::uint8_t {
+    using Traits = std::uint16_t;
+    enum Trait : Traits {
         HasNoCategory = 1,
         HasCorrelationId = 2,
         HasTransferDetails = 4,
@@ -32,6 +37,9 @@ struct Events {
         IsBegin = 16,
         IsEnd = 32,
         IsInstant = 64,
+        IsAsync = 128,
+        HasUnknownCategory = 256,
+        IsDeviceTask = 512,
     };
     struct Flow {
         std::uint64_t key;
@@ -62,12 +70,14 @@ struct Events {
 
     Interner names;
     Interner details;
-    /// Each is a pid, `trackSeparator` and a tid.
+    /// Each is a pid, `trackSeparator` and a tid. A second separator ends that of the thread's async events.
     Interner tracks;
     /// Parallel. A slice's kind is what its category alone suggests, and B and E events are not yet joined.
     std::vector<Slice> slices;
     std::vector<Ids> ids;
-    std::vector<std::uint8_t> traits;
+    std::vector<Traits> traits;
+    /// The category, among `names`, of each slice with the trait HasUnknownCategory, in their order.
+    std::vector<std::uint32_t> unknownCategories;
     std::vector<Flow> flows;
     std::vector<Allocation> allocations;
     std::vector<Count> counts;
@@ -78,9 +88,12 @@ struct Events {
     Tally repaired;
     Tally skipped;
     Tally badTimes;
+    /// The events that no table counts, by words such as "of the phase P".
+    std::map<std::string, std::int64_t> uncounted;
 
     void reserve(std::size_t sliceCount);
     void append(const Events& later);
+    void eraseSlicesIf(const std::function<bool(SliceId)>& isUnwanted);
 };
 
 /// A byte that valid UTF-8 never has.

@@ -33,14 +33,16 @@ public:
         std::ranges::stable_sort(m_flows, {}, keyOf);
     }
 
-    /// The start of the flow that finishes where a slice starts.
+    /// The start of the flow that finishes where a slice starts. Of several, as from an operator and from the driver
+    /// below it, the earliest.
     const Events::Flow* sourceOf(const Slice& slice) const {
+        const Events::Flow* source = nullptr;
         for (const Events::Flow& finish :
              std::ranges::equal_range(m_flows, Key{true, slice.track, slice.start}, {}, keyOf))
             if (const auto starts = std::ranges::equal_range(m_flows, Key{false, finish.key, 0}, {}, keyOf);
-                !starts.empty())
-                return &starts.front();
-        return nullptr;
+                !starts.empty() && (!source || starts.front().time < source->time))
+                source = &starts.front();
+        return source;
     }
 
 private:

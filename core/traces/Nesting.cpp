@@ -3,6 +3,7 @@
 #include "core/traces/Assembly.h"
 
 #include <algorithm>
+#include <map>
 
 namespace ts::traces {
 namespace {
@@ -24,18 +25,29 @@ void sortOuterFirst(std::vector<SliceId>& ids, const std::vector<Slice>& slices,
     }
 }
 
+/// `top` is the slice that came before it.
+void findParent(SliceId id, SliceId& top, Trace& trace) {
+    while (top != none && !encloses(trace.slices[top], trace.slices[id]))
+        top = trace.parents[top];
+    trace.parents[id] = std::exchange(top, id);
+}
+
 void findParents(const std::vector<SliceId>& sorted, Trace& trace) {
     SliceId top = none;
-    for (const SliceId id : sorted) {
-        while (top != none && !encloses(trace.slices[top], trace.slices[id]))
-            top = trace.parents[top];
-        trace.parents[id] = std::exchange(top, id);
-    }
+    for (const SliceId id : sorted)
+        findParent(id, top, trace);
+}
+
+/// An async slice lies only inside those of its own key.
+void findAsyncParents(const std::vector<SliceId>& sorted, const std::vector<Events::Ids>& keys, Trace& trace) {
+    std::map<std::uint64_t, SliceId> tops;
+    for (const SliceId id : sorted)
+        findParent(id, tops.try_emplace(keys[id].external, none).first->second, trace);
 }
 
 } // namespace
 
-void nest(Trace& trace, const Control& control) {
+void nest(Trace& trace, const std::vector<Events::Ids>& keys, const Control& control) {
     for (SliceId id = 0; id < trace.slices.size(); ++id)
         trace.tracks[trace.slices[id].track].groups[static_cast<std::size_t>(groupOf(trace.slices[id].kind))].push_back(
             id);
@@ -43,9 +55,12 @@ void nest(Trace& trace, const Control& control) {
     trace.parents.assign(trace.slices.size(), none);
     parallelFor(trace.tracks.size() * allGroups.size(), [&](std::size_t task) {
         const Group group = allGroups[task % allGroups.size()];
-        std::vector<SliceId>& ids = trace.tracks[task / allGroups.size()].groups[static_cast<std::size_t>(group)];
+        Track& track = trace.tracks[task / allGroups.size()];
+        std::vector<SliceId>& ids = track.groups[static_cast<std::size_t>(group)];
         sortOuterFirst(ids, trace.slices, control);
-        if (group == Group::Host || group == Group::Modules)
+        if (group == Group::Host && track.isAsync)
+            findAsyncParents(ids, keys, trace);
+        else if (group == Group::Host || group == Group::Modules)
             findParents(ids, trace);
     });
 }

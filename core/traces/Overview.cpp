@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/text/Unicode.h"
+#include "core/traces/Categories.h"
 
 #include <algorithm>
 #include <map>
@@ -78,10 +79,7 @@ std::vector<StepTimes> stepsOf(const Trace& trace, const Scope& scope) {
 WorkType typeOf(Kind kind, std::string_view name) {
     if (kind == Kind::Transfer)
         return WorkType::Memory;
-    for (const std::string_view part : {"nccl", "rccl", "hccl", "cross_device_reduce"})
-        if (name.find(part) != std::string_view::npos)
-            return WorkType::Communication;
-    return WorkType::Compute;
+    return isCollective(name) ? WorkType::Communication : WorkType::Compute;
 }
 
 Overview overviewOf(const Trace& trace, const Scope& scope) {
@@ -101,7 +99,7 @@ Overview overviewOf(const Trace& trace, const Scope& scope) {
     std::vector<std::vector<SliceId>*> gpuOfTrack;
     gpuOfTrack.reserve(trace.tracks.size());
     for (const Track& track : trace.tracks)
-        gpuOfTrack.push_back(&byGpu[{characterCount(track.pid), track.pid}]);
+        gpuOfTrack.push_back(&byGpu[{characterCount(track.device), track.device}]);
     for (const Work& work : trace.work) {
         if (!scope.keeps(trace, work))
             continue;

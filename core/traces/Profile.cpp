@@ -22,6 +22,14 @@ std::int64_t rankInName(const std::string& path) {
     return 0;
 }
 
+/// A folder holds other JSON too, so a file that breaks off before its first event is missed only if it has such a
+/// name.
+bool isNamedLikeATrace(const std::string& path) {
+    const std::string name = lowerCase(std::filesystem::path(path).filename().string());
+    return (name.ends_with(".json") || name.ends_with(".json.gz")) &&
+           (name.find("trace") != std::string::npos || name.find("rank") != std::string::npos);
+}
+
 class RankCollector {
 public:
     RankCollector(Profile& profile, std::optional<std::int64_t> wanted) : m_profile(profile), m_wanted(wanted) {}
@@ -100,14 +108,23 @@ ProfilePtr readProfile(const std::string& path, std::optional<std::int64_t> rank
     for (std::size_t i = 0; i < names.size(); ++i) {
         const std::string file = joinPath(path, names[i]);
         const double share = 1.0 / static_cast<double>(names.size());
+        const auto leaveOut = [&](const Problem& problem) {
+            profile->warnings.push_back(problem);
+            profile->files.push_back(file);
+        };
         try {
             if (TraceFile read = readTraceFile(openInputFile(file), control.part(i * share, (i + 1) * share));
                 read.trace)
                 collector.add(file, names[i], std::move(read));
-        } catch (const NotATrace&) {
-            continue;
+            else
+                leaveOut({.file = file,
+                          .cause = "a layerwise profile is left out of a folder",
+                          .remedy = "open it by itself"});
+        } catch (const NotATrace& error) {
+            if (const bool isDamaged = !error.problem().place.empty(); isDamaged && isNamedLikeATrace(file))
+                leaveOut(error.problem());
         } catch (const Error& error) {
-            profile->warnings.push_back(error.problem());
+            leaveOut(error.problem());
         }
     }
     collector.finish();

@@ -23,7 +23,9 @@ public:
     }
 
     void add(const Track& track) {
-        for (const SliceId id : m_scope.among(m_trace, track[Group::Host])) {
+        const std::span<const SliceId> ids = m_scope.among(m_trace, track[Group::Host]);
+        const std::vector<SliceId> regrouped = track.isAsync ? byOutermost(ids) : std::vector<SliceId>();
+        for (const SliceId id : track.isAsync ? regrouped : ids) {
             while (!m_open.empty() && m_open.back().slice != m_trace.parents[id])
                 close();
             m_open.push_back({id});
@@ -44,6 +46,18 @@ private:
         std::int64_t children = 0;
         SliceId lastChild = none;
     };
+
+    /// Async slices interleave. This puts each right after those around it, as a thread's calls are.
+    std::vector<SliceId> byOutermost(std::span<const SliceId> sorted) const {
+        std::map<SliceId, SliceId> outermost;
+        for (const SliceId id : sorted) {
+            const auto around = outermost.find(m_trace.parents[id]);
+            outermost[id] = around == outermost.end() ? id : around->second;
+        }
+        std::vector<SliceId> ids(sorted.begin(), sorted.end());
+        std::ranges::stable_sort(ids, {}, [&outermost](SliceId id) { return outermost.at(id); });
+        return ids;
+    }
 
     OpRow& rowOf(SliceId id) {
         const Slice& slice = m_trace.slices[id];
@@ -112,7 +126,7 @@ std::optional<std::string> mainOwner(const std::map<std::uint32_t, Nanos>& byOp,
 } // namespace
 
 std::string_view opRowName(std::string_view name) {
-    return name.starts_with(stepPrefix) ? "ProfilerStep*" : name;
+    return isStepName(name) ? "ProfilerStep*" : name;
 }
 
 std::vector<OpRow> opRows(const Trace& trace, const Scope& scope, const Control& control) {

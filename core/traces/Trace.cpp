@@ -43,7 +43,7 @@ std::span<const SliceId> Scope::among(const Trace& trace, const std::vector<Slic
 }
 
 std::optional<std::int64_t> stepNamed(std::string_view name) {
-    return name.starts_with(stepPrefix) ? parseNumber<std::int64_t>(name.substr(stepPrefix.size())) : std::nullopt;
+    return isStepName(name) ? parseNumber<std::int64_t>(name.substr(name.find('#') + 1)) : std::nullopt;
 }
 
 std::string briefName(std::string_view name) {

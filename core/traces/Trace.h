@@ -68,6 +68,10 @@ inline bool encloses(const Slice& outer, const Slice& inner) {
 struct Track {
     std::string pid;
     std::string tid;
+    /// The pid under which its work is totalled: its own, unless a device is spread over several processes.
+    std::string device;
+    /// It holds the b and e events of a thread, which run beside its calls and beside one another.
+    bool isAsync = false;
     /// Empty if the file gives none.
     std::string processName;
     std::string name;
@@ -158,13 +162,16 @@ struct Scope {
 };
 
 inline constexpr std::string_view modulePrefix = "nn.Module: ";
-inline constexpr std::string_view stepPrefix = "ProfilerStep#";
 
 /// A name for a narrow place: a module's without its prefix, a C++ kernel's without its result, parameters and the
 /// commonest namespaces.
 std::string briefName(std::string_view name);
 
-/// The N of "ProfilerStep#N".
+/// PyTorch's "ProfilerStep#N", or Paddle's "ProfileStep#N".
+inline bool isStepName(std::string_view name) {
+    return name.starts_with("ProfilerStep#") || name.starts_with("ProfileStep#");
+}
+/// Its N.
 std::optional<std::int64_t> stepNamed(std::string_view name);
 
 } // namespace ts::traces

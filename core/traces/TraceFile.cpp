@@ -91,23 +91,37 @@ private:
     }
 
     void readBareArray() {
-        if (readEvents() == ArrayEnd::Closed && m_events.items == 0 && !trimmed(m_window.text()).empty())
+        if (readEvents() != ArrayEnd::Closed)
+            return;
+        if (m_events.items == 0 && !trimmed(m_window.text()).empty())
             refuse("text follows its empty array");
+        warnOfMoreText();
+    }
+
+    /// Such as a second trace that was appended to the file.
+    void warnOfMoreText() {
+        const std::size_t more = m_window.text().find_first_not_of(std::string_view(" \t\r\n\0", 5), m_at);
+        if (m_hasArray && more != std::string_view::npos)
+            warn(m_window.offset() + more, "more text follows the end of the trace, and was skipped");
     }
 
     void readObject() {
         Phase lone;
+        bool isClosed = true;
         for (bool more = parse([](JsonCursor& cursor) { return cursor.upcoming() != '}'; }); more;) {
             const std::string key = parse([](JsonCursor& cursor) { return Token::ofString(cursor.key()).text(); });
             if (key == "traceEvents" && !m_hasArray &&
                 parse([](JsonCursor& cursor) { return cursor.upcoming() == '[' && cursor.take('['); })) {
                 const ArrayEnd end = readEvents();
+                isClosed = end == ArrayEnd::Closed;
                 more = end == ArrayEnd::AtMemberOutside ||
                        (end == ArrayEnd::Closed && parse([](JsonCursor& cursor) { return cursor.goesOn('}'); }));
             } else {
                 more = parse([&](JsonCursor& cursor) { return readMember(cursor, key, lone); });
             }
         }
+        if (isClosed)
+            warnOfMoreText();
         if (lone.isWhole())
             m_result.phases = {std::move(lone)};
     }

@@ -1,4 +1,5 @@
 #include "app/gui/trace/TracePage.h"
+#include "app/gui/window/Banner.h"
 #include "tests/gui/support/Window.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Registered.h"
@@ -103,6 +104,31 @@ private slots:
         m_window->press(Qt::Key_E, Qt::ControlModifier);
         m_window->answer(asText(m_window->folder().path("t.csv")));
         QVERIFY(m_window->folder().read("t.csv").ends_with("delta.cuda_time_us\ngemm,both,4,240,4,300,0,60\n"));
+    }
+
+    void showsAsyncSlicesAndSaysWhatIsLeftOut() {
+        m_window->press(Qt::Key_W, Qt::ControlModifier);
+        const auto half = [](const char* phase, int time) {
+            return QString("{'ph': '%1', 'name': 'send', 'id': 1, 'pid': 9, 'tid': 1, 'ts': %2}")
+                .arg(phase)
+                .arg(time)
+                .replace('\'', '"')
+                .toStdString();
+        };
+        open("mixed.json", traceText({traceSlice("cpu_op", "mm", 9e6, 10), traceSlice("kernel", "gemm", 9e6, 20),
+                                      traceSlice("kernel", "gemm", 0, 0), half("b", 9'000'000), half("e", 9'000'030),
+                                      traceSlice("cuda_profiler_range", "gemm", 9e6, 20, {}, 2)}));
+        CHECK_CONTAINS(m_window->label("traceHeadline"), "Duration 30.0 µs");
+        CHECK_TEXT(column("name"), "send mm");
+        CHECK_CONTAINS(m_window->find<Banner>().text(), "left out 1 untimed event");
+        CHECK_CONTAINS(m_window->session().problems().all().back().cause,
+                       "1 event of the category cuda_profiler_range");
+        QStringList titles;
+        for (const Chart::Section& section :
+             Chart(m_window->session().sources().all().front().profile->trace, {}).sections)
+            titles << section.title;
+        CHECK_TEXT(titles.join("; "),
+                   "GPU 0, stream 1; Process 9, thread 1; Process 9, thread 1, async; Process 9, thread 2: markers");
     }
 
     void readsAnotherRankOrPhase() {

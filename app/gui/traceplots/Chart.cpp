@@ -30,7 +30,9 @@ std::vector<Chart::Section> sectionsOf(const Chart& chart, const Control& contro
     std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
         const Track& first = trace.tracks[a];
         const Track& second = trace.tracks[b];
-        return first.pid != second.pid ? naturalLess(first.pid, second.pid) : naturalLess(first.tid, second.tid);
+        return first.pid != second.pid   ? naturalLess(first.pid, second.pid)
+               : first.tid != second.tid ? naturalLess(first.tid, second.tid)
+                                         : !first.isAsync && second.isAsync;
     });
 
     enum Part : std::uint8_t { Gpus, Hosts, Curves, Pythons, Others, PartCount };
@@ -44,6 +46,8 @@ std::vector<Chart::Section> sectionsOf(const Chart& chart, const Control& contro
         Chart::Section python{QObject::tr("%1: Python").arg(own.title), false, own.track};
         for (Lane& lane : lanes[at])
             (lane.group == Group::Python ? python : own).lanes.push_back(std::move(lane));
+        if (part == Others)
+            own.title = QObject::tr("%1: markers").arg(own.title);
         if (!own.lanes.empty())
             parts[part].push_back(std::move(own));
         if (!python.lanes.empty())
@@ -163,12 +167,10 @@ QString trackTitle(const Track& track) {
     if (track.pid.empty() && track.tid.empty())
         return QObject::tr("No process");
     const bool isGpu = !track[Group::Gpu].empty();
-    // Kineto names each GPU after the host's program.
-    const std::string process = isGpu && !track.processName.starts_with("/device:") ? "GPU " + track.pid
-                                : track.processName.empty()                         ? "Process " + track.pid
-                                                                                    : track.processName;
+    const std::string process =
+        !track.processName.empty() ? track.processName : (isGpu ? "GPU " : "Process ") + track.pid;
     const std::string thread = track.name.empty() ? (isGpu ? "stream " : "thread ") + track.tid : track.name;
-    return shown(process + ", " + std::string(trimmed(thread)));
+    return shown(process + ", " + std::string(trimmed(thread)) + (track.isAsync ? ", async" : ""));
 }
 
 } // namespace ts::gui

@@ -52,6 +52,8 @@ QString describeSlice(const Trace& trace, SliceId id) {
                           .arg(shown(nameOf(slice.kind)), timeText(slice.duration),
                                QString::number(micros(slice.start - trace.origin), 'f', 3),
                                trackTitle(trace.tracks[slice.track]))};
+    if (slice.kind == Kind::Marker)
+        lines << QObject::tr("A marker is drawn, but no table counts it");
     const std::vector<Work> work = workAround(trace, id);
     SliceId host = groupOf(slice.kind) == Group::Host ? id : none;
     SliceId module = trace.innermost(slice.track, Group::Modules, slice.start);
