@@ -1,6 +1,7 @@
 #include "core/investigation/SeriesSelection.h"
 
 #include "core/base/Text.h"
+#include "core/logs/Names.h"
 #include "core/text/Unicode.h"
 
 #include <algorithm>
@@ -12,8 +13,7 @@ namespace {
 /// How well a series serves as the training loss.
 std::pair<int, std::size_t> lossLikeness(const logs::SeriesPtr& series) {
     const std::string name = lowerCase(series->name);
-    const bool isLoss =
-        name == "trl" || (name.find("loss") != std::string::npos && name.find("scale") == std::string::npos);
+    const bool isLoss = logs::isLossName(name);
     return {name == "loss" || name == "train/loss" || name == "total_loss" ? 2 : isLoss ? 1 : 0, series->size()};
 }
 

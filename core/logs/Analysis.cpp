@@ -1,6 +1,6 @@
 #include "core/logs/Analysis.h"
 
-#include "core/base/Text.h"
+#include "core/logs/Names.h"
 
 #include <algorithm>
 #include <array>
@@ -66,7 +66,8 @@ private:
     std::size_t m_added = 0;
 };
 
-void findSpikes(Series& series) {
+std::vector<Event> spikesOf(const Series& series) {
+    std::vector<Event> spikes;
     Window window;
     bool inSpike = false;
     for (std::size_t point = 0; point < series.size(); ++point) {
@@ -75,15 +76,53 @@ void findSpikes(Series& series) {
             continue;
         const bool high = window.size() >= 20 && window.isHigh(value);
         if (high && !inSpike)
-            series.events.push_back({Event::Kind::Spike, series.x(point), point, value, window.median()});
+            spikes.push_back({Event::Kind::Spike, series.x(point), point, value, window.median()});
         if (inSpike = high; high) {
-            Event& spike = series.events.back();
+            Event& spike = spikes.back();
             ++spike.count;
             if (value > spike.value)
                 std::tie(spike.value, spike.point) = std::pair(value, point);
         }
         window.add(value);
     }
+    return spikes;
+}
+
+double medianSize(std::vector<double> values) {
+    std::ranges::sort(values, {}, [](double value) { return std::abs(value); });
+    return std::abs(values[values.size() / 2]);
+}
+
+/// Whether a loss that started near `start`, and whose last values were these, the newest first, was about to reach 0.
+bool fadesOut(const std::vector<double>& recent, double start) {
+    const double usual = medianSize(recent);
+    const double lastDigit = std::pow(10, std::floor(std::log10(usual) + 1e-6));
+    const bool hasOneDigit = std::ranges::all_of(
+        recent, [lastDigit](double value) { return std::abs(std::remainder(value / lastDigit, 1)) < 1e-5; });
+    const bool fallsSteadily = recent.size() > 2 && std::ranges::is_sorted(recent) && 3 * recent[0] <= 2.01 * recent[1];
+    return usual < 1e-4 * start || (hasOneDigit && usual < 0.05 * start) || (fallsSteadily && recent[0] < 0.1 * start);
+}
+
+std::optional<Event> fallToZeroOf(const Series& series) {
+    constexpr Index leastZeros = 3;
+    constexpr std::size_t sample = 5;
+    Event zero{Event::Kind::Zero};
+    std::vector<double> recent;
+    for (std::size_t point = series.size(); point-- > 0 && recent.size() < sample;) {
+        if (const double value = series.values[point]; value == 0 && recent.empty())
+            std::tie(zero.point, zero.count) = std::pair(point, zero.count + 1);
+        else if (std::isfinite(value))
+            recent.push_back(value);
+    }
+    if (zero.count < leastZeros || recent.empty())
+        return std::nullopt;
+    std::vector<double> first;
+    for (std::size_t point = 0; point < zero.point && first.size() < sample; ++point)
+        if (std::isfinite(series.values[point]))
+            first.push_back(series.values[point]);
+    zero.x = series.x(zero.point);
+    zero.median = medianSize(recent);
+    return zero.median == 0 || fadesOut(recent, medianSize(first)) ? std::nullopt : std::optional(zero);
 }
 
 /// The last point at each x, by x.
@@ -124,18 +163,28 @@ Divergence divergenceOf(const Series& first, const Series& second, const Toleran
 
 } // namespace
 
+std::vector<Event> eventsOf(const Series& series, std::size_t first) {
+    std::vector<Event> events;
+    if (isLossName(series.name)) {
+        events = spikesOf(series);
+        if (const std::optional<Event> zero = fallToZeroOf(series))
+            events.push_back(*zero);
+        std::erase_if(events, [first](const Event& event) { return event.point < first; });
+    }
+    const auto broken = std::find_if_not(series.values.begin() + static_cast<Index>(first), series.values.end(),
+                                         [](double value) { return std::isfinite(value); });
+    if (const std::size_t point = broken - series.values.begin(); point < series.size())
+        events.push_back({Event::Kind::NonFinite, series.x(point), point, *broken});
+    return events;
+}
+
 void analyse(Series& series) {
-    for (Event& restart : series.events) // a later restart may have dropped its point too
-        restart.point = std::min(restart.point, series.size() - 1);
-    if (const std::string name = lowerCase(series.name);
-        name == "trl" || (name.find("loss") != std::string::npos && name.find("scale") == std::string::npos))
-        findSpikes(series);
+    std::ranges::copy(eventsOf(series, 0), std::back_inserter(series.events));
     double low = std::numeric_limits<double>::infinity();
     double high = -low;
     for (std::size_t point = 0; const double value : series.values) {
         if (!std::isfinite(value)) {
-            if (series.nonFinite++ == 0)
-                series.events.push_back({Event::Kind::NonFinite, series.x(point), point, value});
+            ++series.nonFinite;
         } else if (value < low || value > high) {
             series.least = value < low ? point : series.least;
             series.greatest = value > high ? point : series.greatest;

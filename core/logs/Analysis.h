@@ -6,8 +6,11 @@
 
 namespace ts::logs {
 
-/// Finds the extremes, the spikes and the first value that is not finite, and puts the events in order.
+/// Finds the extremes and the events, and puts those in order.
 void analyse(Series& series);
+/// The spikes, the first value that is not finite and the fall to zero, from point `first` on. The points before it
+/// only say what is usual.
+std::vector<Event> eventsOf(const Series& series, std::size_t first);
 
 /// TensorBoard's debiased moving average, with a weight from 0 to below 1. What is not finite passes through.
 std::vector<double> smoothed(std::span<const double> values, double weight);

@@ -1,18 +1,21 @@
 // Console text, by the built-in grammar or by the user's patterns.
 #include "core/base/Text.h"
 #include "core/logs/ConsoleGrammar.h"
+#include "core/logs/ConsoleRows.h"
+#include "core/logs/ConsoleTable.h"
+#include "core/logs/ConsoleText.h"
 #include "core/logs/Numbers.h"
 #include "core/logs/Readers.h"
+#include "core/logs/UnreadLines.h"
 
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <cmath>
 
 namespace ts::logs {
 namespace {
 
-std::optional<ConsoleLine> matchOf(const Pattern& pattern, const std::string& line) {
+std::optional<ConsoleLine> matchOf(const Pattern& pattern, const std::string& line, Index lineNumber, RawRun& run) {
     const re2::RE2& expression = pattern.compiled();
     std::vector<re2::StringPiece> groups(expression.NumberOfCapturingGroups() + 1);
     if (!expression.Match(line, 0, line.size(), re2::RE2::UNANCHORED, groups.data(), static_cast<int>(groups.size())))
@@ -20,13 +23,22 @@ std::optional<ConsoleLine> matchOf(const Pattern& pattern, const std::string& li
     ConsoleLine found;
     for (const auto& [group, name] : expression.CapturingGroupNames()) {
         const std::string_view text(groups[group].data(), groups[group].size());
-        const std::optional<double> number = numberOf(trimmed(text));
-        if (number && name != "step" && name != "epoch")
-            found.metrics.push_back(
-                {name, *number, text.size(), text.data() + text.size() == line.data() + line.size()});
+        const CellNumber cell(trimmed(text));
+        const std::optional<double> number = cell.withPoint ? cell.withPoint : cell.withComma;
+        if (!number && !marksABlank(trimmed(text)))
+            run.warnAtLine(lineNumber, "a value of '" + name + "' was skipped, as it is not a plain number");
+        else if (number && name != "step" && name != "epoch")
+            found.metrics.push_back({.name = name,
+                                     .value = *number,
+                                     .length = text.size(),
+                                     .endsLine = text.data() + text.size() == line.data() + line.size()});
+        else if (number && std::isfinite(*number) && name == "step")
+            found.count(*number, Counter::Step, 0);
         else if (number && std::isfinite(*number))
-            (name == "step" ? found.step : found.epoch) = number;
+            found.epoch = number;
     }
+    if (!found.metrics.empty())
+        found.rank = parseConsoleLine(line.substr(0, groups[0].data() - line.data())).rank;
     return found;
 }
 
@@ -37,52 +49,55 @@ public:
     void read(const Lines& lines, RawRun& run) override {
         lines.forEach([&](std::string_view raw, Index number) {
             const std::string line = withoutEscapes(raw);
-            const Source source{line, number, lines.isUnfinished()};
+            const ConsoleRows::Source source{.number = number,
+                                             .time = firstDateIn(line).value_or(absent),
+                                             .isUnfinished = lines.isUnfinished(),
+                                             .isTrusted = !m_patterns.empty()};
             for (const Pattern& pattern : m_patterns)
-                if (const std::optional<ConsoleLine> found = matchOf(pattern, line))
-                    add(*found, {found->step.value_or(absent), found->epoch.value_or(absent)}, source, run);
+                if (std::optional<ConsoleLine> found = matchOf(pattern, line, number, run))
+                    m_rows.add(std::move(*found), source, run);
             if (m_patterns.empty())
-                addByGrammar(source, run);
+                addByGrammar(line, source, run);
         });
     }
 
-private:
-    struct Source {
-        std::string_view text;
-        Index number;
-        bool isUnfinished;
-    };
+    void finish(RawRun& run) const override { m_unread.warn(run); }
 
-    void addByGrammar(const Source& source, RawRun& run) {
-        const ConsoleLine line = parseConsoleLine(source.text);
-        const auto isLoss = [](const ConsoleLine::Metric& metric) { return lowerCase(metric.name).ends_with("loss"); };
-        if (line.step || line.epoch) {
-            m_last = {line.step.value_or(m_last.step), line.epoch.value_or(m_last.epoch)};
-            add(line, {line.step.value_or(absent), m_last.epoch}, source, run);
-        } else if (std::ranges::any_of(line.metrics, isLoss)) {
-            add(line, line.isValLoss && std::isnan(m_last.step) && std::isnan(m_last.epoch) ? Stamp{0} : m_last, source,
-                run);
-        }
+private:
+    void addByGrammar(std::string_view text, const ConsoleRows::Source& source, RawRun& run) {
+        for (std::optional<ProgressBar> bar; (bar = progressBarIn(text)); text = bar->rest)
+            addBar(*bar, source, run);
+        if (trimmed(text).empty() || m_rows.add(lineOf(text), source, run))
+            return;
+        m_table.tryHeader(text);
+        m_unread.add(text, source.number, run.file());
     }
 
-    void add(const ConsoleLine& line, Stamp stamp, const Source& source, RawRun& run) {
-        stamp.time = firstDateIn(source.text).value_or(absent);
-        run.startRow(stamp);
-        for (const ConsoleLine::Metric& metric : line.metrics) {
-            const RawRun::SeriesId series = run.seriesOf(metric.name);
-            if (const std::size_t before = std::exchange(m_lengths[series], metric.length);
-                source.isUnfinished && metric.endsLine && metric.length < before)
-                run.warnAtLine(source.number,
-                               "dropped the last value of '" + metric.name + "', which looks half-written");
-            else
-                run.add(series, metric.value);
-        }
+    ConsoleLine lineOf(std::string_view text) const {
+        std::optional<ConsoleLine> row = m_table.rowOf(text);
+        return row ? std::move(*row) : parseConsoleLine(text);
+    }
+
+    void addBar(const ProgressBar& bar, ConsoleRows::Source source, RawRun& run) {
+        ConsoleLine line = lineOf(bar.postfix.empty() ? std::string(bar.description)
+                                                      : std::string(bar.description) + ", " + std::string(bar.postfix));
+        const auto isMetric = [&bar](const ConsoleLine::Metric& metric) {
+            return isScoreName(metric.name) || (metric.isReal && !bar.postfix.empty());
+        };
+        if (std::ranges::none_of(line.metrics, isMetric)) // a bar of downloads, say
+            line.metrics.clear();
+        else if (bar.count)
+            line.count(*bar.count, Counter::Bar, bar.total);
+        source.isBar = true;
+        source.isUnfinished = source.isUnfinished && !bar.isClosed;
+        if (!m_rows.add(std::move(line), source, run))
+            m_table.tryHeader(bar.description);
     }
 
     std::vector<Pattern> m_patterns;
-    Stamp m_last;
-    /// The characters of each series' last number.
-    std::map<RawRun::SeriesId, std::size_t> m_lengths;
+    ConsoleTable m_table;
+    ConsoleRows m_rows;
+    UnreadLines m_unread;
 };
 
 } // namespace

@@ -1,89 +1,72 @@
 #include "core/logs/ConsoleGrammar.h"
 
-#include "core/base/Text.h"
+#include "core/logs/ConsoleText.h"
 #include "core/logs/Numbers.h"
-
-#include <algorithm>
-#include <cmath>
+#include "core/logs/Run.h"
+#include "core/logs/Scanning.h"
 
 namespace ts::logs {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
-bool isOneOf(char c, std::string_view characters) {
-    return characters.find(c) != npos;
-}
-char charAt(std::string_view text, std::size_t at) {
-    return at < text.size() ? text[at] : '\0';
-}
-std::size_t skipping(std::string_view characters, std::string_view text, std::size_t at) {
-    return std::min(text.find_first_not_of(characters, at), text.size());
-}
-std::size_t pastDigits(std::string_view text, std::size_t at) {
-    return skipping("0123456789", text, at);
-}
 std::string_view lessFinalSpaces(std::string_view text) {
-    return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
-/// Less a progress bar before a Python dict, quotes, and the wrappers that PyTorch and NumPy print.
-std::string unwrapped(std::string_view line) {
-    if (const std::size_t dict = line.find("{'"); dict != npos)
-        line.remove_prefix(dict);
-    std::string text;
-    for (std::size_t at = 0; at < line.size(); ++at) {
-        const std::string_view rest = line.substr(at);
-        if (rest.starts_with("tensor("))
-            at += 6;
-        else if (rest.starts_with("np.float") && charAt(rest, pastDigits(rest, 8)) == '(')
-            at += pastDigits(rest, 8);
-        else if (line[at] != '\'' && line[at] != '"')
-            text += line[at];
-    }
+    while (!text.empty() && isOneOf(text.back(), " \t"))
+        text.remove_suffix(1);
     return text;
 }
 
-/// The end of the number that starts at `start`, which is `start` if there is none.
-std::size_t pastNumber(std::string_view text, std::size_t start) {
-    const std::size_t first = start + (isOneOf(text[start], "+-") ? 1 : 0);
-    if (!isDigit(charAt(text, first))) {
-        std::size_t end = first;
-        while (end < first + 9 &&
-               (isLetter(charAt(text, end)) || isDigit(charAt(text, end)) || charAt(text, end) == '_'))
-            ++end;
-        const std::string word = end - first == 3 || end - first == 8 ? lowerCase(text.substr(first, end - first)) : "";
-        return (word == "nan" || word == "inf" || word == "infinity") && !text.substr(0, start).ends_with("of ")
-                   ? end
-                   : start;
-    }
-    std::size_t end = pastDigits(text, first);
-    for (const bool mayGroup = end - first <= 3;
-         mayGroup && charAt(text, end) == ',' && pastDigits(text, end + 1) == end + 4;)
-        end += 4;
-    const auto pastExponent = [text](std::size_t at) {
-        const std::size_t digits = at + (isOneOf(charAt(text, at + 1), "+-") ? 2 : 1);
-        return isOneOf(charAt(text, at), "eE") && isDigit(charAt(text, digits)) ? pastDigits(text, digits) : at;
-    };
-    if (charAt(text, end) == '.' && (isDigit(charAt(text, end + 1)) || pastExponent(end + 1) > end + 1))
-        end = pastDigits(text, end + 1);
-    return pastExponent(end);
+std::string_view lastWordOf(std::string_view text) {
+    return text.substr(text.rfind(' ') + 1);
 }
 
-/// An optional "/ N", and then a unit or whatever else touches the number.
-std::size_t pastTail(std::string_view text, std::size_t at) {
-    if (const std::size_t slash = skipping(" ", text, at);
-        charAt(text, slash) == '/' && isDigit(charAt(text, skipping(" ", text, slash + 1))))
-        at = skipping(" ", text, slash + 1);
-    return std::min(text.find_first_of(" \t|,;]}", at), text.size());
+double valueOfDigits(std::string_view text) {
+    if (text.find(',') == npos)
+        return numberOf(text).value_or(absent);
+    std::string plain(text);
+    std::erase(plain, ',');
+    return numberOf(plain).value_or(absent);
 }
+
+/// A number in a line, with what touches it.
+struct Token {
+    std::size_t start = 0;
+    std::size_t end = 0;
+    /// Past "/ N", and a unit or whatever else follows with no space.
+    std::size_t tailEnd = 0;
+    double value = 0;
+    /// The N.
+    double total = 0;
+    std::string_view unit;
+    bool isReal = false;
+    bool isInBracket = false;
+
+    Token(std::string_view text, std::size_t first, std::size_t last) : start(first), end(last), tailEnd(last) {
+        const std::string_view digits = text.substr(start, end - start);
+        value = valueOfDigits(digits);
+        isReal = !std::isfinite(value) || std::ranges::any_of(digits, [](char c) { return isOneOf(c, ".eE"); });
+        isInBracket = lessFinalSpaces(text.substr(0, start)).ends_with('[');
+        if (const std::size_t slash = skipping(" ", text, end); charAt(text, slash) == '/') {
+            if (const std::size_t next = skipping(" ", text, slash + 1); isDigit(charAt(text, next))) {
+                tailEnd = pastNumber(text, next);
+                total = valueOfDigits(text.substr(next, tailEnd - next));
+                total = std::isfinite(total) ? total : 0;
+            }
+        }
+        unit = text.substr(tailEnd, pastLetters(text, tailEnd) - tailEnd);
+        const std::size_t tail = tailEnd;
+        while (tailEnd < text.size() && !isOneOf(text[tailEnd], " \t|,;]}="))
+            ++tailEnd;
+        if (unit == "epoch")
+            tailEnd = tail + unit.size();
+        else if (charAt(text, tailEnd) == '=' && charAt(text, tail) == '/') // "epoch=0/step=10"
+            tailEnd = tail;
+    }
+};
 
 struct Name {
     /// Empty if the value is void.
     std::string_view text;
     /// By a colon or an equals sign, or by words after the value.
     bool isExplicit = false;
-    bool isInBracket = false;
 };
 
 /// Where the last item of a stretch of text starts.
@@ -98,7 +81,21 @@ std::size_t lastItem(std::string_view text) {
     return 0;
 }
 
-Name nameOf(std::string_view before, std::string_view after) {
+/// Less what belongs to the number or the logger before it: a unit, an average in brackets, a level.
+std::string_view ownWordsOf(std::string_view name, bool followsNumber) {
+    if (name.starts_with('(') && name.find(')') != npos)
+        name = trimmed(name.substr(name.find(')') + 1));
+    if (name.starts_with("/") || name.starts_with("* "))
+        name = trimmed(name.substr(1));
+    if (const std::size_t level = name.rfind("INFO "); level != npos)
+        name = trimmed(name.substr(level + 5));
+    if (const std::size_t space = name.find(' ');
+        followsNumber && space != npos && isAnyOf(name.substr(0, space), {"s", "ms", "sec", "mb", "gb", "mib", "gib"}))
+        name = trimmed(name.substr(space));
+    return name;
+}
+
+Name nameOf(std::string_view before, std::string_view after, bool isReal) {
     const auto chop = [&before](std::string_view characters) {
         before = lessFinalSpaces(before);
         const bool chops = !before.empty() && isOneOf(before.back(), characters);
@@ -106,101 +103,262 @@ Name nameOf(std::string_view before, std::string_view after) {
         return chops;
     };
     Name name;
-    if (chop("|")) {
-        name = {trimmed(after.substr(0, after.find('|'))), true};
+    if (const bool isAfterBar = chop("|"); isAfterBar || (isReal && chop(","))) {
+        name = {trimmed(after.substr(0, after.find(isAfterBar ? '|' : ','))), true};
         if (!std::ranges::all_of(name.text, [](char c) { return isLetter(c) || isDigit(c) || isOneOf(c, " _/-"); }))
             return {};
     } else {
-        name.isInBracket = chop("[");
+        chop("[");
         name.isExplicit = chop(":=");
         const std::size_t start = lastItem(before);
-        name.text = trimmed(before.substr(start));
+        name.text = ownWordsOf(trimmed(before.substr(start)), start == 0 && before.starts_with(' '));
         if (start > 0 && before[start - 1] == '=' && charAt(before, start) != ' ')
             return {};
     }
-    return !name.text.empty() && (isLetter(name.text[0]) || name.text[0] == '_') && !name.text.ends_with(".py")
-               ? name
-               : Name();
+    return !name.text.empty() && (isLetter(name.text[0]) || name.text[0] == '_') ? name : Name();
+}
+
+/// A forecast, or a number that tells one process or run from another.
+bool isNoSeries(std::string_view name) {
+    const std::string_view last = lastWordOf(name);
+    return isAnyOf(last, {"eta", "remaining", "remain", "left", "pid", "v_num", "micro_step"}) ||
+           isAnyOf(name.substr(0, name.find(' ')), {"eta", "remaining"}) || name.find("stimated time") != npos;
 }
 
 class LineParser {
 public:
-    explicit LineParser(std::string_view line) : m_text(unwrapped(line)) {}
+    explicit LineParser(std::string_view line) : m_line(unwrapped(line)), m_text(m_line) {}
 
     ConsoleLine parse() {
-        const std::string_view text = m_text;
-        for (std::size_t at = 0, nameStart = 0; at < text.size(); ++at) {
-            const std::size_t end = at == 0 || isOneOf(text[at - 1], " \t:=[|") ? pastNumber(text, at) : at;
-            if (end == at)
+        for (std::size_t at = 0; at < m_text.size(); ++at) {
+            if (at > 0 && !isOneOf(m_text[at - 1], " \t:=[|"))
                 continue;
-            const std::size_t tailEnd = pastTail(text, end);
-            const bool isDateOrVersion = isOneOf(charAt(text, end), "-:.") && isDigit(charAt(text, end + 1));
-            const bool isRankPrefix = // torchrun's "[host:3]:"
-                text.starts_with('[') && nameStart == 0 && at > 0 && text[at - 1] == ':' &&
-                text.find("]:") == pastDigits(text, at);
-            if (const Name name = nameOf(text.substr(nameStart, at - nameStart), text.substr(tailEnd));
-                !name.text.empty() && !isDateOrVersion && !isRankPrefix)
-                addValue(name, at, end);
-            at = nameStart = tailEnd;
+            if (const std::size_t end = pastNumber(m_text, at); end > at)
+                at = m_gap = read(Token(m_text, at, end));
+            else if (m_found.step && at >= m_gap && isOneOf(m_text[at], "nN"))
+                readBlank(at);
         }
-        if (text.find(" on test set") != npos)
-            m_prefix = "test/";
-        for (ConsoleLine::Metric& metric : m_line.metrics)
-            metric.name.insert(0, m_prefix);
-        if (m_line.metrics.empty() && text.find(" = ") != npos) // a setting
+        if (const std::string_view last = m_text.substr(m_gap); m_found.metrics.empty())
+            readWords(last);
+        else if (last.find(" on test set") != npos)
+            for (ConsoleLine::Metric& metric : m_found.metrics)
+                metric.phase = Phase::Test;
+        const auto isSure = [](const ConsoleLine::Metric& metric) { return metric.isExplicit || metric.isReal; };
+        if (std::ranges::none_of(m_found.metrics, isSure) && m_text.find(" = ") != npos) // a setting
             return {};
-        m_line.isValLoss = text.starts_with("val loss ");
-        return std::move(m_line);
+        m_found.isDict = m_text.find('{') != npos;
+        return std::move(m_found);
     }
 
 private:
-    void addValue(const Name& name, std::size_t start, std::size_t end) {
-        std::string number = m_text.substr(start, end - start);
-        std::erase(number, ',');
-        const double value = numberOf(number).value_or(std::nan(""));
-        const std::string lower = lowerCase(name.text);
-        const std::vector<std::string_view> words = split(lower, " ");
-        const std::string_view last = words.back();
-        const bool isStep = last == "step" || last == "global_step" || last == "iter" || last == "iteration" ||
-                            (start == 2 && m_text.starts_with("s:"));
-        if ((isStep || last == "epoch") && std::ranges::count(words, "per") == 0) {
-            std::optional<double>& counter = isStep ? m_line.step : m_line.epoch;
-            const char next = charAt(m_text, end);
-            if (counter || !std::isfinite(value) || (isStep && value != std::floor(value)) || isLetter(next) ||
-                next == '%')
-                return;
-            counter = value;
-            if (std::ranges::count(words, "test") > 0)
-                m_prefix = "test/";
-            else if (std::ranges::any_of(words, [](std::string_view word) {
-                         return word.starts_with("val") || word.starts_with("eval");
-                     }))
-                m_prefix = "val/";
-        } else if (const bool isReal = !std::isfinite(value) || number.find_first_of(".eE") != npos;
-                   !name.isInBracket && (name.isExplicit || (words.size() <= 3 && isReal))) {
-            m_line.metrics.push_back({std::string(name.text), value, end - start, end == m_text.size()});
+    /// What the last number was.
+    enum class Last { Nothing, Label, Epoch, Step, Other };
+
+    /// Returns where the next name may start.
+    std::size_t read(Token token) {
+        const std::string_view gap = m_text.substr(m_gap, token.start - m_gap);
+        const Name name = nameOf(gap, m_text.substr(token.tailEnd), token.isReal);
+        const Last last = std::exchange(m_last, Last::Other);
+        const bool isBare = std::ranges::none_of(gap, isLetter);
+        if (readCount(token, name, isBare ? last : Last::Other) || isDateOrSource(token, name) ||
+            isNoSeries(name.text)) {
+            readWords(gap);
+        } else if (name.text.empty() && token.isReal && (last == Last::Label || last == Last::Step) &&
+                   charAt(m_text, m_gap - 1) == ':' && trimmed(gap).empty()) {
+            m_found.metrics.push_back({"value", token.value});
+        } else if (isMetric(token, name)) {
+            readWords(gap.substr(0, name.text.data() - gap.data()));
+            addMetric(token, name);
+        } else {
+            readWords(gap);
+        }
+        return token.tailEnd;
+    }
+
+    /// Such as "10:30:00", "1.2.3" and the line in "[train.py:88]".
+    bool isDateOrSource(const Token& token, const Name& name) const {
+        const char next = charAt(m_text, token.end);
+        return (isOneOf(next, "-:.") && isDigit(charAt(m_text, token.end + 1))) ||
+               (!token.isReal && charAt(m_text, token.start - 1) == ':' &&
+                (isOneOf(next, "])") || (name.text.find('.') != npos && m_found.metrics.empty())));
+    }
+
+    static bool isMetric(const Token& token, const Name& name) {
+        if (name.text.empty() || (token.isInBracket && !(name.isExplicit && token.isReal)))
+            return false;
+        return name.isExplicit ||
+               (std::ranges::count(name.text, ' ') < 3 &&
+                !isAnyOf(lastWordOf(name.text), {"from", "to", "in", "at", "by", "after", "than", "and"}));
+    }
+
+    /// Reads a step, an epoch or a rank. `last` is what stands right before it.
+    bool readCount(const Token& token, const Name& name, Last last) {
+        std::string_view word = lastWordOf(name.text);
+        const bool namesPhase = word.ends_with(')') && word.find('(') != npos; // "Epoch(val)"
+        word = word.substr(0, namesPhase ? word.find('(') : npos);
+        const bool isEpoch = isAnyOf(word, {"epoch"});
+        const Counter counter = counterOf(token, name, word);
+        if ((isEpoch || counter != Counter::Borrowed) && name.text.find("per ") == npos) {
+            if (!std::isfinite(token.value) || !token.unit.empty() || charAt(m_text, token.end) == '%')
+                return true;
+            // What an evaluation counts in this form is its own batches.
+            const bool isOwnCount = namesPhase && isEvaluation(phaseOfName(name.text));
+            if (isEpoch && !(isOwnCount && token.total > 0))
+                setEpoch(token.value);
+            else if (token.value == std::floor(token.value))
+                setStep(token, isOwnCount ? Counter::Batch : counter);
+            return true;
+        }
+        return !token.isReal && isDigit(m_text[token.start]) && readWholeCount(token, name, last);
+    }
+
+    Counter counterOf(const Token& token, const Name& name, std::string_view word) const {
+        if (isAnyOf(word, {"global_step"}) || isAnyOf(name.text, {"global step"}) || word.ends_with("num_updates"))
+            return Counter::Global;
+        if (isAnyOf(word, {"step", "iter", "iteration"}) || (token.start == 2 && m_text.starts_with("s:")))
+            return Counter::Step;
+        // "batch: 32" is more likely a size.
+        return !token.isReal && (isAnyOf(word, {"batch_idx"}) ||
+                                 (isAnyOf(word, {"batch"}) && (token.total > 0 || (m_found.epoch && !name.isExplicit))))
+                   ? Counter::Batch
+                   : Counter::Borrowed;
+    }
+
+    /// The counts that are told by their form.
+    bool readWholeCount(const Token& token, const Name& name, Last last) {
+        const char next = charAt(m_text, token.end);
+        const bool isUnnamed = name.text.empty() || phaseOfWord(lastWordOf(name.text)) != Phase::Unsaid ||
+                               (token.isInBracket && !name.isExplicit);
+        const bool isFirst = m_gap == 0 && skipping(" [", m_text, 0) == token.start;
+        if (isRank(token, name))
+            m_found.rank = token.value;
+        else if (!m_found.metrics.empty())
+            return false;
+        else if (token.unit == "epoch" || (isUnnamed && !m_found.epoch && precedesBatch(token)))
+            setEpoch(token.value);
+        else if (const std::size_t end = pastDigits(m_text, token.end + 1);
+                 next == '-' && m_text.substr(end).starts_with("batch")) // "1-10batch"
+            setStep(Token(m_text, token.end + 1, end), Counter::Batch);
+        else if (last == Last::Epoch && (token.total > 0 || token.isInBracket || next == ']'))
+            setStep(token, Counter::AfterEpoch);
+        else if (isUnnamed && token.isInBracket && token.total > 0)
+            setStep(token, Counter::Unnamed);
+        else if (isFirst && token.isInBracket && next == ',' && charAt(m_text, token.end + 1) == ' ') // "[1, 2000]"
+            setEpoch(token.value);
+        else if (isFirst && next == (token.isInBracket ? ']' : ':') && isOneOf(charAt(m_text, token.end + 1), " \t"))
+            std::tie(m_found.label, m_last) = std::pair(token.value, Last::Label);
+        else
+            return false;
+        return true;
+    }
+
+    bool isRank(const Token& token, const Name& name) const {
+        const std::string_view word = m_found.metrics.empty() ? lastWordOf(name.text) : name.text;
+        const bool isLaunchers = m_gap == 0 && m_text.starts_with('[') && charAt(m_text, token.start - 1) == ':' &&
+                                 m_text.substr(token.end).starts_with("]:") && name.text.find(".py") == npos;
+        return isLaunchers || isAnyOf(word, {"rank", "global_rank", "local_rank"});
+    }
+
+    /// Whether "[a/b" comes next, as in "Train: 3 [10/72]" and "[3/90][10/72]".
+    bool precedesBatch(const Token& token) const {
+        const std::size_t bracket = skipping("] ", m_text, token.tailEnd);
+        const std::size_t digits = skipping(" ", m_text, bracket + 1);
+        return charAt(m_text, bracket) == '[' && isDigit(charAt(m_text, digits)) &&
+               !isOneOf(charAt(m_text, token.end), ":-") && charAt(m_text, pastDigits(m_text, digits)) == '/';
+    }
+
+    void setEpoch(double value) {
+        m_last = m_found.epoch ? Last::Other : Last::Epoch;
+        m_found.epoch = m_found.epoch.value_or(value);
+    }
+
+    void setStep(const Token& token, Counter counter) {
+        m_last = Last::Step;
+        if (std::isfinite(token.value))
+            m_found.count(token.value, counter, token.total);
+    }
+
+    /// Looks for the phase and the rank in text that names no metric. A word in a path or a longer name says nothing.
+    void readWords(std::string_view text) {
+        for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+            end = pastLetters(text, start);
+            if (end == start || (start > 0 && !isOneOf(text[start - 1], " \t[({|:*<")))
+                continue;
+            const std::string_view word = text.substr(start, end - start);
+            const std::size_t digits = skipping("_", text, end);
+            if (isDigit(charAt(text, digits)) && isAnyOf(word, {"rank", "default"}))
+                m_found.rank = numberOf(text.substr(digits, pastDigits(text, digits) - digits));
+            if (end < text.size() && !isOneOf(text[end], " \t])|:,=>") && text.substr(end, 3) != "...")
+                continue;
+            // In "validation at the end of training" the first word holds.
+            if (const Phase phase = phaseOfWord(word);
+                isEvaluation(phase) ||
+                (phase == Phase::Training && (m_phase == Phase::Unsaid || !m_found.metrics.empty())))
+                m_phase = phase;
+        }
+        if (m_found.metrics.empty())
+            m_found.phase = m_phase;
+    }
+
+    void addMetric(Token& token, const Name& name) {
+        ConsoleLine::Metric metric{std::string(name.text), token.value, name.isExplicit, token.isReal, m_phase};
+        if (const std::size_t end = pastDecimalComma(token); end > token.end) {
+            std::string number(m_text.substr(token.start, end - token.start));
+            std::ranges::replace(number, ',', '.');
+            std::tie(metric.value, metric.isReal) = std::pair(numberOf(number).value_or(token.value), true);
+            token.end = token.tailEnd = end;
+            m_found.hasDecimalComma = true;
+        }
+        metric.length = token.end - token.start;
+        metric.endsLine = token.end == m_text.size();
+        // In "val Loss: 0.3 Acc: 0.9" the word goes for both.
+        if (const std::size_t space = name.text.find(' ');
+            space != npos && phaseOfWord(name.text.substr(0, space)) != Phase::Unsaid)
+            m_phaseOfScores = phaseOfWord(name.text.substr(0, space));
+        else if (isEvaluation(m_phaseOfScores) && !isEvaluation(m_phase) && isScoreName(name.text))
+            metric.phase = m_phaseOfScores;
+        for (std::size_t next = skipping(",. ", m_text, token.end), end = 0;
+             token.isInBracket && (end = pastNumber(m_text, next)) > next; next = skipping(",. ", m_text, end)) {
+            metric.others.push_back(valueOfDigits(m_text.substr(next, end - next)));
+            token.tailEnd = end;
+        }
+        m_found.metrics.push_back(std::move(metric));
+    }
+
+    /// The end of a number such as "2,5" or "0,001", or else that of the token.
+    std::size_t pastDecimalComma(const Token& token) const {
+        if (token.isReal || charAt(m_text, token.end) != ',' || !isDigit(charAt(m_text, token.end + 1)))
+            return token.end;
+        const std::size_t end = pastNumber(m_text, token.end + 1);
+        const bool isList = m_text.substr(token.start, token.end - token.start).find(',') != npos ||
+                            m_text.substr(token.end + 1, end - token.end - 1).find_first_of(".,") != npos ||
+                            (charAt(m_text, end) == ',' && isDigit(charAt(m_text, end + 1)));
+        return isList ? token.end : end;
+    }
+
+    void readBlank(std::size_t at) {
+        const std::size_t end = pastLetters(m_text, at + (charAt(m_text, at + 1) == '/' ? 2 : 0));
+        if (!marksABlank(m_text.substr(at, end - at)))
+            return;
+        const std::string_view gap = m_text.substr(m_gap, at - m_gap);
+        if (const Name name = nameOf(gap, {}, false); name.isExplicit) {
+            readWords(gap.substr(0, name.text.data() - gap.data()));
+            m_found.metrics.push_back({std::string(name.text), missingValue, true, false, m_phase});
+            m_gap = end;
         }
     }
 
-    std::string m_text;
-    std::string m_prefix;
-    ConsoleLine m_line;
+    std::string m_line;
+    std::string_view m_text;
+    /// Where the text after the last number starts.
+    std::size_t m_gap = 0;
+    Last m_last = Last::Nothing;
+    Phase m_phase = Phase::Unsaid;
+    Phase m_phaseOfScores = Phase::Unsaid;
+    ConsoleLine m_found;
 };
 
 } // namespace
-
-std::string withoutEscapes(std::string_view line) {
-    std::string text;
-    for (std::size_t at = 0; at < line.size(); ++at) {
-        if (line[at] == '\x1b' && charAt(line, at + 1) == '[')
-            at = std::find_if(line.begin() + at + 2, line.end(), isLetter) - line.begin();
-        else if (line[at] != '\b')
-            text += line[at];
-        if (constexpr std::string_view noBreakSpace = "\u00A0"; text.ends_with(noBreakSpace))
-            text.replace(text.size() - noBreakSpace.size(), noBreakSpace.size(), " ");
-    }
-    return text;
-}
 
 ConsoleLine parseConsoleLine(std::string_view line) {
     return LineParser(line).parse();

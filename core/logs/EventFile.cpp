@@ -128,8 +128,8 @@ void EventFileReader::readEvent(std::string_view data, RawRun& run) {
         }
     }
     if (restarts)
-        run.purge(stamp.step);
-    run.startRow(stamp);
+        run.purge(stamp, m_file - 1);
+    run.startRow(stamp, {.writer = m_file - 1});
     for (pbf_reader values(summary.data(), summary.size()); values.next(1, Wire::length_delimited);)
         readValue(viewOf(values), run);
 }
@@ -140,9 +140,12 @@ void EventFileReader::readValue(std::string_view data, RawRun& run) {
         return run.add(tag, value.get_float());
     if (const std::string_view plugin = fieldOf(fieldOf(fieldOf(data, 9), 1), 1); !plugin.empty())
         m_isScalar.emplace(tag, plugin == "scalars");
-    if (const auto known = m_isScalar.find(tag); known != m_isScalar.end() && known->second)
-        if (const std::optional<double> scalar = scalarOf(fieldOf(data, 8)))
-            run.add(tag, *scalar);
+    if (const auto known = m_isScalar.find(tag); known == m_isScalar.end() || !known->second)
+        return;
+    if (const std::optional<double> scalar = scalarOf(fieldOf(data, 8)))
+        run.add(tag, *scalar);
+    else
+        run.warn(run.file(), {}, "skipped a value of '" + std::string(tag) + "' that is no number of 32 or 64 bits");
 }
 
 } // namespace ts::logs

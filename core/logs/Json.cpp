@@ -53,7 +53,7 @@ std::optional<double> numberIn(simdjson::dom::element element) {
     if (double number = 0; element.get(number) == simdjson::SUCCESS)
         return number;
     std::string_view text;
-    return element.get(text) == simdjson::SUCCESS ? numberOf(trimmed(text)) : std::nullopt;
+    return element.get(text) == simdjson::SUCCESS ? printedNumberOf(trimmed(text)) : std::nullopt;
 }
 
 std::size_t firstFaultIn(std::string_view text) {

@@ -4,9 +4,22 @@
 #include "core/logs/Json.h"
 #include "core/logs/KeyedRows.h"
 #include "core/logs/Readers.h"
+#include "core/logs/UnreadLines.h"
 
 namespace ts::logs {
 namespace {
+
+bool holdsNonFinite(simdjson::dom::element value) {
+    if (simdjson::dom::array list; value.get(list) == simdjson::SUCCESS)
+        for (const simdjson::dom::element item : list)
+            if (holdsNonFinite(item))
+                return true;
+    if (simdjson::dom::object object; value.get(object) == simdjson::SUCCESS)
+        for (const simdjson::dom::key_value_pair field : object)
+            if (holdsNonFinite(field.value))
+                return true;
+    return !std::isfinite(numberIn(value).value_or(0));
+}
 
 void addFields(simdjson::dom::object object, const std::string& prefix, std::size_t& position, KeyedRows& rows) {
     for (const auto [key, value] : object) {
@@ -18,15 +31,19 @@ void addFields(simdjson::dom::object object, const std::string& prefix, std::siz
             prefix.empty() ? rows.keyAt(position++, key) : rows.keyAt(position++, prefix + std::string(trimmed(key)));
         if (const std::optional<double> number = numberIn(value))
             rows.addNumber(id, *number);
+        else if (value.is_string())
+            rows.addText(id, trimmed(value.get_string().value_unsafe()));
+        else if (value.is_null())
+            rows.addBlank(id);
         else
-            rows.addText(id, value.is_string() ? trimmed(value.get_string().value_unsafe()) : "");
+            rows.addUnread(id, holdsNonFinite(value));
     }
 }
 
-void addRow(simdjson::dom::object object, KeyedRows& rows) {
+void addRow(simdjson::dom::object object, Index line, KeyedRows& rows) {
     std::size_t position = 0;
     addFields(object, {}, position, rows);
-    rows.endRow();
+    rows.endRow(line);
 }
 
 class JsonLinesReader final : public LineReader {
@@ -36,30 +53,38 @@ public:
         for (std::string_view rest = lines.text; !rest.empty(); rest.remove_prefix(parts.back().size()))
             parts.push_back(rest.substr(0, std::min(rest.find('\n', 64 << 10), rest.size() - 1) + 1));
         Index firstLine = lines.firstNumber;
-        const char* counted = lines.text.data();
         runOnAllCores(std::ssize(parts), [&](Index part) -> std::function<void()> {
             thread_local JsonParser parser;
             const auto rows = std::make_shared<KeyedRows>();
-            std::vector<const char*> broken;
-            Lines{parts[part]}.forEach([&](std::string_view line, Index) {
+            std::vector<std::pair<std::string_view, Index>> others;
+            const Index count = Lines{parts[part], 0}.forEach([&](std::string_view line, Index number) {
                 const std::string_view json = jsonPartOf(line);
                 if (const auto object = json.empty() ? std::nullopt : parser.parse(json))
-                    addRow(*object, *rows);
-                else if (!json.empty() || trimmed(line).ends_with('}')) // any other line is some other output
-                    broken.push_back(&line.front());
+                    addRow(*object, number, *rows);
+                else
+                    others.emplace_back(line, number);
             });
-            return [&, rows, broken = std::move(broken)] {
-                m_adder.add(*rows, run);
-                for (const char* line : broken) {
-                    firstLine += std::count(std::exchange(counted, line), line, '\n');
-                    run.warnAtLine(firstLine, "skipped a line of broken JSON");
+            return [&, rows, count, others = std::move(others)] {
+                m_adder.add(*rows, firstLine, run);
+                for (const auto& [line, number] : others) {
+                    if (!jsonPartOf(line).empty() || trimmed(line).ends_with('}'))
+                        run.warnAtLine(firstLine + number, "skipped a line of broken JSON");
+                    else
+                        m_unread.add(line, firstLine + number, run.file());
                 }
+                firstLine += count;
             };
         });
     }
 
+    void finish(RawRun& run) const override {
+        m_adder.finish(run);
+        m_unread.warn(run);
+    }
+
 private:
     RowAdder m_adder;
+    UnreadLines m_unread;
 };
 
 } // namespace
@@ -81,10 +106,13 @@ bool readTrainerState(const Bytes& file, RawRun& run, const Control& control) {
     if (!state || (*state)["log_history"].get(history) != simdjson::SUCCESS)
         return false;
     KeyedRows rows;
+    Index entries = 0;
     for (const simdjson::dom::element entry : history)
-        if (entry.is_object())
-            addRow(entry.get_object().value_unsafe(), rows);
-    RowAdder().add(rows, run);
+        if (++entries; entry.is_object())
+            addRow(entry.get_object().value_unsafe(), entries, rows);
+    RowAdder adder;
+    adder.add(rows, 0, run);
+    adder.finish(run, "entry");
     return true;
 }
 

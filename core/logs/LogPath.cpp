@@ -105,6 +105,12 @@ Runs LogPath::collect() const {
             run.label = labelOf(name, run.label);
         all.append(own);
     }
+    // A file that could not be read at all casts doubt on what is said of the others.
+    if (std::ranges::any_of(m_inner, [](const auto& inner) {
+            return inner.second.runs->runs.empty() && !inner.second.runs->warnings.empty();
+        }))
+        for (Run& run : all.runs)
+            run.isInDoubt = true;
     if (m_inner.size() > 1)
         std::ranges::stable_sort(all.runs, {}, &Run::label);
     return all;
@@ -118,6 +124,12 @@ void LogPath::throwNoMetrics(const Runs& found) const {
                          .remedy = "name the log itself, with --pattern if its lines are unusual"});
     if (damage.empty() && std::ranges::all_of(m_inner, [](const auto& inner) { return inner.second.reader.isBlank(); }))
         throw NoMetrics({.file = m_path, .cause = "it is empty"});
+    if (const std::optional<Problem> fault = m_inner.begin()->second.reader.tableFault())
+        throw NoMetrics({.file = m_inner.size() == 1 && !found.files.empty() ? found.files.back() : m_path,
+                         .cause = "no metrics: " + fault->cause,
+                         .remedy = fault->remedy});
+    if (m_inner.begin()->second.reader.format() == "csv")
+        throw NoMetrics({.file = m_path, .cause = "no metrics: no row of the table has a value" + damage});
     if (m_inner.begin()->second.reader.format() == "tensorboard")
         throw NoMetrics({.file = m_path, .cause = "no metrics: the event files have no scalars" + damage});
     throw NoMetrics({.file = m_path,
@@ -140,9 +152,11 @@ Runs selectSeries(Runs runs, const std::vector<std::string>& patterns, bool stri
         const bool restarts =
             std::ranges::any_of(run.series, [](const SeriesPtr& series) { return series->dropped > 0; });
         std::erase_if(run.series, [&](const SeriesPtr& series) {
-            return !patterns.empty() && std::ranges::none_of(patterns, [&](const std::string& pattern) {
+            const bool isLeftOut = !patterns.empty() && std::ranges::none_of(patterns, [&](const std::string& pattern) {
                 return matchesStars(pattern, series->name);
             });
+            run.hidesNonFinite = run.hidesNonFinite || (isLeftOut && series->hasNonFinite());
+            return isLeftOut;
         });
         if (restarts)
             runs.warnings.push_back({.file = run.label,

@@ -51,29 +51,35 @@ public:
         lines.forEach([&](std::string_view line, Index number) {
             const std::string_view json = jsonPartOf(line);
             if (const std::optional<object> row = json.empty() ? std::nullopt : m_parser.parse(json))
-                addRow(*row, run);
+                addRow(*row, number, run);
             else if (!json.empty())
                 run.warnAtLine(number, "skipped a line of broken JSON");
         });
     }
 
 private:
-    void addRow(const object& row, RawRun& run) {
+    void addRow(const object& row, Index line, RawRun& run) {
         const std::string type(textUnder(row, "type"));
         if (type == "config" && !m_fields)
             m_fields = textsUnder(row, "field_names");
         double epoch = numberUnder(row, "epoch").value_or(absent);
         if (const std::optional<double> batch = numberUnder(row, "batch"))
             epoch += *batch / numberUnder(row, "n_batches").value_or(std::numeric_limits<double>::infinity());
-        if ((type != "train" && type != "train-epoch" && type != "val-epoch") || !std::isfinite(epoch) ||
-            epoch < m_firstEpoch)
+        if (type != "train" && type != "train-epoch" && type != "val-epoch")
             return;
+        if (!std::isfinite(epoch))
+            return run.warnAtLine(line, "skipped a row that has no epoch");
+        if (epoch < m_firstEpoch) {
+            if (!std::isfinite(numberUnder(row, "loss").value_or(0)))
+                run.warnAtLine(line, "left out a loss that is not finite, as it comes before --first-epoch");
+            return;
+        }
 
         const double time = firstDateIn(textUnder(row, "asctime")).value_or(absent);
         run.startRow({.epoch = epoch, .time = time});
         const double lossIndex = type == "train" ? numberUnder(row, "loss_index").value_or(0) : 0;
         for (const auto [key, value] : row)
-            if (const std::optional<double> number = numberIn(value);
+            if (const std::optional<double> number = value.is_null() ? missingValue : numberIn(value);
                 number && key != "epoch" && key != "batch" && key != "n_batches" && key != "loss_index")
                 run.add(type + "/" + std::string(key) +
                             (key == "loss" && lossIndex != 0 ? "_" + std::to_string(std::lround(lossIndex)) : ""),
@@ -89,6 +95,7 @@ private:
             addDurations(type, std::floor(time), run);
     }
 
+    /// A head that a batch has no data for is null.
     void addFields(const std::vector<element>& values, const std::string& prefix, RawRun& run) const {
         for (std::size_t i = 0; i < values.size(); ++i)
             if (const std::optional<double> number = numberIn(values[i]))

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace ts::logs {
 namespace {
@@ -22,17 +23,29 @@ std::string valueText(double value) {
     return displayText(value, Look::Value);
 }
 
-Index countOf(const Series& series, Event::Kind kind) {
-    return std::ranges::count(series.events, kind, &Event::kind);
+Index countOf(const Series& series, Event::Kind kind, bool isDropped = false) {
+    return std::ranges::count_if(series.events, [&](const Event& event) {
+        return event.kind == kind && event.dropped.has_value() == isDropped;
+    });
 }
 
 std::string eventsText(const Series& series) {
     std::vector<std::string> parts;
-    for (const Event::Kind kind : {Event::Kind::Spike, Event::Kind::Restart})
-        if (const Index count = countOf(series, kind); count > 0)
-            parts.push_back(counted(count, keyOf(kind)));
-    if (series.nonFinite > 0)
-        parts.push_back(grouped(series.nonFinite) + " non-finite");
+    for (const auto& [kind, isDropped] :
+         {std::pair(Event::Kind::Spike, false), {Event::Kind::Spike, true}, {Event::Kind::Restart, false}})
+        if (const Index count = countOf(series, kind, isDropped); count > 0)
+            parts.push_back(counted(count, (isDropped ? "dropped " : "") + std::string(keyOf(kind))));
+    const Index missing = series.nonFinite > 0 ? std::ranges::count_if(series.values, isMissing) : 0;
+    if (series.nonFinite > missing)
+        parts.push_back(grouped(series.nonFinite - missing) + " non-finite");
+    if (missing > 0)
+        parts.push_back(grouped(missing) + " missing");
+    for (const Event& event : series.events)
+        if (const std::string part = event.kind == Event::Kind::Zero ? (event.dropped ? "dropped zeros" : "stuck at 0")
+                                     : event.kind == Event::Kind::NonFinite && event.dropped ? "dropped non-finite"
+                                                                                             : "";
+            !part.empty() && std::ranges::count(parts, part) == 0)
+            parts.push_back(part);
     return join(parts, ", ");
 }
 
@@ -114,10 +127,17 @@ void writeEvents(JsonWriter& json, const Series& series) {
             json.field("x", placeCell(event.x));
             if (event.kind != Event::Kind::Restart)
                 json.field(event.kind == Event::Kind::Spike ? "peak" : "value", event.value);
-            if (event.kind == Event::Kind::Spike)
+            if (event.kind == Event::Kind::Spike || event.kind == Event::Kind::Zero) {
                 json.field("median", event.median);
-            if (event.kind != Event::Kind::NonFinite)
-                json.field(event.kind == Event::Kind::Spike ? "length" : "dropped", event.count);
+                json.field("length", event.count);
+            }
+            if (event.kind == Event::Kind::NonFinite)
+                json.key("missing").boolean(isMissing(event.value));
+            if (event.kind == Event::Kind::Restart)
+                json.field("dropped", event.count);
+            else
+                json.key("dropped").boolean(event.dropped.has_value());
+            json.field("details", detailsOf(event));
         });
     }
 }
@@ -132,14 +152,30 @@ void writeDivergence(JsonWriter& json, const Divergence& divergence) {
     json.field("max_abs_diff", divergence.maxAbsDiff);
 }
 
+/// The points of several writers are not in the order in which they came.
+std::vector<std::size_t> lastWritten(const Series& series, std::size_t count) {
+    std::vector<std::size_t> points(count > 0 ? series.size() : 0);
+    std::iota(points.begin(), points.end(), 0);
+    if (!std::ranges::is_sorted(series.rows))
+        std::ranges::stable_sort(points, {}, [&series](std::size_t point) { return series.rows[point]; });
+    points.erase(points.begin(), points.end() - static_cast<Index>(std::min(count, points.size())));
+    return points;
+}
+
 } // namespace
 
 std::string detailsOf(const Event& event) {
-    if (event.kind == Event::Kind::Spike)
-        return "to " + valueText(event.value) + " from " + valueText(event.median) + ", for " +
-               counted(event.count, "point");
-    return event.kind == Event::Kind::Restart ? counted(event.count, "point") + " dropped"
-                                              : "the first " + valueText(event.value);
+    const std::string start = event.dropped ? "dropped by a restart: " : "";
+    const std::string length = ", for " + counted(event.count, "point");
+    switch (event.kind) {
+    case Event::Kind::Restart: return counted(event.count, "point") + " dropped";
+    case Event::Kind::Spike:
+        return start + "to " + valueText(event.value) + " from " + valueText(event.median) + length;
+    case Event::Kind::Zero: return start + "to exactly 0 from " + valueText(event.median) + length;
+    case Event::Kind::NonFinite: break;
+    }
+    return start + (isMissing(event.value) ? "values are missing, which is how some writers save NaN"
+                                           : "the first " + valueText(event.value));
 }
 
 std::vector<Occurrence> occurrencesOf(const std::vector<Run>& runs, const Tolerance& tolerance) {
@@ -147,7 +183,8 @@ std::vector<Occurrence> occurrencesOf(const std::vector<Run>& runs, const Tolera
     for (std::size_t run = 0; run < runs.size(); ++run)
         for (const SeriesPtr& series : runs[run].series)
             for (const Event& event : series->events)
-                all.push_back({run, series, event.point, event.x, event.kind, detailsOf(event)});
+                all.push_back(
+                    {run, series, event.point, event.x, event.kind, detailsOf(event), event.value, event.dropped});
     for (const Divergence& divergence :
          runs.size() == 2 ? divergenceOf(runs[0], runs[1], tolerance) : std::vector<Divergence>())
         if (const auto& parting = divergence.parting)
@@ -193,7 +230,7 @@ Table seriesTable(const std::vector<Run>& runs) {
     add("events", "Events", Look::Text, [](const Series& series) {
         return series.events.empty()
                    ? Cell()
-                   : Cell(eventsText(series)).toned(series.nonFinite > 0 ? Tone::Bad : Tone::Doubtful);
+                   : Cell(eventsText(series)).toned(series.hasNonFinite() ? Tone::Bad : Tone::Doubtful);
     });
     return table;
 }
@@ -233,7 +270,7 @@ Table occurrenceTable(const std::vector<Run>& runs, std::vector<Occurrence> occu
     std::ranges::transform(runs, labels.begin(), &Run::label);
     add("kind", "Event", Look::Text, [](const Occurrence& each) {
         return Cell(each.kind ? keyOf(*each.kind) : "divergence")
-            .toned(each.kind == Event::Kind::NonFinite ? Tone::Bad : Tone::Plain);
+            .toned(each.kind == Event::Kind::NonFinite || each.kind == Event::Kind::Zero ? Tone::Bad : Tone::Plain);
     });
     add("x", "At", Look::Value, [](const Occurrence& each) { return placeCell(each.x); });
     table.columns.back().typicalText = "100,000";
@@ -241,6 +278,9 @@ Table occurrenceTable(const std::vector<Run>& runs, std::vector<Occurrence> occu
     add("run", "Run", Look::Text, [labels](const Occurrence& each) { return each.kind ? labels[each.run] : "both"; });
     table.columns.back().brief = runs.size() > 1;
     add("details", "Details", Look::Text, [](const Occurrence& each) { return each.details; });
+    add("dropped", "Dropped", Look::Text,
+        [](const Occurrence& each) { return each.dropped ? Cell(std::string("yes")) : Cell(); });
+    table.columns.back().brief = false;
     return table;
 }
 
@@ -304,7 +344,7 @@ std::string newsText(const std::vector<Run>& before, const std::vector<Run>& now
             const bool isAfresh =
                 !old || total(*series) < total(*old) || (series->dropped == 0 && series->x(0) != old->x(0));
             const auto added = static_cast<std::size_t>(total(*series) - (isAfresh ? 0 : total(*old)));
-            for (std::size_t point = series->size() - std::min(added, series->size()); point < series->size(); ++point)
+            for (const std::size_t point : lastWritten(*series, added))
                 addLine(series->x(point), exactText(Cell(series->values[point])));
             for (const Event& event : series->events) {
                 const auto isSame = [&](const Event& other) { return other.kind == event.kind && other.x == event.x; };
@@ -320,17 +360,33 @@ Cell verdictOf(const std::vector<Run>& runs, const std::vector<Occurrence>& occu
     const auto placeOf = [](const Occurrence& at) {
         return fmt::format("{} {}", keyOf(at.series->axis), shortText(at.x, 8));
     };
-    if (const auto broken = std::ranges::find(occurrences, Event::Kind::NonFinite, &Occurrence::kind);
-        broken != occurrences.end())
-        return Cell(fmt::format("✗ {}: {} turns {} at {}", runs[broken->run].label, broken->series->name,
-                                shortText(broken->series->values[broken->point]), placeOf(*broken)))
-            .toned(Tone::Bad);
+    // What is still in the run comes before what a restart has dropped.
+    for (const bool isDropped : {false, true}) {
+        for (const Event::Kind kind : {Event::Kind::NonFinite, Event::Kind::Zero}) {
+            const auto found = std::ranges::find_if(occurrences, [&](const Occurrence& each) {
+                return each.kind == kind && each.dropped.has_value() == isDropped;
+            });
+            if (found == occurrences.end())
+                continue;
+            const std::string what = kind == Event::Kind::Zero ? "falls to 0"
+                                     : isMissing(found->value) ? "goes missing"
+                                                               : "turns " + shortText(found->value);
+            return Cell(fmt::format("✗ {}: {} {} at {}{}", runs[found->run].label, found->series->name, what,
+                                    placeOf(*found), isDropped ? ", before a restart" : ""))
+                .toned(Tone::Bad);
+        }
+    }
+    const std::string scope = std::ranges::any_of(runs, &Run::hidesNonFinite)
+                                  ? " in the chosen series, but there is in another"
+                              : std::ranges::any_of(runs, &Run::isInDoubt) ? " in what could be read; see the warnings"
+                                                                           : "";
     if (const auto parted = std::ranges::find_if(occurrences, [](const Occurrence& each) { return !each.kind; });
         parted != occurrences.end())
-        return Cell(fmt::format("The runs part in {} at {}, with no NaN or infinity", parted->series->name,
-                                placeOf(*parted)))
+        return Cell(fmt::format("The runs part in {} at {}, with no NaN or infinity{}", parted->series->name,
+                                placeOf(*parted), scope))
             .toned(Tone::Bad);
-    return Cell(std::string("✓ No NaN or infinity")).toned(Tone::Good);
+    return scope.empty() ? Cell(std::string("✓ No NaN or infinity")).toned(Tone::Good)
+                         : Cell("No NaN or infinity" + scope).toned(Tone::Doubtful);
 }
 
 } // namespace ts::logs

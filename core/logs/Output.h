@@ -28,13 +28,16 @@ struct Occurrence {
     /// Nothing for a divergence.
     std::optional<Event::Kind> kind;
     std::string details;
+    double value = 0;
+    /// If a restart dropped its point, that point's stamp; `point` then means nothing.
+    std::optional<Stamp> dropped;
 };
 
 std::string detailsOf(const Event& event);
 /// By x, with the divergences if there are exactly two runs.
 std::vector<Occurrence> occurrencesOf(const std::vector<Run>& runs, const Tolerance& tolerance);
 
-/// In a line: the first value that is not finite, or else where the runs part.
+/// In a line: the first value that is not finite, or else a fall to zero or where the runs part.
 Cell verdictOf(const std::vector<Run>& runs, const std::vector<Occurrence>& occurrences);
 
 // Each table keeps alive what it shows.

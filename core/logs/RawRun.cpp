@@ -3,47 +3,51 @@
 #include "core/base/Text.h"
 #include "core/cpu/Parallel.h"
 #include "core/logs/Analysis.h"
+#include "core/logs/Names.h"
+#include "core/logs/Steps.h"
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
-#include <span>
 
 namespace ts::logs {
 namespace {
 
-/// Makes steps that are counted within each epoch run on.
-void addEpochOffsets(std::vector<Stamp>& stamps) {
-    std::map<double, double> offsets;
-    double previousWritten = 0;
-    double previousOffset = 0;
-    for (Stamp& stamp : stamps) {
-        if (std::isnan(stamp.step) || std::isnan(stamp.epoch))
-            continue;
-        const bool startsOver =
-            !offsets.empty() && stamp.epoch > offsets.rbegin()->first && stamp.step < previousWritten;
-        previousOffset =
-            offsets.try_emplace(offsets.end(), stamp.epoch, previousOffset + (startsOver ? previousWritten : 0))
-                ->second;
-        previousWritten = stamp.step;
-        stamp.step += previousOffset;
-    }
-}
-
-bool hasPlace(const Stamp& stamp) {
-    return !std::isnan(stamp.step) || !std::isnan(stamp.epoch);
-}
-
-template <class Keeps> void keepPoints(Series& series, Keeps keeps) {
+/// Returns the values that it has dropped.
+template <class Drops> std::vector<double> dropPoints(Series& series, const std::vector<Stamp>& stamps, Drops drops) {
+    std::vector<double> dropped;
     std::size_t kept = 0;
     for (std::size_t point = 0; point < series.size(); ++point) {
-        if (keeps(series.stamp(point))) {
+        if (drops(stamps[series.rows[point]])) {
+            dropped.push_back(series.values[point]);
+        } else {
             series.values[kept] = series.values[point];
             series.rows[kept++] = series.rows[point];
         }
     }
     series.values.resize(kept);
     series.rows.resize(kept);
+    return dropped;
+}
+
+bool areFinite(const std::vector<double>& values) {
+    return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
+}
+
+bool differ(const std::vector<double>& values) {
+    return std::ranges::adjacent_find(values, std::not_equal_to()) != values.end();
+}
+
+/// Whether values come back as the training goes on, which a setting that is printed at each start hardly does.
+bool recurs(const Series& series, const std::vector<Stamp>& stamps) {
+    Index places = 0;
+    double last = absent;
+    for (const std::uint32_t row : series.rows) {
+        const double place = std::isnan(stamps[row].step) ? stamps[row].epoch : stamps[row].step;
+        places += !std::isnan(place) && std::exchange(last, place) != place ? 1 : 0;
+    }
+    return places >= (differ(series.values) ? 2 : 4);
 }
 
 Axis axisOf(const Series& series) {
@@ -54,41 +58,14 @@ Axis axisOf(const Series& series) {
     return allHave(&Stamp::step) ? Axis::Step : allHave(&Stamp::epoch) ? Axis::Epoch : Axis::Index;
 }
 
-void applyRestarts(Series& series, std::span<const RawRun::Purge> purges) {
-    // From here on all points share one x: a test of the best checkpoint, which supersedes nothing.
-    std::size_t finalTest = series.size() - 1;
-    while (finalTest > 0 && series.x(finalTest - 1) == series.x(finalTest))
-        --finalTest;
-    std::size_t kept = 0;
-    const auto dropFrom = [&](double x) {
-        const std::size_t before = kept;
-        while (kept > 0 && series.x(kept - 1) >= x)
-            --kept;
-        if (kept < before)
-            series.events.push_back({.x = x, .point = kept, .count = static_cast<Index>(before - kept)});
-        series.dropped += static_cast<Index>(before - kept);
-    };
-    for (std::size_t point = 0; point <= series.size(); ++point) {
-        for (; !purges.empty() && (point == series.size() || purges.front().rows <= series.rows[point]);
-             purges = purges.subspan(1))
-            dropFrom(purges.front().step);
-        if (point == series.size())
-            break;
-        if (kept > 0 && point < finalTest && series.x(point) < series.x(kept - 1))
-            dropFrom(series.x(point));
-        series.values[kept] = series.values[point];
-        series.rows[kept++] = series.rows[point];
-    }
-    series.values.resize(kept);
-    series.rows.resize(kept);
-}
-
 } // namespace
 
 RawRun::SeriesId RawRun::seriesOf(std::string_view name) {
     if (const auto found = m_ids.find(name); found != m_ids.end())
         return found->second;
     m_series.push_back({std::string(name)});
+    m_blanks.emplace_back();
+    m_trust.push_back(Trust::Full);
     return m_ids.emplace(name, m_series.size() - 1).first->second;
 }
 
@@ -97,35 +74,78 @@ void RawRun::addInnerRun(const std::string& label) {
         m_innerRuns.push_back(label);
 }
 
-void RawRun::warn(const std::string& file, const std::string& place, const std::string& cause) {
-    const auto known = std::ranges::find_if(
-        m_warnings, [&](const auto& warning) { return warning.first.file == file && warning.first.cause == cause; });
+void RawRun::keepRow() {
+    m_origins.set(m_stamps.size(), m_nextRow->second);
+    m_stamps.push_back(m_nextRow->first);
+    m_nextRow.reset();
+}
+
+std::size_t RawRun::innerRunOf(const Series& series) const {
+    const std::size_t split = series.name.rfind(" - ");
+    return split == std::string::npos
+               ? m_innerRuns.size()
+               : std::ranges::find(m_innerRuns, series.name.substr(0, split)) - m_innerRuns.begin();
+}
+
+void RawRun::warn(const Problem& problem, Index times) {
+    const auto known = std::ranges::find_if(m_warnings, [&](const auto& warning) {
+        return warning.first.file == problem.file && warning.first.cause == problem.cause;
+    });
     if (known == m_warnings.end())
-        m_warnings.emplace_back(Problem{file, place, cause}, 1);
+        m_warnings.emplace_back(problem, times);
     else
-        ++known->second;
+        known->second += times;
+}
+
+void RawRun::dropUntrusted() {
+    for (std::size_t id = 0; id < m_series.size(); ++id) {
+        Series& series = m_series[id];
+        const auto isNan = [](double value) { return std::isnan(value); };
+        if (m_trust[id] == Trust::None || (m_trust[id] == Trust::IfItRecurs && !recurs(series, m_stamps) &&
+                                           std::ranges::none_of(series.values, isNan)))
+            series = {series.name};
+    }
+}
+
+void RawRun::dropUnwanted(const ReadOptions& options) {
+    const bool someLackPlaces =
+        !std::ranges::all_of(m_stamps, &Stamp::hasPlace) && std::ranges::any_of(m_stamps, &Stamp::hasPlace);
+    for (Series& series : m_series) {
+        if (options.firstEpoch && !areFinite(dropPoints(series, m_stamps, [&](const Stamp& stamp) {
+                return stamp.epoch < *options.firstEpoch;
+            })))
+            warn(m_file, {}, "--first-epoch leaves out a value of '" + series.name + "' that is not finite");
+        if (!someLackPlaces)
+            continue;
+        // A number that never changes is a setting.
+        if (const std::vector<double> dropped = dropPoints(series, m_stamps, std::not_fn(&Stamp::hasPlace));
+            differ(dropped) || !areFinite(dropped) ||
+            (!dropped.empty() && series.size() > 0 && isLossName(series.name)))
+            warn(m_file, {},
+                 "skipped " + counted(std::ssize(dropped), "value") + " of '" + series.name +
+                     "' with no step or epoch" + (areFinite(dropped) ? "" : ", and not all are finite"));
+    }
 }
 
 Runs RawRun::finish(const std::string& format, const ReadOptions& options) && {
-    addEpochOffsets(m_stamps);
-    const bool hasPlaces = std::ranges::any_of(m_stamps, hasPlace);
-    const auto isKept = [&](const Stamp& stamp) {
-        return (!hasPlaces || hasPlace(stamp)) && !(options.firstEpoch && stamp.epoch < *options.firstEpoch);
-    };
-    const bool keepsEveryRow = std::ranges::all_of(m_stamps, isKept);
+    std::vector<std::size_t> innerRuns;
+    for (std::size_t id = 0; id < m_series.size() && m_innerRuns.size() > 1; ++id)
+        innerRuns.push_back(innerRunOf(m_series[id]));
+    fillMissingValues(m_series, m_blanks, m_stamps, innerRuns);
+    findTrueSteps(m_stamps, m_origins, m_series);
+    dropUntrusted();
+    dropUnwanted(options);
     const auto stamps = std::make_shared<const std::vector<Stamp>>(std::move(m_stamps));
     std::vector<std::uint32_t> firstRows(m_series.size());
     parallelFor(m_series.size(), [&](std::size_t id) {
         Series& series = m_series[id];
         series.stamps = stamps;
-        if (!keepsEveryRow)
-            keepPoints(series, isKept);
         if (series.size() == 0)
             return;
         firstRows[id] = series.rows.front();
         series.axis = axisOf(series);
         if (!options.keepAll && series.axis != Axis::Index)
-            applyRestarts(series, m_purges);
+            applyRestarts(series, m_origins, format == "tensorboard" ? Writers::Files : Writers::Ranks, m_purges);
     });
 
     std::vector<std::size_t> order(m_series.size());
@@ -139,12 +159,11 @@ Runs RawRun::finish(const std::string& format, const ReadOptions& options) && {
     std::vector<std::shared_ptr<Series>> finished;
     for (const std::size_t id : order) {
         Series& series = *finished.emplace_back(std::make_shared<Series>(std::move(m_series[id])));
-        const std::size_t split = series.name.rfind(" - ");
-        const auto inner = split == std::string::npos ? m_innerRuns.end()
-                                                      : std::ranges::find(m_innerRuns, series.name.substr(0, split));
-        if (inner != m_innerRuns.end())
-            series.name.erase(0, split + 3);
-        result.runs[inner - m_innerRuns.begin()].series.push_back(finished.back());
+        const std::size_t inner = innerRunOf(series);
+        if (inner < m_innerRuns.size())
+            series.name.erase(0, m_innerRuns[inner].size() + 3);
+        result.runs[inner].series.push_back(finished.back());
+        result.runs[inner].isInDoubt = !m_warnings.empty();
     }
     parallelFor(finished.size(), [&](std::size_t i) { analyse(*finished[i]); });
     std::erase_if(result.runs, [](const Run& run) { return run.series.empty(); });

@@ -2,6 +2,7 @@
 
 // One reader for each format. A reader keeps what it needs of earlier lines, and goes on when the file has grown.
 
+#include "core/logs/CsvHeader.h"
 #include "core/logs/RawRun.h"
 #include "core/logs/TextStream.h"
 
@@ -11,26 +12,9 @@ class LineReader {
 public:
     virtual ~LineReader() = default;
     virtual void read(const Lines& lines, RawRun& run) = 0;
-    /// Adds what it is holding back for lines that, as things stand, have not come.
+    /// Adds what it is holding back for lines that, as things stand, have not come, and its last warnings.
     virtual void finish(RawRun&) const {}
 };
-
-struct CsvHeader {
-    char separator = ',';
-    Index line = 0;
-    std::vector<std::string> cells;
-
-    bool operator==(const CsvHeader&) const = default;
-};
-
-struct NumberedLine {
-    std::string text;
-    Index number = 0;
-    bool isUnfinished = false;
-};
-
-/// From a file's first lines that are not blank.
-std::optional<CsvHeader> findCsvHeader(const std::vector<NumberedLine>& lines);
 
 std::unique_ptr<LineReader> csvReader(const CsvHeader& header);
 std::unique_ptr<LineReader> jsonLinesReader();
@@ -56,7 +40,10 @@ public:
     /// With `waits`, an unfinished record is left for the next call.
     void read(const Bytes& file, bool waits, RawRun& run, const Control& control);
     /// Goes on to the run's next file.
-    void restart() { m_offset = 0; }
+    void restart() {
+        m_offset = 0;
+        ++m_file;
+    }
 
 private:
     void readEvent(std::string_view data, RawRun& run);
@@ -64,6 +51,8 @@ private:
 
     /// Nothing once the file cannot be followed further.
     std::optional<std::uint64_t> m_offset = 0;
+    /// Counts from 1.
+    std::uint32_t m_file = 0;
     /// Only a tag's first value need name its plugin.
     std::map<std::string, bool, std::less<>> m_isScalar;
 };

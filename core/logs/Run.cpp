@@ -1,6 +1,7 @@
 #include "core/logs/Run.h"
 
 #include <algorithm>
+#include <array>
 
 namespace ts::logs {
 
@@ -9,7 +10,12 @@ std::string_view keyOf(Axis axis) {
 }
 
 std::string_view keyOf(Event::Kind kind) {
-    return kind == Event::Kind::Restart ? "restart" : kind == Event::Kind::Spike ? "spike" : "nonfinite";
+    constexpr std::array keys{"restart", "spike", "nonfinite", "zero"};
+    return keys[static_cast<std::size_t>(kind)];
+}
+
+bool Series::hasNonFinite() const {
+    return std::ranges::count(events, Event::Kind::NonFinite, &Event::kind) > 0;
 }
 
 SeriesPtr Run::find(std::string_view name) const {

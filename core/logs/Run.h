@@ -3,6 +3,8 @@
 #include "core/base/Error.h"
 #include "core/tensor/Shape.h"
 
+#include <bit>
+#include <cmath>
 #include <limits>
 #include <memory>
 
@@ -10,19 +12,28 @@ namespace ts::logs {
 
 inline constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 
+/// The NaN that stands where a file has a blank in the place of a value.
+inline constexpr std::uint64_t missingBits = 0x7FF8'0000'0B1A'4C01;
+inline constexpr double missingValue = std::bit_cast<double>(missingBits);
+inline bool isMissing(double value) {
+    return std::bit_cast<std::uint64_t>(value) == missingBits;
+}
+
 /// When a row was logged. Each part may be absent.
 struct Stamp {
     double step = absent;
     double epoch = absent;
     /// Seconds since 1970.
     double time = absent;
+
+    bool hasPlace() const { return !std::isnan(step) || !std::isnan(epoch); }
 };
 
 enum class Axis { Step, Epoch, Index };
 std::string_view keyOf(Axis axis);
 
 struct Event {
-    enum class Kind { Restart, Spike, NonFinite };
+    enum class Kind { Restart, Spike, NonFinite, Zero };
 
     Kind kind = Kind::Restart;
     double x = 0;
@@ -31,12 +42,14 @@ struct Event {
     /// A spike's peak, or the value that is not finite.
     double value = 0;
     double median = 0;
-    /// A spike's length, or the points that a restart dropped.
+    /// The length of a spike or of the zeros, or the points that a restart dropped.
     Index count = 0;
+    /// If a restart dropped that point, its stamp; `point` then means nothing.
+    std::optional<Stamp> dropped;
 };
 std::string_view keyOf(Event::Kind kind);
 
-/// Points in file order, as columns.
+/// Points in file order, as columns. Those of several writers are in the order of x.
 struct Series {
     std::string name;
     std::vector<double> values;
@@ -54,6 +67,8 @@ struct Series {
 
     std::size_t size() const { return values.size(); }
     const Stamp& stamp(std::size_t point) const { return (*stamps)[rows[point]]; }
+    /// Also among the points that were dropped.
+    bool hasNonFinite() const;
     double x(std::size_t point) const {
         return axis == Axis::Step    ? stamp(point).step
                : axis == Axis::Epoch ? stamp(point).epoch
@@ -67,6 +82,10 @@ struct Run {
     std::string format;
     /// In order of first appearance; none is empty.
     std::vector<SeriesPtr> series;
+    /// A warning tells of something in its files that was skipped or may be misread.
+    bool isInDoubt = false;
+    /// The request leaves out a series that has a NaN or an infinity.
+    bool hidesNonFinite = false;
 
     /// Null if there is none.
     SeriesPtr find(std::string_view name) const;

@@ -98,8 +98,8 @@ bool RunReader::readFiles(std::vector<Identity> now, const Control& control) {
     const std::size_t known = m_state.files.size();
     for (std::size_t i = std::max<std::size_t>(known, 1) - 1; i < now.size(); ++i) {
         if (i >= known) {
-            if (m_state.reader && m_state.cursor.format == "csv")
-                m_state.reader->finish(m_state.run);
+            if (m_state.cursor.format == "csv") // the next file has a header of its own
+                std::exchange(m_state.reader, {})->finish(m_state.run);
             m_state.cursor = {};
             m_state.events.restart();
         }
@@ -153,11 +153,14 @@ bool RunReader::readText(const Bytes& file, bool mayGrow, const Control& control
     const std::optional<CsvHeader> header = format == "csv" ? cursor.clues.csvHeader() : std::nullopt;
     if (!cursor.format.empty() && (format != cursor.format || header != cursor.header))
         return false;
-    if (cursor.format.empty() && (header || format != m_state.readerFormat))
+    if (cursor.format.empty() && (header || format != m_state.readerFormat)) {
+        if (m_state.reader)
+            m_state.reader->finish(m_state.run);
         m_state.reader = header              ? csvReader(*header)
                          : format == "jsonl" ? jsonLinesReader()
                          : format == "text"  ? consoleReader(m_options.patterns)
                                              : openPifPafReader(m_options);
+    }
     if (cursor.format.empty() && format == "text" && m_options.patterns.empty() && cursor.clues.isJsonArray())
         m_state.run.warnAtLine(
             1, "a JSON array is read as console text, which may misplace values; write one object on each line");
@@ -174,7 +177,7 @@ bool RunReader::readText(const Bytes& file, bool mayGrow, const Control& control
 
 Runs RunReader::result() {
     RawRun run = m_options.following ? m_state.run : std::move(m_state.run);
-    if (m_state.cursor.format == "csv")
+    if (m_state.reader)
         m_state.reader->finish(run);
     for (const StatsFile& file : m_statsFiles)
         readStatsFile(file, run);

@@ -15,6 +15,7 @@ public:
     /// Any format but trainer-state.
     std::string format() const;
     std::optional<CsvHeader> csvHeader() const { return findCsvHeader(m_head); }
+    std::optional<Problem> tableFault() const { return faultOfTable(m_head); }
 
 private:
     Index m_lines = 0;
@@ -36,6 +37,11 @@ public:
 
     const std::string& format() const { return m_state.format; }
     bool isBlank() const { return m_state.isBlank; }
+    /// Why the last file, which looks like a table, was not read as one.
+    std::optional<Problem> tableFault() const {
+        return m_state.format == "text" && m_options.patterns.empty() ? m_state.cursor.clues.tableFault()
+                                                                      : std::nullopt;
+    }
 
 private:
     /// What tells that a file is another, or has changed.

@@ -14,8 +14,8 @@ struct Lines {
 
     bool isUnfinished() const { return !text.ends_with('\n'); }
 
-    /// Calls `visit(line, number)` with each line that is not blank, less its end.
-    template <class Visit> void forEach(Visit visit) const {
+    /// Calls `visit(line, number)` with each line that is not blank, less its end. Returns the next line's number.
+    template <class Visit> Index forEach(Visit visit) const {
         Index number = firstNumber;
         for (std::size_t start = 0; start < text.size(); ++number) {
             const std::string_view line = text.substr(start, text.find('\n', start) - start);
@@ -23,6 +23,7 @@ struct Lines {
             if (line.find_first_not_of(" \t") != std::string_view::npos)
                 visit(line, number);
         }
+        return number;
     }
 };
 

@@ -65,7 +65,7 @@ void CurvePlot::paintData(QPainter& painter, const Ink& ink) {
     for (const Drawing::Trace& trace : pane().traces) {
         if (isStyled(trace, xAxis().range))
             paintPoints(painter, trace, curveColour(trace.colour, ink));
-        paintMarks(painter, trace, curveColour(trace.colour, ink));
+        paintMarks(painter, trace, ink);
     }
     for (const Index step : showsDumps() ? m_view.dumpedSteps() : std::vector<Index>())
         painter.fillRect(QRectF(std::floor(toPixel(static_cast<double>(step), 1).x()) - 2, area().bottom() - 8, 5, 9),
@@ -138,8 +138,9 @@ void CurvePlot::paintRules(QPainter& painter, const Drawing::Trace& trace, const
     }
 }
 
-void CurvePlot::paintMarks(QPainter& painter, const Drawing::Trace& trace, const QColor& colour) const {
+void CurvePlot::paintMarks(QPainter& painter, const Drawing::Trace& trace, const Ink& ink) const {
     using Kind = logs::Event::Kind;
+    const QColor colour = curveColour(trace.colour, ink);
     const QRectF box = area();
     // Every stretch with a value that is not finite gets a band along the top.
     constexpr int bandStep = 2;
@@ -154,11 +155,16 @@ void CurvePlot::paintMarks(QPainter& painter, const Drawing::Trace& trace, const
         if (!xAxis().range.contains(mark.x))
             continue;
         const double at = std::floor(toPixel(mark.x, 1).x()) + 0.5;
+        const QPointF centre(at, mark.kind == Kind::NonFinite ? box.top() + 13 : pixelOf(mark.x, mark.y).y());
+        if (mark.isDropped)
+            drawMark(painter, Mark::Ring, centre, 18, {});
         if (mark.kind == Kind::NonFinite) {
-            drawMark(painter, Mark::Nan, {at, box.top() + 9}, 10, {});
-        } else if (mark.kind == Kind::Spike && std::abs(at - lastSpike) > 9) {
+            drawMark(painter, Mark::Nan, centre, 10, {});
+        } else if (mark.kind == Kind::Zero) {
+            drawMark(painter, Mark::Square, centre, 8, ink.bad);
+        } else if (mark.kind == Kind::Spike && (mark.isDropped || std::abs(at - lastSpike) > 9)) {
             lastSpike = at;
-            drawMark(painter, Mark::Diamond, {at, pixelOf(mark.x, mark.y).y()}, 10, colour);
+            drawMark(painter, Mark::Diamond, centre, 10, colour);
         }
     }
 }

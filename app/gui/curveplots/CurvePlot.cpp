@@ -91,10 +91,11 @@ void CurvePlot::showLegend() {
         legend.push_back({trace.curve.style == logs::Curve::Style::DottedCrosses ? Mark::DashedLine : Mark::Line, text,
                           &Ink::text, curveColour(trace.colour, ink)});
     }
-    const std::array<std::pair<std::optional<Kind>, LegendEntry>, 4> marks{
+    const std::array<std::pair<std::optional<Kind>, LegendEntry>, 5> marks{
         {{Kind::Spike, {Mark::Diamond, tr("spike")}},
          {Kind::Restart, {Mark::Rule, tr("restart"), &Ink::faint}},
          {Kind::NonFinite, {Mark::Nan, tr("NaN or Inf")}},
+         {Kind::Zero, {Mark::Square, tr("falls to 0"), &Ink::bad}},
          {std::nullopt, {Mark::Rule, tr("divergence"), &Ink::bad}}}};
     if (showsDumps())
         legend.push_back({Mark::Square, tr("dump"), &Ink::accent});
@@ -105,6 +106,11 @@ void CurvePlot::showLegend() {
                                 }) &&
             !legend.empty())
             legend.push_back(mark.second);
+    const auto hasDropped = [](const Drawing::Trace& trace) {
+        return std::ranges::any_of(trace.marks, &Drawing::Mark::isDropped);
+    };
+    if (!legend.empty() && std::ranges::any_of(pane().traces, hasDropped))
+        legend.push_back({Mark::Ring, tr("dropped by a restart")});
     setLegend(std::move(legend));
 }
 

@@ -46,7 +46,7 @@ private:
     void paintLines(QPainter& painter, const Ink& ink);
     void paintPoints(QPainter& painter, const Drawing::Trace& trace, const QColor& colour) const;
     void paintRules(QPainter& painter, const Drawing::Trace& trace, const Ink& ink) const;
-    void paintMarks(QPainter& painter, const Drawing::Trace& trace, const QColor& colour) const;
+    void paintMarks(QPainter& painter, const Drawing::Trace& trace, const Ink& ink) const;
     bool showsDumps() const {
         return pane().axis == XAxis::Step && pane().panel.xLabel.empty() && !m_view.dumpedSteps().empty();
     }

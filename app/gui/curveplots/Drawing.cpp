@@ -17,10 +17,14 @@ public:
     }
 
     double operator()(std::size_t point) const {
-        const logs::Stamp& stamp = m_series.stamp(point);
-        if (m_axis == XAxis::Step)
-            return m_series.axis == logs::Axis::Index ? static_cast<double>(point) : stamp.step;
-        return m_axis == XAxis::Epoch ? stamp.epoch : (stamp.time - m_start) / 60;
+        return m_axis == XAxis::Step && m_series.axis == logs::Axis::Index ? static_cast<double>(point)
+                                                                           : (*this)(m_series.stamp(point));
+    }
+    double operator()(const logs::Stamp& stamp) const {
+        return m_axis == XAxis::Step ? stamp.step : m_axis == XAxis::Epoch ? stamp.epoch : (stamp.time - m_start) / 60;
+    }
+    double operator()(const logs::Occurrence& occurrence) const {
+        return occurrence.dropped ? (*this)(*occurrence.dropped) : (*this)(occurrence.point);
     }
 
 private:
@@ -57,9 +61,9 @@ Drawing::Trace traceOf(const logs::Curve& curve, XAxis axis, const std::vector<l
     if (isSmoothed)
         trace.smoothed.emplace(x, std::move(y[1]));
     for (const logs::Occurrence& each : occurrences)
-        if (each.series == curve.series && std::isfinite(places(each.point)) &&
+        if (each.series == curve.series && std::isfinite(places(each)) &&
             !(isBanded && each.kind == logs::Event::Kind::Spike))
-            trace.marks.push_back({each.kind, places(each.point), series.values[each.point]});
+            trace.marks.push_back({each.kind, places(each), each.value, each.dropped.has_value()});
     return trace;
 }
 
@@ -67,6 +71,10 @@ Drawing::Trace traceOf(const logs::Curve& curve, XAxis axis, const std::vector<l
 
 double placeOf(const logs::Series& series, std::size_t point, XAxis axis) {
     return Places(series, axis)(point);
+}
+
+double placeOf(const logs::Occurrence& occurrence, XAxis axis) {
+    return Places(*occurrence.series, axis)(occurrence);
 }
 
 XAxis ownAxisOf(const logs::Series& series) {
@@ -100,6 +108,9 @@ Line::Extremes Drawing::Pane::extremes(const Interval& range) const {
             for (const double edge : {bin.min, bin.max})
                 if (range.contains(bin.x))
                     total.include(edge);
+        for (const Mark& mark : trace.marks)
+            if (mark.isDropped && std::isfinite(mark.y) && range.contains(mark.x))
+                total.include(mark.y);
     }
     return total;
 }
@@ -122,7 +133,10 @@ Drawing::Drawing(const logs::Figure& figure, const std::vector<logs::Occurrence>
         for (const logs::Curve& curve : panel.curves) {
             control.check();
             pane.traces.push_back(traceOf(curve, pane.axis, occurrences, settings));
-            ranges[static_cast<std::size_t>(pane.axis)].include(pane.traces.back().line.xRange());
+            Interval& range = ranges[static_cast<std::size_t>(pane.axis)];
+            range.include(pane.traces.back().line.xRange());
+            for (const Mark& mark : pane.traces.back().marks) // the run may not have come back to a dropped one yet
+                range.include(Interval{mark.x, mark.x});
         }
     }
 }

@@ -16,6 +16,7 @@ inline constexpr std::size_t xAxisCount = 3;
 
 /// NaN if the point has no place on that axis.
 double placeOf(const logs::Series& series, std::size_t point, XAxis axis);
+double placeOf(const logs::Occurrence& occurrence, XAxis axis);
 XAxis ownAxisOf(const logs::Series& series);
 QString axisName(XAxis axis);
 /// The one that a page's view has chosen, if any.
@@ -36,6 +37,8 @@ struct Drawing {
         std::optional<logs::Event::Kind> kind;
         double x;
         double y;
+        /// By a restart, so that the line does not pass through it.
+        bool isDropped;
     };
 
     struct Trace {

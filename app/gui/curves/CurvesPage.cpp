@@ -254,7 +254,7 @@ void CurvesPage::goToAwaited() {
         const auto isOfIt = [&](const Drawing::Trace& trace) {
             return trace.curve.series->name == awaited->series->name;
         };
-        if (const double place = placeOf(*awaited->series, awaited->point, plot->pane().axis);
+        if (const double place = placeOf(*awaited, plot->pane().axis);
             std::ranges::any_of(plot->pane().traces, isOfIt) && std::isfinite(place)) {
             plot->showPlace(place);
             findChild<QScrollArea*>()->ensureWidgetVisible(plot);

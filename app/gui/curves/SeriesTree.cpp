@@ -70,8 +70,9 @@ void SeriesTree::refresh() {
         for (int index = 0; const logs::SeriesPtr& series : runs[run].series) {
             QTreeWidgetItem& item = *heading.child(index++);
             item.setCheckState(0, m_selection.isTicked(m_runs.keys()[run], series->name) ? Qt::Checked : Qt::Unchecked);
-            item.setText(1, shortNumber(series->values.back()));
-            item.setForeground(1, series->nonFinite > 0 ? ink.bad : ink.text);
+            item.setText(1,
+                         logs::isMissing(series->values.back()) ? tr("missing") : shortNumber(series->values.back()));
+            item.setForeground(1, series->hasNonFinite() ? ink.bad : ink.text);
         }
     }
 }
