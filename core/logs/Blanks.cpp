@@ -122,7 +122,9 @@ void fillMissingValues(std::vector<Series>& series, const std::vector<Blanks>& b
             next = std::find_if(next, rows.end(), [start = first](std::uint32_t row) { return row >= start; });
             for (std::uint32_t row = first; row < end; ++row) {
                 const bool hasValueThere = next != rows.begin() && isSamePlace(stamps[next[-1]], stamps[row]);
-                if (isAkin[shapes->of(row)] && !hasValueThere && (runs.empty() || shapes->hasAny(row, isOfItsRun)))
+                if (isAkin[shapes->of(row)] && !hasValueThere &&
+                    stamps[row].hasPlace() == stamps[rows.front()].hasPlace() &&
+                    (runs.empty() || shapes->hasAny(row, isOfItsRun)))
                     holes.push_back(row);
             }
         }

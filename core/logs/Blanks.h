@@ -12,6 +12,12 @@ public:
             m_stretches.emplace_back(row, row);
         ++m_stretches.back().second;
     }
+    Index count() const {
+        Index rows = 0;
+        for (const auto& [first, end] : m_stretches)
+            rows += end - first;
+        return rows;
+    }
     /// Each has its first row, and the one after its last.
     const std::vector<std::pair<std::uint32_t, std::uint32_t>>& stretches() const { return m_stretches; }
 

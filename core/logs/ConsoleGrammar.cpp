@@ -52,8 +52,9 @@ struct Token {
             }
         }
         unit = text.substr(tailEnd, pastLetters(text, tailEnd) - tailEnd);
+        constexpr std::size_t longestTail = 200;
         const std::size_t tail = tailEnd;
-        while (tailEnd < text.size() && !isOneOf(text[tailEnd], " \t|,;]}="))
+        while (tailEnd < std::min(text.size(), tail + longestTail) && !isOneOf(text[tailEnd], " \t|,;]}="))
             ++tailEnd;
         if (unit == "epoch")
             tailEnd = tail + unit.size();
@@ -179,7 +180,7 @@ private:
     bool isDateOrSource(const Token& token, const Name& name) const {
         const char next = charAt(m_text, token.end);
         return (isOneOf(next, "-:.") && isDigit(charAt(m_text, token.end + 1))) ||
-               (!token.isReal && charAt(m_text, token.start - 1) == ':' &&
+               (!token.isReal && charAt(m_text, token.start - 1) == ':' && !isScoreName(name.text) &&
                 (isOneOf(next, "])") || (name.text.find('.') != npos && m_found.metrics.empty())));
     }
 
@@ -338,7 +339,8 @@ private:
 
     void readBlank(std::size_t at) {
         const std::size_t end = pastLetters(m_text, at + (charAt(m_text, at + 1) == '/' ? 2 : 0));
-        if (!marksABlank(m_text.substr(at, end - at)))
+        if (const std::string_view before = lessFinalSpaces(m_text.substr(0, at));
+            !isOneOf(charAt(before, before.size() - 1), ":=") || !marksABlank(m_text.substr(at, end - at)))
             return;
         const std::string_view gap = m_text.substr(m_gap, at - m_gap);
         if (const Name name = nameOf(gap, {}, false); name.isExplicit) {

@@ -145,10 +145,15 @@ ConsoleRows::Place& ConsoleRows::placeAfter(const ConsoleLine& line, std::uint32
     ++m_lines;
     if (m_shared.epochAge > place.epochAge)
         std::tie(place.epoch, place.epochAge) = std::pair(m_shared.epoch, m_shared.epochAge);
-    if (!line.step && !line.epoch)
+    if (!line.step && !line.epoch) {
+        if (m_sawPlace && place.hasValues && !hasValues && line.phase != Phase::Unsaid) // "Validating..."
+            place.phase = line.phase;
+        place.hasValues = place.hasValues || hasValues;
         return place;
+    }
     m_sawPlace = true;
     place.phase = line.phase;
+    place.hasValues = hasValues;
     if (line.epoch) {
         if (*line.epoch != place.epoch)
             place.heading.reset();

@@ -27,7 +27,10 @@ private:
         double epoch = absent;
         /// Counts the lines, so that the newer of two epochs can be told.
         Index epochAge = 0;
+        /// It goes for the lines that name none.
         Phase phase = Phase::Unsaid;
+        /// Since its last step or epoch.
+        bool hasValues = false;
         /// A step that stood on a line of its own, for the lines below it.
         std::optional<std::pair<double, Origin>> heading;
     };

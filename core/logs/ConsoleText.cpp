@@ -74,9 +74,10 @@ std::string unwrapped(std::string_view line) {
 }
 
 std::optional<ProgressBar> progressBarIn(std::string_view line) {
+    const std::string_view head = line.substr(0, 1000);
     ProgressBar bar;
     std::size_t status = 0;
-    if (const std::size_t percent = line.find("%|"); percent != npos && startOfCount(line, percent) < percent &&
+    if (const std::size_t percent = head.find("%|"); percent != npos && startOfCount(line, percent) < percent &&
                                                      !isOneOf(charAt(line, startOfCount(line, percent) - 1), ".=")) {
         const std::size_t barEnd = line.find('|', percent + 2);
         const std::string_view drawn = line.substr(percent + 2, barEnd - percent - 2);
@@ -89,7 +90,7 @@ std::optional<ProgressBar> progressBarIn(std::string_view line) {
         const std::vector<std::string_view> counts = split(trimmed(line.substr(barEnd + 1, status - barEnd - 1)), "/");
         bar.count = barCountOf(counts.front());
         bar.total = barCountOf(counts.back()).value_or(0);
-    } else if (status = line.find("it ["); status != npos && startOfCount(line, status) < status) { // it has no total
+    } else if (status = head.find("it ["); status != npos && startOfCount(line, status) < status) { // it has no total
         const std::size_t start = startOfCount(line, status);
         bar.description = line.substr(0, start);
         bar.count = barCountOf(line.substr(start, status - start));

@@ -9,6 +9,11 @@
 namespace ts::logs {
 namespace {
 
+/// The years 2010 to 2060, as a spreadsheet keeps dates.
+bool isDayNumber(double time) {
+    return time > 40'179 && time < 58'441;
+}
+
 class CsvReader final : public LineReader {
 public:
     explicit CsvReader(CsvHeader header) : m_header(std::move(header)) {}
@@ -18,7 +23,7 @@ public:
             setColumns(m_header.cells, m_header.line, run);
         lines.forEach([&](std::string_view line, Index number) {
             if (number > m_header.line)
-                m_waiting.push_back({std::string(line), number});
+                m_waiting.push_back({std::string(line), number, lines.isUnfinished()});
             else if (isRowOfNumbers(cellsOf(line, m_header.separator).value_or(Cells())))
                 run.warnAtLine(number, "skipped a row of numbers above the header");
             takeRecords(run, false);
@@ -41,6 +46,7 @@ private:
         /// The last one that its own cells proved, or else the table's.
         char decimalMark = 0;
         bool isScore = false;
+        bool hasNumber = false;
     };
 
     void setColumns(const Cells& names, Index line, RawRun& run) {
@@ -101,7 +107,7 @@ private:
             if (cells && isHeader(*cells)) {
                 setColumns(*cells, line, run);
             } else if (cells && fits(*cells) && !isBlank(*cells)) {
-                addRow(*cells, line, run);
+                addRow(*cells, line, m_waiting[lines - 1].isUnfinished, run);
             } else if (!cells || !isBlank(*cells)) {
                 run.warnAtLine(line, "skipped a row that does not have the header's " +
                                          counted(std::ssize(m_columns), "cell"));
@@ -111,11 +117,11 @@ private:
         }
     }
 
-    void addRow(const Cells& cells, Index line, RawRun& run) {
+    void addRow(const Cells& cells, Index line, bool isUnfinished, RawRun& run) {
         for (std::size_t at = 0; at < m_columns.size(); ++at) {
             Column& column = m_columns[at];
             const std::string& cell = cells[at];
-            if (!column.key)
+            if (!column.key || (isUnfinished && cell.empty() && at + 1 == cells.size())) // it may be still to come
                 continue;
             if (cell.empty())
                 m_rows.addBlank(*column.key);
@@ -131,19 +137,23 @@ private:
     }
 
     double valueOf(const CellNumber& number, std::string_view cell, Column& column, Index line, RawRun& run) const {
+        if (!std::exchange(column.hasNumber, true) && m_rows.roleOf(*column.key) == KeyedRows::Role::Time &&
+            isDayNumber(number.withPoint ? *number.withPoint : *number.withComma))
+            run.warnAtLine(line, "'" + column.name + "' was read as seconds, but may be a spreadsheet's count of days");
         column.decimalMark = number.mark != 0 ? number.mark : column.decimalMark;
         if (!number.isAmbiguous())
             return number.withPoint ? *number.withPoint : *number.withComma;
         if (column.decimalMark != 0)
             return column.decimalMark == '.' ? *number.withPoint : *number.withComma;
         const bool hasComma = cell.find(',') != std::string_view::npos;
+        const bool isInDoubt = hasComma || m_header.separator == ';';
         const bool groups =
-            hasComma && (m_header.separator == ',' || m_rows.roleOf(*column.key) == KeyedRows::Role::Step);
-        if (hasComma || m_header.separator == ';')
+            isInDoubt && (m_header.separator == ',' || m_rows.roleOf(*column.key) == KeyedRows::Role::Step);
+        if (isInDoubt)
             run.warnAtLine(line, std::string("the ") + (hasComma ? "comma" : "point") + " in a cell of '" +
                                      column.name + "' may group thousands or mark decimals, and was read as " +
                                      (groups ? "grouping" : "the decimal mark"));
-        return hasComma && !groups ? *number.withComma : *number.withPoint;
+        return hasComma != groups ? *number.withComma : *number.withPoint;
     }
 
     CsvHeader m_header;

@@ -3,6 +3,8 @@
 #include "core/logs/Numbers.h"
 #include "core/logs/Scanning.h"
 
+#include <cmath>
+
 namespace ts::logs {
 namespace {
 
@@ -34,7 +36,16 @@ std::optional<double> numberWithMark(std::string text, char decimalMark) {
 } // namespace
 
 std::optional<Cells> cellsOf(std::string_view record, char separator) {
-    Cells cells(1);
+    Cells cells;
+    if (record.find('"') == npos) {
+        cells.reserve(std::ranges::count(record, separator) + 1);
+        for (std::size_t start = 0, end = 0; end != npos; start = end + 1) {
+            end = record.find(separator, start);
+            cells.emplace_back(trimmed(record.substr(start, end - start)));
+        }
+        return cells;
+    }
+    cells.emplace_back();
     bool quoted = false;
     for (std::size_t i = 0; i < record.size(); ++i) {
         const char c = record[i];
@@ -68,9 +79,16 @@ bool repeatsAName(Cells names) {
 
 CellNumber::CellNumber(std::string_view cell) : withPoint(printedNumberOf(cell)) {
     constexpr std::size_t longest = 64;
-    const std::size_t point = cell.find('.');
-    if (withPoint && (point == npos || point + 4 != cell.size())) {
-        mark = point != npos && !cell.ends_with(')') ? '.' : 0;
+    if (withPoint) {
+        const std::size_t first = skipping("+-", cell, 0);
+        const std::size_t point = pastDigits(cell, first);
+        if (charAt(cell, point) != '.')
+            return;
+        if (point > first && point <= first + 3 && cell[first] != '0' && point + 4 == cell.size() &&
+            pastDigits(cell, point + 1) == cell.size())
+            withComma = std::round(*withPoint * 1000);
+        else
+            mark = '.';
         return;
     }
     if (cell.empty() || cell.size() > longest || isLetter(cell.front()))

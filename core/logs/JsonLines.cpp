@@ -1,4 +1,4 @@
-// JSON Lines, and Hugging Face's trainer_state.json, whose history is a list of such rows.
+// JSON Lines, and lists of such rows: a JSON array, and the history in Hugging Face's trainer_state.json.
 #include "core/base/Text.h"
 #include "core/cpu/Parallel.h"
 #include "core/logs/Json.h"
@@ -93,9 +93,12 @@ std::unique_ptr<LineReader> jsonLinesReader() {
     return std::make_unique<JsonLinesReader>();
 }
 
-bool readTrainerState(const Bytes& file, RawRun& run, const Control& control) {
+bool readJsonDocument(const Bytes& file, RawRun& run, const Control& control) {
     std::string text;
     TextStream().read(file, true, control, [&text](const Lines& lines) { text += lines.text; });
+    const bool isArray = trimmed(text).starts_with('[');
+    if (isArray)
+        text.insert(0, R"({"log_history":)").append("}");
     const std::size_t size = text.size();
     const std::string_view whole = std::string_view(text.append(TextStream::padding, ' ')).substr(0, size);
     JsonParser parser;
@@ -110,6 +113,8 @@ bool readTrainerState(const Bytes& file, RawRun& run, const Control& control) {
     for (const simdjson::dom::element entry : history)
         if (++entries; entry.is_object())
             addRow(entry.get_object().value_unsafe(), entries, rows);
+    if (isArray && !rows.hasPlaces()) // it may be a list of anything
+        return false;
     RowAdder adder;
     adder.add(rows, 0, run);
     adder.finish(run, "entry");

@@ -110,6 +110,10 @@ void KeyedRows::endRow(Index line) {
     m_stepRank = m_timeRank = noRank;
 }
 
+bool KeyedRows::hasPlaces() const {
+    return std::ranges::any_of(m_rows, &Stamp::hasPlace, &Row::stamp);
+}
+
 void KeyedRows::clear() {
     m_rows.clear();
     m_values.clear();

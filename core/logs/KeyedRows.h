@@ -27,6 +27,7 @@ public:
     /// Something that is neither a number nor a blank, which gets a warning if the key has numbers elsewhere.
     void addUnread(KeyId id, bool isSurelyMeant) { m_unread.push_back({id, isSurelyMeant}); }
     void endRow(Index line);
+    bool hasPlaces() const;
     /// Forgets the rows and keeps the keys.
     void clear();
 

@@ -23,6 +23,10 @@ std::string valueText(double value) {
     return displayText(value, Look::Value);
 }
 
+std::string eventName(Event::Kind kind, bool isDropped) {
+    return (isDropped ? "dropped " : "") + std::string(keyOf(kind));
+}
+
 Index countOf(const Series& series, Event::Kind kind, bool isDropped = false) {
     return std::ranges::count_if(series.events, [&](const Event& event) {
         return event.kind == kind && event.dropped.has_value() == isDropped;
@@ -34,18 +38,18 @@ std::string eventsText(const Series& series) {
     for (const auto& [kind, isDropped] :
          {std::pair(Event::Kind::Spike, false), {Event::Kind::Spike, true}, {Event::Kind::Restart, false}})
         if (const Index count = countOf(series, kind, isDropped); count > 0)
-            parts.push_back(counted(count, (isDropped ? "dropped " : "") + std::string(keyOf(kind))));
+            parts.push_back(counted(count, eventName(kind, isDropped)));
     const Index missing = series.nonFinite > 0 ? std::ranges::count_if(series.values, isMissing) : 0;
     if (series.nonFinite > missing)
         parts.push_back(grouped(series.nonFinite - missing) + " non-finite");
     if (missing > 0)
         parts.push_back(grouped(missing) + " missing");
-    for (const Event& event : series.events)
-        if (const std::string part = event.kind == Event::Kind::Zero ? (event.dropped ? "dropped zeros" : "stuck at 0")
-                                     : event.kind == Event::Kind::NonFinite && event.dropped ? "dropped non-finite"
-                                                                                             : "";
-            !part.empty() && std::ranges::count(parts, part) == 0)
-            parts.push_back(part);
+    if (countOf(series, Event::Kind::NonFinite, true) > 0)
+        parts.emplace_back("dropped non-finite");
+    if (countOf(series, Event::Kind::Zero, true) > 0)
+        parts.emplace_back("dropped zeros");
+    if (countOf(series, Event::Kind::Zero) > 0)
+        parts.emplace_back("stays at 0");
     return join(parts, ", ");
 }
 
@@ -165,17 +169,15 @@ std::vector<std::size_t> lastWritten(const Series& series, std::size_t count) {
 } // namespace
 
 std::string detailsOf(const Event& event) {
-    const std::string start = event.dropped ? "dropped by a restart: " : "";
     const std::string length = ", for " + counted(event.count, "point");
     switch (event.kind) {
     case Event::Kind::Restart: return counted(event.count, "point") + " dropped";
-    case Event::Kind::Spike:
-        return start + "to " + valueText(event.value) + " from " + valueText(event.median) + length;
-    case Event::Kind::Zero: return start + "to exactly 0 from " + valueText(event.median) + length;
+    case Event::Kind::Spike: return "to " + valueText(event.value) + " from " + valueText(event.median) + length;
+    case Event::Kind::Zero: return "to exactly 0 from " + valueText(event.median) + length;
     case Event::Kind::NonFinite: break;
     }
-    return start + (isMissing(event.value) ? "values are missing, which is how some writers save NaN"
-                                           : "the first " + valueText(event.value));
+    return isMissing(event.value) ? "values are missing, which is how some writers save NaN"
+                                  : "the first " + valueText(event.value);
 }
 
 std::vector<Occurrence> occurrencesOf(const std::vector<Run>& runs, const Tolerance& tolerance) {
@@ -269,7 +271,7 @@ Table occurrenceTable(const std::vector<Run>& runs, std::vector<Occurrence> occu
     std::vector<std::string> labels(runs.size());
     std::ranges::transform(runs, labels.begin(), &Run::label);
     add("kind", "Event", Look::Text, [](const Occurrence& each) {
-        return Cell(each.kind ? keyOf(*each.kind) : "divergence")
+        return Cell(each.kind ? eventName(*each.kind, each.dropped.has_value()) : "divergence")
             .toned(each.kind == Event::Kind::NonFinite || each.kind == Event::Kind::Zero ? Tone::Bad : Tone::Plain);
     });
     add("x", "At", Look::Value, [](const Occurrence& each) { return placeCell(each.x); });
@@ -278,9 +280,6 @@ Table occurrenceTable(const std::vector<Run>& runs, std::vector<Occurrence> occu
     add("run", "Run", Look::Text, [labels](const Occurrence& each) { return each.kind ? labels[each.run] : "both"; });
     table.columns.back().brief = runs.size() > 1;
     add("details", "Details", Look::Text, [](const Occurrence& each) { return each.details; });
-    add("dropped", "Dropped", Look::Text,
-        [](const Occurrence& each) { return each.dropped ? Cell(std::string("yes")) : Cell(); });
-    table.columns.back().brief = false;
     return table;
 }
 
@@ -349,7 +348,7 @@ std::string newsText(const std::vector<Run>& before, const std::vector<Run>& now
             for (const Event& event : series->events) {
                 const auto isSame = [&](const Event& other) { return other.kind == event.kind && other.x == event.x; };
                 if (isAfresh || (added > 0 && std::ranges::none_of(old->events, isSame)))
-                    addLine(event.x, std::string(keyOf(event.kind)) + ": " + detailsOf(event));
+                    addLine(event.x, eventName(event.kind, event.dropped.has_value()) + ": " + detailsOf(event));
             }
         }
     }

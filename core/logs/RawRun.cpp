@@ -97,14 +97,26 @@ void RawRun::warn(const Problem& problem, Index times) {
         known->second += times;
 }
 
-void RawRun::dropUntrusted() {
+void RawRun::settleBlanks() {
+    std::vector<std::size_t> innerRuns;
     for (std::size_t id = 0; id < m_series.size(); ++id) {
-        Series& series = m_series[id];
-        const auto isNan = [](double value) { return std::isnan(value); };
-        if (m_trust[id] == Trust::None || (m_trust[id] == Trust::IfItRecurs && !recurs(series, m_stamps) &&
-                                           std::ranges::none_of(series.values, isNan)))
-            series = {series.name};
+        const Series& series = m_series[id];
+        if (m_innerRuns.size() > 1)
+            innerRuns.push_back(innerRunOf(series));
+        else if (series.size() == 0 && m_blanks[id].count() > 1 && isLossName(series.name) &&
+                 !isEvaluation(phaseOfName(series.name)))
+            warn(m_file, {}, "every value of '" + series.name + "' is missing, which is how some writers save NaN");
     }
+    fillMissingValues(m_series, m_blanks, m_stamps, innerRuns);
+}
+
+void RawRun::dropUntrusted(Trust trust) {
+    const auto isNan = [](double value) { return std::isnan(value); };
+    for (std::size_t id = 0; id < m_series.size(); ++id)
+        if (Series& series = m_series[id];
+            m_trust[id] == trust &&
+            (trust == Trust::None || (!recurs(series, m_stamps) && std::ranges::none_of(series.values, isNan))))
+            series = {series.name};
 }
 
 void RawRun::dropUnwanted(const ReadOptions& options) {
@@ -128,12 +140,10 @@ void RawRun::dropUnwanted(const ReadOptions& options) {
 }
 
 Runs RawRun::finish(const std::string& format, const ReadOptions& options) && {
-    std::vector<std::size_t> innerRuns;
-    for (std::size_t id = 0; id < m_series.size() && m_innerRuns.size() > 1; ++id)
-        innerRuns.push_back(innerRunOf(m_series[id]));
-    fillMissingValues(m_series, m_blanks, m_stamps, innerRuns);
+    settleBlanks();
+    dropUntrusted(Trust::None);
     findTrueSteps(m_stamps, m_origins, m_series);
-    dropUntrusted();
+    dropUntrusted(Trust::IfItRecurs);
     dropUnwanted(options);
     const auto stamps = std::make_shared<const std::vector<Stamp>>(std::move(m_stamps));
     std::vector<std::uint32_t> firstRows(m_series.size());

@@ -55,7 +55,9 @@ private:
     void keepRow();
     /// An index in m_innerRuns, or its size.
     std::size_t innerRunOf(const Series& series) const;
-    void dropUntrusted();
+    void settleBlanks();
+    /// Those of this trust that do not earn their place.
+    void dropUntrusted(Trust trust);
     /// Drops the rows that have no place among others that have, and those before the first epoch.
     void dropUnwanted(const ReadOptions& options);
 

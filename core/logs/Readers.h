@@ -30,8 +30,9 @@ struct StatsFile {
 std::vector<StatsFile> statsFilesOf(const std::vector<std::string>& logs, const ReadOptions& options);
 void readStatsFile(const StatsFile& file, RawRun& run);
 
-/// Reads a whole trainer_state.json, or returns false if the file is something else. Throws an Error if it is broken.
-bool readTrainerState(const Bytes& file, RawRun& run, const Control& control);
+/// Reads a whole trainer_state.json or array of rows, or returns false if the file is something else. Throws an Error
+/// if the first is broken.
+bool readJsonDocument(const Bytes& file, RawRun& run, const Control& control);
 
 class EventFileReader {
 public:

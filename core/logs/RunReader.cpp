@@ -90,7 +90,7 @@ bool RunReader::canGoOn(const std::vector<Identity>& now) const {
     const Identity& was = before.back();
     const Identity& is = now[before.size() - 1];
     return is == was || (is.path == was.path && is.inode == was.inode && is.size > was.size &&
-                         m_state.cursor.format != "trainer-state" &&
+                         m_state.cursor.format != "trainer-state" && m_state.cursor.format != "json" &&
                          endingAt(*openInputFile(is.path), was.size) == m_state.cursor.ending);
 }
 
@@ -136,12 +136,13 @@ bool RunReader::readOn(const Bytes& file, bool mayGrow, const Control& control) 
 bool RunReader::readText(const Bytes& file, bool mayGrow, const Control& control) {
     Cursor& cursor = m_state.cursor;
     cursor.clueStream.read(file, !mayGrow, control.part(0, 0.2), [&](const Lines& lines) { cursor.clues.read(lines); });
-    // Written on one line with no end, a whole trainer_state.json looks like an unfinished line.
-    const bool mayBeState = cursor.clues.isBlank() ? file.size() > 0 && endingAt(file, file.size()).ends_with('}')
-                                                   : cursor.clues.mayBeTrainerState();
-    if (m_options.patterns.empty() && mayBeState && readTrainerState(file, m_state.run, control.quiet())) {
+    // Written on one line with no end, a whole document looks like an unfinished line.
+    const char last = cursor.clues.isBlank() && file.size() > 0 ? endingAt(file, file.size()).back() : '\0';
+    const bool isArray = last == ']' || cursor.clues.isJsonArray();
+    if (m_options.patterns.empty() && (isArray || last == '}' || cursor.clues.mayBeTrainerState()) &&
+        readJsonDocument(file, m_state.run, control.quiet())) {
         m_state.isBlank = false;
-        return std::exchange(cursor.format, "trainer-state").empty();
+        return std::exchange(cursor.format, isArray ? "json" : "trainer-state").empty();
     }
     if (cursor.clues.isBlank())
         return true;
@@ -162,8 +163,8 @@ bool RunReader::readText(const Bytes& file, bool mayGrow, const Control& control
                                              : openPifPafReader(m_options);
     }
     if (cursor.format.empty() && format == "text" && m_options.patterns.empty() && cursor.clues.isJsonArray())
-        m_state.run.warnAtLine(
-            1, "a JSON array is read as console text, which may misplace values; write one object on each line");
+        m_state.run.warnAtLine(1, "a JSON array that is broken, or has no steps or epochs, is read as console text, "
+                                  "which may misplace values");
     cursor.format = m_state.readerFormat = format;
     cursor.header = header;
     const bool hadDropped = cursor.stream.droppedLine().has_value();

@@ -12,7 +12,7 @@ public:
     bool isBlank() const { return m_lines == 0; }
     bool mayBeTrainerState() const { return m_namesHistory && m_head.front().text.find('{') != std::string::npos; }
     bool isJsonArray() const;
-    /// Any format but trainer-state.
+    /// Any format but those that are one JSON document.
     std::string format() const;
     std::optional<CsvHeader> csvHeader() const { return findCsvHeader(m_head); }
     std::optional<Problem> tableFault() const { return faultOfTable(m_head); }

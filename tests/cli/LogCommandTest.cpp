@@ -48,6 +48,21 @@ private slots:
         CHECK_CONTAINS(log({}).out, "spike");
     }
 
+    void reportsDroppedMissingAndZeroOnEverySurface() {
+        const std::string path =
+            m_folder.write("odd.csv", "step,loss,norm\n1,2.5,1\n2,2.4,1\n3,nan,1\n2,2.4,1\n3,0,1\n4,0,\n5,0,\n");
+        const QJsonValue events = run({"log", path, "--json"}).json()["runs"][0]["events"];
+        CHECK_TEXT(column(events, "kind"), "restart nonfinite zero restart nonfinite");
+        CHECK_TEXT(column(events, "x"), "2 3 3 2 4");
+        QVERIFY(events[0]["dropped"] == 2 && events[1]["dropped"] == true && events[1]["missing"] == false);
+        QVERIFY(events[2]["length"] == 3 && events[4]["dropped"] == false && events[4]["missing"] == true);
+
+        const QString text = run({"log", path, "--xlsx", m_folder.path("odd.xlsx")}).out;
+        for (const char* part : {"dropped nonfinite", "values are missing", "to exactly 0", "2 missing", "stays at 0"})
+            CHECK_CONTAINS(text, part);
+        CHECK_TEXT(readXlsx(m_folder.path("odd.xlsx")).at(1).under("kind", 4).text, "dropped nonfinite");
+    }
+
     void choosesSeries() {
         CHECK_TEXT(column(log({"--series", "l*s", "--json"}).json()["divergence"], "series"), "loss");
         const Outcome unknown = log({"--series", "acc"});

@@ -2,6 +2,7 @@
 #include "core/logs/LogPath.h"
 #include "tests/support/Checks.h"
 #include "tests/support/EventFile.h"
+#include "tests/support/LogText.h"
 #include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
 #include "tests/support/TrainingLog.h"
@@ -11,25 +12,6 @@
 namespace ts::test::log_formats_test {
 
 using namespace ts::logs;
-
-namespace {
-
-/// As "loss 1:0.5 2:0.25; lr 1:0.1", and then each warning after a "!".
-QString textOf(const Runs& runs) {
-    QStringList parts;
-    for (const Run& run : runs.runs) {
-        for (const SeriesPtr& series : run.series) {
-            parts << asText(series->name);
-            for (std::size_t point = 0; point < series->size(); ++point)
-                parts.back() += QString(" %1:%2").arg(series->x(point)).arg(series->values[point]);
-        }
-    }
-    for (const Problem& warning : runs.warnings)
-        parts << "!" + asText(warning.place);
-    return parts.join("; ");
-}
-
-} // namespace
 
 class LogFormatsTest : public QObject {
     Q_OBJECT
@@ -64,10 +46,11 @@ private slots:
         add("a decimal comma", "csv", "step;a\n1;1.234,5\n", "a 1:1234.5");
         add("a row of units", "csv", "step,a,b\n-,s,s\n1,2,3\n", "a 1:2; b 1:3");
         add("one name twice", "csv", "step,a,a\n1,2,3\n", "a 1:2 1:3; !line 1");
-        add("a doubtful number", "csv", "step,a,b\n1,\"1,5\",3\n2,４,3\n", "b 1:3 2:3; !line 2");
-        add("a doubtful step", "csv", "step;a\n1.100;2\n", "a 1.1:2; !line 2");
+        add("a doubtful number", "csv", "step,a,b\n1,\"1,5\",3\n2,４,3\n", "a 1:1.5; b 1:3 2:3; !line 3");
+        add("a doubtful step", "csv", "step;a\n1.100;2\n", "a 1100:2; !line 2");
         add("a doubtful date", "csv", "step,timestamp,a\n1,01/02/2024,2\n", "a 1:2; !line 2");
-        add("a JSON array", "text", R"([{"step": 1, "loss": 2}])", "loss 1:2; !line 1");
+        add("a JSON array", "json", "[\n{\n\"step\": 1,\n\"loss\": NaN\n}\n]", "loss 1:nan");
+        add("a broken JSON array", "text", R"([{"step": 1, "loss": 2}, )", "loss 1:2; !line 1");
         add("bars", "text",
             "[node7:3]: iteration 20/ 50 | time per iteration (ms): 7.5 | lm loss: 1.1E+01 | number of nan iterations: "
             "0 |\n",
@@ -173,6 +156,9 @@ private slots:
              {trainingLog(0, 4, [](int step) { return step; }) + trainingLog(2, 4, [](int) { return 9; }),
               std::string("title\r\nstep,a,note\r\n1,2.5,x\r\n2,3.5,y\r\n3,4.5,é\r\n"),
               std::string("Epoch 1\nloss: 2.25\nEpoch 2\nloss: 1.25\n"),
+              std::string("step;a;b\n1;1,234;1\n2;2,5;1\n3;;1\nstep;b\n4;x\n"),
+              std::string(
+                  "[rank0]: step 1 a=1.5\n[rank0]: step 2 a=2.5\n[rank1]: step 1 a=3.5\nx<1.5>\nx<2.5>\nx<3.5>\n"),
               events::scalar(1, "a", 1) + events::scalar(2, "a", 2) + events::purge(2)}) {
             const std::string path = m_folder.write("growing", "");
             LogPath followed(path, {}, {.following = true});

@@ -59,6 +59,20 @@ private slots:
         CHECK_CONTAINS(m_window->label("curvesVerdict"), "The runs part in loss at step 500");
     }
 
+    void showsWhatARestartDropped() {
+        m_window->restart();
+        const auto broken = [](int step) { return step == 2800 ? 9 : step < 2900 ? 1 : std::nan(""); };
+        m_window->drop({m_window->folder().write("c.jsonl", trainingLog(0, 3000, broken) +
+                                                                trainingLog(2000, 2500, [](int) { return 1; }))});
+        CHECK_CONTAINS(m_window->label("curvesVerdict"), "loss turns NaN at step 2900, before a restart");
+        CHECK_TEXT(m_window->column("eventTable", "kind"), "restart restart dropped spike dropped nonfinite");
+        CHECK_TEXT(legendOf(*plots().front()), "c.jsonl, spike, restart, NaN or Inf, dropped by a restart");
+        m_window->selectLine("eventTable", 2);
+        const CurvePlot& plot = *plots().front();
+        QVERIFY(plot.xAxis().range.contains(2800) && plot.xAxis().range.length() < 1000 &&
+                plot.yAxis().range.contains(9));
+    }
+
     void hidesNoPointAtAnyZoom() {
         QVERIFY(showsTargetAt(17'000, 5) && !showsTargetAt(17'000, 3) && !showsTargetAt(16'000, 1));
         m_window->hover(*plots().front(), plots().front()->toPixel(5000, 5));

@@ -33,13 +33,14 @@ inline std::string withChecksum(const std::string& data) {
     return data + bytesOf(std::rotr(~crc, 15) + 0xA282EAD8U);
 }
 
-inline std::string record(std::uint64_t step, const std::string& fields) {
-    const std::string event = "\x09" + bytesOf(1000.0 + static_cast<double>(step)) + "\x10" + varint(step) + fields;
+inline std::string record(std::uint64_t step, const std::string& fields, double start = 1000) {
+    const std::string event = "\x09" + bytesOf(start + static_cast<double>(step)) + "\x10" + varint(step) + fields;
     return withChecksum(bytesOf<std::uint64_t>(event.size())) + withChecksum(event);
 }
 
-inline std::string scalar(std::uint64_t step, const std::string& tag, float value) {
-    return record(step, nested(5, nested(1, nested(1, tag) + "\x15" + bytesOf(value))));
+/// Written `step` seconds after `start`.
+inline std::string scalar(std::uint64_t step, const std::string& tag, float value, double start = 1000) {
+    return record(step, nested(5, nested(1, nested(1, tag) + "\x15" + bytesOf(value))), start);
 }
 
 /// A tensor of one double, as TensorFlow 2 writes it.
@@ -49,8 +50,8 @@ inline std::string tensor(std::uint64_t step, const std::string& tag, double val
                   nested(5, nested(1, nested(1, tag) + nested(8, "\x08\x02" + nested(4, bytesOf(value))) + metadata)));
 }
 
-inline std::string purge(std::uint64_t step) {
-    return record(step, nested(7, "\x08\x01"));
+inline std::string purge(std::uint64_t step, double start = 1000) {
+    return record(step, nested(7, "\x08\x01"), start);
 }
 
 } // namespace ts::test::events
