@@ -90,7 +90,7 @@ bool RunReader::canGoOn(const std::vector<Identity>& now) const {
     const Identity& was = before.back();
     const Identity& is = now[before.size() - 1];
     return is == was || (is.path == was.path && is.inode == was.inode && is.size > was.size &&
-                         m_state.cursor.format != "trainer-state" &&
+                         m_state.cursor.format != "trainer-state" && m_state.cursor.format != "json" &&
                          endingAt(*openInputFile(is.path), was.size) == m_state.cursor.ending);
 }
 
@@ -98,8 +98,8 @@ bool RunReader::readFiles(std::vector<Identity> now, const Control& control) {
     const std::size_t known = m_state.files.size();
     for (std::size_t i = std::max<std::size_t>(known, 1) - 1; i < now.size(); ++i) {
         if (i >= known) {
-            if (m_state.reader && m_state.cursor.format == "csv")
-                m_state.reader->finish(m_state.run);
+            if (m_state.cursor.format == "csv") // the next file has a header of its own
+                std::exchange(m_state.reader, {})->finish(m_state.run);
             m_state.cursor = {};
             m_state.events.restart();
         }
@@ -136,12 +136,13 @@ bool RunReader::readOn(const Bytes& file, bool mayGrow, const Control& control) 
 bool RunReader::readText(const Bytes& file, bool mayGrow, const Control& control) {
     Cursor& cursor = m_state.cursor;
     cursor.clueStream.read(file, !mayGrow, control.part(0, 0.2), [&](const Lines& lines) { cursor.clues.read(lines); });
-    // Written on one line with no end, a whole trainer_state.json looks like an unfinished line.
-    const bool mayBeState = cursor.clues.isBlank() ? file.size() > 0 && endingAt(file, file.size()).ends_with('}')
-                                                   : cursor.clues.mayBeTrainerState();
-    if (m_options.patterns.empty() && mayBeState && readTrainerState(file, m_state.run, control.quiet())) {
+    // Written on one line with no end, a whole document looks like an unfinished line.
+    const char last = cursor.clues.isBlank() && file.size() > 0 ? endingAt(file, file.size()).back() : '\0';
+    const bool isArray = last == ']' || cursor.clues.isJsonArray();
+    if (m_options.patterns.empty() && (isArray || last == '}' || cursor.clues.mayBeTrainerState()) &&
+        readJsonDocument(file, m_state.run, control.quiet())) {
         m_state.isBlank = false;
-        return std::exchange(cursor.format, "trainer-state").empty();
+        return std::exchange(cursor.format, isArray ? "json" : "trainer-state").empty();
     }
     if (cursor.clues.isBlank())
         return true;
@@ -153,14 +154,17 @@ bool RunReader::readText(const Bytes& file, bool mayGrow, const Control& control
     const std::optional<CsvHeader> header = format == "csv" ? cursor.clues.csvHeader() : std::nullopt;
     if (!cursor.format.empty() && (format != cursor.format || header != cursor.header))
         return false;
-    if (cursor.format.empty() && (header || format != m_state.readerFormat))
+    if (cursor.format.empty() && (header || format != m_state.readerFormat)) {
+        if (m_state.reader)
+            m_state.reader->finish(m_state.run);
         m_state.reader = header              ? csvReader(*header)
                          : format == "jsonl" ? jsonLinesReader()
                          : format == "text"  ? consoleReader(m_options.patterns)
                                              : openPifPafReader(m_options);
+    }
     if (cursor.format.empty() && format == "text" && m_options.patterns.empty() && cursor.clues.isJsonArray())
-        m_state.run.warnAtLine(
-            1, "a JSON array is read as console text, which may misplace values; write one object on each line");
+        m_state.run.warnAtLine(1, "a JSON array that is broken, or has no steps or epochs, is read as console text, "
+                                  "which may misplace values");
     cursor.format = m_state.readerFormat = format;
     cursor.header = header;
     const bool hadDropped = cursor.stream.droppedLine().has_value();
@@ -174,7 +178,7 @@ bool RunReader::readText(const Bytes& file, bool mayGrow, const Control& control
 
 Runs RunReader::result() {
     RawRun run = m_options.following ? m_state.run : std::move(m_state.run);
-    if (m_state.cursor.format == "csv")
+    if (m_state.reader)
         m_state.reader->finish(run);
     for (const StatsFile& file : m_statsFiles)
         readStatsFile(file, run);
