@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/compute/Stats.h"
+#include "core/text/WindowsNumbers.h"
 
 #include <algorithm>
 #include <array>
@@ -31,6 +32,8 @@ std::string_view dtypeOf(std::string_view logged) {
 
 /// The mean comes last, so other output may follow it with nothing between.
 std::optional<double> parseMean(std::string_view text, bool endsItsLine) {
+    if (const std::optional<double> nonFinite = windowsNumberOf(text))
+        return nonFinite;
     double mean = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), mean);
     if (error != std::errc())
@@ -67,7 +70,8 @@ bool parseFields(std::string_view text, bool endsItsLine, Record& record) {
         const std::string_view value = text.substr(0, text.find(','));
         text.remove_prefix(value.size());
         if (key == "max" || key == "min") {
-            (key == "max" ? max : min) = parseNumber<double>(value);
+            const std::optional<double> number = parseNumber<double>(value);
+            (key == "max" ? max : min) = number ? number : windowsNumberOf(value);
             continue;
         }
         Index* count = key == "numel"                          ? &numel.emplace()

@@ -1,6 +1,7 @@
 #include "core/logs/Numbers.h"
 
 #include "core/logs/Scanning.h"
+#include "core/text/WindowsNumbers.h"
 
 #include <chrono>
 #include <limits>
@@ -43,20 +44,6 @@ std::optional<double> dateAtStart(std::string_view text) {
         if (const bool colon = startsLike(text.substr(1), "00:00"); colon || startsLike(text.substr(1), "0000"))
             time -= (text[0] == '+' ? 1 : -1) * (field(1) * 3600 + field(colon ? 4 : 3) * 60);
     return time;
-}
-
-/// Microsoft's old C library writes 1.#INF, -1.#IND and 1.#QNAN, pads them with zeros, and even rounds them to 1.#J.
-std::optional<double> windowsNumberOf(std::string_view text) {
-    const double sign = text.starts_with('-') ? -1 : 1;
-    text.remove_prefix(skipping("+-", text, 0));
-    if (!text.starts_with("1.#"))
-        return std::nullopt;
-    const std::string_view word = text.substr(3, pastLetters(text, 3) - 3);
-    if (isAnyOf(word, {"inf", "infe"}) || (sign > 0 && isAnyOf(word, {"io", "j"})))
-        return sign * std::numeric_limits<double>::infinity();
-    return isAnyOf(word, {"ind", "inde", "qnan", "qnane", "snan", "qnb", "qo", "r", "io", "j"})
-               ? std::optional(std::numeric_limits<double>::quiet_NaN())
-               : std::nullopt;
 }
 
 /// Past the bracket that closes one that is open at `at`, if that is near.

@@ -101,15 +101,17 @@ SavedResult startResult(Comparison planned, const std::string& dtype, const std:
     return result;
 }
 
-Comparison planAgain(const SavedResult& result) {
+Comparison planAgain(const SavedResult& result, const std::set<std::string>& labels) {
     const Json& request = result.request;
     const DumpPtr baseline = openSide(request, result.folder, "baseline");
     Comparison comparison =
         planComparison(baseline, openSide(request, result.folder, "target"), result.comparison.options);
+    std::erase_if(comparison.rows, [&](const PairRow& row) { return !labels.contains(row.label()); });
     if (fingerprintOf(request, comparison) != result.fingerprint)
-        throw Error({.file = request["target"].spelling(),
-                     .cause = "the dumps have changed since the parts were made",
-                     .remedy = "run the shards again"});
+        throw Error(
+            {.file = request["target"].spelling(),
+             .cause = "the dumps have changed since the parts were made, or the release that made them misread them",
+             .remedy = "run the shards again"});
     return comparison;
 }
 

@@ -16,13 +16,17 @@ namespace {
 /// Opens the dumps when a value is first read.
 class Originals {
 public:
-    explicit Originals(SavedResult plan) : m_plan(std::move(plan)) {}
+    Originals(SavedResult plan, const std::vector<SavedResult>& parts) : m_plan(std::move(plan)) {
+        for (const SavedResult& part : parts)
+            for (const PairRow& row : part.comparison.rows)
+                m_labels.insert(row.label());
+    }
 
     TensorPtr tensorOf(std::size_t row, Side side) {
         const std::lock_guard lock(m_mutex);
         try {
             if (!m_comparison && !m_failure)
-                m_comparison = planAgain(m_plan);
+                m_comparison = planAgain(m_plan, m_labels);
         } catch (const Error& error) {
             m_failure = error.problem();
         }
@@ -33,6 +37,7 @@ public:
 
 private:
     SavedResult m_plan;
+    std::set<std::string> m_labels;
     std::mutex m_mutex;
     std::optional<Comparison> m_comparison;
     std::optional<Problem> m_failure;
@@ -169,7 +174,7 @@ SavedResult mergeParts(const std::string& folder, OutputGuard& guard, const Cont
                        .target = first.target,
                        .options = first.options,
                        .plainDifferences = first.plainDifferences}};
-    const auto originals = std::make_shared<Originals>(whole);
+    const auto originals = std::make_shared<Originals>(whole, parts);
     std::vector<PairRow>& rows = whole.comparison.rows;
     for (const SavedResult& part : parts)
         rows.resize(rows.size() + part.places.size());

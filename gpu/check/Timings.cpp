@@ -72,8 +72,8 @@ void printTimings(Index count, int runs) {
     report("diff, f32 and bf16 (aim: 80%)",
            secondsOf(runs, queue.stream,
                      [&] {
-                         launchDiff(queue, values[0], values[1], 0, settings,
-                                    {partials.data(), totals.data(), histogram.data()});
+                         launchDiff(queue, values[0], values[1], {}, settings,
+                                    {partials.data(), masks.of(slot), totals.data(), histogram.data()});
                      }),
            6 * count);
     const DeviceArray<StatsPartial> stats(std::vector<StatsPartial>(queue.blocks), queue.stream);
