@@ -22,7 +22,8 @@ std::vector<Track> tracksOf(const Events& events) {
         const std::vector<std::string_view> parts = split(events.tracks[at], {&trackSeparator, 1});
         const std::string pid(parts[0]);
         const std::string tid(parts[1]);
-        tracks[at] = {pid, tid, pid, parts.size() > 2, processes[pid], threads[pid + trackSeparator + tid]};
+        const std::string thread = events.tracks[at].substr(0, pid.size() + 1 + tid.size());
+        tracks[at] = {pid, tid, pid, parts.size() > 2, processes[pid], threads[thread]};
     }
     return tracks;
 }

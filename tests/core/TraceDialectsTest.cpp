@@ -138,7 +138,7 @@ private slots:
         const std::string slice = traceSlice("cpu_op", "a", 0, 1);
         for (const std::string& text : {traceText({slice}), "[" + slice + "]"}) {
             QVERIFY(readTraceFile(bytesInMemory(text + "\r\n"), {}).warnings.empty());
-            CHECK_CONTAINS(readTraceFile(bytesInMemory(text + "\n" + text), {}).warnings.at(0).text(),
+            CHECK_CONTAINS(readTraceFile(bytesInMemory(join({text, text}, "\n")), {}).warnings.at(0).text(),
                            fmt::format("byte {}: more text follows", text.size() + 1));
         }
     }
