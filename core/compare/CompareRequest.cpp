@@ -148,8 +148,7 @@ void CompareRequest::setMapText(const std::string& text) {
 }
 
 void CompareRequest::pairByHand(const std::string& baselineName, const std::string& targetName) {
-    if (targetName != trimmed(targetName) || targetName.find_first_of("\n$\\") != std::string::npos ||
-        (" " + targetName).find(" # ") != std::string::npos)
+    if (targetName != trimmed(targetName) || Pattern(R"([\n$]|\\\d|(^|\s)# )", {}).matches(targetName))
         throw Error({.cause = "a map cannot spell the name '" + targetName + "'",
                      .remedy = "swap the two sides, and pair it as the baseline's"});
     std::string line = "^";

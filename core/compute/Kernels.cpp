@@ -38,12 +38,16 @@ void addPair(Wide wideX, Wide wideY, Index position, bool exact, const DiffSetti
         sums.maxUlp = std::max(sums.maxUlp, stepsBetween(*settings.ulpFormat, x, y));
 }
 
-void addComplexPair(std::complex<double> x, std::complex<double> y, Index position, const DiffSettings& settings,
-                    DiffSums& sums) {
-    const double sizeX = std::hypot(x.real(), x.imag());
-    const double sizeY = std::hypot(y.real(), y.imag());
-    if (sums.setsAside(sizeX, sizeY, position, noMasks))
+/// One side may be real.
+void addComplexPair(Values baseline, Values target, Index position, const DiffSettings& settings, DiffSums& sums) {
+    const auto shownX = static_cast<double>(valueAt(baseline, 0));
+    const auto shownY = static_cast<double>(valueAt(target, 0));
+    if (sums.setsAside(shownX, shownY, position, noMasks))
         return;
+    const std::complex<double> x = complexAt(baseline, 0);
+    const std::complex<double> y = complexAt(target, 0);
+    const double sizeX = std::abs(shownX);
+    const double sizeY = std::abs(shownY);
     const std::complex<Wide> gap = std::complex<Wide>(y) - std::complex<Wide>(x);
     const Wide squared = gap.real() * gap.real() + gap.imag() * gap.imag();
     const Wide d = std::sqrt(squared);
@@ -54,7 +58,7 @@ void addComplexPair(std::complex<double> x, std::complex<double> y, Index positi
     sums.sumDD += squared;
     sums.sumD += d;
     sums.largest = std::max({sums.largest, sizeX, sizeY});
-    sums.offerMaximum(d, sizeX, sizeY, position);
+    sums.offerMaximum(d, shownX, shownY, position);
     sums.beyondTolerance += d > settings.atol + settings.rtol * sizeX;
     sums.histogram.add(static_cast<double>(d));
 }
@@ -97,7 +101,7 @@ void Kernels::addForecast(const ForecastRequest& request, std::span<const double
 void Kernels::addDiff(Values x, Values y, Index first, const DiffSettings& settings, DiffSums& sums) const {
     if (isComplex(x.type) || isComplex(y.type)) {
         for (std::size_t i = 0; i < x.count; ++i)
-            addComplexPair(complexAt(x, i), complexAt(y, i), first + static_cast<Index>(i), settings, sums);
+            addComplexPair(x.part(i, 1), y.part(i, 1), first + static_cast<Index>(i), settings, sums);
         return;
     }
     constexpr std::size_t block = 256;

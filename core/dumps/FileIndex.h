@@ -22,7 +22,7 @@ struct ReadOptions {
     /// The file is from SGLang's forward hook, so the keys of its root are wanted.
     bool isHookFile = false;
     Control control;
-    /// readFileIndex() sets this for the readers.
+    /// readAs() sets this for the readers.
     pickle::Budget* budget = nullptr;
 };
 

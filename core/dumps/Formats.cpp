@@ -146,7 +146,7 @@ const std::vector<DumpFormat>& dumpFormats() {
     return formats;
 }
 
-FileIndex readFileIndex(const std::string& path, ReadOptions options) {
+FileIndex readFileIndex(const std::string& path, const ReadOptions& options) {
     ByteReader file(openInputFile(path));
     if (file.size() == 0)
         throw NotADump({.file = path, .cause = "the file is empty"});
@@ -155,20 +155,24 @@ FileIndex readFileIndex(const std::string& path, ReadOptions options) {
     const DumpFormat* format = formatOf(file, options);
     if (!format)
         throwUnrecognised(file);
-    pickle::Budget budget(path, file.size(), options.control);
+    return readAs(*format, file, options);
+}
+
+FileIndex readAs(const DumpFormat& format, ByteReader& file, ReadOptions options) {
+    pickle::Budget budget(file.path(), file.size(), options.control);
     options.budget = &budget;
     // A zip is read from its end, so where each of several ends must be known first.
     const std::vector<std::uint64_t> archiveEnds =
-        format->read == readZip ? zipEnds(file) : std::vector<std::uint64_t>();
+        format.read == readZip ? zipEnds(file) : std::vector<std::uint64_t>();
     std::optional<ByteReader> firstArchive;
     if (archiveEnds.size() > 1)
         firstArchive.emplace(slice(file.bytes(), 0, archiveEnds.front(), "zip"));
-    FileIndex index = format->read(firstArchive ? *firstArchive : file, options);
+    FileIndex index = format.read(firstArchive ? *firstArchive : file, options);
     if (!archiveEnds.empty())
         index.end = archiveEnds.front();
     readAppended(index, file.bytes(), archiveEnds, options);
     if (index.format.empty())
-        index.format = format->key;
+        index.format = format.key;
     index.bytes += file.size();
     return index;
 }

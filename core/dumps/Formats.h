@@ -30,7 +30,9 @@ public:
 };
 
 /// Reads one file in the first format that recognises its content.
-FileIndex readFileIndex(const std::string& path, ReadOptions options);
+FileIndex readFileIndex(const std::string& path, const ReadOptions& options);
+/// Reads it in a format that has recognised it, and then whatever was appended to it.
+FileIndex readAs(const DumpFormat& format, ByteReader& file, ReadOptions options);
 
 /// Whether some format recognises the file, sound or not.
 bool isDumpFile(const std::string& path);

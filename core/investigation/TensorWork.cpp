@@ -70,11 +70,13 @@ results::SavedResult judgedAgain(results::SavedResult saved, const CompareReques
     followed.compare = Requests::usual().compare.judgingLike(request);
     followed.compare.filter = request.filter;
     followed.compare.exclude = request.exclude;
+    const std::vector<ChangedOption> unlikeSaved = changedOptions({.compare = request}, {.compare = judging});
     for (const ChangedOption& option : changedOptions({.compare = request}, followed))
-        comparison.warnings.push_back(
-            {.place = option.title,
-             .cause = "a saved result keeps the pairing and the figures that it was made with",
-             .remedy = "open the dumps to use this option"});
+        if (std::ranges::count(unlikeSaved, option.title, &ChangedOption::title) > 0)
+            comparison.warnings.push_back(
+                {.place = option.title,
+                 .cause = "a saved result keeps the pairing and the figures that it was made with",
+                 .remedy = "open the dumps to use this option"});
     return saved;
 }
 

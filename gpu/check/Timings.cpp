@@ -66,6 +66,7 @@ void printTimings(Index count, int runs) {
     report("copy on the device, f32", copy, 8 * count);
 
     const DeviceArray<DiffPartial> partials(std::vector<DiffPartial>(queue.blocks), queue.stream);
+    const DeviceArray<MaskSums> masks(std::vector<MaskSums>(queue.blocks), queue.stream);
     const DeviceArray<DiffTotals> totals(1, queue.stream);
     const DeviceArray<Counter> histogram(histogramBins, queue.stream);
     const DiffSettings settings{1.6e-2, 1e-5, infoOf(DType::BF16).format};
@@ -73,7 +74,7 @@ void printTimings(Index count, int runs) {
            secondsOf(runs, queue.stream,
                      [&] {
                          launchDiff(queue, values[0], values[1], {}, settings,
-                                    {partials.data(), masks.of(slot), totals.data(), histogram.data()});
+                                    {partials.data(), masks.data(), totals.data(), histogram.data()});
                      }),
            6 * count);
     const DeviceArray<StatsPartial> stats(std::vector<StatsPartial>(queue.blocks), queue.stream);

@@ -65,7 +65,8 @@ private slots:
                                                       {"eight", {32}, 8, half + std::string(31, '\4') + "\xFA"},
                                                       {"four", {32}, 2, half + std::string(16, '\xF1')},
                                                       {"exotic", {256}, 16, std::string(66, '\0')}}));
-        QCOMPARE(dump->entries.size(), 3);
+        QCOMPARE(dump->entries.size(), 4);
+        CHECK_TEXT(dump->lossText(), "1 tensor could not be read");
         QCOMPARE(dump->entries[0].tensor->shape(), (Shape{1, 2}));
         QVERIFY(dump->entries[1].tensor->valuesIn(30, 2) == (std::vector<Wide>{2, -3}));
         QVERIFY(dump->entries[2].tensor->valuesIn(15, 2) == (std::vector<Wide>{-3.5, 3.5}));

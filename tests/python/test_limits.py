@@ -27,18 +27,18 @@ class LimitsTest(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def run_program(self, *arguments, descriptors=256):
+    def run_program(self, *arguments, descriptors=256, memory=4 << 30):
         def cap():
             resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
             if "-fsanitize" not in os.environ.get("CXXFLAGS", ""):  # sanitizers reserve terabytes
-                resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
+                resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
             resource.setrlimit(resource.RLIMIT_NOFILE, (descriptors, descriptors))
 
         command = [os.environ["TENSORSCOPE"], *arguments]
         return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False, preexec_fn=cap)
 
-    def assert_refused(self, name, cause, command="inspect"):
-        done = self.run_program(command, name)
+    def assert_refused(self, name, cause, command="inspect", **caps):
+        done = self.run_program(command, name, **caps)
         self.assertEqual(done.returncode, 2, done.stderr)
         self.assertIn(name, done.stderr)
         self.assertIn(cause, done.stderr)
@@ -58,11 +58,12 @@ class LimitsTest(unittest.TestCase):
             self.assert_refused("view.pt", cause)
 
     def test_a_pickle_that_expands_by_sharing(self):
-        shared = [1]
-        for _ in range(60):
-            shared = [shared, shared]
-        (self.folder / "shared.pkl").write_bytes(pickle.dumps(shared))
-        self.assert_refused("shared.pkl", "50 million steps")
+        for leaf, cause in (([1], "too many steps"), ({"k" * 900: np.zeros(2)}, "too much memory")):
+            shared = leaf
+            for _ in range(60):
+                shared = [shared, shared]
+            (self.folder / "shared.pkl").write_bytes(pickle.dumps(shared))
+            self.assert_refused("shared.pkl", cause, memory=512 << 20)
 
     def write_zip(self, name, member, parts):
         with (
@@ -74,11 +75,11 @@ class LimitsTest(unittest.TestCase):
     def test_pickles_that_inflate(self):
         for instructions, times, cause in (
             (b"(" * 2**20, 20, "20 million instructions"),
-            (b"NR" * 2**19, 100, "8 million values"),
-            (b"\x8a\xff" + b"\x01" * 255, 10_000, "long integers"),
+            (b"NR" * 2**19, 100, "too much memory"),
+            (b"\x8a\xff" + b"\x01" * 255, 10_000, "too many steps"),
         ):
             self.write_zip("bomb.pt", "archive/data.pkl", [b"\x80\x02N", *[instructions] * times, b"."])
-            self.assert_refused("bomb.pt", cause)
+            self.assert_refused("bomb.pt", cause, memory=512 << 20)
 
     def test_headers_that_are_too_long(self):
         self.write_zip("bomb.npz", "x.npy", [b"\x93NUMPY\x02\x00", (2**21).to_bytes(4, "little"), b" " * 2**21])

@@ -17,7 +17,7 @@ X = np.random.default_rng(0).standard_normal((6, 8)).astype("f4")
 
 
 class Call:
-    """Pickles as a call of a function of a library that is not installed."""
+    """Pickles as a call that a library, or a version of it that is not installed, would record."""
 
     def __init__(self, function, *arguments):
         self.reduced = (function, arguments)
@@ -156,7 +156,9 @@ class VerdictsTest(unittest.TestCase):
 
     def test_complex_pairs(self):
         z = torch.complex(torch.tensor(X), torch.tensor(X[::-1].copy()))
-        self.write("a.pt", {"lazy": z.conj(), "turned": z, "negated": torch._neg_view(z)})
+        rebuild, arguments = z.__reduce_ex__(2)  # PyTorch saves these bits only from version 2
+        lazy, negated = (Call(rebuild, *arguments[:6], {bit: True}) for bit in ("conj", "neg"))
+        self.write("a.pt", {"lazy": lazy, "turned": z, "negated": negated})
         self.write("b.pt", {"lazy": z.conj().resolve_conj(), "turned": z * 1j, "negated": -z})
         lazy, turned, negated = self.result("compare a.pt b.pt --per-token", 1)["pairs"]
         self.assertEqual((lazy["max_abs_diff"], negated["max_abs_diff"]), (0, 0))

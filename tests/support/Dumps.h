@@ -9,6 +9,10 @@ namespace ts::test {
 inline std::string describe(const Dump& dump) {
     std::vector<std::string> lines;
     for (const DumpEntry& entry : dump.entries) {
+        if (!entry.tensor) {
+            lines.push_back(entry.name + " unread");
+            continue;
+        }
         const Tensor& tensor = *entry.tensor;
         lines.push_back(entry.name + " " + std::string(tensor.dtypeName()) + " " + toText(tensor.shape()));
         for (const Wide value : tensor.valuesIn(0, tensor.count()))

@@ -30,9 +30,12 @@ bool readAs(std::string_view key, const std::string& content, const ReadOptions&
     ByteReader file(bytesInMemory(content, "input"));
     if (!format.recognises(file, options))
         return false;
-    const FileIndex index = format.read(file, options);
+    const FileIndex index = ts::readAs(format, file, options);
     for (std::size_t i = 0; i < std::min<std::size_t>(index.tensors.size(), 50); ++i)
-        readValues(*index.tensors[i].tensor);
+        if (index.tensors[i].tensor)
+            readValues(*index.tensors[i].tensor);
+    for (const NamedValue& value : index.plain)
+        plainText(value.value.json());
     return true;
 }
 
