@@ -120,7 +120,7 @@ private slots:
         m_folder.write("run/.hidden.npy", npyFile(*m_pair));
         m_folder.write("run/README.md", "notes");
         const DumpPtr dump = openDump(m_folder.path("run"));
-        CHECK_TEXT(describe(*dump), "step_2/acts/mlp.out f32 [2] 1 -0.5; step_10/logits f32 [2] 1 -0.5");
+        CHECK_TEXT(describe(*dump), "cut unread; step_2/acts/mlp.out f32 [2] 1 -0.5; step_10/logits f32 [2] 1 -0.5");
         QCOMPARE(dump->warnings.size(), 1);
         CHECK_CONTAINS(dump->warnings[0].file, "cut.pt");
     }

@@ -32,7 +32,7 @@ class OmissionsTest : public QObject {
 
     void checkThePair() {
         CHECK_TEXT(m_window->label("pairName"), "logits");
-        CHECK_CONTAINS(m_window->label("pairFigures"), "28 masked and 16 padded values left out");
+        CHECK_CONTAINS(m_window->label("pairHints"), "28 masked and 16 padded values left out");
         CHECK_CONTAINS(m_window->label("remarks"), "Padding is left out: 16 values in 1 pair");
         CHECK_CONTAINS(m_window->label("plainValues"), "1 plain value differs.  epoch: 7 and 8");
         auto& map = m_window->find<Heatmap>("targetMap");

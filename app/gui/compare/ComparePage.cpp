@@ -262,8 +262,6 @@ void ComparePage::showHeading() {
     m_name->setText(row ? shown(row->label()) : QString());
     m_kind->setText(row ? kindOf(*row) : QString());
     QString figures = row && row->metrics ? figuresOf(*row->metrics) : QString();
-    if (const std::string leftOut = row ? row->leftOutText() : ""; !leftOut.empty())
-        figures = shown(leftOut) + ":  " + figures;
     if (row && row->targetName && row->targetName != row->name)
         figures += tr("     paired with %1").arg(shown(*row->targetName));
     if (const Shape* cell = row && m_live.saved() ? &m_live.saved()->previews[*m_list->selected()].cell : nullptr;
@@ -313,6 +311,8 @@ void ComparePage::showDiagnosis() {
         texts << shown(hint.text);
     if (row && row->cause && (row->cause != Cause::None || row->metrics->compared > 0))
         texts.prepend(causeText(*row->cause));
+    if (const std::string leftOut = row ? row->leftOutText() : ""; !leftOut.empty())
+        texts << tr("It has %1.").arg(shown(leftOut));
     m_hints->setText(texts.join(' '));
     m_hints->setVisible(comparison.target != nullptr);
     m_view.viewport().setOutlines(row ? outlinesOf(*row, m_view.slice()) : std::vector<CellRect>());
