@@ -67,10 +67,21 @@ private:
     void addByGrammar(std::string_view text, const ConsoleRows::Source& source, RawRun& run) {
         for (std::optional<ProgressBar> bar; (bar = progressBarIn(text)); text = bar->rest)
             addBar(*bar, source, run);
-        if (trimmed(text).empty() || m_rows.add(lineOf(text), source, run))
+        if (trimmed(text).empty() || add(lineOf(text), text, source, run))
             return;
         m_table.tryHeader(text);
         m_unread.add(text, source.number, run.file());
+    }
+
+    bool add(ConsoleLine line, std::string_view text, const ConsoleRows::Source& source, RawRun& run) {
+        const auto isNan = [](double value) { return std::isnan(value); };
+        const bool hasNan = std::ranges::any_of(line.metrics, [&](const ConsoleLine::Metric& metric) {
+            return isNan(metric.value) || std::ranges::any_of(metric.others, isNan);
+        });
+        const bool gaveValue = m_rows.add(std::move(line), source, run);
+        if (gaveValue && !hasNan && showsNan(text))
+            run.warnAtLine(source.number, "a NaN belongs to no metric that could be named; --pattern can read it");
+        return gaveValue;
     }
 
     ConsoleLine lineOf(std::string_view text) const {
@@ -79,8 +90,9 @@ private:
     }
 
     void addBar(const ProgressBar& bar, ConsoleRows::Source source, RawRun& run) {
-        ConsoleLine line = lineOf(bar.postfix.empty() ? std::string(bar.description)
-                                                      : std::string(bar.description) + ", " + std::string(bar.postfix));
+        const std::string text =
+            std::string(bar.description).append(bar.postfix.empty() ? "" : ", ").append(bar.postfix);
+        ConsoleLine line = lineOf(text);
         const auto isMetric = [&bar](const ConsoleLine::Metric& metric) {
             return isScoreName(metric.name) || (metric.isReal && !bar.postfix.empty());
         };
@@ -90,7 +102,7 @@ private:
             line.count(*bar.count, Counter::Bar, bar.total);
         source.isBar = true;
         source.isUnfinished = source.isUnfinished && !bar.isClosed;
-        if (!m_rows.add(std::move(line), source, run))
+        if (!add(std::move(line), text, source, run))
             m_table.tryHeader(bar.description);
     }
 

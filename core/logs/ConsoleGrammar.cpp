@@ -1,6 +1,7 @@
 #include "core/logs/ConsoleGrammar.h"
 
 #include "core/logs/ConsoleText.h"
+#include "core/logs/ConsoleTokens.h"
 #include "core/logs/Numbers.h"
 #include "core/logs/Run.h"
 #include "core/logs/Scanning.h"
@@ -8,115 +9,8 @@
 namespace ts::logs {
 namespace {
 
-std::string_view lessFinalSpaces(std::string_view text) {
-    while (!text.empty() && isOneOf(text.back(), " \t"))
-        text.remove_suffix(1);
-    return text;
-}
-
 std::string_view lastWordOf(std::string_view text) {
     return text.substr(text.rfind(' ') + 1);
-}
-
-double valueOfDigits(std::string_view text) {
-    if (text.find(',') == npos)
-        return numberOf(text).value_or(absent);
-    std::string plain(text);
-    std::erase(plain, ',');
-    return numberOf(plain).value_or(absent);
-}
-
-/// A number in a line, with what touches it.
-struct Token {
-    std::size_t start = 0;
-    std::size_t end = 0;
-    /// Past "/ N", and a unit or whatever else follows with no space.
-    std::size_t tailEnd = 0;
-    double value = 0;
-    /// The N.
-    double total = 0;
-    std::string_view unit;
-    bool isReal = false;
-    bool isInBracket = false;
-
-    Token(std::string_view text, std::size_t first, std::size_t last) : start(first), end(last), tailEnd(last) {
-        const std::string_view digits = text.substr(start, end - start);
-        value = valueOfDigits(digits);
-        isReal = !std::isfinite(value) || std::ranges::any_of(digits, [](char c) { return isOneOf(c, ".eE"); });
-        isInBracket = lessFinalSpaces(text.substr(0, start)).ends_with('[');
-        if (const std::size_t slash = skipping(" ", text, end); charAt(text, slash) == '/') {
-            if (const std::size_t next = skipping(" ", text, slash + 1); isDigit(charAt(text, next))) {
-                tailEnd = pastNumber(text, next);
-                total = valueOfDigits(text.substr(next, tailEnd - next));
-                total = std::isfinite(total) ? total : 0;
-            }
-        }
-        unit = text.substr(tailEnd, pastLetters(text, tailEnd) - tailEnd);
-        constexpr std::size_t longestTail = 200;
-        const std::size_t tail = tailEnd;
-        while (tailEnd < std::min(text.size(), tail + longestTail) && !isOneOf(text[tailEnd], " \t|,;]}="))
-            ++tailEnd;
-        if (unit == "epoch")
-            tailEnd = tail + unit.size();
-        else if (charAt(text, tailEnd) == '=' && charAt(text, tail) == '/') // "epoch=0/step=10"
-            tailEnd = tail;
-    }
-};
-
-struct Name {
-    /// Empty if the value is void.
-    std::string_view text;
-    /// By a colon or an equals sign, or by words after the value.
-    bool isExplicit = false;
-};
-
-/// Where the last item of a stretch of text starts.
-std::size_t lastItem(std::string_view text) {
-    int open = 0;
-    for (std::size_t end = text.size(); end > 0; --end) {
-        const std::string_view before = text.substr(0, end);
-        open += before.back() == '(' ? 1 : before.back() == ')' ? -1 : 0;
-        if (open > 0 || isOneOf(before.back(), "|,;:=[]{}\t") || before.ends_with("  ") || before.ends_with(" - "))
-            return end;
-    }
-    return 0;
-}
-
-/// Less what belongs to the number or the logger before it: a unit, an average in brackets, a level.
-std::string_view ownWordsOf(std::string_view name, bool followsNumber) {
-    if (name.starts_with('(') && name.find(')') != npos)
-        name = trimmed(name.substr(name.find(')') + 1));
-    if (name.starts_with("/") || name.starts_with("* "))
-        name = trimmed(name.substr(1));
-    if (const std::size_t level = name.rfind("INFO "); level != npos)
-        name = trimmed(name.substr(level + 5));
-    if (const std::size_t space = name.find(' ');
-        followsNumber && space != npos && isAnyOf(name.substr(0, space), {"s", "ms", "sec", "mb", "gb", "mib", "gib"}))
-        name = trimmed(name.substr(space));
-    return name;
-}
-
-Name nameOf(std::string_view before, std::string_view after, bool isReal) {
-    const auto chop = [&before](std::string_view characters) {
-        before = lessFinalSpaces(before);
-        const bool chops = !before.empty() && isOneOf(before.back(), characters);
-        before = lessFinalSpaces(before.substr(0, before.size() - (chops ? 1 : 0)));
-        return chops;
-    };
-    Name name;
-    if (const bool isAfterBar = chop("|"); isAfterBar || (isReal && chop(","))) {
-        name = {trimmed(after.substr(0, after.find(isAfterBar ? '|' : ','))), true};
-        if (!std::ranges::all_of(name.text, [](char c) { return isLetter(c) || isDigit(c) || isOneOf(c, " _/-"); }))
-            return {};
-    } else {
-        chop("[");
-        name.isExplicit = chop(":=");
-        const std::size_t start = lastItem(before);
-        name.text = ownWordsOf(trimmed(before.substr(start)), start == 0 && before.starts_with(' '));
-        if (start > 0 && before[start - 1] == '=' && charAt(before, start) != ' ')
-            return {};
-    }
-    return !name.text.empty() && (isLetter(name.text[0]) || name.text[0] == '_') ? name : Name();
 }
 
 /// A forecast, or a number that tells one process or run from another.
@@ -132,6 +26,8 @@ public:
 
     ConsoleLine parse() {
         for (std::size_t at = 0; at < m_text.size(); ++at) {
+            if (m_text[at] == '@' && charAt(m_text, at + 1) == '[') // COCO's "AP @[ IoU=0.50 | area=all ]" is one name
+                at = std::min(m_text.find(']', at), m_text.size() - 1);
             if (at > 0 && !isOneOf(m_text[at - 1], " \t:=[|"))
                 continue;
             if (const std::size_t end = pastNumber(m_text, at); end > at)
@@ -139,13 +35,12 @@ public:
             else if (m_found.step && at >= m_gap && isOneOf(m_text[at], "nN"))
                 readBlank(at);
         }
-        if (const std::string_view last = m_text.substr(m_gap); m_found.metrics.empty())
+        if (const std::string_view last = m_text.substr(m_gap); !m_hasMetric)
             readWords(last);
         else if (last.find(" on test set") != npos)
             for (ConsoleLine::Metric& metric : m_found.metrics)
                 metric.phase = Phase::Test;
-        const auto isSure = [](const ConsoleLine::Metric& metric) { return metric.isExplicit || metric.isReal; };
-        if (std::ranges::none_of(m_found.metrics, isSure) && m_text.find(" = ") != npos) // a setting
+        if (!m_hasMetric && m_text.find(" = ") != npos) // a setting
             return {};
         m_found.isDict = m_text.find('{') != npos;
         return std::move(m_found);
@@ -167,6 +62,7 @@ private:
         } else if (name.text.empty() && token.isReal && (last == Last::Label || last == Last::Step) &&
                    charAt(m_text, m_gap - 1) == ':' && trimmed(gap).empty()) {
             m_found.metrics.push_back({"value", token.value});
+            m_hasMetric = true;
         } else if (isMetric(token, name)) {
             readWords(gap.substr(0, name.text.data() - gap.data()));
             addMetric(token, name);
@@ -181,7 +77,7 @@ private:
         const char next = charAt(m_text, token.end);
         return (isOneOf(next, "-:.") && isDigit(charAt(m_text, token.end + 1))) ||
                (!token.isReal && charAt(m_text, token.start - 1) == ':' && !isScoreName(name.text) &&
-                (isOneOf(next, "])") || (name.text.find('.') != npos && m_found.metrics.empty())));
+                (isOneOf(next, "])") || (name.text.find('.') != npos && !m_hasMetric)));
     }
 
     static bool isMetric(const Token& token, const Name& name) {
@@ -233,7 +129,7 @@ private:
         const bool isFirst = m_gap == 0 && skipping(" [", m_text, 0) == token.start;
         if (isRank(token, name))
             m_found.rank = token.value;
-        else if (!m_found.metrics.empty())
+        else if (m_hasMetric)
             return false;
         else if (token.unit == "epoch" || (isUnnamed && !m_found.epoch && precedesBatch(token)))
             setEpoch(token.value);
@@ -254,7 +150,7 @@ private:
     }
 
     bool isRank(const Token& token, const Name& name) const {
-        const std::string_view word = m_found.metrics.empty() ? lastWordOf(name.text) : name.text;
+        const std::string_view word = !m_hasMetric ? lastWordOf(name.text) : name.text;
         const bool isLaunchers = m_gap == 0 && m_text.starts_with('[') && charAt(m_text, token.start - 1) == ':' &&
                                  m_text.substr(token.end).starts_with("]:") && name.text.find(".py") == npos;
         return isLaunchers || isAnyOf(word, {"rank", "global_rank", "local_rank"});
@@ -293,11 +189,10 @@ private:
                 continue;
             // In "validation at the end of training" the first word holds.
             if (const Phase phase = phaseOfWord(word);
-                isEvaluation(phase) ||
-                (phase == Phase::Training && (m_phase == Phase::Unsaid || !m_found.metrics.empty())))
+                isEvaluation(phase) || (phase == Phase::Training && (m_phase == Phase::Unsaid || m_hasMetric)))
                 m_phase = phase;
         }
-        if (m_found.metrics.empty())
+        if (!m_hasMetric)
             m_found.phase = m_phase;
     }
 
@@ -323,6 +218,7 @@ private:
             metric.others.push_back(valueOfDigits(m_text.substr(next, end - next)));
             token.tailEnd = end;
         }
+        m_hasMetric = m_hasMetric || metric.isExplicit || metric.isReal;
         m_found.metrics.push_back(std::move(metric));
     }
 
@@ -354,6 +250,8 @@ private:
     std::string_view m_text;
     /// Where the text after the last number starts.
     std::size_t m_gap = 0;
+    /// A whole number after a word may be anything, and does not count.
+    bool m_hasMetric = false;
     Last m_last = Last::Nothing;
     Phase m_phase = Phase::Unsaid;
     Phase m_phaseOfScores = Phase::Unsaid;

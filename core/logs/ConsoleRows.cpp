@@ -1,5 +1,7 @@
 #include "core/logs/ConsoleRows.h"
 
+#include "core/base/Text.h"
+
 #include <algorithm>
 
 namespace ts::logs {
@@ -108,10 +110,11 @@ void ConsoleRows::settleCounts(ConsoleLine& line) {
 
 /// Drops the numbers that are no metrics, and says how sure each of the others is.
 void ConsoleRows::keepCredible(ConsoleLine& line, const Source& source, std::vector<Trust>& trust) const {
-    const auto endsInLoss = [](const Metric& metric) {
-        return (metric.isReal || metric.isExplicit) && lowerCase(metric.name).ends_with("loss");
+    const auto endsInLoss = [](const Metric& metric) { return lowerCase(metric.name).ends_with("loss"); };
+    const auto isLoss = [&](const Metric& metric) {
+        return (metric.isReal || metric.isExplicit) && endsInLoss(metric);
     };
-    const bool isPlaced = line.step || line.epoch || source.isTrusted || std::ranges::any_of(line.metrics, endsInLoss);
+    const bool isPlaced = line.step || line.epoch || source.isTrusted || std::ranges::any_of(line.metrics, isLoss);
     const bool hasReal = std::ranges::any_of(line.metrics, &Metric::isReal);
     const auto place = m_places.find(0);
     const bool isUnderHeading = place != m_places.end() && place->second.heading;
@@ -121,7 +124,7 @@ void ConsoleRows::keepCredible(ConsoleLine& line, const Source& source, std::vec
         if (isPlaced && (metric.isExplicit || metric.isReal))
             return Trust::Full;
         if (isPlaced) // "lr 0" counts if there is an "lr 0.001" somewhere
-            return isLossName(metric.name) && metric.name.ends_with("oss") && line.step ? Trust::Full : Trust::None;
+            return line.step && endsInLoss(metric) ? Trust::Full : Trust::None;
         if (hasScore && isScore(metric) &&
             (hasBegun || isEvaluation(line.phase) || isEvaluation(phaseOfName(metric.name))))
             return Trust::Full;

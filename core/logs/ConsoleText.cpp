@@ -22,7 +22,7 @@ std::size_t startOfCount(std::string_view line, std::size_t start) {
     return start;
 }
 
-/// The part in brackets: the times, the rate and then the postfix.
+/// The part in brackets: the times, mostly the rate, and then the postfix.
 void readStatus(std::string_view status, ProgressBar& bar) {
     std::size_t end = 0;
     for (int open = 1; end < status.size() && (open += status[end] == '[' ? 1 : status[end] == ']' ? -1 : 0) > 0;)
@@ -30,9 +30,11 @@ void readStatus(std::string_view status, ProgressBar& bar) {
     bar.isClosed = end < status.size();
     bar.rest = status.substr(std::min(end + 1, status.size()));
     status = status.substr(0, end);
-    const std::size_t rate = status.find(", ");
-    const std::size_t postfix = rate == npos ? npos : status.find(", ", rate + 2);
-    bar.postfix = postfix == npos ? std::string_view() : status.substr(postfix + 2);
+    for (int field = 0; field < 2 && status.substr(0, status.find(", ")).find('=') == npos; ++field) {
+        const std::size_t comma = status.find(", ");
+        status = comma == npos ? std::string_view() : status.substr(comma + 2);
+    }
+    bar.postfix = status;
 }
 
 } // namespace
@@ -71,6 +73,19 @@ std::string unwrapped(std::string_view line) {
         }
     }
     return text;
+}
+
+bool showsNan(std::string_view line) {
+    for (const std::string_view spelling : {"nan", "NaN", "NAN"}) {
+        for (std::size_t at = line.find(spelling); at != npos; at = line.find(spelling, at + 1)) {
+            const char before = charAt(line, at - 1);
+            const char next = charAt(line, skipping(" ", line, at + spelling.size()));
+            if ((!isLetter(before) || line.substr(0, at).ends_with("#Q")) && before != '_' &&
+                (next == '\0' || isOneOf(next, ",;|()]}>\t")))
+                return true;
+        }
+    }
+    return false;
 }
 
 std::optional<ProgressBar> progressBarIn(std::string_view line) {

@@ -11,6 +11,8 @@ namespace ts::logs {
 std::string withoutEscapes(std::string_view line);
 /// Less its quotes, and with each printed tensor or array as its bare value.
 std::string unwrapped(std::string_view line);
+/// Whether NaN stands anywhere as a value would, and not as a word in a sentence or a name.
+bool showsNan(std::string_view line);
 
 /// `Epoch 2:  40%|████      | 4/10 [00:01<00:02, 3.1it/s, loss=2.5]`
 struct ProgressBar {

@@ -274,6 +274,8 @@ Table occurrenceTable(const std::vector<Run>& runs, std::vector<Occurrence> occu
         return Cell(each.kind ? eventName(*each.kind, each.dropped.has_value()) : "divergence")
             .toned(each.kind == Event::Kind::NonFinite || each.kind == Event::Kind::Zero ? Tone::Bad : Tone::Plain);
     });
+    if (std::ranges::any_of(*shared, [](const Occurrence& each) { return each.dropped.has_value(); }))
+        table.columns.back().typicalText = eventName(Event::Kind::NonFinite, true);
     add("x", "At", Look::Value, [](const Occurrence& each) { return placeCell(each.x); });
     table.columns.back().typicalText = "100,000";
     add("series", "Series", Look::Text, [](const Occurrence& each) { return each.series->name; });

@@ -28,7 +28,8 @@ public:
             return 0;
         }
         const bool isBatch = origin.counter == Counter::Batch || origin.counter == Counter::AfterEpoch;
-        const bool goesBack = isBatch ? stamp.step <= m_written : stamp.step < m_written;
+        const bool wasComplete = m_total > 0 && m_written >= m_total;
+        const bool goesBack = isBatch || wasComplete ? stamp.step <= m_written : stamp.step < m_written;
         if (m_offsets.empty() && origin.counter == Counter::AfterEpoch) {
             // A log that starts late does not show how its epochs count; they mostly start where its batches do.
             const double firstEpoch = stamp.epoch == 0 || (stamp.epoch > 1 && stamp.step == 0) ? 0 : 1;

@@ -79,6 +79,15 @@ private slots:
         add("a decimal comma", "step 1 loss: 2,5 lr: 0,001\n", "loss 1:2.5; lr 1:0.001; !line 1");
         add("null", "x {\"step\": 1, \"loss\": 2.5}\nx {\"step\": 2, \"loss\": null}\n", "loss 1:2.5 2:missing");
         add("prose", "Epoch 1: val_loss improved from inf to 0.5\nEpoch 1 loss: 2.5\n", "loss 1:2.5");
+        add("a NaN with no name", "step 1 loss 2.5 number of nan steps: 0\nstep 2 loss 1.5 (2.5, nan)\n",
+            "loss 1:2.5 2:1.5; number of nan steps 1:0; !line 2");
+        add("a number in the logger's prefix", "(main.py 172): INFO Train: [1/9][10/20]\teta 0:15:01 loss 6.5 (6.75)\n",
+            "loss 10:6.5");
+        add("COCO's conditions", "step 1 loss 2.5\n Average Precision (AP) @[ IoU=0.50 | maxDets=100 ] = 0.25\n",
+            "loss 1:2.5");
+        add("only the last bar of each epoch, with no rate",
+            "Epoch 1: 100%|##| 4/4 [00:01<00:00, loss=2.5]\nEpoch 2: 100%|##| 4/4 [00:01<00:00, loss=1.5]\n",
+            "loss 4:2.5 8:1.5");
         add("a history", "INFO history:{'loss': [2.5, nan], 'acc': [0.5, 0.5]}\n", "loss 1:2.5 2:nan; acc 1:0.5 2:0.5");
         add("a history after its epochs", "Epoch 1\nloss: 2.5\nEpoch 2\nloss: 1.5\n{'loss': [2.5, 1.5]}\n",
             "loss 1:2.5 2:1.5; history/loss 1:2.5 2:1.5");

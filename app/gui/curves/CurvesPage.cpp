@@ -83,7 +83,7 @@ void CurvesPage::layOut() {
     usePaper(m_side);
     m_tree->setObjectName("seriesTree");
     m_events->setObjectName("eventTable");
-    m_events->setEmptyText(tr("No spike, restart, NaN or divergence"));
+    m_events->setEmptyText(tr("No event in what was read"));
     m_eventCount->setBold(true);
     for (const auto& [heading, body] :
          {std::pair<QWidget*, QWidget*>(m_filter, m_tree), std::pair<QWidget*, QWidget*>(m_eventCount, m_events)}) {
@@ -244,7 +244,9 @@ void CurvesPage::goTo(std::size_t occurrence) {
     for (std::size_t run = 0; run < m_runs.runs().size(); ++run)
         if (run == m_awaited->run || !m_awaited->kind)
             m_selection.setTicked(m_runs.keys()[run], m_awaited->series->name, true);
-    emit m_session.said(shown(m_awaited->series->name + ": " + m_awaited->details));
+    emit m_session.said(
+        shown(m_awaited->series->name + ": " + m_awaited->details) +
+        (m_awaited->dropped ? tr("; a restart dropped it, and \"Keep all points\" in Options shows it") : QString()));
     followSelection();
 }
 
