@@ -6,6 +6,8 @@
 #include "core/logs/Run.h"
 #include "core/logs/Scanning.h"
 
+#include <utility>
+
 namespace ts::logs {
 namespace {
 
@@ -56,14 +58,13 @@ private:
         const Name name = nameOf(gap, m_text.substr(token.tailEnd), token.isReal);
         const Last last = std::exchange(m_last, Last::Other);
         const bool isBare = std::ranges::none_of(gap, isLetter);
-        if (readCount(token, name, isBare ? last : Last::Other) || isDateOrSource(token, name) ||
-            isNoSeries(name.text)) {
-            readWords(gap);
-        } else if (name.text.empty() && token.isReal && (last == Last::Label || last == Last::Step) &&
-                   charAt(m_text, m_gap - 1) == ':' && trimmed(gap).empty()) {
+        const bool isFree = !readCount(token, name, isBare ? last : Last::Other) && !isDateOrSource(token, name) &&
+                            !isNoSeries(name.text);
+        if (isFree && name.text.empty() && token.isReal && (last == Last::Label || last == Last::Step) &&
+            charAt(m_text, m_gap - 1) == ':' && trimmed(gap).empty()) {
             m_found.metrics.push_back({"value", token.value});
             m_hasMetric = true;
-        } else if (isMetric(token, name)) {
+        } else if (isFree && isMetric(token, name)) {
             readWords(gap.substr(0, name.text.data() - gap.data()));
             addMetric(token, name);
         } else {
@@ -127,11 +128,15 @@ private:
         const bool isUnnamed = name.text.empty() || phaseOfWord(lastWordOf(name.text)) != Phase::Unsaid ||
                                (token.isInBracket && !name.isExplicit);
         const bool isFirst = m_gap == 0 && skipping(" [", m_text, 0) == token.start;
-        if (isRank(token, name))
+        if (isRank(token, name)) {
             m_found.rank = token.value;
-        else if (m_hasMetric)
+            return true;
+        }
+        if (m_hasMetric)
             return false;
-        else if (token.unit == "epoch" || (isUnnamed && !m_found.epoch && precedesBatch(token)))
+        const bool opensPair = // "[1, 2000]"
+            isFirst && token.isInBracket && next == ',' && charAt(m_text, token.end + 1) == ' ';
+        if (token.unit == "epoch" || opensPair || (isUnnamed && !m_found.epoch && precedesBatch(token)))
             setEpoch(token.value);
         else if (const std::size_t end = pastDigits(m_text, token.end + 1);
                  next == '-' && m_text.substr(end).starts_with("batch")) // "1-10batch"
@@ -140,8 +145,6 @@ private:
             setStep(token, Counter::AfterEpoch);
         else if (isUnnamed && token.isInBracket && token.total > 0)
             setStep(token, Counter::Unnamed);
-        else if (isFirst && token.isInBracket && next == ',' && charAt(m_text, token.end + 1) == ' ') // "[1, 2000]"
-            setEpoch(token.value);
         else if (isFirst && next == (token.isInBracket ? ']' : ':') && isOneOf(charAt(m_text, token.end + 1), " \t"))
             std::tie(m_found.label, m_last) = std::pair(token.value, Last::Label);
         else

@@ -64,16 +64,15 @@ std::optional<ConsoleLine> ConsoleTable::rowOf(std::string_view line) const {
         const std::string_view cell = cells[column];
         const std::string_view number = cell.substr(0, pastNumber(cell, 0));
         const std::optional<double> value = numberOf(number);
-        if (!value && column == 0 && !isPlaceColumn(m_names[column]))
+        const bool isPlace = isPlaceColumn(m_names[column]);
+        if (!value && column == 0 && !isPlace)
             prefix = std::string(cell) + "/";
-        else if (!value && !marksABlank(cell))
+        else if (value ? isPlace && !std::isfinite(*value) : !marksABlank(cell))
             return std::nullopt;
         else if (!value || charAt(cell, number.size()) == ':')
             continue;
-        else if (!isPlaceColumn(m_names[column]))
+        else if (!isPlace)
             row.metrics.push_back({prefix + m_names[column], *value});
-        else if (!std::isfinite(*value))
-            return std::nullopt;
         else if (isStepColumn(m_names[column]))
             row.count(*value, Counter::Step, 0);
         else

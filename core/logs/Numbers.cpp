@@ -62,9 +62,11 @@ std::optional<double> windowsNumberOf(std::string_view text) {
 /// Past the bracket that closes one that is open at `at`, if that is near.
 std::optional<std::size_t> pastClosing(std::string_view text, std::size_t at) {
     constexpr std::size_t longest = 2000;
-    for (int open = 1; at < std::min(text.size(), longest); ++at)
-        if ((open += isOneOf(text[at], "(<") ? 1 : isOneOf(text[at], ")>") ? -1 : 0) == 0)
+    for (int open = 1; at < std::min(text.size(), longest); ++at) {
+        open += isOneOf(text[at], "(<") ? 1 : isOneOf(text[at], ")>") ? -1 : 0;
+        if (open == 0)
             return at + 1;
+    }
     return std::nullopt;
 }
 

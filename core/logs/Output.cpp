@@ -5,6 +5,8 @@
 #include "core/tables/TextTable.h"
 #include "core/text/Unicode.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>

@@ -53,8 +53,8 @@ public:
         series.dropped = static_cast<Index>(m_series.size() - kept.size());
         series.events = std::move(m_events);
         for (Event& event : series.events) {
-            const auto next = std::partition_point(kept.begin(), kept.end(),
-                                                   [&](std::uint32_t point) { return m_series.x(point) < event.x; });
+            const auto next =
+                std::ranges::partition_point(kept, [&](std::uint32_t point) { return m_series.x(point) < event.x; });
             event.point = std::min<std::size_t>(next - kept.begin(), kept.size() - 1);
         }
         return series;
