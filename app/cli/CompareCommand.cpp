@@ -9,6 +9,7 @@
 #include "core/text/Unicode.h"
 
 #include <algorithm>
+#include <set>
 
 namespace ts::cli {
 namespace {
@@ -17,11 +18,12 @@ using results::SavedResult;
 
 void printTrouble(const Comparison& comparison) {
     std::vector<Problem> errors;
+    std::set<std::string> said; // the tensors of a model shard share one problem
     for (const PairRow& row : comparison.rows)
-        if (row.problem)
+        if (row.problem && said.insert(row.problem->text()).second)
             errors.push_back(*row.problem);
     std::vector<Problem> warnings = comparison.allWarnings();
-    std::erase_if(warnings, [&](const Problem& warning) { return std::ranges::find(errors, warning) != errors.end(); });
+    std::erase_if(warnings, [&](const Problem& warning) { return said.contains(warning.text()); });
     printWarnings(warnings);
     std::ranges::for_each(errors, printError);
 }

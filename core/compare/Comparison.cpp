@@ -34,7 +34,11 @@ void checkReplicas(PairRow& row, const Backend& backend, const Control& control)
 } // namespace
 
 std::string Summary::text() const {
-    return grouped(passed) + " passed, " + grouped(failed) + " failed, " + grouped(unmatched) + " unmatched" +
+    const auto ofWhich = [](Index count, const std::string& what) {
+        return count > 0 ? " (" + grouped(count) + " " + what + ")" : "";
+    };
+    return grouped(passed) + " passed" + ofWhich(vacuous, "with no value to compare") + ", " + grouped(failed) +
+           " failed" + ofWhich(errors, "could not be read") + ", " + grouped(unmatched) + " unmatched" +
            (notComputed > 0 ? ", " + grouped(notComputed) + " not computed" : "");
 }
 
@@ -46,6 +50,7 @@ Summary Comparison::summary() const {
            : row.countsAsFailed()       ? total.failed
            : row.isUnmatched()          ? total.unmatched
                                         : total.notComputed);
+        total.vacuous += row.status == Status::Passed && row.metrics->compared == 0 ? 1 : 0;
         total.errors += row.status == Status::Error ? 1 : 0;
         if (row.diverges() && !total.firstDivergence)
             total.firstDivergence = i;

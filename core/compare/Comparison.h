@@ -13,6 +13,8 @@ struct Summary {
     /// Of the failed ones, those that could not be read.
     Index errors = 0;
     Index notComputed = 0;
+    /// Of the passed ones, those that had no value to compare.
+    Index vacuous = 0;
     std::optional<std::size_t> firstDivergence;
 
     /// "41 passed, 2 failed, 1 unmatched".

@@ -120,8 +120,9 @@ std::string comparisonJson(const Comparison& comparison) {
 
 std::string comparisonText(const Comparison& comparison, bool colour) {
     const Summary summary = comparison.summary();
-    const std::string first =
-        summary.firstDivergence ? divergenceText(comparison.rows[*summary.firstDivergence]) : "none";
+    const std::string first = summary.firstDivergence ? divergenceText(comparison.rows[*summary.firstDivergence])
+                              : summary.errors > 0    ? "none in what could be read"
+                                                      : "none";
     std::string text = alignedText(pairTable(comparison.rows), colour) + "\n";
     if (!comparison.plainDifferences.empty())
         text += alignedText(plainDifferenceTable(comparison.plainDifferences), colour) + "\n" +

@@ -36,6 +36,8 @@ struct Metrics {
     Index masked = 0;
     Index maskMismatch = 0;
     Index padded = 0;
+    /// Of the padded ones, those with a NaN or an infinity on one side only.
+    Index paddedNonFinite = 0;
     Index compared = 0;
     Index mismatched = 0;
     std::optional<DType> ulpType;

@@ -38,6 +38,32 @@ bool isAttentionMap(const Shape& shape, const Shape& mask) {
     return mask.size() == 2 && shape.size() == 4 && shape[0] == mask[0] && shape[2] == mask[1] && shape[3] == mask[1];
 }
 
+/// With as many heads as tokens, [batch, heads, tokens, width] looks like [batch, tokens, heads, width].
+bool mayLeadWithHeads(const Shape& shape, const Shape& mask) {
+    return mask.size() == 2 && shape.size() >= 4 && shape[1] == shape[2] && !isAttentionMap(shape, mask);
+}
+
+bool isOfEncoder(std::string_view name) {
+    return name.find("encoder") != std::string_view::npos;
+}
+
+/// BERT and its kin call their last projection a decoder too.
+bool isOfDecoder(std::string_view name) {
+    const std::size_t at = name.find("decoder");
+    return at != std::string_view::npos && !name.substr(0, at).ends_with("head.") &&
+           !name.substr(0, at).ends_with("predictions.");
+}
+
+/// An encoder and a decoder each have their own tokens, and padding both to one length gives them one shape. A model
+/// that is only a decoder has no name with "encoder", nor outputs such as decoder_hidden_states.
+bool hasTwoSequences(const std::vector<TensorName>& names) {
+    const auto any = [&](auto holds) { return std::ranges::any_of(names, holds, &TensorName::name); };
+    return any([](std::string_view name) {
+               return name.find("decoder_") != std::string::npos && name.find("decoder_layer") == std::string::npos;
+           }) ||
+           (any(isOfEncoder) && any(isOfDecoder));
+}
+
 Gaps forEachHead(const Gaps& gaps, const Shape& attentionMap) {
     Gaps all;
     for (auto sequence = gaps.begin(); sequence != gaps.end(); sequence += attentionMap[2])
@@ -71,6 +97,8 @@ TokenMask tokenMaskOf(const PairRow& row, bool isNamed) {
 
 class PaddingFinder {
 public:
+    explicit PaddingFinder(bool hasTwoSequences) : m_hasTwoSequences(hasTwoSequences) {}
+
     void add(TokenMask mask) {
         const PairRow& row = *mask.row;
         const TokenMask* kept = m_masks.emplace_back(std::make_unique<TokenMask>(std::move(mask))).get();
@@ -100,10 +128,12 @@ private:
 
     /// Returns whether any of them fits the row.
     bool apply(PairRow& row, const Masks& masks) {
+        // The decoder's cross-attention holds the encoder's tokens too, so there every mask must agree.
+        const bool needsDecoders = m_hasTwoSequences && (isOfDecoder(row.name) || !isOfEncoder(row.name));
         const auto [known, isNew] =
-            m_chosen.try_emplace({&masks, row.rank, row.target->shape(), row.baseline->shape()});
+            m_chosen.try_emplace({&masks, needsDecoders, row.rank, row.target->shape(), row.baseline->shape()});
         if (isNew)
-            known->second = choose(row, masks);
+            known->second = choose(row, masks, needsDecoders);
         const std::optional<Choice>& choice = known->second;
         if (choice && choice->gaps) {
             row.known = {.gaps = choice->gaps, .gapLength = row.target->count() / std::ssize(*choice->gaps)};
@@ -112,16 +142,20 @@ private:
         return choice.has_value();
     }
 
-    /// Where several fit, as an encoder's and a decoder's may, only the tokens that all of them pad are left out.
-    static std::optional<Choice> choose(const PairRow& row, Masks masks) {
+    /// Where several fit, only the tokens that all of them pad are left out.
+    std::optional<Choice> choose(const PairRow& row, Masks masks, bool needsDecoders) const {
+        const auto isDecoders = [](const TokenMask* mask) { return isOfDecoder(mask->row->name); };
+        if (m_hasTwoSequences && !needsDecoders)
+            std::erase_if(masks, isDecoders);
         std::erase_if(masks, [&](const TokenMask* mask) {
             const auto leads = [&](const TensorPtr& side) {
                 return std::ranges::mismatch(mask->shape, side->shape()).in1 == mask->shape.end();
             };
-            return mask->shape.empty() || (row.rank && mask->row->rank && row.rank != mask->row->rank) ||
+            return mask->shape.empty() || mayLeadWithHeads(row.target->shape(), mask->shape) ||
+                   (row.rank && mask->row->rank && row.rank != mask->row->rank) ||
                    (!leads(row.target) && !leads(row.baseline) && !isAttentionMap(row.target->shape(), mask->shape));
         });
-        if (masks.empty())
+        if (masks.empty() || (needsDecoders && std::ranges::none_of(masks, isDecoders)))
             return std::nullopt;
         const TokenMask& finest =
             *std::ranges::max(masks, {}, [](const TokenMask* mask) { return mask->shape.size(); });
@@ -140,10 +174,11 @@ private:
                    : Choice{finest.row->name, std::make_shared<const Gaps>(std::move(gaps))};
     }
 
+    bool m_hasTwoSequences;
     std::vector<std::unique_ptr<TokenMask>> m_masks;
     std::map<std::pair<std::optional<Index>, std::string_view>, Masks> m_byScope;
     std::map<std::optional<Index>, Masks> m_byStep;
-    std::map<std::tuple<const Masks*, std::optional<Index>, Shape, Shape>, std::optional<Choice>> m_chosen;
+    std::map<std::tuple<const Masks*, bool, std::optional<Index>, Shape, Shape>, std::optional<Choice>> m_chosen;
 };
 
 } // namespace
@@ -157,8 +192,8 @@ bool namesPadding(std::string_view name, std::string_view wanted) {
     return name == wanted || once == wanted || once.substr(scopeOf(once).size()) == wanted;
 }
 
-void applyPadding(std::vector<PairRow>& rows, const std::vector<PairRow>& masks, std::string_view wanted,
-                  std::vector<Problem>& warnings) {
+void applyPadding(std::vector<PairRow>& rows, const std::vector<PairRow>& masks, const std::vector<TensorName>& names,
+                  std::string_view wanted, std::vector<Problem>& warnings) {
     const bool isNamed = wanted != usualPadding && wanted != noPadding;
     if (masks.empty() && isNamed)
         throw Error({.place = "--padding",
@@ -166,7 +201,7 @@ void applyPadding(std::vector<PairRow>& rows, const std::vector<PairRow>& masks,
                      .remedy = "'inspect' lists the names"});
     if (masks.empty())
         return;
-    PaddingFinder finder;
+    PaddingFinder finder(!isNamed && hasTwoSequences(names));
     bool isWarned = !isNamed;
     for (const PairRow& row : masks) {
         if (!row.baseline && !row.target)

@@ -46,6 +46,13 @@ void pairEntries(Entries& baseline, Entries& target, const NameMap& map, Index o
             if (const auto found = baselineSteps.find(*step + offset); found != baselineSteps.end())
                 marry(baseline.entries[found->second], target.entries[entry]);
     }
+    // The first of the items that were appended to a file is named after it, and two files seldom have one name.
+    const auto isFreeLead = [](const Entries& side) {
+        return !side.entries.empty() && !side.entries.front().partner &&
+               (side.entries.size() == 1 || side.entries.front().first().isNameless);
+    };
+    if (isFreeLead(baseline) && isFreeLead(target))
+        marry(baseline.entries.front(), target.entries.front());
 }
 
 } // namespace
@@ -90,7 +97,7 @@ std::vector<PairRow> pairDumps(const Dump& baseline, const Dump& target, const P
     for (const Entry& entry : (baselineLeads ? targets : baselines).entries)
         if (!entry.partner)
             add(entry, !baselineLeads);
-    applyPadding(rows, masks, options.padding, warnings);
+    applyPadding(rows, masks, baselines.names, options.padding, warnings);
     return rows;
 }
 

@@ -110,12 +110,12 @@ Table plainDifferenceTable(std::vector<PlainDifference> differences) {
             table.columns.push_back(
                 {key, title, help, look, [rows, cell](std::size_t row) -> Cell { return cell((*rows)[row]); }, true});
     };
-    using Row = const PlainDifference&;
-    add("name", "Value", "Its name in the baseline", Look::Text, [](Row row) { return row.name; });
-    add("step", "Step", "The target's forward pass, from 0", Look::Count, [](Row row) { return row.step; });
-    add("baseline", "Baseline", "The baseline's value", Look::Text, [](Row row) { return plainText(row.baseline); });
-    add("target", "Target", "The target's value", Look::Text, [](Row row) { return plainText(row.target); });
-    add("note", "Where", "The first item that differs", Look::Text, [](Row row) {
+    using Item = const PlainDifference&;
+    add("name", "Value", "Its name in the baseline", Look::Text, [](Item row) { return row.name; });
+    add("step", "Step", "The target's forward pass, from 0", Look::Count, [](Item row) { return row.step; });
+    add("baseline", "Baseline", "The baseline's value", Look::Text, [](Item row) { return plainText(row.baseline); });
+    add("target", "Target", "The target's value", Look::Text, [](Item row) { return plainText(row.target); });
+    add("note", "Where", "The first item that differs", Look::Text, [](Item row) {
         const std::string parting = partingText(row.baseline, row.target);
         return parting.empty() ? Cell() : Cell(parting);
     });

@@ -29,12 +29,14 @@ struct LeftOut {
 std::vector<std::string> remarksOn(const std::vector<PairRow>& rows) {
     LeftOut padded;
     LeftOut masked;
+    Index nonFinite = 0;
     Index complexPairs = 0;
     std::vector<std::string> paddingNames;
     for (const PairRow& row : rows) {
         if (!row.metrics)
             continue;
         padded.add(row.metrics->padded);
+        nonFinite += row.metrics->paddedNonFinite;
         masked.add(row.metrics->masked);
         complexPairs += row.isOfComplexValues() ? 1 : 0;
         if (row.metrics->padded > 0 && std::ranges::count(paddingNames, row.paddingName) == 0)
@@ -44,6 +46,9 @@ std::vector<std::string> remarksOn(const std::vector<PairRow>& rows) {
     if (padded.pairs > 0)
         remarks.push_back("Padding is left out: " + padded.text() + ", at the tokens that are 0 in " +
                           someOf(paddingNames) + ".");
+    if (nonFinite > 0)
+        remarks.push_back(grouped(nonFinite) + " of them " + (nonFinite == 1 ? "is" : "are") +
+                          " NaN or infinite on one side only, which a product with the mask would spread.");
     if (masked.pairs > 0)
         remarks.push_back("Masks are left out: " + masked.text() + ".");
     if (complexPairs > 0)

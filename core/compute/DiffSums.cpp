@@ -21,6 +21,7 @@ void DiffSums::merge(const DiffSums& later) {
         if (firstNonFiniteMismatches.size() < keptPositions)
             firstNonFiniteMismatches.push_back(position);
     masks.merge(later.masks);
+    nonFiniteInGaps += later.nonFiniteInGaps;
     compared += later.compared;
     largest = std::max(largest, later.largest);
     sumXX += later.sumXX;

@@ -53,6 +53,8 @@ struct DiffSums {
     Index nonFiniteMismatch = 0;
     std::vector<Index> firstNonFiniteMismatches;
     MaskSums masks;
+    /// Of the positions with a known gap, those with a NaN or an infinity on one side only.
+    Index nonFiniteInGaps = 0;
 
     // The rest covers the positions where both sides are finite, and neither is left out.
     Index compared = 0;

@@ -131,8 +131,13 @@ DiffSums HostBackend::diff(const Tensor& baseline, const Tensor& target, const D
             const Values x = buffers[0].read(baseline, first, count);
             const Values y = buffers[1].read(target, first, count);
             settings.omission.forEachRun(first, count, [&](Gap gap, Index start, Index length) {
+                const Values runX = x.part(start - first, length);
+                const Values runY = y.part(start - first, length);
                 if (gap == Gap::None)
-                    addRun(x.part(start - first, length), y.part(start - first, length), start, part);
+                    return addRun(runX, runY, start, part);
+                DiffSums inGap;
+                m_kernels.addDiff(runX, runY, start, settings, inGap);
+                part.sums.nonFiniteInGaps += inGap.nonFiniteMismatch;
             });
         });
         return part;

@@ -21,7 +21,10 @@ Dump openFile(const std::string& path, const RawOptions& raw, const Control& con
     dump.files.push_back(path);
     const std::string stem = std::filesystem::path(path).stem();
     for (NamedTensor& tensor : index.tensors)
-        dump.entries.push_back({tensor.named ? tensor.name : stem, std::move(tensor.tensor), tensor.problem});
+        dump.entries.push_back({.name = tensor.named ? tensor.name : stem,
+                                .tensor = std::move(tensor.tensor),
+                                .problem = tensor.problem,
+                                .isNameless = !tensor.named});
     for (NamedValue& value : index.plain)
         dump.plain.push_back({value.named ? value.name : stem, std::move(value.value)});
     warnOfLocalShards(dump, index.localShards);

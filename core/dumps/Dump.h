@@ -31,6 +31,8 @@ struct DumpEntry {
     std::string nameWithoutFile;
     /// It stands for a file or folder that cannot be read, and so for tensors of unknown names.
     bool isWholeFile = false;
+    /// It has no name of its own, and is called after the file that was opened.
+    bool isNameless = false;
 };
 
 struct PlainEntry {

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <deque>
 #include <filesystem>
 #include <set>
 
@@ -17,6 +16,11 @@ namespace fs = std::filesystem;
 
 std::string nameOfFile(const fs::path& relative) {
     return relative.parent_path() / relative.stem();
+}
+
+bool isPackedDump(const fs::path& path) {
+    return std::ranges::count(split(".gz .bz2 .xz .zst", " "), lowerCase(path.extension().string())) > 0 &&
+           hasDumpExtension(path.stem());
 }
 
 void addContents(Dump& dump, const fs::path& relative, FileIndex& index) {
@@ -54,76 +58,7 @@ void dropLossesThatAreMadeUpFor(Dump& dump, const std::set<std::string>& shards)
     std::erase_if(dump.entries, isMadeUpFor);
 }
 
-/// Whether `folder` is `inner` or lies above it. Both are canonical.
-bool encloses(const fs::path& folder, const fs::path& inner) {
-    return std::ranges::mismatch(folder, inner).in1 == folder.end();
-}
-
 } // namespace
-
-std::string joinPath(const std::string& folder, const std::string& name) {
-    return name.empty() || folder.ends_with('/') ? folder + name : folder + "/" + name;
-}
-
-Listing listFolder(const std::string& path) {
-    Listing listing;
-    std::vector<std::string> links;
-    std::error_code error;
-    for (fs::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
-        std::string name = entry->path().filename().string();
-        std::error_code broken; // a dangling link is listed, so that reading it says what is wrong
-        if (name.starts_with('.'))
-            continue;
-        if (entry->is_directory(broken)) {
-            (entry->is_symlink(broken) ? links : listing.folders).push_back(std::move(name));
-        } else if (entry->is_regular_file(broken) || hasDumpExtension(name)) {
-            listing.files.push_back(std::move(name));
-        }
-    }
-    if (error)
-        throw Error({.file = path, .cause = "cannot list the folder: " + systemCause(error.value())});
-    if (!links.empty()) {
-        const fs::path own = fs::canonical(path, error);
-        std::set<fs::path> listed;
-        for (const std::string& name : listing.folders)
-            listed.insert(own / name);
-        std::ranges::sort(links, naturalLess);
-        for (const std::string& name : links)
-            if (const fs::path end = fs::canonical(own / name, error); !encloses(end, own) && listed.insert(end).second)
-                listing.folders.push_back(name);
-    }
-    std::ranges::sort(listing.folders, naturalLess);
-    return listing;
-}
-
-std::vector<std::string> filesUnder(const std::string& path, const Control& control, std::vector<Problem>* warnings) {
-    std::vector<std::string> files;
-    std::set<fs::path> seen;
-    std::deque<std::string> waiting{""}; // links go to the back, and so come after every real folder
-    while (!waiting.empty()) {
-        control.check();
-        const std::string relative = std::move(waiting.front());
-        waiting.pop_front();
-        const std::string folder = joinPath(path, relative);
-        std::error_code unreachable; // listing it gives the cause
-        if (!seen.insert(fs::canonical(folder, unreachable)).second && !unreachable)
-            continue;
-        try {
-            const Listing listing = listFolder(folder);
-            const std::string prefix = relative.empty() ? "" : relative + "/";
-            for (const std::string& name : listing.files)
-                files.push_back(prefix + name);
-            for (const std::string& name : listing.folders)
-                waiting.insert(fs::is_symlink(joinPath(folder, name), unreachable) ? waiting.end() : waiting.begin(),
-                               prefix + name);
-        } catch (const Error& error) {
-            if (!warnings || relative.empty())
-                throw;
-            warnings->push_back(error.problem());
-        }
-    }
-    return files;
-}
 
 std::vector<FileOutcome> readFileIndexes(const std::vector<std::string>& paths,
                                          const std::function<ReadOptions(const std::string& path)>& optionsFor,
@@ -169,6 +104,8 @@ Dump openPlainFolder(const std::string& path, const RawOptions& raw, const Contr
     Index localShards = 0;
     for (std::size_t i = 0; i < paths.size(); ++i) {
         FileOutcome& outcome = outcomes[i];
+        if (outcome.foreign && isPackedDump(paths[i]))
+            dump.warnings.push_back({.file = paths[i], .cause = "skipped: it is compressed", .remedy = "unpack it"});
         if (outcome.foreign && !hasDumpExtension(paths[i]))
             continue;
         dump.files.push_back(paths[i]);
@@ -186,8 +123,12 @@ Dump openPlainFolder(const std::string& path, const RawOptions& raw, const Contr
         localShards += index.localShards;
         addContents(dump, names[i], outcome.index);
     }
-    for (const Problem& problem : unlisted)
-        lose(fs::path(problem.file).lexically_relative(path), problem);
+    for (const Problem& problem : unlisted) {
+        if (std::error_code ignored; fs::exists(problem.file, ignored))
+            lose(fs::path(problem.file).lexically_relative(path), problem);
+        else // nothing tells a link that led to tensors from one that led to a log
+            dump.warnings.push_back(problem);
+    }
     if (!shards.empty())
         dropLossesThatAreMadeUpFor(dump, shards);
     warnOfLocalShards(dump, localShards);

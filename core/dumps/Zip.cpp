@@ -51,6 +51,13 @@ FileIndex readTorchZip(ByteReader& file, const ZipArchive& zip, const std::strin
 
 FileIndex readNpz(ByteReader& file, const ZipArchive& zip, const ReadOptions& options) {
     FileIndex index{.format = "npz"};
+    // A second np.savez on one open file counts its offsets from the file's start, and lists only its own members.
+    if (const auto first = std::ranges::min_element(zip.members(), {}, &ZipArchive::Member::headerOffset);
+        first != zip.members().end() && first->headerOffset > 0)
+        index.warnings.push_back({.file = file.path(),
+                                  .cause = "its first " + counted(static_cast<Index>(first->headerOffset), "byte") +
+                                           " were not read: they belong to no member of the last archive in it",
+                                  .remedy = "give each np.savez its own file"});
     for (const ZipArchive::Member& member : zip.members()) {
         if (!member.name.ends_with(".npy"))
             continue;

@@ -84,6 +84,8 @@ bool areLost(const Series& series, Rows holes) {
     const Index before = valuesBefore(holes.front());
     if (before == std::ssize(series.rows))
         return before > 1 || (isLossName(series.name) && !isEvaluation(phaseOfName(series.name)));
+    if (8 * holes.size() <= series.size()) // too full to be sparse, however early the first hole
+        return true;
     return before > 2 && (valuesBefore(holes.back()) == before || 2 * holes.size() <= series.size());
 }
 

@@ -7,6 +7,7 @@
 #include "core/logs/Numbers.h"
 #include "core/logs/Readers.h"
 #include "core/logs/UnreadLines.h"
+#include "core/text/Unicode.h"
 
 #include <re2/re2.h>
 
@@ -69,6 +70,11 @@ private:
             addBar(*bar, source, run);
         if (trimmed(text).empty() || add(lineOf(text), text, source, run))
             return;
+        if (const std::size_t error = text.find("Error:");
+            error != std::string_view::npos &&
+            lowerCase(text.substr(error)).append(" ").find(" nan ") != std::string::npos)
+            run.warnAtLine(source.number,
+                           "an error speaks of NaN: " + std::string(firstCharacters(trimmed(text), 120)));
         m_table.tryHeader(text);
         m_unread.add(text, source.number, run.file());
     }

@@ -2,6 +2,7 @@
 #include "core/base/Text.h"
 #include "core/cpu/Parallel.h"
 #include "core/logs/Json.h"
+#include "core/logs/JsonColumns.h"
 #include "core/logs/KeyedRows.h"
 #include "core/logs/Readers.h"
 #include "core/logs/UnreadLines.h"
@@ -21,6 +22,17 @@ bool holdsNonFinite(simdjson::dom::element value) {
     return !std::isfinite(numberIn(value).value_or(0));
 }
 
+void addCell(KeyedRows::KeyId id, simdjson::dom::element value, KeyedRows& rows) {
+    if (const std::optional<double> number = numberIn(value))
+        rows.addNumber(id, *number);
+    else if (value.is_string())
+        rows.addText(id, trimmed(value.get_string().value_unsafe()));
+    else if (value.is_null())
+        rows.addBlank(id);
+    else
+        rows.addUnread(id, holdsNonFinite(value));
+}
+
 void addFields(simdjson::dom::object object, const std::string& prefix, std::size_t& position, KeyedRows& rows) {
     for (const auto [key, value] : object) {
         if (value.is_object()) {
@@ -29,14 +41,7 @@ void addFields(simdjson::dom::object object, const std::string& prefix, std::siz
         }
         const KeyedRows::KeyId id =
             prefix.empty() ? rows.keyAt(position++, key) : rows.keyAt(position++, prefix + std::string(trimmed(key)));
-        if (const std::optional<double> number = numberIn(value))
-            rows.addNumber(id, *number);
-        else if (value.is_string())
-            rows.addText(id, trimmed(value.get_string().value_unsafe()));
-        else if (value.is_null())
-            rows.addBlank(id);
-        else
-            rows.addUnread(id, holdsNonFinite(value));
+        addCell(id, value, rows);
     }
 }
 
@@ -103,16 +108,25 @@ bool readJsonDocument(const Bytes& file, RawRun& run, const Control& control) {
     const std::string_view whole = std::string_view(text.append(TextStream::padding, ' ')).substr(0, size);
     JsonParser parser;
     const std::optional<simdjson::dom::object> state = parser.parse(whole);
-    if (!state && trimmed(trimmed(whole).substr(0, trimmed(whole).find('\n'))) == "{")
+    // Any other document that does not parse may be the settings that a console log starts with.
+    if (!state && whole.find("\"log_history\"") != std::string_view::npos &&
+        trimmed(trimmed(whole).substr(0, trimmed(whole).find('\n'))) == "{")
         throwDamaged(file.path(), "byte " + std::to_string(firstFaultIn(whole)), "it is not valid JSON");
-    simdjson::dom::array history;
-    if (!state || (*state)["log_history"].get(history) != simdjson::SUCCESS)
+    if (!state)
         return false;
+
     KeyedRows rows;
-    Index entries = 0;
-    for (const simdjson::dom::element entry : history)
-        if (++entries; entry.is_object())
-            addRow(entry.get_object().value_unsafe(), entries, rows);
+    if (simdjson::dom::array history; (*state)["log_history"].get(history) == simdjson::SUCCESS) {
+        for (Index entries = 0; const simdjson::dom::element entry : history)
+            if (++entries; entry.is_object())
+                addRow(entry.get_object().value_unsafe(), entries, rows);
+    } else if (const std::vector<JsonColumn> columns = columnsOf(*state); !columns.empty()) {
+        for (std::size_t row = 0; row < columns.front().cells.size(); rows.endRow(static_cast<Index>(++row)))
+            for (std::size_t at = 0; at < columns.size(); ++at)
+                addCell(rows.keyAt(at, columns[at].name), columns[at].cells[row], rows);
+    } else {
+        return false;
+    }
     if (isArray && !rows.hasPlaces()) // it may be a list of anything
         return false;
     RowAdder adder;

@@ -1,7 +1,7 @@
 #include "core/logs/LogPath.h"
 
 #include "core/base/Text.h"
-#include "core/dumps/Folder.h"
+#include "core/dumps/Listing.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -132,6 +132,12 @@ void LogPath::throwNoMetrics(const Runs& found) const {
         throw NoMetrics({.file = m_path, .cause = "no metrics: no row of the table has a value" + damage});
     if (m_inner.begin()->second.reader.format() == "tensorboard")
         throw NoMetrics({.file = m_path, .cause = "no metrics: the event files have no scalars" + damage});
+    const std::string ending = lowerCase(std::filesystem::path(m_path).extension().string());
+    if (ending == ".xlsx" || ending == ".xls" || ending == ".ods")
+        throw NoMetrics(
+            {.file = m_path, .cause = "no metrics: workbooks are not read", .remedy = "save the sheet as CSV"});
+    if (ending == ".gz" || ending == ".zip")
+        throw NoMetrics({.file = m_path, .cause = "no metrics: compressed logs are not read", .remedy = "unpack it"});
     throw NoMetrics({.file = m_path,
                      .cause = "no metrics were found" + damage,
                      .remedy = R"(describe its lines with --pattern, such as 'step (?<step>\d+).*loss (?<loss>\S+)')"});

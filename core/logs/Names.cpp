@@ -1,5 +1,6 @@
 #include "core/logs/Names.h"
 
+#include "core/base/Text.h"
 #include "core/logs/Scanning.h"
 
 namespace ts::logs {
@@ -28,6 +29,12 @@ Phase phaseOfName(std::string_view name) {
     Phase phase = Phase::Unsaid;
     anyWordOf(name, [&phase](std::string_view word) { return (phase = phaseOfWord(word)) != Phase::Unsaid; });
     return phase;
+}
+
+bool isGradientNormName(std::string_view name) {
+    const std::string lower = lowerCase(name);
+    return lower.find("gnorm") != std::string::npos ||
+           (lower.find("grad") != std::string::npos && lower.find("norm") != std::string::npos);
 }
 
 bool isLossName(std::string_view name) {

@@ -18,6 +18,7 @@ Phase phaseOfWord(std::string_view word);
 Phase phaseOfName(std::string_view name);
 
 bool isLossName(std::string_view name);
+bool isGradientNormName(std::string_view name);
 /// A loss, or another usual measure of a model, such as "Acc@1" or "coco/bbox_mAP".
 bool isScoreName(std::string_view name);
 

@@ -101,11 +101,22 @@ void RawRun::settleBlanks() {
     std::vector<std::size_t> innerRuns;
     for (std::size_t id = 0; id < m_series.size(); ++id) {
         const Series& series = m_series[id];
-        if (m_innerRuns.size() > 1)
+        if (m_innerRuns.size() > 1) {
             innerRuns.push_back(innerRunOf(series));
-        else if (series.size() == 0 && m_blanks[id].count() > 1 && isLossName(series.name) &&
-                 !isEvaluation(phaseOfName(series.name)))
+            continue;
+        }
+        const auto& blanks = m_blanks[id].stretches();
+        const bool isNorm = !blanks.empty() && isGradientNormName(series.name);
+        if (series.size() == 0 && m_blanks[id].count() > 1 &&
+            (isNorm || (isLossName(series.name) && !isEvaluation(phaseOfName(series.name)))))
             warn(m_file, {}, "every value of '" + series.name + "' is missing, which is how some writers save NaN");
+        // Under a loss scale the first gradients overflow.
+        else if (isNorm && std::cmp_greater(series.size(), m_blanks[id].count()) &&
+                 blanks.front().second == series.rows.front())
+            warn(m_file, {},
+                 "'" + series.name + "' is missing in the first " +
+                     counted(blanks.front().second - blanks.front().first, "row") +
+                     ", which is how some writers save NaN");
     }
     fillMissingValues(m_series, m_blanks, m_stamps, innerRuns);
 }

@@ -30,8 +30,8 @@ struct StatsFile {
 std::vector<StatsFile> statsFilesOf(const std::vector<std::string>& logs, const ReadOptions& options);
 void readStatsFile(const StatsFile& file, RawRun& run);
 
-/// Reads a whole trainer_state.json or array of rows, or returns false if the file is something else. Throws an Error
-/// if the first is broken.
+/// Reads a whole trainer_state.json, array of rows or object of columns, or returns false if the file is something
+/// else. Throws an Error if the first is broken.
 bool readJsonDocument(const Bytes& file, RawRun& run, const Control& control);
 
 class EventFileReader {

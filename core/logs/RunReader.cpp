@@ -49,6 +49,13 @@ bool FormatClues::isJsonArray() const {
     return start.starts_with("[{\"");
 }
 
+bool FormatClues::mayBeJsonColumns() const {
+    static const Pattern start(R"(^\s*\{\s*"[^"]*"\s*:\s*(\[|\{\s*("\d+"|$)))", {});
+    if (m_head.empty() || (m_lines > 1 && trimmed(m_head.front().text) != "{"))
+        return false;
+    return start.matches(m_head.front().text.substr(0, 200) + (m_lines > 1 ? m_head[1].text.substr(0, 200) : ""));
+}
+
 std::string FormatClues::format() const {
     return m_hasHeadLosses                             ? "openpifpaf"
            : m_objects > 0 && 2 * m_objects >= m_lines ? "jsonl"
@@ -139,10 +146,15 @@ bool RunReader::readText(const Bytes& file, bool mayGrow, const Control& control
     // Written on one line with no end, a whole document looks like an unfinished line.
     const char last = cursor.clues.isBlank() && file.size() > 0 ? endingAt(file, file.size()).back() : '\0';
     const bool isArray = last == ']' || cursor.clues.isJsonArray();
-    if (m_options.patterns.empty() && (isArray || last == '}' || cursor.clues.mayBeTrainerState()) &&
+    if (m_options.patterns.empty() &&
+        (isArray || last == '}' || cursor.clues.mayBeTrainerState() || cursor.clues.mayBeJsonColumns()) &&
         readJsonDocument(file, m_state.run, control.quiet())) {
         m_state.isBlank = false;
-        return std::exchange(cursor.format, isArray ? "json" : "trainer-state").empty();
+        return std::exchange(cursor.format,
+                             isArray || (cursor.clues.mayBeJsonColumns() && !cursor.clues.mayBeTrainerState())
+                                 ? "json"
+                                 : "trainer-state")
+            .empty();
     }
     if (cursor.clues.isBlank())
         return true;

@@ -12,6 +12,8 @@ public:
     bool isBlank() const { return m_lines == 0; }
     bool mayBeTrainerState() const { return m_namesHistory && m_head.front().text.find('{') != std::string::npos; }
     bool isJsonArray() const;
+    /// It starts as one object whose first member is a list or an object.
+    bool mayBeJsonColumns() const;
     /// Any format but those that are one JSON document.
     std::string format() const;
     std::optional<CsvHeader> csvHeader() const { return findCsvHeader(m_head); }

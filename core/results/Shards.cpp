@@ -1,7 +1,7 @@
 #include "core/results/Shards.h"
 
 #include "core/base/Text.h"
-#include "core/dumps/Folder.h"
+#include "core/dumps/Listing.h"
 
 #include <fmt/format.h>
 

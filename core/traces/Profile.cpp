@@ -2,7 +2,7 @@
 
 #include "core/base/InputFile.h"
 #include "core/base/Text.h"
-#include "core/dumps/Folder.h"
+#include "core/dumps/Listing.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -51,6 +51,7 @@ std::optional<DiffSums> diffOnGpu(Pipeline& pipeline, const Tensor& baseline, co
         return std::nullopt;
     const DiffPartial partial = partials.total();
     DiffSums sums{.masks = masks.total(),
+                  .nonFiniteInGaps = partial.nonFiniteInGaps,
                   .sumXX = partial.xx,
                   .sumYY = partial.yy,
                   .sumXY = partial.xy,

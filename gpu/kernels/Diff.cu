@@ -152,11 +152,15 @@ public:
     }
 
     __device__ void addElement(Index index) {
-        if (m_arguments.place.hasGapAt(index))
-            return;
         const double x = loadValue(m_arguments.x, index);
         const double y = loadValue(m_arguments.y, index);
-        if (const Gap gap = maskGapOf(x, y, m_arguments.maskBelow); gap != Gap::None)
+        const Gap gap = maskGapOf(x, y, m_arguments.maskBelow);
+        if (m_arguments.place.hasGapAt(index)) {
+            const bool agree = x == y || (std::isnan(x) && std::isnan(y));
+            m_partial.nonFiniteInGaps += gap == Gap::None && !agree && !(std::isfinite(x) && std::isfinite(y)) ? 1 : 0;
+            return;
+        }
+        if (gap != Gap::None)
             return m_masks.add(gap, x, y, m_arguments.place.first + index);
         if (!std::isfinite(x) || !std::isfinite(y))
             return addNonFinite(x, y, m_arguments.place.first + index);

@@ -21,6 +21,7 @@ struct DiffPartial {
     Counter maxUlp = 0;
     Index beyondTolerance = 0;
     double largest = 0;
+    Index nonFiniteInGaps = 0;
 
     TS_PORTABLE void offerMaximum(double gap, Index position) {
         if (gap > maxD || (gap == maxD && position < maxPosition)) {
@@ -40,6 +41,7 @@ struct DiffPartial {
         maxUlp = other.maxUlp > maxUlp ? other.maxUlp : maxUlp;
         beyondTolerance += other.beyondTolerance;
         largest = fmax(largest, other.largest);
+        nonFiniteInGaps += other.nonFiniteInGaps;
     }
 };
 

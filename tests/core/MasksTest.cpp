@@ -180,6 +180,7 @@ private slots:
             QCOMPARE(comparison.rows[at++].metrics->padded, padded);
         CHECK_TEXT(remarksOn(comparison.rows).at(0),
                    "Padding is left out: 44 values in 2 pairs, at the tokens that are 0 in 'inputs.attention_mask'.");
+        CHECK_CONTAINS(remarksOn(comparison.rows).at(1), "44 of them are NaN or infinite on one side only");
         CHECK_CLOSE(*compared(dump(0, 0), dump(9, 0.5)).rows[1].hints.at(0).number("offset"), 0.5, 1e-5);
         QCOMPARE(compared(dump(0, 0), dump(9, 0), "auto", false, "^h$").exitStatus(), 0);
         QCOMPARE(compared(dump(0, 0), dump(9, 0), "none").exitStatus(), 1);
@@ -202,6 +203,33 @@ private slots:
         QVERIFY(compared(dump(1, {0, 1}), dump(2, {1, 1})).rows[3].status == Status::Failed);
     }
 
+    void takesNoHeadForAToken() {
+        const auto dump = [](double factor) {
+            return Entries{
+                {"attention_mask", tensorOf({1, 2}, {1, 0})},
+                {"keys", changed({1, 2, 2, 8}, [factor](Index at, double x) { return at < 16 ? x : x * factor; })}};
+        };
+        QCOMPARE(compared(dump(1), dump(0)).exitStatus(), 1);
+    }
+
+    void keepsTheEncodersPaddingFromTheDecoder() {
+        const auto padded = [](Entries entries) {
+            entries.emplace_back("attention_mask", tensorOf({1, 3}, {1, 0, 0}));
+            for (auto& [name, tensor] : entries)
+                tensor = tensor ? tensor : tensorOf({1, 3, 2}, counting(6));
+            Shape counts;
+            for (const PairRow& row : compared(entries, entries).rows)
+                counts.push_back(row.metrics->padded);
+            return counts;
+        };
+        QCOMPARE(padded({{"encoder.0", {}}, {"decoder.0", {}}, {"lm_head", {}}}), (Shape{4, 0, 0, 0}));
+        QCOMPARE(
+            padded({{"encoder.0", {}}, {"decoder.0", {}}, {"decoder_attention_mask", tensorOf({1, 3}, {1, 1, 0})}}),
+            (Shape{4, 2, 0, 0}));
+        QCOMPARE(padded({{"model.decoder.0", {}}, {"lm_head", {}}}), (Shape{4, 4, 0}));
+        QCOMPARE(padded({{"embeddings", {}}, {"encoder.0", {}}, {"lm_head.decoder", {}}}), (Shape{4, 4, 4, 0}));
+    }
+
     void scansWithoutWhatIsLeftOut() {
         const ScanRequest request{.baseline = scores(-1e9),
                                   .target = scores(-1e4, 1, DType::F32, 2),
@@ -222,6 +250,7 @@ private slots:
     void warnsOfPairsThatPassOnNothing() {
         const Entries dump{{"a", tensorOf({0, 4}, {})}, {"b", tensorOf({0}, {})}, {"c", tensorOf({1}, {notANumber})}};
         const std::vector<Problem> warnings = compared(dump, dump).allWarnings();
+        CHECK_CONTAINS(compared(dump, dump).summary().text(), "3 passed (3 with no value to compare)");
         CHECK_TEXT(warnings.at(0).text(), "1 pair passed with no value compared, as both sides are all NaN: 'c'");
         CHECK_TEXT(warnings.at(1).text(), "2 pairs passed with no value compared, as both sides are empty: 'a', 'b'");
     }

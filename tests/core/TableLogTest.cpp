@@ -55,6 +55,16 @@ private slots:
         add("null", "{\"step\":1,\"loss\":1}\n{\"step\":2,\"loss\":null}\n", "loss 1:1 2:missing");
         add("a blank tagged value", "step,tag,value\n1,a,1\n2,a,2\n3,b,1\n3,a,\n", "a 1:1 2:2 3:missing; b 3:1");
         add("a loss that is always blank", "step,loss,a\n1,,1\n2,,1\n", "a 1:1 2:1; !");
+        add("blank early in a full column", "step,a\n1,1\n2,\n3,1\n4,1\n5,1\n6,1\n7,1\n8,1\n9,1\n",
+            "a 1:1 2:missing 3:1 4:1 5:1 6:1 7:1 8:1 9:1");
+        add("a norm that starts blank", "step,grad_norm\n1,\n2,\n3,1\n4,1\n5,1\n", "grad_norm 3:1 4:1 5:1; !");
+        add("a norm that is always blank", "step,grad_norm,a\n1,,1\n2,,1\n", "a 1:1 2:1; !");
+        add("pandas' columns", R"({"step":{"0":5,"1":6},"loss":{"0":2,"1":null}})", "loss 5:2 6:missing");
+        add("pandas' split", R"({"columns":["step","a"],"index":[0,1],"data":[[5,2],[6,3]]})", "a 5:2 6:3");
+        add("a dict of lists", "{\n \"loss\": [\n  2,\n  NaN\n ]\n}\n", "loss 0:2 1:nan");
+        add("an error that speaks of NaN", "step 1 loss 2.5\nRuntimeError: 'Exp' returned nan values\n",
+            "loss 1:2.5; !line 2");
+        add("settings above a console log", "{\n \"layers\": [\n 2\n ]\n}\nstep 1 loss 2.5\n", "loss 1:2.5");
         add("a sparse column", "step,a,val_loss\n1,1,9\n2,1,\n3,1,8\n4,1,\n", "a 1:1 2:1 3:1 4:1; val_loss 1:9 3:8");
         add("rows of another kind", "step,loss,val_loss\n1,1,\n2,2,\n3,3,\n4,,9\n", "loss 1:1 2:2 3:3; val_loss 4:9");
         add("a shorter run", "Step,x - loss,y - loss\n1,1,1\n2,2,2\n3,3,\n", "loss 1:1 2:2 3:3; loss 1:1 2:2");

@@ -1,9 +1,11 @@
 """Nothing that a dump holds passes unread, in files as NumPy, PyTorch, pickle and h5py write them."""
 
 import contextlib
+import gzip
 import json
 import os
 import pickle
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -74,6 +76,8 @@ class VerdictsTest(unittest.TestCase):
             with open(f"a/acts.{ending}", "ab") as file:
                 file.write(b"done\n")
             self.assertIn("the last 5 bytes", self.run_program(f"inspect a/acts.{ending}").stderr)
+        shutil.copy("b/acts.npy", "port.npy")
+        self.assertEqual(self.statuses("compare a/acts.npy port.npy", 1)["acts"], "passed")
         os.truncate("b/acts.npy", os.path.getsize("b/acts.npy") - 4)
         self.assertEqual(self.statuses("compare a/acts.npy b/acts.npy", 2)["2"], "error")
 
@@ -94,6 +98,17 @@ class VerdictsTest(unittest.TestCase):
             os.truncate("b/second.pt", size)
             self.assertEqual(self.statuses("compare a b --filter mlp", 2)["second"], "error")
         self.run_program("compare a b --exclude second")
+
+    def test_what_a_folder_passes_over_gets_a_warning(self):
+        self.write("run/x.npy", X)
+        Path("run/y.npy.gz").write_bytes(gzip.compress(Path("run/x.npy").read_bytes()))
+        os.symlink("../gone", "run/latest")
+        with open("run/twice.npz", "wb") as file:
+            np.savez(file, first=X)
+            np.savez(file, second=X)
+        warnings = " ".join(self.result("compare run run")["warnings"])
+        for cause in ("y.npy.gz: skipped: it is compressed", "latest: skipped: it is a link", "twice.npz: its first"):
+            self.assertIn(cause, warnings)
 
     def test_model_shards(self):
         index = json.dumps({"weight_map": {"w": "one.bin", "v": "two.bin"}})

@@ -48,8 +48,9 @@ std::string departure(const Stats& actual, const Stats& expected, double toleran
 
 std::string departure(const DiffSums& actual, const DiffSums& expected, double tolerance) {
     Referee referee;
-    for (const auto count : {&DiffSums::baselineNan, &DiffSums::baselineInf, &DiffSums::targetNan, &DiffSums::targetInf,
-                             &DiffSums::nonFiniteEqual, &DiffSums::nonFiniteMismatch, &DiffSums::compared})
+    for (const auto count :
+         {&DiffSums::baselineNan, &DiffSums::baselineInf, &DiffSums::targetNan, &DiffSums::targetInf,
+          &DiffSums::nonFiniteEqual, &DiffSums::nonFiniteMismatch, &DiffSums::nonFiniteInGaps, &DiffSums::compared})
         referee.equal("a count", actual.*count, expected.*count);
     referee.equal("the non-finite positions", actual.firstNonFiniteMismatches, expected.firstNonFiniteMismatches);
     for (const auto sum : {&DiffSums::sumXX, &DiffSums::sumYY, &DiffSums::sumDD, &DiffSums::sumD})
