@@ -19,6 +19,8 @@ struct RunPlace {
     std::map<std::string, Index> parallel;
     /// What PyTorch's profiler calls the module whose output it is, if the capture script said.
     std::string module;
+    /// In a hook folder, the step of its file and its place there, from 1.
+    std::optional<std::pair<Index, Index>> written;
 };
 
 struct DumpEntry {

@@ -44,6 +44,7 @@ Index addPasses(Dump& dump, std::span<FileOutcome> passes, std::span<const RunPl
         const auto placeOf = [&](Index position) {
             read.insert(position);
             RunPlace place = places[at];
+            place.written = {place.step, position + 1};
             place.step -= position < late ? 1 : 0;
             place.dumpIndex = position + 1 + (position < late ? keysBefore : -late);
             return place;

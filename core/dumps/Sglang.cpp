@@ -34,13 +34,7 @@ void finish(Dump& dump, Index valuesWithoutTensor) {
         dump.warnings.push_back(
             {.file = dump.path,
              .cause = "left out " + counted(valuesWithoutTensor, "value") + " without a tensor or a plain value"});
-    const auto order = [](const DumpEntry& entry) {
-        const RunPlace& place = entry.place.value();
-        const auto stage = place.parallel.find("pp_rank");
-        return std::tuple(place.step, stage == place.parallel.end() ? 0 : stage->second, place.dumpIndex, place.rank);
-    };
-    if (!std::ranges::is_sorted(dump.entries, {}, order))
-        std::ranges::stable_sort(dump.entries, {}, order);
+    sortByPlace(dump.entries);
 }
 
 struct DumperFile {
@@ -194,6 +188,16 @@ bool isDumperFolder(const std::string& path) {
 }
 
 } // namespace
+
+void sortByPlace(std::vector<DumpEntry>& entries) {
+    const auto order = [](const DumpEntry& entry) {
+        const RunPlace& place = entry.place.value();
+        const auto stage = place.parallel.find("pp_rank");
+        return std::tuple(place.step, stage == place.parallel.end() ? 0 : stage->second, place.dumpIndex, place.rank);
+    };
+    if (!std::ranges::is_sorted(entries, {}, order))
+        std::ranges::stable_sort(entries, {}, order);
+}
 
 std::optional<Dump> openSglangFolder(const std::string& path, const Control& control) {
     const Listing listing = listFolder(path);

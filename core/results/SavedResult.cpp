@@ -4,6 +4,7 @@
 #include "core/compare/ComparisonOutput.h"
 #include "core/exchange/Hdf5Writer.h"
 #include "core/results/InMemory.h"
+#include "core/results/Replanning.h"
 #include "core/results/Seal.h"
 #include "core/results/Stored.h"
 #include "core/text/Unicode.h"
@@ -104,15 +105,20 @@ SavedResult startResult(Comparison planned, const std::string& dtype, const std:
 Comparison planAgain(const SavedResult& result, const std::set<std::string>& labels) {
     const Json& request = result.request;
     const DumpPtr baseline = openSide(request, result.folder, "baseline");
-    Comparison comparison =
-        planComparison(baseline, openSide(request, result.folder, "target"), result.comparison.options);
-    std::erase_if(comparison.rows, [&](const PairRow& row) { return !labels.contains(row.label()); });
-    if (fingerprintOf(request, comparison) != result.fingerprint)
-        throw Error(
-            {.file = request["target"].spelling(),
-             .cause = "the dumps have changed since the parts were made, or the release that made them misread them",
-             .remedy = "run the shards again"});
-    return comparison;
+    const DumpPtr target = openSide(request, result.folder, "target");
+    for (const bool isOfFirstRelease : {false, true}) {
+        Comparison comparison =
+            isOfFirstRelease
+                ? planComparison(asFirstReleaseRead(*baseline), asFirstReleaseRead(*target), result.comparison.options)
+                : planComparison(baseline, target, result.comparison.options);
+        std::erase_if(comparison.rows, [&](const PairRow& row) { return !labels.contains(row.label()); });
+        if (fingerprintOf(request, comparison) == result.fingerprint)
+            return comparison;
+    }
+    throw Error(
+        {.file = request["target"].spelling(),
+         .cause = "the dumps have changed since the parts were made, or the release that made them misread them",
+         .remedy = "run the shards again"});
 }
 
 std::vector<std::string> filesNamedBy(const Json& request, const std::string& folder) {

@@ -103,6 +103,21 @@ private slots:
     }
 
     /// These values are fixed for good, whatever the defaults become.
+    void seesADumpAsTheFirstReleaseDid() {
+        const Scratch folder;
+        const TensorPtr x = tensorOf({2}, {1, 2});
+        folder.write("hook/TP0_PP0_Rank0_pid1/Pass00000.pt", torchFile({{"model.norm", x}}));
+        folder.write("hook/TP0_PP0_Rank0_pid1/Pass00001.pt", torchFile({{"model", x}, {"model.norm", x}}));
+        const DumpPtr hook = results::asFirstReleaseRead(*openDump(folder.path("hook")));
+        CHECK_TEXT(hook->entries.at(1).name, "model");
+        QCOMPARE(hook->entries[1].place->step, 1);
+
+        const std::string own = folder.write("run/x.npy", npyFile(*x));
+        folder.write("store/y.npy", npyFile(*x));
+        std::filesystem::create_directory_symlink("../store", folder.path("run/latest"));
+        QCOMPARE(results::asFirstReleaseRead(*openDump(folder.path("run")))->files, std::vector{own});
+    }
+
     void takesAnAbsentKeyAsTheFirstReleaseDid() {
         Requests requests = read("").requests;
         std::string values;
@@ -167,3 +182,7 @@ const Registered<StoredFilesTest> registered;
 } // namespace ts::test::stored_files_test
 
 #include "StoredFilesTest.moc"
+#include "core/results/Replanning.h"
+#include "tests/support/Files.h"
+#include "tests/support/Tensors.h"
+#include <filesystem>
