@@ -1,10 +1,15 @@
 #include "core/base/Text.h"
 #include "core/compare/ComparisonOutput.h"
 #include "core/investigation/Workspace.h"
+#include "core/results/Replanning.h"
 #include "core/results/Stored.h"
 #include "tests/support/Checks.h"
+#include "tests/support/Files.h"
 #include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
+#include "tests/support/Tensors.h"
+
+#include <filesystem>
 
 namespace ts::test::stored_files_test {
 
@@ -102,7 +107,6 @@ private slots:
         QVERIFY(readWorkspace(path, m_warnings).requests == investigation.requests && m_warnings.empty());
     }
 
-    /// These values are fixed for good, whatever the defaults become.
     void seesADumpAsTheFirstReleaseDid() {
         const Scratch folder;
         const TensorPtr x = tensorOf({2}, {1, 2});
@@ -118,6 +122,7 @@ private slots:
         QCOMPARE(results::asFirstReleaseRead(*openDump(folder.path("run")))->files, std::vector{own});
     }
 
+    /// These values are fixed for good, whatever the defaults become.
     void takesAnAbsentKeyAsTheFirstReleaseDid() {
         Requests requests = read("").requests;
         std::string values;
@@ -182,7 +187,3 @@ const Registered<StoredFilesTest> registered;
 } // namespace ts::test::stored_files_test
 
 #include "StoredFilesTest.moc"
-#include "core/results/Replanning.h"
-#include "tests/support/Files.h"
-#include "tests/support/Tensors.h"
-#include <filesystem>
