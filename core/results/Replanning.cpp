@@ -3,6 +3,7 @@
 #include "core/dumps/Sglang.h"
 
 #include <filesystem>
+#include <tuple>
 
 namespace ts::results {
 
@@ -11,9 +12,11 @@ DumpPtr asFirstReleaseRead(Dump dump) {
     std::erase_if(dump.files, [&](const std::string& file) {
         std::error_code ignored;
         fs::path folder = dump.path;
-        for (const fs::path& part : fs::path(file).lexically_relative(dump.path).parent_path())
-            if (fs::is_symlink(folder /= part, ignored))
+        for (const fs::path& part : fs::path(file).lexically_relative(dump.path).parent_path()) {
+            folder /= part;
+            if (fs::is_symlink(folder, ignored))
                 return dump.format == "folder";
+        }
         return false;
     });
     for (DumpEntry& entry : dump.entries)
