@@ -6,19 +6,24 @@
 #include <tuple>
 
 namespace ts::results {
+namespace {
+
+bool isBehindLinkedSubfolder(const std::filesystem::path& file, std::filesystem::path folder) {
+    const std::filesystem::path subfolders = file.lexically_relative(folder).parent_path();
+    std::error_code ignored;
+    for (const std::filesystem::path& part : subfolders) {
+        folder /= part;
+        if (std::filesystem::is_symlink(folder, ignored))
+            return true;
+    }
+    return false;
+}
+
+} // namespace
 
 DumpPtr asFirstReleaseRead(Dump dump) {
-    namespace fs = std::filesystem;
-    std::erase_if(dump.files, [&](const std::string& file) {
-        std::error_code ignored;
-        fs::path folder = dump.path;
-        for (const fs::path& part : fs::path(file).lexically_relative(dump.path).parent_path()) {
-            folder /= part;
-            if (fs::is_symlink(folder, ignored))
-                return dump.format == "folder";
-        }
-        return false;
-    });
+    if (dump.format == "folder")
+        std::erase_if(dump.files, [&](const std::string& file) { return isBehindLinkedSubfolder(file, dump.path); });
     for (DumpEntry& entry : dump.entries)
         if (entry.place && entry.place->written)
             std::tie(entry.place->step, entry.place->dumpIndex) = *entry.place->written;
