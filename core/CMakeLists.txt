@@ -19,7 +19,7 @@ tensorscope_library(compare compare PUBLIC ts_options ts_align ts_diagnosis PRIV
 tensorscope_library(rotate rotate PUBLIC ts_options ts_compute ts_dumps ts_json PRIVATE ts_cpu)
 tensorscope_library(accuracy accuracy PUBLIC ts_options ts_compute ts_dumps ts_json PRIVATE ts_cpu ts_inspect)
 tensorscope_library(logs logs PUBLIC ts_options ts_compute ts_json PRIVATE ts_dumps ts_cpu simdjson::simdjson PkgConfig::Isal PkgConfig::Re2)
-tensorscope_library(traces traces PUBLIC ts_options ts_json PRIVATE ts_cpu ts_dumps PkgConfig::Isal)
+tensorscope_library(traces traces PUBLIC ts_options ts_json PRIVATE ts_cpu ts_dumps PkgConfig::Isal SQLite::SQLite3)
 # In a batch, GCC runs out of its budget for inlining before it comes to this file's hot comparisons of keys.
 set_source_files_properties(traces/EventParser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 tensorscope_library(exchange exchange PUBLIC ts_dumps PRIVATE ts_compute ts_json HDF5::HDF5)
