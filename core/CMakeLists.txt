@@ -10,8 +10,9 @@ tensorscope_library(compute compute PUBLIC ts_tensor)
 tensorscope_library(cpu cpu PUBLIC ts_compute PRIVATE PkgConfig::Highway TBB::tbb)
 # Highway includes this file again for each vector target.
 set_source_files_properties(cpu/CpuBackend.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-tensorscope_library(dumps dumps PUBLIC ts_tensor ts_json PRIVATE ts_cpu simdjson::simdjson PkgConfig::Isal HDF5::HDF5
-    ZLIB::ZLIB)
+tensorscope_library(quantised quantised PUBLIC ts_tensor ts_json PRIVATE ts_cpu)
+tensorscope_library(dumps dumps PUBLIC ts_quantised PRIVATE ts_cpu simdjson::simdjson PkgConfig::Isal HDF5::HDF5
+    OpenSSL::Crypto ZLIB::ZLIB)
 tensorscope_library(inspect inspect PUBLIC ts_compute ts_dumps ts_json PRIVATE ts_cpu)
 tensorscope_library(align align PUBLIC ts_dumps)
 tensorscope_library(diagnosis diagnosis PUBLIC ts_cpu ts_json)

@@ -17,8 +17,8 @@ int runAccuracy(const Invocation& invocation) {
     std::vector<OpenSource> runs;
     for (const Source& source : sources)
         guard.addInputs(runs.emplace_back(openRecords(source, ProgressLine("Reading").control())).files());
-    const LineupPtr lineup =
-        lineUp(runs.front(), runs.size() > 1 ? &runs.back() : nullptr, *backend, ProgressLine("Reading").control());
+    const LineupPtr lineup = lineUp(runs.front(), runs.size() > 1 ? &runs.back() : nullptr,
+                                    invocation.dequantisingFor(runs), *backend, ProgressLine("Reading").control());
     const auto accuracy = std::make_shared<Accuracy>(lineup, request.settingsFor(*lineup));
     accuracy->addForecasts(*backend, ProgressLine("Forecasting").control());
     const std::vector<Problem> warnings = joined(lineup->warnings, backend->warnings());

@@ -19,13 +19,31 @@ OutputGuard Invocation::outputGuard() const {
     return OutputGuard(std::move(typed));
 }
 
+Dequantising Invocation::dequantisingFor(const std::vector<OpenSource>& sources) const {
+    const Dequantising choice = investigation.requests.compare.dequantising;
+    if (choice != Dequantising::Auto)
+        return choice;
+    Index weights = 0;
+    for (const OpenSource& source : sources)
+        weights += source.dump ? std::ssize(source.dump->weights) : 0;
+    if (weights > 0)
+        printNote(counted(weights, "quantised weight") + (weights == 1 ? " is" : " are") +
+                  " taken as stored, in codes and scales; --dequantise gives the values");
+    return Dequantising::Never;
+}
+
+DumpPtr Invocation::openOnlyDump() const {
+    const std::vector<OpenSource> dumps = openDumps(investigation.sources);
+    return asChosen(dumps.front().dump, dequantisingFor(dumps));
+}
+
 int runInspect(const Invocation& invocation) {
     const CommonArguments& common = invocation.common;
     const Arguments& arguments = invocation.arguments;
     const BackendPtr backend = chooseBackend(common);
     OutputGuard guard = invocation.outputGuard();
     const Exports exports(common, guard);
-    const DumpPtr dump = openDumps(invocation.investigation.sources).front().dump;
+    const DumpPtr dump = invocation.openOnlyDump();
     guard.addInputs(dump->files);
     Inspection inspection = planInspection(dump, {arguments.tensor, arguments.values});
     measureAll(inspection, *backend, ProgressLine("Reading").control());

@@ -40,6 +40,11 @@ struct Invocation {
 
     /// It spares the paths that were typed. A command adds the files that it finds behind them.
     OutputGuard outputGuard() const;
+    /// The choice of a command that shows what is stored unless it is told otherwise. Left to itself, it says on
+    /// standard error if these sources could be dequantised.
+    Dequantising dequantisingFor(const std::vector<OpenSource>& sources) const;
+    /// The only source, as that choice shows it.
+    DumpPtr openOnlyDump() const;
 };
 
 // Each returns the exit status, or throws an Error.

@@ -17,7 +17,9 @@ int runExport(const Invocation& invocation) {
     OutputGuard guard = invocation.outputGuard();
     const Destination out = guard.claim(arguments.out);
     const std::vector<OpenSource> dumps = openDumps(invocation.investigation.sources);
-    const DumpPtr& dump = dumps.front().dump;
+    CompareRequest pairing = requests.compare;
+    pairing.dequantising = invocation.dequantisingFor(dumps);
+    const DumpPtr dump = asChosen(dumps.front().dump, pairing.dequantising);
     for (const OpenSource& source : dumps)
         guard.addInputs(source.files());
     std::vector<Problem> warnings = dump->warnings;
@@ -25,7 +27,7 @@ int runExport(const Invocation& invocation) {
     if (dumps.size() == 1) {
         tensors = tensorsOf(*dump);
     } else {
-        const Comparison comparison = planComparison(dumps.front(), dumps.back(), requests.compare);
+        const Comparison comparison = planComparison(dumps.front(), dumps.back(), pairing);
         tensors = differencesOf(comparison);
         warnings = joined(warnings, comparison.target->warnings);
     }

@@ -68,6 +68,7 @@ void Describer::inspect(CLI::App& command) const {
     command.add_option("--values", arguments.values, "Add each tensor's first N values")
         ->check(atLeastZero())
         ->type_name("N");
+    settings.describe(command, "compare", {"dequantise"});
     output(command);
     input(command);
 }
@@ -89,6 +90,7 @@ void Describer::compare(CLI::App& command) const {
 void Describer::rotate(CLI::App& command) const {
     addPath(command, "PATH", arguments.first, "A dump");
     settings.describe(command, "rotate");
+    settings.describe(command, "compare", {"dequantise"});
     command.add_option("--out", arguments.out, "Write the result")->type_name("FILE.npy");
     output(command);
     command.add_option("--png", common.png, "Draw the tensor before and after")->type_name("FILE");
@@ -101,6 +103,7 @@ void Describer::accuracy(CLI::App& command) const {
     addPath(command, "FP16", arguments.second, "The mixed-precision run; without it, see what would not fit")
         ->required(false);
     settings.describe(command, "accuracy");
+    settings.describe(command, "compare", {"dequantise"});
     output(command);
     command.add_option("--png", common.png, "Draw each tensor's magnitudes against the format's range")
         ->type_name("FILE");
@@ -148,7 +151,7 @@ void Describer::exporting(CLI::App& command) const {
     addPath(command, "-o", arguments.out, "A file that ends in .npy, .safetensors, .h5, .csv or .pt")
         ->type_name("FILE");
     command.add_option("--tensor", arguments.tensor, "The tensor, if the dump has several")->type_name("NAME");
-    settings.describe(command, "compare", {"map"});
+    settings.describe(command, "compare", {"map", "dequantise"});
     command.add_option("--slice", arguments.slice, "Only this part, as in '0, 16:32, :'")->type_name("SLICE");
     command.add_flag("--rotate", arguments.rotates, "Hadamard-rotate it, as the next options say");
     const Words rotation{"kind", "axis", "block", "scale", "inverse", "seed"};

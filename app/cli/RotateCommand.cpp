@@ -40,7 +40,7 @@ int runRotate(const Invocation& invocation) {
     const Exports exports(common, guard);
     const std::optional<Destination> picture = guard.claimIfGiven(common.png);
     const std::optional<Destination> out = guard.claimIfGiven(arguments.out);
-    const DumpPtr dump = openDumps(invocation.investigation.sources).front().dump;
+    const DumpPtr dump = invocation.openOnlyDump();
     guard.addInputs(dump->files);
     if (request.all)
         return rankAll(*dump, request.forRanking(), *backend, exports, common.json);

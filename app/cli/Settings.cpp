@@ -16,8 +16,10 @@ void Settings::add(CLI::App& command, std::size_t analysis, std::size_t option, 
         return true;
     };
     if (field.wordCount == 0) {
-        command.add_flag_function(
-                   flag, [keep](std::int64_t count) { keep({count > 0 ? "true" : "false"}); }, help)
+        command
+            .add_flag_function(
+                row.otherFlags.empty() ? flag : flag + "," + row.otherFlags,
+                [keep](std::int64_t count) { keep({count > 0 ? "true" : "false"}); }, help)
             ->check(CLI::TypeValidator<bool>().description(""))
             ->group(group);
         return;

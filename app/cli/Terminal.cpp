@@ -28,6 +28,10 @@ void printWarnings(const std::vector<Problem>& warnings) {
         std::fprintf(stderr, "tensorscope: warning: %s\n", printable(warning.text()).c_str());
 }
 
+void printNote(const std::string& text) {
+    std::fprintf(stderr, "tensorscope: note: %s\n", printable(text).c_str());
+}
+
 void printError(const Problem& problem) {
     std::fprintf(stderr, "tensorscope: error: %s\n", printable(problem.text()).c_str());
 }

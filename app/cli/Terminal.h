@@ -16,6 +16,7 @@ void holdClosedStreams();
 /// Writes to standard output, or throws an Error if that fails.
 void print(std::string_view text);
 void printWarnings(const std::vector<Problem>& warnings);
+void printNote(const std::string& text);
 void printError(const Problem& problem);
 /// Whether standard output is a terminal that wants colour.
 bool wantsColour();

@@ -8,13 +8,13 @@
 namespace ts {
 
 RunRecordsPtr recordsOfDump(const DumpPtr& dump, std::optional<Index> step, const Backend& backend,
-                            const Control& control) {
+                            const Control& control, bool keepsQuantised) {
     Inspection inspection = planInspection(dump, {});
     std::erase_if(inspection.rows, [&](const TensorRow& row) {
         return isInteger(row.tensor->type()) || (step && row.place && row.place->step != step);
     });
-    const auto others = static_cast<Index>(std::erase_if(inspection.rows, [](const TensorRow& row) {
-        return isComplex(row.tensor->type()) || row.tensor->isQuantised();
+    const auto others = static_cast<Index>(std::erase_if(inspection.rows, [&](const TensorRow& row) {
+        return isComplex(row.tensor->type()) || (row.tensor->isQuantised() && !keepsQuantised);
     }));
     measureAll(inspection, backend, control);
 

@@ -23,16 +23,18 @@ public:
         return found->second->second;
     }
 
-    void insert(const Key& key, ValuePtr value) {
+    /// Returns the value that the key then has, which is an earlier one if there was one.
+    ValuePtr insert(const Key& key, ValuePtr value) {
         const std::lock_guard lock(m_mutex);
-        if (m_places.contains(key))
-            return;
+        if (const auto found = m_places.find(key); found != m_places.end())
+            return found->second->second;
         m_items.emplace_front(key, std::move(value));
         m_places[key] = m_items.begin();
         if (m_items.size() > m_capacity) {
             m_places.erase(m_items.back().first);
             m_items.pop_back();
         }
+        return m_items.front().second;
     }
 
 private:

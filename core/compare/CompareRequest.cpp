@@ -42,6 +42,22 @@ Field paddingName(CompareRequest& request) {
         [&request](const Json& json) { request.padding = json.spelling().empty() ? usualPadding : json.text(); });
 }
 
+/// A choice of three in the window, and a switch on the command line.
+Field dequantisingChoice(Dequantising& choice) {
+    Field field = field::choice(
+        {"auto", "yes", "no"}, [&choice] { return static_cast<std::size_t>(choice); },
+        [&choice](std::optional<std::size_t> index) { choice = static_cast<Dequantising>(index.value_or(0)); });
+    field.wordCount = 0;
+    field.take = [&choice](const Words& words) {
+        choice = words.front() == "true" ? Dequantising::Always : Dequantising::Never;
+    };
+    field.arguments = [&choice](const std::string& flag) {
+        return choice == Dequantising::Auto ? Words()
+                                            : Words{choice == Dequantising::Always ? flag : "--no-dequantise"};
+    };
+    return field;
+}
+
 /// The three flags add to one list, as the first rule that matches wins. That of both sides stands for the list.
 Field dimsList(CompareRequest& request, std::optional<Side> side) {
     Field list{.editor = side ? Field::Editor::None : Field::Editor::Lines, .valueName = "REGEX=DIMS", .isList = true};
@@ -109,6 +125,10 @@ Options optionsOf(CompareRequest& request) {
          "The tensor of 0 and 1 that marks padded tokens: auto, the default, takes one whose name ends in "
          "attention_mask, and none leaves nothing out",
          std::string(usualPadding)},
+        {"--dequantise", "dequantise", "Dequantise", dequantisingChoice(request.dequantising),
+         "Show a quantised weight as its values, or else as its stored parts. Left to themselves, compare and report "
+         "dequantise unless both sides store it alike, and the other commands do not",
+         "auto", "--dequantize,!--no-dequantise,!--no-dequantize"},
     };
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compare/Dequantising.h"
 #include "core/compare/Pairing.h"
 #include "core/options/Option.h"
 
@@ -26,6 +27,8 @@ struct CompareRequest {
     bool concatSteps = false;
     /// The name of the tensor that marks padding, or "auto" or "none".
     std::string padding = "none";
+    /// The other analyses of tensors follow it too.
+    Dequantising dequantising = Dequantising::Never;
 
     /// Compiles the expressions and rules. Throws an Error that names the bad option.
     CompareOptions options() const;

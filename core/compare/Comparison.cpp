@@ -131,8 +131,9 @@ int Comparison::exitStatus() const {
                : 0;
 }
 
-Comparison planComparison(DumpPtr baseline, DumpPtr target, CompareOptions options) {
-    Comparison comparison{.baseline = std::move(baseline), .target = std::move(target), .options = std::move(options)};
+Comparison planComparison(const DumpPtr& baseline, const DumpPtr& target, CompareOptions options) {
+    const auto [x, y] = asChosen(baseline, target, options.request.dequantising, options.pairing.map);
+    Comparison comparison{.baseline = x, .target = y, .options = std::move(options)};
     const CompareOptions& chosen = comparison.options;
     comparison.rows = pairDumps(*comparison.baseline, *comparison.target, chosen.pairing, comparison.warnings);
     comparison.plainDifferences =

@@ -55,7 +55,7 @@ struct Comparison {
 };
 
 /// Pairs and filters, and reads no values but those that mark padding. Throws an Error for a bad map.
-Comparison planComparison(DumpPtr baseline, DumpPtr target, CompareOptions options);
+Comparison planComparison(const DumpPtr& baseline, const DumpPtr& target, CompareOptions options);
 
 /// Checks the replicas of a row that has both sides, and measures and judges it if it is Pending. If it cannot be read,
 /// its status becomes Error.

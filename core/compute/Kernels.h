@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compute/Codes.h"
 #include "core/compute/DiffSums.h"
 #include "core/compute/Forecast.h"
 #include "core/compute/Rotation.h"
@@ -42,6 +43,12 @@ public:
     virtual Index match(const Brush& brush, const double* x, const double* y, const double* d, std::size_t count,
                         double* out) const;
     virtual void findSlots(const Bins& bins, std::span<const double> values, std::int32_t* out) const;
+
+    /// Gives each code a byte, and reads no more bytes than hold them.
+    virtual void unpack(BitStream stream, std::size_t count, std::uint8_t* out) const;
+    /// The four bits from `shift` up of each word.
+    virtual void pickNibbles(std::span<const std::uint32_t> words, unsigned shift, std::uint8_t* out) const;
+    virtual void dequantise(const CodeRun& run, float* out) const;
 };
 
 } // namespace ts

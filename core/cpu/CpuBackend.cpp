@@ -3,6 +3,7 @@
 #include "core/cpu/Parallel.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <limits>
@@ -14,6 +15,7 @@
 
 #include <hwy/highway.h>
 
+#include "core/cpu/Codes-inl.h"
 #include "core/cpu/Diff-inl.h"
 #include "core/cpu/Forecast-inl.h"
 #include "core/cpu/Rotation-inl.h"
@@ -111,6 +113,21 @@ public:
         findVectorSlots(bins, values.data(), whole, out);
         Kernels::findSlots(bins, values.subspan(whole), out + whole);
     }
+
+    void unpack(BitStream stream, std::size_t count, std::uint8_t* out) const override {
+        constexpr std::array byBits{unpackEights<1>, unpackEights<2>, unpackEights<3>, unpackNibbleVectors,
+                                    unpackEights<5>, unpackEights<6>, unpackEights<7>, unpackEights<8>};
+        const std::size_t done = byBits[stream.bits - 1](stream, count, out);
+        stream.bytes += done * stream.bits / 8;
+        Kernels::unpack(stream, count - done, out + done);
+    }
+
+    void pickNibbles(std::span<const std::uint32_t> words, unsigned shift, std::uint8_t* out) const override {
+        const std::size_t done = pickNibbleVectors(words, shift, out);
+        Kernels::pickNibbles(words.subspan(done), shift, out + done);
+    }
+
+    void dequantise(const CodeRun& run, float* out) const override { dequantiseVectors(run, out); }
 
 private:
     static std::size_t wholeVectors(std::size_t count) { return count - count % hn::Lanes(Doubles()); }

@@ -43,7 +43,7 @@ double limitOfValues(const Tensor& tensor, const Control& control) {
 } // namespace
 
 double roundingLimitOf(const Tensor& tensor) {
-    if (tensor.isQuantised())
+    if (tensor.isQuantised() && !isInteger(tensor.type()))
         return 0x1p-3;
     switch (tensor.type()) {
     case DType::F64:

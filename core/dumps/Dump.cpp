@@ -4,6 +4,7 @@
 #include "core/dumps/Folder.h"
 #include "core/dumps/Formats.h"
 #include "core/dumps/Sglang.h"
+#include "core/dumps/Weights.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -20,11 +21,14 @@ Dump openFile(const std::string& path, const RawOptions& raw, const Control& con
     dump.files = std::move(index.shards);
     dump.files.push_back(path);
     const std::string stem = std::filesystem::path(path).stem();
+    const auto file = std::make_shared<const std::string>(path);
     for (NamedTensor& tensor : index.tensors)
         dump.entries.push_back({.name = tensor.named ? tensor.name : stem,
                                 .tensor = std::move(tensor.tensor),
                                 .problem = tensor.problem,
-                                .isNameless = !tensor.named});
+                                .isNameless = !tensor.named,
+                                .file = file,
+                                .subclass = tensor.subclass});
     for (NamedValue& value : index.plain)
         dump.plain.push_back({value.named ? value.name : stem, std::move(value.value)});
     warnOfLocalShards(dump, index.localShards);
@@ -55,7 +59,19 @@ void numberRepeatedNames(Dump& dump) {
     }
 }
 
+/// A folder that is one checkpoint, and is refused, says so itself.
+bool isOneLoss(const Dump& dump) {
+    return dump.entries.size() == 1 && dump.entries.front().isWholeFile &&
+           std::filesystem::path(dump.entries.front().problem->file) / "" == std::filesystem::path(dump.path) / "";
+}
+
 } // namespace
+
+const Tensor* Dump::tensorAt(std::size_t index) const {
+    if (index < entries.size())
+        return entries[index].tensor.get();
+    return index - entries.size() < weights.size() ? weights[index - entries.size()].entry.tensor.get() : nullptr;
+}
 
 std::vector<Index> Dump::steps() const {
     std::set<Index> found;
@@ -76,6 +92,10 @@ std::string Dump::lossText(Index failedReads) const {
     return parts.empty() ? "" : join(parts, " and ") + " could not be read";
 }
 
+std::string RawOptions::dtypeText() const {
+    return std::string(narrow ? narrow->name : dtype ? nameOf(*dtype) : "");
+}
+
 std::string RawOptions::shapeText() const {
     std::string text;
     for (const Index extent : dtype ? shape : Shape())
@@ -84,11 +104,14 @@ std::string RawOptions::shapeText() const {
 }
 
 RawOptions parseRawOptions(const std::string& dtype, const std::string& shape) {
-    RawOptions raw{.dtype = findDType(&DTypeInfo::name, dtype)};
+    RawOptions raw{.narrow = quantised::findNarrowType(&quantised::NarrowType::name, dtype)};
+    raw.dtype = raw.narrow ? DType::U8 : findDType(&DTypeInfo::name, dtype);
     if (!dtype.empty() && !raw.dtype) {
         std::vector<std::string> names;
         for (const DTypeInfo& info : allDTypes())
             names.emplace_back(info.name);
+        for (const quantised::NarrowType& type : quantised::allNarrowTypes())
+            names.emplace_back(type.name);
         throw Error(
             {.place = "--dtype", .cause = "unknown dtype '" + dtype + "'", .remedy = "use " + join(names, ", ")});
     }
@@ -106,8 +129,12 @@ RawOptions parseRawOptions(const std::string& dtype, const std::string& shape) {
     return raw;
 }
 
-NoTensors::NoTensors(const std::string& path, std::vector<Problem> warnings)
-    : Error({.file = path, .cause = "no tensors were found"}), m_warnings(std::move(warnings)) {}
+NoTensors::NoTensors(const Dump& dump)
+    : Error(isOneLoss(dump) ? *dump.entries.front().problem
+                            : Problem{.file = dump.path, .cause = "no tensors were found"}),
+      m_warnings(dump.warnings) {
+    std::erase(m_warnings, problem());
+}
 
 DumpPtr openDump(const std::string& path, const RawOptions& raw, const Control& control) {
     Dump dump;
@@ -120,9 +147,11 @@ DumpPtr openDump(const std::string& path, const RawOptions& raw, const Control& 
         dump = openPlainFolder(path, raw, control);
     warnOfLosses(dump);
     if (std::ranges::none_of(dump.entries, [](const DumpEntry& entry) { return entry.tensor != nullptr; }))
-        throw NoTensors(path, std::move(dump.warnings));
-    if (!dump.hasSteps())
+        throw NoTensors(dump);
+    if (!dump.hasSteps()) {
         numberRepeatedNames(dump);
+        findQuantisedWeights(dump, control);
+    }
     return std::make_shared<Dump>(std::move(dump));
 }
 

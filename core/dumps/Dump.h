@@ -3,6 +3,8 @@
 #include "core/base/Control.h"
 #include "core/base/Error.h"
 #include "core/dumps/PlainValue.h"
+#include "core/quantised/NarrowTypes.h"
+#include "core/quantised/Parts.h"
 #include "core/tensor/Tensor.h"
 
 #include <map>
@@ -35,6 +37,17 @@ struct DumpEntry {
     bool isWholeFile = false;
     /// It has no name of its own, and is called after the file that was opened.
     bool isNameless = false;
+    /// The file or index that lists it; null in SGLang dumps.
+    std::shared_ptr<const std::string> file;
+    /// Set if it is an inner tensor of one.
+    std::shared_ptr<const quantised::Subclass> subclass;
+};
+
+/// A weight that is stored as several entries: codes, scales and the like.
+struct QuantisedWeight {
+    /// Its values, under the name of the original; or why its parts give none.
+    DumpEntry entry;
+    std::vector<std::size_t> parts;
 };
 
 struct PlainEntry {
@@ -57,9 +70,14 @@ struct Dump {
     /// Every file that it reads, which no output may replace.
     std::vector<std::string> files;
     std::uint64_t bytes = 0;
+    /// `entries` has their parts; see Weights.h. The warnings hold only once they are dequantised.
+    std::vector<QuantisedWeight> weights;
+    std::vector<Problem> weightWarnings;
 
     /// Whether the entries have a RunPlace.
     bool hasSteps() const { return format.starts_with("sglang") || (!entries.empty() && entries.front().place); }
+    /// The tensor of an entry, counting on through the weights; null past the last.
+    const Tensor* tensorAt(std::size_t index) const;
     /// The different steps, rising.
     std::vector<Index> steps() const;
     /// "2 tensors and 1 file could not be read"; empty if every entry can be, and no read has failed.
@@ -73,7 +91,11 @@ struct RawOptions {
     std::optional<DType> dtype;
     /// One extent may be -1, which the file's size fills in.
     Shape shape{-1};
+    /// Set for a dtype of fewer than eight bits, whose `dtype` is u8.
+    const quantised::NarrowType* narrow = nullptr;
 
+    /// As --dtype takes it; empty without one.
+    std::string dtypeText() const;
     /// As --shape takes it; empty without a dtype.
     std::string shapeText() const;
     bool operator==(const RawOptions&) const = default;
@@ -85,7 +107,7 @@ RawOptions parseRawOptions(const std::string& dtype, const std::string& shape);
 /// The error of a dump that yields no tensor, with the warnings that say why.
 class NoTensors : public Error {
 public:
-    NoTensors(const std::string& path, std::vector<Problem> warnings);
+    explicit NoTensors(const Dump& dump);
     const std::vector<Problem>& warnings() const { return m_warnings; }
 
 private:

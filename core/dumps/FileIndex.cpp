@@ -26,7 +26,8 @@ void FileIndex::addUnder(const std::string& name, const std::string& place, File
     for (NamedTensor& tensor : inner.tensors)
         tensors.push_back({.name = tensor.named ? name + "." + tensor.name : name,
                            .tensor = std::move(tensor.tensor),
-                           .problem = tensor.problem ? std::make_shared<Problem>(relocate(*tensor.problem)) : nullptr});
+                           .problem = tensor.problem ? std::make_shared<Problem>(relocate(*tensor.problem)) : nullptr,
+                           .subclass = tensor.subclass});
     for (NamedValue& value : inner.plain)
         plain.push_back({.name = value.named ? name + "." + value.name : name, .value = std::move(value.value)});
     std::ranges::transform(inner.warnings, std::back_inserter(warnings), relocate);

@@ -21,6 +21,8 @@ struct ReadOptions {
     bool isDumperFile = false;
     /// The file is from SGLang's forward hook, so the keys of its root are wanted.
     bool isHookFile = false;
+    /// The bytes do not start where their file does.
+    bool isEmbedded = false;
     Control control;
     /// readAs() sets this for the readers.
     pickle::Budget* budget = nullptr;
@@ -35,6 +37,9 @@ struct NamedTensor {
     Index rootPosition = 0;
     /// Set if the tensor is null.
     std::shared_ptr<const Problem> problem;
+    /// As in a DumpEntry.
+    std::shared_ptr<const quantised::Subclass> subclass;
+    bool isWholeFile = false;
 };
 
 struct NamedValue {
@@ -70,7 +75,7 @@ struct FileIndex {
     std::vector<NamedValue> plain;
     std::vector<Problem> warnings;
     std::uint64_t bytes = 0;
-    /// The other files that an index names.
+    /// The other files that it names and reads.
     std::vector<std::string> shards;
     /// The dims and parallel info of a dumper file.
     RunPlace meta;
@@ -79,6 +84,8 @@ struct FileIndex {
     Index localShards = 0;
     /// Where what was read ends, if more could follow it.
     std::optional<std::uint64_t> end;
+    /// It is a part of something, so no one is surprised if it holds no tensors.
+    bool mayBeEmpty = false;
 
     bool isAlone() const { return tensors.size() == 1 && !tensors.front().named; }
 
@@ -102,6 +109,17 @@ FileIndex readSafetensors(ByteReader& file, const ReadOptions& options);
 FileIndex readRaw(ByteReader& file, const ReadOptions& options);
 FileIndex readPlainPickle(ByteReader& file, const ReadOptions& options);
 FileIndex readShardIndex(ByteReader& file, const ReadOptions& options);
+FileIndex readDcp(ByteReader& file, const ReadOptions& options);
+FileIndex readOnnxModel(ByteReader& file, const ReadOptions& options);
+FileIndex readOnnxTensor(ByteReader& file, const ReadOptions& options);
+FileIndex readPolygraphy(ByteReader& file, const ReadOptions& options);
+FileIndex readFlax(ByteReader& file, const ReadOptions& options);
+
+// The formats that have no magic number know themselves.
+bool isOnnxModel(ByteReader& file, const ReadOptions& options);
+bool isOnnxTensor(ByteReader& file, const ReadOptions& options);
+bool isPolygraphy(ByteReader& file, const ReadOptions& options);
+bool isFlax(ByteReader& file, const ReadOptions& options);
 
 /// One warning for all of a dump's DTensors.
 void warnOfLocalShards(Dump& dump, Index count);

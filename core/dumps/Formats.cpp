@@ -2,6 +2,7 @@
 
 #include "core/base/InputFile.h"
 #include "core/base/Text.h"
+#include "core/dumps/Refusals.h"
 #include "core/dumps/ZipArchive.h"
 #include "core/dumps/pickle/Budget.h"
 
@@ -15,10 +16,6 @@ using namespace std::string_view_literals;
 
 std::string_view head(ByteReader& file, std::uint64_t limit = 2048) {
     return file.at(0, std::min(file.size(), limit));
-}
-
-bool holdsAt(ByteReader& file, std::uint64_t offset, std::string_view text) {
-    return file.size() >= offset + text.size() && file.at(offset, text.size()) == text;
 }
 
 bool isZip(ByteReader& file, const ReadOptions&) {
@@ -62,6 +59,11 @@ bool isPickle(ByteReader& file, const ReadOptions&) {
     return start.size() >= 2 && start[0] == '\x80' && start[1] >= 2 && start[1] <= 5;
 }
 
+bool isDcp(ByteReader& file, const ReadOptions& options) {
+    return isPickle(file, options) && head(file, 128).find("checkpoint.metadata") != std::string_view::npos &&
+           std::filesystem::path(file.path()).filename() == ".metadata";
+}
+
 bool isShardIndex(ByteReader& file, const ReadOptions& options) {
     // The key is looked for near the start alone, so that a huge trace or vocabulary is not parsed to be turned down.
     return !options.isShard && trimmed(head(file)).starts_with('{') &&
@@ -76,9 +78,9 @@ const DumpFormat* formatOf(ByteReader& file, const ReadOptions& options) {
 }
 
 const DumpFormat* formatNamedBy(const std::string& path) {
-    const std::string extension = lowerCase(std::filesystem::path(path).extension().string());
+    const std::string extension = extensionOf(path);
     for (const DumpFormat& format : dumpFormats())
-        if (!extension.empty() && std::ranges::count(format.extensions, std::string_view(extension).substr(1)) > 0)
+        if (std::ranges::count(format.extensions, extension) > 0)
             return &format;
     return nullptr;
 }
@@ -89,10 +91,22 @@ const DumpFormat* formatNamedBy(const std::string& path) {
         throw NotADump({.file = file.path(),
                         .cause = "this is an HTML page, not a dump",
                         .remedy = "the download probably failed: fetch the file again"});
+    if (const std::optional<Problem> refusal = refusalOfModel(file))
+        throw NotADump(*refusal);
     std::string cause = "unknown format";
     if (const DumpFormat* named = formatNamedBy(file.path()); named && named->key != "raw" && named->key != "index")
         cause += ": it does not start as " + std::string(named->title) + " files do, so it may be damaged";
     throw NotADump({.file = file.path(), .cause = cause, .remedy = "for raw data give --dtype and --shape"});
+}
+
+/// What one call of np.save, pickle.dump or torch.save writes.
+FileIndex readItem(ByteReader& file, ReadOptions options) {
+    options.isEmbedded = true;
+    const auto read = isZip(file, options)           ? readZip
+                      : isNpy(file, options)         ? readNpy
+                      : isLegacyTorch(file, options) ? readLegacyTorch
+                                                     : readPlainPickle;
+    return read(file, options);
 }
 
 /// Reads what np.save, pickle.dump and torch.save leave after the first item when they are given one open file.
@@ -112,11 +126,7 @@ void readAppended(FileIndex& index, const BytesPtr& file, const std::vector<std:
                                                       counted(static_cast<Index>(file->size() - start), "byte") +
                                                       " of the file were not read: they are no array or pickle"});
         try {
-            const auto read = isZip(rest, options)           ? readZip
-                              : isNpy(rest, options)         ? readNpy
-                              : isLegacyTorch(rest, options) ? readLegacyTorch
-                                                             : readPlainPickle;
-            FileIndex more = read(rest, options);
+            FileIndex more = readItem(rest, options);
             start += more.end.value_or(rest.size());
             index.addUnder(std::to_string(item), place, std::move(more));
         } catch (const pickle::Budget::Excess&) {
@@ -131,14 +141,28 @@ void readAppended(FileIndex& index, const BytesPtr& file, const std::vector<std:
 
 } // namespace
 
+std::string extensionOf(const std::string& path) {
+    const std::string extension = std::filesystem::path(path).extension();
+    return lowerCase(extension.empty() ? "" : extension.substr(1));
+}
+
+bool holdsAt(ByteReader& file, std::uint64_t offset, std::string_view text) {
+    return file.size() >= offset + text.size() && file.at(offset, text.size()) == text;
+}
+
 const std::vector<DumpFormat>& dumpFormats() {
     static const std::vector<DumpFormat> formats{
-        {"torch", "PyTorch, npz", {"pt", "pth", "ckpt", "npz"}, isZip, readZip},
+        {"torch", "PyTorch, npz, Keras", {"pt", "pth", "ckpt", "npz", "keras"}, isZip, readZip},
         {"npy", "npy", {"npy"}, isNpy, readNpy},
         {"gguf", "GGUF", {"gguf"}, isGguf, readGguf},
         {"hdf5", "HDF5", {"h5", "hdf5"}, isHdf5, readHdf5},
         {"torch-legacy", "legacy PyTorch", {}, isLegacyTorch, readLegacyTorch},
         {"safetensors", "safetensors", {"safetensors"}, isSafetensors, readSafetensors},
+        {"dcp", "DCP", {}, isDcp, readDcp},
+        {"onnx", "ONNX", {"onnx"}, isOnnxModel, readOnnxModel},
+        {"onnx", "ONNX tensor", {}, isOnnxTensor, readOnnxTensor},
+        {"polygraphy", "Polygraphy", {}, isPolygraphy, readPolygraphy},
+        {"flax", "Flax", {"msgpack"}, isFlax, readFlax},
         {"raw", "raw", {"bin", "raw"}, isRaw, readRaw},
         {"pickle", "pickle, Paddle", {"pkl", "pdparams", "pdopt", "pdtensor"}, isPickle, readPlainPickle},
         {"index", "shard index", {"json"}, isShardIndex, readShardIndex},
@@ -152,6 +176,8 @@ FileIndex readFileIndex(const std::string& path, const ReadOptions& options) {
         throw NotADump({.file = path, .cause = "the file is empty"});
     if (holdsAt(file, 0, "version https://git-lfs"sv))
         throw Error({.file = path, .cause = "this is a Git LFS pointer, not the data", .remedy = "run 'git lfs pull'"});
+    if (const std::optional<Problem> refusal = refusalOfCheckpoint(file))
+        throw Error(*refusal);
     const DumpFormat* format = formatOf(file, options);
     if (!format)
         throwUnrecognised(file);
@@ -177,17 +203,30 @@ FileIndex readAs(const DumpFormat& format, ByteReader& file, ReadOptions options
     return index;
 }
 
-bool isDumpFile(const std::string& path) {
-    try {
-        ByteReader file(openInputFile(path));
-        return formatOf(file, {}) != nullptr;
-    } catch (const Error&) {
-        return false;
-    }
+FileIndex readEmbedded(BytesPtr bytes, ReadOptions options) {
+    ByteReader file(std::move(bytes));
+    pickle::Budget own(file.path(), file.size(), options.control);
+    options.budget = options.budget ? options.budget : &own;
+    return readItem(file, options);
+}
+
+std::string_view formatKeyOf(const std::string& path) try {
+    ByteReader file(openInputFile(path));
+    const DumpFormat* format = formatOf(file, {});
+    return format ? format->key : "";
+} catch (const Error&) {
+    return {};
+}
+
+bool isDumpFile(const std::string& path) try {
+    ByteReader file(openInputFile(path));
+    return formatOf(file, {}) != nullptr || refusalOfCheckpoint(file);
+} catch (const Error&) {
+    return false;
 }
 
 bool promisesTensors(const std::string& path) {
-    return hasDumpExtension(path) && formatNamedBy(path)->key != "raw";
+    return hasDumpExtension(path) && formatNamedBy(path)->key != "raw" && formatNamedBy(path)->key != "flax";
 }
 
 bool hasDumpExtension(const std::string& path) {

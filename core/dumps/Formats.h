@@ -34,12 +34,22 @@ FileIndex readFileIndex(const std::string& path, const ReadOptions& options);
 /// Reads it in a format that has recognised it, and then whatever was appended to it.
 FileIndex readAs(const DumpFormat& format, ByteReader& file, ReadOptions options);
 
-/// Whether some format recognises the file, sound or not.
+/// Reads the npy or torch.save that another file holds, within the budget of `options` if that has one.
+FileIndex readEmbedded(BytesPtr bytes, ReadOptions options);
+
+/// The key of the format that recognises the file, sound or not; empty if none does.
+std::string_view formatKeyOf(const std::string& path);
+/// Whether one does, or the file is a checkpoint of a kind that is refused.
 bool isDumpFile(const std::string& path);
+
+/// In lower case, and without its dot.
+std::string extensionOf(const std::string& path);
+bool holdsAt(ByteReader& file, std::uint64_t offset, std::string_view text);
 
 /// Whether the name is that of a dump, so that a folder should not pass over the file in silence.
 bool hasDumpExtension(const std::string& path);
-/// The same without .bin and .raw, which may hold anything. A file of such a name that is no dump is a damaged one.
+/// The same without .bin, .raw and .msgpack, which may hold anything. A file of such a name that is no dump is a
+/// damaged one.
 bool promisesTensors(const std::string& path);
 
 } // namespace ts

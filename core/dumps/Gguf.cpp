@@ -1,5 +1,5 @@
-#include "core/dumps/FileIndex.h"
 #include "core/dumps/GgufBlocks.h"
+#include "core/dumps/GgufParts.h"
 #include "core/tensor/StoredTensor.h"
 
 #include <algorithm>
@@ -8,7 +8,9 @@
 namespace ts {
 namespace {
 
+constexpr std::uint32_t u16Type = 2;
 constexpr std::uint32_t u32Type = 4;
+constexpr std::uint32_t i32Type = 5;
 constexpr std::uint32_t stringType = 8;
 constexpr std::uint32_t arrayType = 9;
 
@@ -36,14 +38,25 @@ std::string readString(ByteReader& file) {
     return std::string(file.take(length));
 }
 
-/// Skips the metadata, but for the alignment of the data.
-std::uint64_t readAlignment(ByteReader& file, std::uint64_t count) {
+/// Skips the metadata, but for the part's place and the alignment of the data, which it returns.
+std::uint64_t readMetadata(ByteReader& file, std::uint64_t count, GgufPart& part) {
     file.describeAs("metadata");
     std::uint64_t alignment = 32;
     for (std::uint64_t i = 0; i < count; ++i) {
         const std::string key = readString(file);
-        if (const auto type = file.number<std::uint32_t>(); key == "general.alignment" && type == u32Type)
-            alignment = file.number<std::uint32_t>();
+        const auto type = file.number<std::uint32_t>();
+        const bool isCount = type == u16Type || type == u32Type || type == i32Type;
+        const auto number = [&] {
+            return type == u16Type ? file.number<std::uint16_t>() : file.number<std::uint32_t>();
+        };
+        if (key == "general.alignment" && type == u32Type)
+            alignment = number();
+        else if (key == "split.no" && isCount)
+            part.number = number();
+        else if (key == "split.count" && isCount)
+            part.count = number();
+        else if (key == "split.tensors.count" && isCount)
+            part.tensorCount = number();
         else
             skipValues(file, type, 1, 0);
     }
@@ -88,9 +101,10 @@ std::optional<DType> plainType(std::uint32_t type) {
 
 } // namespace
 
-FileIndex readGguf(ByteReader& file, const ReadOptions&) {
+GgufPart readGgufPart(ByteReader& file) {
     file.describeAs("header");
-    file.skip(4);
+    if (file.take(4) != "GGUF")
+        file.fail("it does not start as GGUF files do");
     if (const auto version = file.number<std::uint32_t>(); version != 2 && version != 3)
         throw Error({.file = file.path(),
                      .place = "byte 4",
@@ -98,28 +112,29 @@ FileIndex readGguf(ByteReader& file, const ReadOptions&) {
                                                : "GGUF version " + std::to_string(version) + " is not supported",
                      .remedy = "only little-endian versions 2 and 3 are read"});
     const auto tensorCount = file.number<std::uint64_t>();
-    const std::uint64_t alignment = readAlignment(file, file.number<std::uint64_t>());
+    GgufPart part;
+    const std::uint64_t alignment = readMetadata(file, file.number<std::uint64_t>(), part);
     file.describeAs("tensor list");
     std::vector<Entry> entries;
     while (entries.size() < tensorCount)
         entries.push_back(readEntry(file));
     const std::uint64_t dataStart = std::min((file.position() + alignment - 1) / alignment * alignment, file.size());
 
-    FileIndex index;
     const BytesPtr data = slice(file.bytes(), dataStart, file.size() - dataStart, "data");
     for (const Entry& entry : entries) {
         const std::string place = FileIndex::placeOf(entry.name);
         const BytesPtr rest = slice(data, entry.offset, data->size() - std::min(entry.offset, data->size()), place);
         const std::optional<DType> type = plainType(entry.type);
-        TensorPtr tensor = type ? storedTensor(rest, {.type = *type, .shape = entry.shape}, place)
-                                : ggufBlockTensor(rest, entry.type, entry.shape, place);
-        if (tensor)
-            index.tensors.push_back({.name = entry.name, .tensor = std::move(tensor)});
-        else
-            index.skip(file.path(), {.name = entry.name},
-                       Unsupported("the GGUF type " + std::to_string(entry.type) + " is not supported"));
+        try {
+            part.index.tensors.push_back(
+                {.name = entry.name,
+                 .tensor = type ? storedTensor(rest, {.type = *type, .shape = entry.shape}, place)
+                                : ggufBlockTensor(rest, entry.type, entry.shape, place)});
+        } catch (const Unsupported& why) {
+            part.index.skip(file.path(), {.name = entry.name}, why);
+        }
     }
-    return index;
+    return part;
 }
 
 } // namespace ts

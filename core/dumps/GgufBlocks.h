@@ -5,7 +5,7 @@
 
 namespace ts {
 
-/// A tensor that dequantises the blocks at the start of `data`, or null if `ggufType` is none that we know.
+/// A tensor that dequantises the blocks at the start of `data`. Throws Unsupported for a type that is not read.
 TensorPtr ggufBlockTensor(BytesPtr data, std::uint32_t ggufType, const Shape& shape, const std::string& place);
 
 } // namespace ts

@@ -19,17 +19,12 @@ std::unique_lock<std::recursive_mutex> lockLibrary() {
     return lock;
 }
 
-Handle tryToOpen(const std::string& path) {
+Handle tryToOpen(const std::string& path, const Window& window) {
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
     H5Pset_file_locking(*access, false, true);
+    if (window.size > 0)
+        lookThrough(*access, window);
     return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access));
-}
-
-Handle openFile(const std::string& path) {
-    Handle file = tryToOpen(path);
-    if (!file)
-        throwDamaged(path, {}, "the HDF5 library cannot open it");
-    return file;
 }
 
 Handle accessWithinFile(hid_t propertyClass) {
@@ -47,10 +42,13 @@ using hdf5::Handle;
 
 class GroupWalk {
 public:
-    GroupWalk(BytesPtr file, const Control& control) : m_file(std::move(file)), m_control(control) {}
+    GroupWalk(const hdf5::File& file, const Control& control)
+        : m_source(file), m_file(file.bytes), m_control(control) {}
 
     FileIndex run() {
-        const Handle file = hdf5::openFile(m_file->path());
+        const Handle file = hdf5::tryToOpen(m_source.path, m_source.window);
+        if (!file)
+            throwDamaged(m_file->path(), {}, "the HDF5 library cannot open it");
         const Handle root(H5Gopen2(*file, "/", H5P_DEFAULT));
         walk(*root, "");
         sortByName(m_index.tensors);
@@ -99,12 +97,13 @@ private:
         if (H5Iget_type(*object) != H5I_DATASET)
             return;
         try {
-            m_index.tensors.push_back({.name = name, .tensor = hdf5::datasetTensor(m_file, name, *object)});
+            m_index.tensors.push_back({.name = name, .tensor = hdf5::datasetTensor(m_source, name, *object)});
         } catch (const Unsupported& why) {
             m_index.skip(m_file->path(), {.name = name}, why);
         }
     }
 
+    const hdf5::File& m_source;
     BytesPtr m_file;
     const Control& m_control;
     Handle m_access = hdf5::accessWithinFile(H5P_LINK_ACCESS);
@@ -118,11 +117,15 @@ private:
 
 } // namespace
 
+FileIndex hdf5::readIndex(const File& file, const Control& control) {
+    const auto lock = lockLibrary();
+    closeCachedDatasets();
+    requireSurvivable(file);
+    return GroupWalk(file, control).run();
+}
+
 FileIndex readHdf5(ByteReader& file, const ReadOptions& options) {
-    const auto lock = hdf5::lockLibrary();
-    hdf5::closeCachedDatasets();
-    hdf5::requireSurvivable(file.bytes()->path());
-    return GroupWalk(file.bytes(), options.control).run();
+    return hdf5::readIndex({file.bytes(), file.path()}, options.control);
 }
 
 } // namespace ts

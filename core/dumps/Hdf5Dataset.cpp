@@ -117,7 +117,8 @@ std::optional<Element> elementOf(hid_t dataset) {
     return std::nullopt;
 }
 
-TensorPtr datasetTensor(BytesPtr file, const std::string& name, hid_t dataset) {
+TensorPtr datasetTensor(const File& source, const std::string& name, hid_t dataset) {
+    const BytesPtr& file = source.bytes;
     const Handle space(H5Dget_space(dataset));
     if (H5Sget_simple_extent_type(*space) == H5S_NULL)
         throw Unsupported::noNumbers("it has a null dataspace");
@@ -136,7 +137,7 @@ TensorPtr datasetTensor(BytesPtr file, const std::string& name, hid_t dataset) {
                      .place = FileIndex::placeOf(name),
                      .cause = "its shape " + toText(shape) + " is far more than the file can hold"});
     const TensorPtr stored = chunked ? nullptr : asStored(file, name, dataset, *element, shape);
-    return stored ? stored : readByChild(element->type, std::move(shape), std::move(file), name, chunked);
+    return stored ? stored : readByChild(element->type, std::move(shape), source, name, chunked);
 }
 
 } // namespace ts::hdf5

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/base/Bytes.h"
-#include "core/tensor/Tensor.h"
+#include "core/dumps/FileIndex.h"
 
 #include <hdf5.h>
 
@@ -40,10 +39,29 @@ private:
 /// How deeply groups may nest.
 inline constexpr std::size_t mostDepth = 500;
 
+/// Where an HDF5 file lies inside another file; of size 0 if it is a file of its own.
+struct Window {
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+};
+
+struct File {
+    /// Its content, whose path is the one that errors name.
+    BytesPtr bytes;
+    /// Where the library finds the same.
+    std::string path;
+    Window window;
+    /// What keeps that path in being, if it is a temporary file.
+    std::shared_ptr<void> keeper;
+};
+
+/// Finds the datasets. Throws an Error.
+FileIndex readIndex(const File& file, const Control& control);
+
 /// Opens a file to read, without locking out the job that writes it.
-Handle tryToOpen(const std::string& path);
-/// The same, but throws an Error.
-Handle openFile(const std::string& path);
+Handle tryToOpen(const std::string& path, const Window& window);
+/// Has files that are opened with these access properties read through a window.
+void lookThrough(hid_t access, const Window& window);
 
 /// Runs `work` in a child process, where the library may crash or loop. Returns -1, with errno set, if there can be
 /// none. Hold the lock. The child of a threaded process can take no lock that another thread may have held, so `work`
@@ -55,7 +73,7 @@ void restartWatchdog(long seconds);
 std::optional<std::string> causeOfDeath(pid_t child);
 
 /// Throws an Error if the library crashes or loops on the file's structure. Hold the lock.
-void requireSurvivable(const std::string& path);
+void requireSurvivable(const File& source);
 
 /// Access properties under which a link to another file fails to open.
 Handle accessWithinFile(hid_t propertyClass);
@@ -71,10 +89,10 @@ struct Element {
 std::optional<Element> elementOf(hid_t dataset);
 
 /// A lazy tensor whose values the library reads in a child process. Hold the lock.
-TensorPtr readByChild(DType type, Shape shape, BytesPtr file, std::string name, bool chunked);
+TensorPtr readByChild(DType type, Shape shape, File file, std::string name, bool chunked);
 
-/// A lazy tensor for the open `dataset`, which lies at `name` in `file`. Throws Unsupported.
-TensorPtr datasetTensor(BytesPtr file, const std::string& name, hid_t dataset);
+/// A lazy tensor for the open `dataset`, which lies at `name` in `source`. Throws Unsupported.
+TensorPtr datasetTensor(const File& source, const std::string& name, hid_t dataset);
 
 /// Closes the datasets kept open for reading. Until then the library would serve a rewritten file from its old state.
 void closeCachedDatasets();

@@ -24,6 +24,7 @@ struct Request {
     std::size_t pathLength;
     std::size_t nameLength;
     std::size_t bytes;
+    Window window;
     long seconds;
     int rank;
     std::array<hsize_t, H5S_MAX_RANK> start;
@@ -89,7 +90,7 @@ private:
     const OpenDataset* opened(const Request& request, const std::string& names) {
         if (const auto found = std::ranges::find(m_open, request.dataset, &OpenDataset::number); found != m_open.end())
             return &*found;
-        Handle file = tryToOpen(names.substr(0, request.pathLength));
+        Handle file = tryToOpen(names.substr(0, request.pathLength), request.window);
         const Handle access = accessWithinFile(H5P_DATASET_ACCESS);
         H5Pset_chunk_cache(*access, 10007, std::size_t{32} << 20, 1);
         Handle dataset(H5Dopen2(*file, names.substr(request.pathLength).c_str(), *access));
@@ -172,7 +173,7 @@ Client& client() {
 
 class DatasetTensor final : public Tensor {
 public:
-    DatasetTensor(DType type, Shape shape, BytesPtr file, std::string name, bool chunked)
+    DatasetTensor(DType type, Shape shape, File file, std::string name, bool chunked)
         : Tensor(type, std::move(shape)), m_file(std::move(file)), m_name(std::move(name)), m_chunked(chunked) {}
 
     bool isScattered() const override { return m_chunked; }
@@ -180,24 +181,25 @@ public:
     void readBox(const Box& box, std::byte* out) const override {
         if (box.count() == 0)
             return;
-        Request request{m_number, type(), m_file->path().size(), m_name.size(), box.count() * sizeOf(type())};
+        Request request{m_number,     type(), m_file.path.size(), m_name.size(), box.count() * sizeOf(type()),
+                        m_file.window};
         // One read may have to inflate all of the file, at no less than 4 MiB a second.
-        request.seconds = 5 + static_cast<long>((m_file->size() + request.bytes) >> 22U);
+        request.seconds = 5 + static_cast<long>((m_file.bytes->size() + request.bytes) >> 22U);
         request.rank = static_cast<int>(box.extent.size());
         std::ranges::copy(box.start, request.start.begin());
         std::ranges::copy(box.extent, request.extent.begin());
 
         const auto lock = lockLibrary();
-        m_file->checkUnchanged();
-        std::optional<bool> isRead = client().ask(request, m_file->path() + m_name, out);
+        m_file.bytes->checkUnchanged();
+        std::optional<bool> isRead = client().ask(request, m_file.path + m_name, out);
         if (!isRead) { // the child may have been idle, or hurt by another dataset
             client().stop();
-            isRead = client().ask(request, m_file->path() + m_name, out);
+            isRead = client().ask(request, m_file.path + m_name, out);
         }
         const std::optional<std::string> death = isRead ? std::nullopt : client().stop();
-        m_file->checkUnchanged();
+        m_file.bytes->checkUnchanged();
         if (!isRead.value_or(false))
-            throwDamaged(m_file->path(), FileIndex::placeOf(m_name),
+            throwDamaged(m_file.bytes->path(), FileIndex::placeOf(m_name),
                          death.value_or("the HDF5 library cannot read its values"));
     }
 
@@ -208,7 +210,7 @@ private:
         return ++count;
     }
 
-    BytesPtr m_file;
+    File m_file;
     std::string m_name;
     bool m_chunked;
     std::uint64_t m_number = nextNumber();
@@ -216,7 +218,7 @@ private:
 
 } // namespace
 
-TensorPtr readByChild(DType type, Shape shape, BytesPtr file, std::string name, bool chunked) {
+TensorPtr readByChild(DType type, Shape shape, File file, std::string name, bool chunked) {
     return std::make_shared<DatasetTensor>(type, std::move(shape), std::move(file), std::move(name), chunked);
 }
 

@@ -51,10 +51,11 @@ private:
 
 } // namespace
 
-void requireSurvivable(const std::string& path) {
-    const pid_t child = startChild([&path] {
+void requireSurvivable(const File& source) {
+    const std::string& path = source.bytes->path();
+    const pid_t child = startChild([&source] {
         restartWatchdog(secondsForAnObject);
-        if (const Handle file = tryToOpen(path))
+        if (const Handle file = tryToOpen(source.path, source.window))
             Trial().walk(*Handle(H5Gopen2(*file, "/", H5P_DEFAULT)));
     });
     if (child < 0)

@@ -9,16 +9,12 @@
 #include <set>
 
 namespace ts {
-namespace {
 
 namespace fs = std::filesystem;
 
-/// Whether `folder` is `inner` or lies above it. Both are canonical.
 bool encloses(const fs::path& folder, const fs::path& inner) {
     return std::ranges::mismatch(folder, inner).in1 == folder.end();
 }
-
-} // namespace
 
 std::string joinPath(const std::string& folder, const std::string& name) {
     return name.empty() || folder.ends_with('/') ? folder + name : folder + "/" + name;
@@ -31,7 +27,7 @@ Listing listFolder(const std::string& path) {
     for (fs::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
         std::string name = entry->path().filename().string();
         std::error_code broken; // a dangling link is listed, so that reading it says what is wrong
-        if (name.starts_with('.'))
+        if (name.starts_with('.') && (name != ".metadata" || formatKeyOf(entry->path()) != "dcp"))
             continue;
         if (entry->is_directory(broken)) {
             (entry->is_symlink(broken) ? links : listing.folders).push_back(std::move(name));

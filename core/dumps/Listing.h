@@ -3,12 +3,13 @@
 #include "core/base/Control.h"
 #include "core/base/Error.h"
 
+#include <filesystem>
 #include <vector>
 
 namespace ts {
 
-/// The names in a folder, less those that start with a dot and links to a folder that is listed already or lies above
-/// it. Only the folders are sorted.
+/// The names in a folder, less those that start with a dot, but for the .metadata of a checkpoint, and less links to a
+/// folder that is listed already or lies above it. Only the folders are sorted.
 struct Listing {
     std::vector<std::string> files;
     std::vector<std::string> folders;
@@ -26,5 +27,7 @@ std::vector<std::string> filesUnder(const std::string& path, const Control& cont
                                     std::vector<Problem>* warnings = nullptr);
 
 std::string joinPath(const std::string& folder, const std::string& name);
+/// Whether `folder` is `inner` or lies above it. Both are canonical.
+bool encloses(const std::filesystem::path& folder, const std::filesystem::path& inner);
 
 } // namespace ts

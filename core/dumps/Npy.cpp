@@ -110,8 +110,10 @@ FileIndex readNpy(ByteReader& file, const ReadOptions& options) {
                             .strides = header.fortran ? columnMajorStrides(header.shape) : Shape{},
                             .bigEndian = header.descr.starts_with('>')};
         const BytesPtr data = slice(file.bytes(), file.position(), file.remaining(), "data");
+        const TensorPtr tensor = storedTensor(data, layout, "byte " + std::to_string(file.position()));
+        const bool isNarrow = code == "V1" && options.raw.narrow;
         index.tensors.push_back(
-            {.tensor = storedTensor(data, layout, "byte " + std::to_string(file.position())), .named = false});
+            {.tensor = isNarrow ? narrowValues(tensor, *options.raw.narrow) : tensor, .named = false});
     } else if (code == "V1") {
         index.skip(file.path(), {.named = false}, Unsupported("numpy does not record which one-byte type this is"),
                    "name it with --dtype, such as --dtype f8_e4m3fn");

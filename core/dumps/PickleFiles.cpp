@@ -1,17 +1,15 @@
 // The formats that are bare pickles: pickle.dump (Paddle's too) and torch.save from before version 1.6.
-#include "core/base/Text.h"
+#include "core/dumps/Formats.h"
 #include "core/dumps/pickle/LegacyFile.h"
 #include "core/dumps/pickle/TensorWalk.h"
-
-#include <filesystem>
 
 namespace ts {
 
 FileIndex readPlainPickle(ByteReader& file, const ReadOptions& options) {
     file.describeAs("pickle");
     pickle::Document document(file, *options.budget);
-    const std::string extension = lowerCase(std::filesystem::path(file.path()).extension().string());
-    const bool paddle = extension == ".pdparams" || extension == ".pdopt" || extension == ".pdtensor";
+    const std::string extension = extensionOf(file.path());
+    const bool paddle = extension == "pdparams" || extension == "pdopt" || extension == "pdtensor";
     FileIndex index = pickle::findTensors(document, {}, {.paddle = paddle}, options);
     index.end = file.position();
     return index;

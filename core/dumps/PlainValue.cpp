@@ -4,7 +4,9 @@
 #include "core/tensor/Values.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <limits>
 
 namespace ts {
 namespace {
@@ -49,6 +51,24 @@ Json PlainValue::json() const {
     std::vector<Json> all(items.size());
     std::ranges::transform(items, all.begin(), jsonOf);
     return isList ? Json::list(std::move(all)) : all.front();
+}
+
+PlainValue::Item plainItemOf(const Tensor& scalar) {
+    const Wide value = scalar.valuesIn(0, 1).front();
+    if (scalar.type() == DType::Bool)
+        return value != 0;
+    if (isComplex(scalar.type())) {
+        std::array<std::byte, 16> stored{};
+        scalar.readRange(0, 1, stored.data());
+        const std::complex<double> parts = complexAt({stored.data(), scalar.type(), 1}, 0);
+        return exactText(parts.real(), DType::F64) + (parts.imag() < 0 ? "" : "+") +
+               exactText(parts.imag(), DType::F64) + "j";
+    }
+    if (!isInteger(scalar.type()))
+        return fitsFloat(scalar.type()) ? PlainValue::Item(static_cast<float>(value)) : static_cast<double>(value);
+    if (value > std::numeric_limits<std::int64_t>::max())
+        return exactText(value, scalar.type());
+    return static_cast<std::int64_t>(value);
 }
 
 std::string plainText(const Json& value) {

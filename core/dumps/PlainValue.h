@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/json/Json.h"
+#include "core/tensor/Tensor.h"
 
 #include <variant>
 
@@ -18,6 +19,9 @@ struct PlainValue {
     bool agreesWith(const PlainValue& other) const;
     Json json() const;
 };
+
+/// The first value of a tensor, as a NumPy scalar is.
+PlainValue::Item plainItemOf(const Tensor& scalar);
 
 /// The JSON of a plain value as people would type it, with only the start of a long list.
 std::string plainText(const Json& value);

@@ -1,7 +1,10 @@
+#include "core/base/Text.h"
 #include "core/dumps/FileIndex.h"
 #include "core/tensor/StoredTensor.h"
 
 #include <simdjson.h>
+
+#include <algorithm>
 
 namespace ts {
 namespace {
@@ -15,6 +18,35 @@ std::optional<Shape> integersOf(simdjson::simdjson_result<simdjson::dom::element
         if (item.get(numbers.emplace_back()) != simdjson::SUCCESS || numbers.back() < 0)
             return std::nullopt;
     return numbers;
+}
+
+/// torchao stores "M.weight" as "M._weight_qdata" and so on, and describes it in the metadata.
+void markSubclasses(simdjson::dom::object metadata, std::vector<NamedTensor>& tensors) {
+    simdjson::dom::parser parser;
+    for (const auto [name, value] : metadata) {
+        std::string_view text;
+        std::string_view type;
+        simdjson::dom::element description;
+        simdjson::dom::array parts;
+        if (value.get(text) != simdjson::SUCCESS || text.find("_tensor_data_names") == std::string_view::npos ||
+            parser.parse(text.data(), text.size()).get(description) != simdjson::SUCCESS ||
+            description["_type"].get(type) != simdjson::SUCCESS ||
+            description["_tensor_data_names"].get(parts) != simdjson::SUCCESS || parts.size() > 64)
+            continue;
+        const std::string stem(name.substr(0, name.rfind('.') + 1));
+        const std::string ending(name.substr(stem.size()));
+        const auto subclass = std::make_shared<quantised::Subclass>(
+            quantised::Subclass{std::string(type), integersOf(description["_data"]["block_size"]).value_or(Shape()),
+                                ending, "_" + ending + "_"});
+        for (const simdjson::dom::element part : parts) {
+            if (part.get(text) != simdjson::SUCCESS)
+                continue;
+            const std::string wanted = stem + subclass->prefix + subclass->parts.emplace_back(text);
+            for (NamedTensor& tensor : std::ranges::equal_range(tensors, wanted, naturalLess, &NamedTensor::name))
+                if (tensor.name == wanted)
+                    tensor.subclass = subclass;
+        }
+    }
 }
 
 } // namespace
@@ -44,6 +76,10 @@ FileIndex readSafetensors(ByteReader& file, const ReadOptions&) {
             throwDamaged(file.path(), place, "its dtype, shape or data_offsets is missing or impossible");
         const BytesPtr data = slice(file.bytes(), dataStart + range->front(), range->back() - range->front(), place);
         index.end = std::max(*index.end, dataStart + range->back());
+        if (const auto* narrow = quantised::findNarrowType(&quantised::NarrowType::safetensors, dtype)) {
+            index.tensors.push_back({.name = name, .tensor = packedTensor(data, *narrow, *shape, place)});
+            continue;
+        }
         const std::optional<DType> type = findDType(&DTypeInfo::safetensors, dtype);
         if (!type) {
             index.skip(file.path(), {.name = name},
@@ -57,6 +93,8 @@ FileIndex readSafetensors(ByteReader& file, const ReadOptions&) {
         index.tensors.push_back({.name = name, .tensor = std::move(tensor)});
     }
     sortByName(index.tensors);
+    if (simdjson::dom::object metadata; header["__metadata__"].get(metadata) == simdjson::SUCCESS)
+        markSubclasses(metadata, index.tensors);
     return index;
 }
 

@@ -1,7 +1,7 @@
-// The three formats that are zip files: torch, TorchScript and npz.
+// The formats that are zip files: torch, TorchScript, npz and Keras.
 #include "core/base/Text.h"
 #include "core/dumps/Formats.h"
-#include "core/dumps/ZipArchive.h"
+#include "core/dumps/Keras.h"
 #include "core/dumps/pickle/TensorWalk.h"
 
 #include <algorithm>
@@ -79,11 +79,14 @@ FileIndex readZip(ByteReader& file, const ReadOptions& options) {
     const ZipArchive zip(file);
     if (const std::optional<std::string> root = torchRoot(zip))
         return readTorchZip(file, zip, *root, options);
+    if (const ZipArchive::Member* weights = zip.find("model.weights.h5"); weights && !options.isEmbedded)
+        return readKeras(zip, *weights, options);
     if (!zip.members().empty() &&
         std::ranges::none_of(zip.members(), [](const auto& member) { return member.name.ends_with(".npy"); }))
-        throw OtherArchive({.file = file.path(),
-                            .cause = "this zip is neither a PyTorch file nor an npz, so it has no tensors",
-                            .remedy = "if it holds dumps, unpack it"});
+        throw OtherArchive(
+            {.file = file.path(),
+             .cause = "this zip is neither a PyTorch file nor an npz nor a Keras archive, so it has no tensors",
+             .remedy = "if it holds dumps, unpack it"});
     return readNpz(file, zip, options);
 }
 

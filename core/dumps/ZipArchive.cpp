@@ -126,6 +126,15 @@ BytesPtr ZipArchive::openChecked(const Member& member) const {
     return member.method == 0 ? checksummed(open(member), member.crc, "member '" + member.name + "'") : open(member);
 }
 
+std::uint64_t ZipArchive::startOf(const Member& member) const {
+    const std::string place = "member '" + member.name + "'";
+    m_file.bytes()->require(member.headerOffset, 30, place);
+    const std::string_view header = m_file.at(member.headerOffset, 30);
+    if (!header.starts_with("PK\3\4"))
+        throwDamaged(m_file.path(), place, "its header is not where the directory says");
+    return member.headerOffset + 30 + field<std::uint16_t>(header, 26) + field<std::uint16_t>(header, 28);
+}
+
 BytesPtr ZipArchive::openMember(const Member& member, bool mayCopy) const {
     const std::string place = "member '" + member.name + "'";
     if (member.flags & 1U)
@@ -135,12 +144,7 @@ BytesPtr ZipArchive::openMember(const Member& member, bool mayCopy) const {
                      .place = place,
                      .cause = "the compression method " + std::to_string(member.method) + " is not supported",
                      .remedy = "pack it again, stored or deflated"});
-    m_file.bytes()->require(member.headerOffset, 30, place);
-    const std::string_view header = m_file.at(member.headerOffset, 30);
-    if (!header.starts_with("PK\3\4"))
-        throwDamaged(m_file.path(), place, "its header is not where the directory says");
-    const std::uint64_t start =
-        member.headerOffset + 30 + field<std::uint16_t>(header, 26) + field<std::uint16_t>(header, 28);
+    const std::uint64_t start = startOf(member);
     BytesPtr packed = mayCopy && member.packedSize <= 1024
                           ? bytesInMemory(std::string(m_file.at(start, member.packedSize)), m_file.path())
                           : slice(m_file.bytes(), start, member.packedSize, place);

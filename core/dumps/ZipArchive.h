@@ -32,6 +32,8 @@ public:
     /// The same as open() for a member that is about to be read: a small one is copied from the reader's buffer, to
     /// save a system call.
     BytesPtr openToRead(const Member& member) const { return openMember(member, true); }
+    /// Where its packed bytes lie in the file.
+    std::uint64_t startOf(const Member& member) const;
 
 private:
     BytesPtr openMember(const Member& member, bool mayCopy) const;

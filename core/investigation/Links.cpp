@@ -72,8 +72,9 @@ std::vector<Link> linksFromAccuracy(const SourceList& sources, const Accuracy* a
     const bool toExtreme = (flags & flag::grave) != 0 || !own.isComparable() || !accuracy->lineup().fp16;
     for (const Role role : bothRoles) {
         const OpenSource* source = sources.openHolderOf(role);
-        for (std::size_t entry = 0; source && entry < source->dump->entries.size(); ++entry)
-            if (source->dump->entries[entry].tensor.get() == record.values)
+        for (std::size_t entry = 0; source && entry < source->dump->entries.size() + source->dump->weights.size();
+             ++entry)
+            if (source->dump->tensorAt(entry) == record.values)
                 link = {link.text,
                         {"compare", Json::object({{"role", keyOf(role)}, {"entry", entry}, {"extreme", toExtreme}})}};
     }

@@ -40,7 +40,7 @@ void addRawOptions(const std::vector<Source>& sources, Words& words, Words& omis
     const auto first = std::ranges::find_if(sources, [](const Source& source) { return source.raw.dtype.has_value(); });
     if (first == sources.end())
         return;
-    words.insert(words.end(), {"--dtype", std::string(nameOf(*first->raw.dtype))});
+    words.insert(words.end(), {"--dtype", first->raw.dtypeText()});
     if (const std::string shape = first->raw.shapeText(); !shape.empty())
         words.push_back("--shape=" + shape);
     if (std::ranges::any_of(sources,

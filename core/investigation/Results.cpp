@@ -57,12 +57,13 @@ void addRanking(Results& results, const Investigation& investigation, const Sour
         results.rotatedValues = collectRotated(*results.rotation, *request.values, nullptr, backend, control.quiet());
 }
 
-void addAccuracy(Results& results, const AccuracyRequest& request, const SourceList& sources, const Backend& backend,
+void addAccuracy(Results& results, const Requests& requests, const SourceList& sources, const Backend& backend,
                  const Control& control) {
+    const AccuracyRequest& request = requests.accuracy;
     const auto [wide, narrow] = accuracySources(sources, accuracyInputOf(sources, request));
     if (!wide)
         return;
-    const LineupPtr lineup = lineUp(*wide, narrow, backend, control.part(0, 0.7));
+    const LineupPtr lineup = lineUp(*wide, narrow, requests.compare.dequantising, backend, control.part(0, 0.7));
     const auto accuracy = std::make_shared<Accuracy>(lineup, request.settingsFor(*lineup));
     accuracy->addForecasts(backend, control.part(0.7, 1));
     results.accuracy = accuracy;
@@ -167,7 +168,7 @@ Results resultsOf(const Investigation& investigation, const SourceList& sources,
     addRanking(results, investigation, sources, backend, control.part(0.1, 0.4));
     if (!results.comparison && !results.inspection)
         addComparison(results, requests.compare, sources, *backend, control.part(0.4, 0.8));
-    addAccuracy(results, requests.accuracy, sources, *backend, control.part(0.8, 1));
+    addAccuracy(results, requests, sources, *backend, control.part(0.8, 1));
     results.warnings = warningsOf(results, sources, *backend);
     return results;
 }

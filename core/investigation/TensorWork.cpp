@@ -15,7 +15,7 @@ Comparison planComparison(const OpenSource& baseline, const OpenSource& target, 
 }
 
 Inspection planInspection(const OpenSource& source, const CompareRequest& request) {
-    Inspection inspection = planInspection(source.dump, {});
+    Inspection inspection = planInspection(asChosen(source.dump, request.dequantising), {});
     std::erase_if(inspection.rows, [&, pairing = request.options().pairing](const TensorRow& row) {
         return (source.step && row.place && row.place->step != source.step) || !pairing.keeps(row.name);
     });
@@ -103,7 +103,7 @@ std::vector<RankedTensor> tensorsToRotate(const SourceList& sources, const Reque
     std::vector<RankedTensor> tensors =
         channel == Difference
             ? differencesOf(planComparison(first, *sources.openHolderOf(Role::Target), requests.compare))
-            : tensorsOf(*first.dump, first.step);
+            : tensorsOf(*asChosen(first.dump, requests.compare.dequantising), first.step);
     if (const std::optional<std::string> only = requests.rotate.onlyTensor())
         return {chosenTensor(tensors, only, first.path)};
     return tensors;
@@ -139,13 +139,18 @@ std::array<const OpenSource*, 2> accuracySources(const SourceList& sources, Accu
     return {baseline, input == AccuracyInput::BaselineDump ? nullptr : target};
 }
 
-LineupPtr lineUp(const OpenSource& wide, const OpenSource* narrow, const Backend& backend, const Control& control) {
+LineupPtr lineUp(const OpenSource& wide, const OpenSource* narrow, Dequantising choice, const Backend& backend,
+                 const Control& control) {
     if (narrow && !wide.dump != !narrow->dump)
         throw Error({.cause = "'" + (wide.dump ? wide : *narrow).path + "' is a tensor dump, but '" +
                               (wide.dump ? *narrow : wide).path + "' is not",
                      .remedy = "give two precision logs or two dumps"});
     const auto recordsOf = [&](const OpenSource& source, const Control& part) {
-        return source.dump ? recordsOfDump(source.dump, source.step, backend, part) : source.logs;
+        if (!source.dump)
+            return source.logs;
+        const bool keepsQuantised =
+            choice == Dequantising::Always || (choice == Dequantising::Auto && !source.dump->weights.empty());
+        return recordsOfDump(asChosen(source.dump, choice), source.step, backend, part, keepsQuantised);
     };
     const double share = narrow ? 0.5 : 1;
     const RunRecordsPtr fp32 = recordsOf(wide, control.part(0, share));

@@ -36,6 +36,7 @@ AccuracyInput accuracyInputOf(const SourceList& sources, const AccuracyRequest& 
 /// The sources in the places of fp32 and fp16; either may be null.
 std::array<const OpenSource*, 2> accuracySources(const SourceList& sources, AccuracyInput input);
 /// Throws an Error if one is a dump and the other is not.
-LineupPtr lineUp(const OpenSource& wide, const OpenSource* narrow, const Backend& backend, const Control& control = {});
+LineupPtr lineUp(const OpenSource& wide, const OpenSource* narrow, Dequantising choice, const Backend& backend,
+                 const Control& control = {});
 
 } // namespace ts

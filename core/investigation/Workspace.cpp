@@ -24,7 +24,7 @@ Json jsonOf(const Source& source, const std::filesystem::path& folder) {
                          {"kind", keyOf(source.kind)},
                          {"role", source.role ? Json(keyOf(*source.role)) : Json()},
                          {"step", source.step},
-                         {"dtype", source.raw.dtype ? nameOf(*source.raw.dtype) : ""},
+                         {"dtype", source.raw.dtypeText()},
                          {"shape", source.raw.shapeText()}});
 }
 

@@ -39,16 +39,24 @@ Json::Json(JsonCursor& cursor, std::string key, const Stream& stream) : m_key(st
 }
 
 Json Json::parse(std::string text, const std::string& path, const Stream& stream) {
+    return read(std::move(text), path, stream, false);
+}
+
+Json Json::parseForeign(std::string text, const std::string& path) {
+    return read(std::move(text), path, {}, true);
+}
+
+Json Json::read(std::string text, const std::string& path, const Stream& stream, bool mayMend) {
     const std::size_t size = text.size();
     text.append(JsonCursor::padding, '\0');
     JsonCursor cursor(std::string_view(text).substr(0, size));
     try {
-        if (Json json(cursor, {}, stream); cursor.isAtEnd() && cursor.repairs() == 0)
+        if (Json json(cursor, {}, stream); cursor.isAtEnd() && (mayMend || cursor.repairs() == 0))
             return json;
         cursor.fail();
     } catch (const JsonCursor::Fault&) {
-        throwDamaged(path, "byte " + std::to_string(cursor.repairs() > 0 ? cursor.firstRepair() : cursor.position()),
-                     "it is no JSON");
+        const std::size_t fault = !mayMend && cursor.repairs() > 0 ? cursor.firstRepair() : cursor.position();
+        throwDamaged(path, "byte " + std::to_string(fault), "it is no JSON");
     }
 }
 

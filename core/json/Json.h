@@ -41,6 +41,8 @@ public:
     static Json object(std::initializer_list<std::pair<std::string_view, Json>> members = {});
     /// Throws an Error that names `path` and the byte, unless the text is one value of strict JSON.
     static Json parse(std::string text, const std::string& path, const Stream& stream = {});
+    /// The same for what other programs write: Python's NaN and Infinity are read as null.
+    static Json parseForeign(std::string text, const std::string& path);
 
     Type type() const { return m_type; }
     bool isNull() const { return m_type == Type::Null; }
@@ -91,6 +93,7 @@ public:
 
 private:
     Json(JsonCursor& cursor, std::string key, const Stream& stream);
+    static Json read(std::string text, const std::string& path, const Stream& stream, bool mayMend);
     const Json* find(std::string_view key) const;
 
     Type m_type = Type::Null;

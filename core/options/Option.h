@@ -51,6 +51,8 @@ struct Option {
     std::string help;
     /// As it is edited; empty if that is the request's initial value.
     std::string byDefault;
+    /// Further flags, joined by commas. One that starts with "!" turns a switch off.
+    std::string otherFlags;
 };
 
 using Options = std::vector<Option>;

@@ -23,11 +23,16 @@ constexpr const char* versionName = "tensorscope_result";
 constexpr const char* sealedName = "has_checksum";
 constexpr const char* arrayName = "job_array";
 
+/// What a tensor with that dtype reads as.
+DType typeNamed(const std::string& dtypeName) {
+    const auto* narrow = quantised::findNarrowType(&quantised::NarrowType::name, dtypeName);
+    return narrow ? narrow->wide : findDType(&DTypeInfo::name, dtypeName).value_or(DType::F32);
+}
+
 class StandIn final : public Tensor {
 public:
     StandIn(const Shape& shape, const std::string& dtypeName, std::function<TensorPtr()> original)
-        : Tensor(findDType(&DTypeInfo::name, dtypeName).value_or(DType::F32), shape), m_dtypeName(dtypeName),
-          m_original(std::move(original)) {}
+        : Tensor(typeNamed(dtypeName), shape), m_dtypeName(dtypeName), m_original(std::move(original)) {}
 
     std::string_view dtypeName() const override { return m_dtypeName; }
     void readRange(Index first, Index count, std::byte* out) const override {
@@ -102,7 +107,7 @@ SavedResult startResult(Comparison planned, const std::string& dtype, const std:
     return result;
 }
 
-Comparison planAgain(const SavedResult& result, const std::set<std::string>& labels) {
+Comparison planAgain(const SavedResult& result, const std::vector<PairRow>& rows) {
     const Json& request = result.request;
     const DumpPtr baseline = openSide(request, result.folder, "baseline");
     const DumpPtr target = openSide(request, result.folder, "target");
@@ -111,7 +116,8 @@ Comparison planAgain(const SavedResult& result, const std::set<std::string>& lab
             isOfFirstRelease
                 ? planComparison(asFirstReleaseRead(*baseline), asFirstReleaseRead(*target), result.comparison.options)
                 : planComparison(baseline, target, result.comparison.options);
-        std::erase_if(comparison.rows, [&](const PairRow& row) { return !labels.contains(row.label()); });
+        if (isOfFirstRelease)
+            comparison.rows = arrangedLike(rows, comparison.rows);
         if (fingerprintOf(request, comparison) == result.fingerprint)
             return comparison;
     }

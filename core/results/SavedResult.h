@@ -60,9 +60,9 @@ struct SavedResult {
 
 /// A result that has its plan and no figures yet. `dtype` and `shape` are those of raw files, as they were typed.
 SavedResult startResult(Comparison planned, const std::string& dtype, const std::string& shape);
-/// Opens a result's dumps and pairs them again. Throws an Error if they have changed. Only the rows with these `labels`
-/// are kept, as the release that made the result may have read less of the same files.
-Comparison planAgain(const SavedResult& result, const std::set<std::string>& labels);
+/// Opens a result's dumps and pairs them again. Throws an Error if they have changed. `rows` are those that it was made
+/// with, as the release that made it may have read less of the same files.
+Comparison planAgain(const SavedResult& result, const std::vector<PairRow>& rows);
 /// The files that a result was made from, as far as they are still there. It opens the dumps.
 std::vector<std::string> filesNamedBy(const Json& request, const std::string& folder);
 /// Counts the histograms of each measured row.

@@ -17,16 +17,19 @@ namespace {
 class Originals {
 public:
     Originals(SavedResult plan, const std::vector<SavedResult>& parts) : m_plan(std::move(plan)) {
+        std::map<Index, PairRow> placed;
         for (const SavedResult& part : parts)
-            for (const PairRow& row : part.comparison.rows)
-                m_labels.insert(row.label());
+            for (std::size_t at = 0; at < part.places.size(); ++at)
+                placed.emplace(part.places[at], part.comparison.rows[at]);
+        for (auto& [_, row] : placed)
+            m_rows.push_back(std::move(row));
     }
 
     TensorPtr tensorOf(std::size_t row, Side side) {
         const std::lock_guard lock(m_mutex);
         try {
             if (!m_comparison && !m_failure)
-                m_comparison = planAgain(m_plan, m_labels);
+                m_comparison = planAgain(m_plan, m_rows);
         } catch (const Error& error) {
             m_failure = error.problem();
         }
@@ -37,7 +40,7 @@ public:
 
 private:
     SavedResult m_plan;
-    std::set<std::string> m_labels;
+    std::vector<PairRow> m_rows;
     std::mutex m_mutex;
     std::optional<Comparison> m_comparison;
     std::optional<Problem> m_failure;

@@ -38,6 +38,8 @@ public:
     Concatenated(std::vector<TensorPtr> parts, const Shape& shape)
         : Tensor(parts.front()->type(), shape), m_parts(std::move(parts)) {}
 
+    std::string_view dtypeName() const override { return m_parts.front()->dtypeName(); }
+
     void readRange(Index first, Index count, std::byte* out) const override {
         for (const TensorPtr& part : m_parts) {
             if (const Index length = std::min(count, part->count() - first); length > 0) {

@@ -33,7 +33,7 @@ void LiveAccuracy::followArrivals(const std::vector<SourceKind>& kinds) {
 
 void LiveAccuracy::followRequest(const Requests& before) {
     const AccuracyRequest& now = m_session.requests().accuracy;
-    if (now.input != before.accuracy.input)
+    if (now.input != before.accuracy.input || m_session.requests().compare.dequantising != before.compare.dequantising)
         restart();
     else if (now.lossScale != before.accuracy.lossScale || now.format != before.accuracy.format)
         judge();
@@ -54,9 +54,10 @@ void LiveAccuracy::restart() {
     m_outOfDate = !m_wanted;
     if (accuracySources(m_session.sources(), input()).front() && m_wanted) {
         const auto work = [sources = m_session.sources().snapshot(), chosen = input(),
+                           weights = m_session.requests().compare.dequantising,
                            backend = m_session.backend()](const Control& control) {
             const auto [wide, narrow] = accuracySources(sources, chosen);
-            return lineUp(*wide, narrow, *backend, control);
+            return lineUp(*wide, narrow, weights, *backend, control);
         };
         m_readJob.start(tr("Lining up the runs"), work, [this](LineupPtr lineup) {
             m_lineup = std::move(lineup);

@@ -129,10 +129,9 @@ void ComparePage::showEntry(const Json& place) {
     const OpenSource* source = m_session.sources().openHolderOf(role);
     const Index entry = place["entry"].asInteger().value_or(-1);
     const std::vector<PairRow>& rows = m_live.rows();
-    const auto row = std::ranges::find_if(rows, [&](const PairRow& each) {
-        return source && entry >= 0 && entry < std::ssize(source->dump->entries) &&
-               each.holds(source->dump->entries[entry].tensor.get(), role);
-    });
+    const Tensor* tensor = source ? source->dump->tensorAt(entry) : nullptr;
+    const auto row =
+        std::ranges::find_if(rows, [&](const PairRow& each) { return tensor && each.holds(tensor, role); });
     if (row == rows.end())
         return emit m_session.said(tr("The Compare page does not list that tensor"));
     m_showsTargetSide = role == Role::Target;

@@ -36,6 +36,7 @@ void Ranking::setChannel(Channel channel) {
 void Ranking::followRequests(const Requests& before) {
     const Requests& now = m_session.requests();
     if (now.rotate.onlyTensor() != before.rotate.onlyTensor() ||
+        now.compare.dequantising != before.compare.dequantising ||
         (m_channel == Difference && !now.compare.measuresLike(before.compare)))
         list();
     else if (now.rotate.forRanking() != before.rotate.forRanking())

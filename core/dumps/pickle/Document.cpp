@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Text.h"
+#include "core/dumps/Refusals.h"
 
 #include <fmt/format.h>
 
@@ -306,6 +307,9 @@ private:
     }
 
     void attachState(Ref state) {
+        // joblib writes an array's bytes after this, where the next instruction should be.
+        if (top()->kind == Kind::Object && top()->detail->callee->text == "joblib.numpy_pickle.NumpyArrayWrapper")
+            throw Error(joblibRefusal(m_reader.path()));
         if (top()->kind == Kind::Object)
             top()->detail->state = state;
     }

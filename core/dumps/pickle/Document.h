@@ -22,7 +22,7 @@ enum class Kind {
     Dict,
     Set,
     Global,     ///< `text` is "module.name"
-    Object,     ///< a call that was recorded and never made
+    Object,     ///< a call that was recorded and never made; of a tensor subclass, `text` is its class
     Persistent, ///< a reference to outside data; its one item is the id
 };
 

@@ -118,6 +118,8 @@ Ref Meaning::subclassedTensor(Ref object) {
         }
     }
     Ref wrapper = m_document.makeObject(m_document.make(Kind::None), m_document.make(Kind::Tuple));
+    wrapper->text = argument(object, 1)->text;
+    m_document.charge(wrapper->text.size());
     wrapper->detail->state = state;
     return wrapper;
 }

@@ -4,7 +4,6 @@
 #include "core/text/Unicode.h"
 
 #include <algorithm>
-#include <limits>
 
 namespace ts::pickle {
 namespace {
@@ -22,30 +21,12 @@ bool isScalar(Ref value) {
     }
 }
 
-PlainValue::Item itemOf(const Tensor& scalar) {
-    const Wide value = scalar.valuesIn(0, 1).front();
-    if (scalar.type() == DType::Bool)
-        return value != 0;
-    if (isComplex(scalar.type())) {
-        std::array<std::byte, 16> stored{};
-        scalar.readRange(0, 1, stored.data());
-        const std::complex<double> parts = complexAt({stored.data(), scalar.type(), 1}, 0);
-        return exactText(parts.real(), DType::F64) + (parts.imag() < 0 ? "" : "+") +
-               exactText(parts.imag(), DType::F64) + "j";
-    }
-    if (!isInteger(scalar.type()))
-        return fitsFloat(scalar.type()) ? PlainValue::Item(static_cast<float>(value)) : static_cast<double>(value);
-    if (value > std::numeric_limits<std::int64_t>::max())
-        return exactText(value, scalar.type());
-    return static_cast<std::int64_t>(value);
-}
-
 PlainValue::Item itemOf(TensorCalls& calls, Ref value) {
     switch (value->kind) {
     case Kind::Bool: return value->integer != 0;
     case Kind::Integer: return value->integer;
     case Kind::Real: return value->real;
-    case Kind::Object: return itemOf(*calls.scalar(value));
+    case Kind::Object: return plainItemOf(*calls.scalar(value));
     default: return value->text;
     }
 }

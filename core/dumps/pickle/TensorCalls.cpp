@@ -82,10 +82,13 @@ TensorPtr TensorCalls::view(Ref call, const Storage& storage, std::optional<DTyp
 
 TensorPtr TensorCalls::typedView(Ref call) {
     const std::string& dtype = m_meaning.argument(call, 6)->text;
-    const std::optional<DType> type = findDType(&DTypeInfo::torchName, lastPart(dtype));
+    const bool isFp4 = lastPart(dtype) == "float4_e2m1fn_x2";
+    const std::optional<DType> type = isFp4 ? DType::U8 : findDType(&DTypeInfo::torchName, lastPart(dtype));
     if (!type)
         throw Unsupported("the dtype " + dtype + " is not supported");
-    return view(call, storageOf(m_meaning.argument(call, 0)), type, m_meaning.optionalArgument(call, 7));
+    const TensorPtr stored =
+        view(call, storageOf(m_meaning.argument(call, 0)), type, m_meaning.optionalArgument(call, 7));
+    return isFp4 ? quantised::fp4Pairs(stored) : stored;
 }
 
 TensorPtr TensorCalls::quantised(Ref call) {
@@ -164,7 +167,11 @@ TensorPtr TensorCalls::array(Ref call, Ref data, Ref dtype, Shape shape, Shape s
     if (Meaning::calleeOf(dtype) != "numpy.dtype")
         throw Unsupported::noNumbers("its numpy dtype is not a number");
     Ref code = m_meaning.argument(dtype, 0);
-    std::optional<DType> type = code->text.starts_with("ml_dtypes.")
+    const auto* narrow = code->text.starts_with("ml_dtypes.")
+                             ? quantised::findNarrowType(&quantised::NarrowType::numpy, lastPart(code->text))
+                             : nullptr;
+    std::optional<DType> type = narrow ? DType::U8
+                                : code->text.starts_with("ml_dtypes.")
                                     ? findDType(&DTypeInfo::torchName, lastPart(code->text))
                                     : findDType(&DTypeInfo::numpy, code->text);
     Ref state = dtype->detail->state;
@@ -179,10 +186,12 @@ TensorPtr TensorCalls::array(Ref call, Ref data, Ref dtype, Shape shape, Shape s
     BytesPtr bytes = m_meaning.bytes(data);
     if (!bytes)
         m_meaning.fail("an array's bytes are expected");
-    return storedTensor(std::move(bytes), {.type = *type,
-                                           .shape = std::move(shape),
-                                           .strides = std::move(strides),
-                                           .bigEndian = state && m_meaning.item(state, 1)->text == ">"});
+    const TensorPtr stored =
+        storedTensor(std::move(bytes), {.type = *type,
+                                        .shape = std::move(shape),
+                                        .strides = std::move(strides),
+                                        .bigEndian = state && m_meaning.item(state, 1)->text == ">"});
+    return narrow ? narrowValues(stored, *narrow) : stored;
 }
 
 TensorPtr TensorCalls::reconstructed(Ref call) {

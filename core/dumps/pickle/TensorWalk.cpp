@@ -55,7 +55,9 @@ private:
         value->beingWalked = true;
         ++m_depth;
         step(1);
-        if (value->kind == Kind::Object)
+        if (value->kind == Kind::Object && value->text.starts_with("torchao."))
+            visitSubclass(*value);
+        else if (value->kind == Kind::Object)
             visitObject(*value);
         else if (value->kind == Kind::Dict)
             visitEntries(value->items, false);
@@ -118,6 +120,25 @@ private:
             visitItems(object.detail->arguments->items);
             m_wantsPlain = wantedPlain;
         }
+    }
+
+    /// Its inner tensors are listed as those of any object are, and are told what they are parts of.
+    void visitSubclass(const Value& object) {
+        const std::size_t first = m_index.tensors.size();
+        visitObject(object);
+        const auto subclass = std::make_shared<quantised::Subclass>();
+        subclass->type = object.text.substr(object.text.rfind('.') + 1);
+        subclass->prefix = m_parts > 0 ? "." : "";
+        Ref block = m_meaning.lookUp(object.detail->state, "block_size");
+        if (block && block->isSequence())
+            subclass->blockSize = m_meaning.integers(block);
+        for (NamedTensor& part : std::span(m_index.tensors).subspan(first)) {
+            m_meaning.budget().keep(64 + part.name.size() + object.text.size());
+            subclass->parts.push_back(
+                part.name.substr(std::min(m_name.size() + subclass->prefix.size(), part.name.size())));
+            part.subclass = subclass->parts.size() <= 64 ? subclass : nullptr;
+        }
+        subclass->parts.resize(std::min<std::size_t>(subclass->parts.size(), 64));
     }
 
     void visitState(Ref state) {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/base/Error.h"
+#include "core/json/Json.h"
+
+#include <filesystem>
+
+namespace ts {
+
+/// What the files beside a model's weights say of their quantisation.
+struct ModelConfig {
+    /// Null if they say nothing.
+    Json quantisation;
+    std::vector<std::string> files;
+    /// Of files that cannot be read.
+    std::vector<Problem> warnings;
+};
+
+ModelConfig readModelConfig(const std::filesystem::path& folder);
+
+} // namespace ts
