@@ -2,6 +2,8 @@
 
 #include "core/base/Text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -24,6 +26,23 @@ struct LeftOut {
     std::string text() const { return counted(values, "value") + " in " + counted(pairs, "pair"); }
 };
 
+/// Empty unless several quantised weights differ.
+std::string quantisationRemark(const std::vector<PairRow>& rows) {
+    std::vector<const PairRow*> weights;
+    for (const PairRow& row : rows)
+        if (row.error() > 0 && (row.baseline->isQuantised() || row.target->isQuantised()))
+            weights.push_back(&row);
+    if (weights.size() < 2)
+        return {};
+    std::ranges::stable_sort(weights, std::greater(), &PairRow::error);
+    std::vector<std::string> worst;
+    for (const PairRow* row : std::span(weights).first(std::min<std::size_t>(weights.size(), 3)))
+        worst.push_back(fmt::format("{:.3g}% in {}", 100 * row->error(), row->label()));
+    return fmt::format("The median error of {} is {:.3g}%, and the worst are {}.",
+                       counted(std::ssize(weights), "quantised tensor"), 100 * weights[weights.size() / 2]->error(),
+                       join(worst, ", "));
+}
+
 } // namespace
 
 std::vector<std::string> remarksOn(const std::vector<PairRow>& rows) {
@@ -43,6 +62,8 @@ std::vector<std::string> remarksOn(const std::vector<PairRow>& rows) {
             paddingNames.push_back(row.paddingName);
     }
     std::vector<std::string> remarks;
+    if (std::string remark = quantisationRemark(rows); !remark.empty())
+        remarks.push_back(std::move(remark));
     if (padded.pairs > 0)
         remarks.push_back("Padding is left out: " + padded.text() + ", at the tokens that are 0 in " +
                           someOf(paddingNames) + ".");

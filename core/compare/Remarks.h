@@ -6,7 +6,8 @@
 
 namespace ts {
 
-/// A sentence each for the padding and the masks that were left out, and for complex pairs.
+/// A sentence each for the quantised tensors that are worst, for the padding and the masks that were left out, and for
+/// complex pairs.
 std::vector<std::string> remarksOn(const std::vector<PairRow>& rows);
 
 /// Of the pairs that passed with no value compared, and of the integers that hold the bits of floats.

@@ -75,7 +75,9 @@ void HostBackend::forEachPiece(Index count, const Control& control, Work work, M
 }
 
 template <class Total, class Add>
-Total HostBackend::reduce(const Tensor& tensor, const Control& control, Add add) const {
+Total HostBackend::reduce(const Tensor& given, const Control& control, Add add) const {
+    const TensorPtr faster = given.inFileOrder();
+    const Tensor& tensor = faster ? *faster : given;
     const auto work = [&](Index piece) {
         thread_local ChunkBuffer buffer;
         alignas(64) std::array<double, wideBlock> wide;

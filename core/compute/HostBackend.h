@@ -35,7 +35,7 @@ private:
     template <class Work, class Merge> void forEachPiece(Index count, const Control&, Work work, Merge merge) const;
 
     /// Merges the Totals that `add(values, total)` gathers from blocks of the tensor as doubles.
-    template <class Total, class Add> Total reduce(const Tensor& tensor, const Control& control, Add add) const;
+    template <class Total, class Add> Total reduce(const Tensor& given, const Control& control, Add add) const;
 
     const Kernels& m_kernels;
     Scheduler m_scheduler;

@@ -38,6 +38,8 @@ void markSubclasses(simdjson::dom::object metadata, std::vector<NamedTensor>& te
         const auto subclass = std::make_shared<quantised::Subclass>(
             quantised::Subclass{std::string(type), integersOf(description["_data"]["block_size"]).value_or(Shape()),
                                 ending, "_" + ending + "_"});
+        if (description["_data"]["target_dtype"]["_data"].get(text) == simdjson::SUCCESS)
+            subclass->codeType = text;
         for (const simdjson::dom::element part : parts) {
             if (part.get(text) != simdjson::SUCCESS)
                 continue;

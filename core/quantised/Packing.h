@@ -17,6 +17,7 @@ TensorPtr unpackedRows(TensorPtr packed, Index bits, Index length, bool isHighFi
 
 /// Where in a 32-bit word each of eight codes lies, counted in half-bytes from the lowest.
 using NibbleOrder = std::array<unsigned, 8>;
+inline constexpr NibbleOrder lowestFirst{0, 1, 2, 3, 4, 5, 6, 7};
 /// The u8 codes of a tensor of words, of which each holds those of eight neighbouring rows.
 TensorPtr unpackedColumns(TensorPtr words, const NibbleOrder& order);
 

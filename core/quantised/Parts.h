@@ -14,6 +14,8 @@ struct Subclass {
     std::string ending;
     std::string prefix;
     std::vector<std::string> parts;
+    /// Its target_dtype, such as "int4", if it has one.
+    std::string codeType;
 };
 
 /// The stored tensors whose names start with one stem, such as "layers.0.up_proj.", as a scheme sees them.

@@ -24,6 +24,7 @@ public:
 
     std::string_view dtypeName() const override { return m_how.name; }
     bool isScattered() const override { return m_how.codes->isScattered(); }
+    TensorPtr inFileOrder() const override { return m_how.inFileOrder ? m_how.inFileOrder(m_how) : nullptr; }
 
     void readBox(const Box& box, std::byte* out) const override {
         if (box.count() == 0)
@@ -61,23 +62,14 @@ private:
     std::vector<std::int32_t> groupsIn(const Box& box) const {
         if (!m_how.groups)
             return {};
-        const Index count = m_how.scales->shape().back();
+        std::vector<std::int32_t> groups = m_how.groupsOf(box.start.back(), box.extent.back());
         const Index size = m_how.block.back();
-        std::vector<std::int32_t> groups;
-        groups.reserve(box.extent.back());
-        bool areInOrder = true;
-        for (Index column = box.start.back();
-             const float group : floatsIn(*m_how.groups, {{box.start.back()}, {box.extent.back()}})) {
-            if (group < 0 || group >= static_cast<float>(std::min<Index>(count, 1 << 24)))
-                throw Error({.file = m_how.file,
-                             .cause = "its parts do not fit together: column " + std::to_string(column) +
-                                      " is in group " + exactText(group, DType::I64) + ", but there are only " +
-                                      std::to_string(count)});
-            const Index start = groups.emplace_back(static_cast<std::int32_t>(group)) * size;
-            areInOrder = areInOrder && start <= column && column < start + size;
+        for (Index column = box.start.back(); const std::int32_t group : groups) {
+            if (column < group * size || column >= (group + 1) * size)
+                return groups;
             ++column;
         }
-        return areInOrder ? std::vector<std::int32_t>() : groups;
+        return {};
     }
 
     Box blocksUnder(const Box& box, bool takesWholeRows) const {
@@ -128,6 +120,22 @@ private:
 };
 
 } // namespace
+
+std::vector<std::int32_t> Scaling::groupsOf(Index first, Index count) const {
+    const std::vector<float> stored = groups ? floatsIn(*groups, {{first}, {count}}) : std::vector<float>();
+    const Index limit = std::min<Index>(scales->shape().back(), 1 << 24);
+    std::vector<std::int32_t> found(count);
+    for (Index i = 0; i < count; ++i) {
+        if (groups && (stored[i] < 0 || stored[i] >= static_cast<float>(limit)))
+            throw Error({.file = file,
+                         .cause = "its parts do not fit together: column " + std::to_string(first + i) +
+                                  " is in group " + exactText(stored[i], DType::I64) + ", but there are only " +
+                                  std::to_string(limit)});
+        found[i] =
+            groups ? static_cast<std::int32_t>(stored[i]) : static_cast<std::int32_t>((first + i) / block.back());
+    }
+    return found;
+}
 
 TensorPtr scaled(Scaling scaling) {
     const DType type = scaling.codes->type();

@@ -29,9 +29,18 @@ struct Scaling {
     float divisor = 1;
     /// For errors.
     std::string file;
+    /// For a weight that is stored transposed: makes its Tensor::inFileOrder() from this scaling.
+    std::function<TensorPtr(const Scaling&)> inFileOrder;
+
+    /// The group of each of some positions on the last axis. Throws an Error if one is no group.
+    std::vector<std::int32_t> groupsOf(Index first, Index count) const;
 };
 
 TensorPtr scaled(Scaling scaling);
+
+/// The transpose of a matrix whose groups lie within its rows, from its u8 `codes`, `scales` and `zeros` transposed.
+/// Its columns may come in any order that these three share. It loads the last two, and is null if they are too many.
+TensorPtr scaledByInputs(const Scaling& matrix, TensorPtr codes, const Tensor& scales, const Tensor& zeros);
 
 /// The level of each code, under the name of a dtype.
 TensorPtr levelsOf(const TensorPtr& codes, std::vector<float> levels, std::string name = "f32");

@@ -27,6 +27,10 @@ public:
     /// Whether row-major neighbours lie far apart in the file, so that few large reads are much faster than many small.
     virtual bool isScattered() const { return false; }
 
+    /// The same values in an order and shape that are much faster to read, for work that does not care where a value
+    /// is; null if there is none. It may hold memory, so keep it no longer than the work.
+    virtual std::shared_ptr<const Tensor> inFileOrder() const { return nullptr; }
+
     /// Of a masked array, a bool tensor of its shape that is true at the entries without a value, which read as 0.
     virtual std::shared_ptr<const Tensor> mask() const { return nullptr; }
 

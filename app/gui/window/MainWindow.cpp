@@ -13,6 +13,7 @@
 #include "app/gui/window/ReviewBar.h"
 #include "app/gui/window/SourcesPanel.h"
 #include "app/gui/window/StatusBar.h"
+#include "app/gui/window/WeightsSwitch.h"
 #include "app/gui/window/Welcome.h"
 #include "core/dumps/Formats.h"
 
@@ -54,6 +55,7 @@ MainWindow::MainWindow(Session& session)
     auto* status = new StatusBar(session);
     QVBoxLayout* left = tightColumn(m_left);
     left->addWidget(m_sources);
+    left->addWidget(new WeightsSwitch(session));
     left->addWidget(m_sidePanels, 1);
     m_tabs->setDocumentMode(true);
     m_columns->addWidget(m_left);

@@ -15,7 +15,9 @@ QString formatList() {
     for (const DumpFormat& format : dumpFormats())
         if (!format.extensions.empty() && format.key != "raw" && format.key != "index")
             titles << shown(format.title);
-    return QObject::tr("%1, sharded models, folders of these, and SGLang dump folders.").arg(titles.join(", "));
+    return QObject::tr("%1 and Polygraphy files,\nquantised, sharded and distributed checkpoints, folders of these, "
+                       "and SGLang dump folders.")
+        .arg(titles.join(", "));
 }
 
 } // namespace

@@ -129,6 +129,8 @@ private:
         const auto subclass = std::make_shared<quantised::Subclass>();
         subclass->type = object.text.substr(object.text.rfind('.') + 1);
         subclass->prefix = m_parts > 0 ? "." : "";
+        if (Ref type = m_meaning.lookUp(object.detail->state, "target_dtype"))
+            subclass->codeType = split(type->text, ".").back();
         Ref block = m_meaning.lookUp(object.detail->state, "block_size");
         if (block && block->isSequence())
             subclass->blockSize = m_meaning.integers(block);

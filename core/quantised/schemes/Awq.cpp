@@ -2,6 +2,7 @@
 #include "core/quantised/Blocks.h"
 #include "core/quantised/Packing.h"
 #include "core/quantised/Schemes.h"
+#include "core/tensor/Assembled.h"
 
 namespace ts::quantised {
 
@@ -13,16 +14,23 @@ bool isAwq(const Parts& parts) {
 }
 
 TensorPtr readAwq(const Parts& parts) {
-    const auto codesOf = [&](std::string_view part) {
-        return unpackedColumns(transposedWords(parts.need(part, 2, DType::I32)), {0, 4, 1, 5, 2, 6, 3, 7});
-    };
+    constexpr NibbleOrder interleaved{0, 4, 1, 5, 2, 6, 3, 7};
+    const TensorPtr words = parts.need("qweight", 2, DType::I32);
+    const TensorPtr zeros = parts.need("qzeros", 2, DType::I32);
     const TensorPtr scales = parts.need("scales");
-    parts.requireShape("qzeros", {scales->shape()[0], scales->shape()[1] / 8}, parts.described("scales"));
+    const Index rows = scales->shape()[1];
+    parts.requireShape("qzeros", {scales->shape()[0], rows / 8}, parts.described("scales"));
+    const auto inFileOrder = [=](const Scaling& weight) {
+        // The outputs stay interleaved, and the scales are brought into that order.
+        const TensorPtr reordered = permuted(reshaped(scales, {scales->count() / 8, 4, 2}), {0, 2, 1});
+        return scaledByInputs(weight, unpackedRows(words, 4, rows), *reordered, *unpackedRows(zeros, 4, rows));
+    };
     return inBlocks(parts,
                     {.name = "int4",
-                     .codes = codesOf("qweight"),
+                     .codes = unpackedColumns(transposedWords(words), interleaved),
                      .scales = withLastAxesSwapped(scales),
-                     .zeros = codesOf("qzeros")},
+                     .zeros = unpackedColumns(transposedWords(zeros), interleaved),
+                     .inFileOrder = inFileOrder},
                     statedBlocks(parts.settings()));
 }
 

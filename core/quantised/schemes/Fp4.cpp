@@ -64,11 +64,20 @@ TensorPtr readGptOss(const Parts& parts) {
     parts.requireShape("_blocks", shape, parts.described("_scales"));
     Shape block(shape.size() - 1, 1);
     block.rbegin()[1] = 32;
+    const TensorPtr bytes = parts.need("_blocks");
+    const auto inFileOrder = [=](const Scaling& weight) {
+        return scaled({.name = weight.name,
+                       .codes = unpackedRows(reshaped(bytes, {bytes->count()}), 4, 2 * bytes->count()),
+                       .levels = weight.levels,
+                       .scales = reshaped(scales, {scales->count()}),
+                       .block = {32}});
+    };
     return scaled({.name = "mxfp4/g32",
-                   .codes = unpackedColumns(transposedWords(asWords(parts.need("_blocks"))), {0, 1, 2, 3, 4, 5, 6, 7}),
+                   .codes = unpackedColumns(transposedWords(asWords(bytes)), lowestFirst),
                    .levels = e2m1().levels(),
                    .scales = withLastAxesSwapped(scales),
-                   .block = block});
+                   .block = block,
+                   .inFileOrder = inFileOrder});
 }
 
 } // namespace ts::quantised

@@ -41,13 +41,17 @@ TensorPtr readGptq(const Parts& parts) {
     std::vector<float> zeros(std::size_t{1} << bits);
     for (Index code = 0; code < std::ssize(zeros); ++code)
         zeros[code] = static_cast<float>((code + offset) % std::ssize(zeros));
-    return inBlocks(parts,
-                    {.name = "int" + std::to_string(bits),
-                     .codes = unpackedRows(transposedWords(words), bits, columns),
-                     .scales = withLastAxesSwapped(scales),
-                     .zeros = levelsOf(withLastAxesSwapped(unpackedRows(parts.need("qzeros"), bits, rows)), zeros),
-                     .groups = groupIndex(parts, "g_idx", columns)},
-                    statedBlocks(settings));
+    const TensorPtr zeroPoints = levelsOf(unpackedRows(parts.need("qzeros"), bits, rows), zeros);
+    Scaling scaling{.name = "int" + std::to_string(bits),
+                    .codes = unpackedRows(transposedWords(words), bits, columns),
+                    .scales = withLastAxesSwapped(scales),
+                    .zeros = withLastAxesSwapped(zeroPoints),
+                    .groups = groupIndex(parts, "g_idx", columns)};
+    if (bits == 4 && columns % 8 == 0)
+        scaling.inFileOrder = [=](const Scaling& weight) {
+            return scaledByInputs(weight, unpackedColumns(words, lowestFirst), *scales, *zeroPoints);
+        };
+    return inBlocks(parts, std::move(scaling), statedBlocks(settings));
 }
 
 } // namespace ts::quantised

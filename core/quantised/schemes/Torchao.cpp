@@ -29,8 +29,8 @@ TensorPtr readTorchao(const Parts& parts) {
                     .codes = codes,
                     .scales = parts.need(subclass.prefix + "scale"),
                     .zeros = parts.find(subclass.prefix + "zero_point")};
-    if (subclass.type.starts_with("Intx"))
-        scaling.name = "intx";
+    if (subclass.codeType.starts_with("int") && subclass.codeType.size() == 4)
+        scaling.name = subclass.codeType;
     if (subclass.blockSize.empty())
         return inBlocks(parts, std::move(scaling), {});
 
