@@ -1,8 +1,8 @@
 // TensorBoard's event files: checksummed records, each a protobuf Event.
 #include "core/logs/Readers.h"
+#include "core/logs/Records.h"
 
 #include <isa-l/crc.h>
-#include <protozero/pbf_reader.hpp>
 
 #include <algorithm>
 #include <array>
@@ -11,10 +11,6 @@
 namespace ts::logs {
 namespace {
 
-using protozero::pbf_reader;
-using protozero::tag_and_type;
-using Wire = protozero::pbf_wire_type;
-
 constexpr std::size_t headerSize = 12;
 
 /// Whether the text ends in the masked CRC-32C of the rest.
@@ -22,17 +18,6 @@ bool endsInChecksum(std::string_view text) {
     auto* data = reinterpret_cast<unsigned char*>(const_cast<char*>(text.data())); // ISA-L only reads it
     const std::uint32_t crc = ~crc32_iscsi(data, static_cast<int>(text.size() - 4), ~0U);
     return std::rotr(crc, 15) + 0xA282EAD8 == load<std::uint32_t>(&text[text.size() - 4]);
-}
-
-std::string_view viewOf(pbf_reader& message) {
-    const protozero::data_view view = message.get_view();
-    return {view.data(), view.size()};
-}
-
-/// The first nested message or string of this number; empty if there is none.
-std::string_view fieldOf(std::string_view data, protozero::pbf_tag_type number) {
-    pbf_reader message(data.data(), data.size());
-    return message.next(number, Wire::length_delimited) ? viewOf(message) : std::string_view();
 }
 
 template <class T> std::optional<double> firstOf(std::string_view bytes) {
@@ -74,33 +59,22 @@ bool EventFileReader::recognises(const Bytes& file) {
 }
 
 void EventFileReader::read(const Bytes& file, bool waits, RawRun& run, const Control& control) {
-    constexpr std::uint64_t chunk = 1 << 20;
-    std::string window;
-    std::uint64_t windowStart = 0;
-    const auto bytesAt = [&](std::uint64_t offset, std::uint64_t count) {
-        if (offset < windowStart || offset + count > windowStart + window.size()) {
-            control.check();
-            control.report(static_cast<double>(offset) / static_cast<double>(file.size()));
-            window.resize(std::min(std::max(count, chunk), file.size() - offset));
-            file.read(windowStart = offset, window.size(), window.data());
-        }
-        return std::string_view(window).substr(offset - windowStart, count);
-    };
+    RecordWindow window(file, control);
     while (m_offset && *m_offset < file.size()) {
         const std::uint64_t start = *m_offset;
         const std::uint64_t left = file.size() - start;
         const auto warn = [&](const char* cause) { run.warn(file.path(), "byte " + std::to_string(start), cause); };
-        if (left >= headerSize && !endsInChecksum(bytesAt(start, headerSize))) {
+        if (left >= headerSize && !endsInChecksum(window.at(start, headerSize))) {
             m_offset.reset();
             return warn("a record's length is damaged, so the rest of the file cannot be read");
         }
-        const std::uint64_t length = left < headerSize + 4 ? left : load<std::uint64_t>(&bytesAt(start, 8).front());
+        const std::uint64_t length = left < headerSize + 4 ? left : load<std::uint64_t>(&window.at(start, 8).front());
         if (left < headerSize + 4 || length > left - headerSize - 4)
             return waits ? void() : warn("skipped the last record, which is unfinished");
         *m_offset += headerSize + length + 4;
         if (length >= 1U << 30U) // a graph or a video, and no scalar
             continue;
-        const std::string_view record = bytesAt(start + headerSize, length + 4);
+        const std::string_view record = window.at(start + headerSize, length + 4);
         try {
             endsInChecksum(record) ? readEvent(record.substr(0, length), run)
                                    : warn("skipped a record whose checksum is wrong");

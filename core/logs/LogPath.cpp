@@ -18,20 +18,26 @@ bool isLogName(const std::string& name, bool findsAny) {
            (findsAny && (name.ends_with(".jsonl") || name.ends_with(".log")) && name != "comparator_report.jsonl");
 }
 
-/// The event files by their folder; or, if there are none, each other log by its own path.
+/// The event files by their folder; or, if there are none, each other log by its own path. VisualDL's files
+/// are added by their folder, unless event files there hold the same run.
 FilesByRun logsUnder(const std::string& folder, bool findsAny, const Control& control) {
     std::vector<std::string> files = filesUnder(folder, control);
     std::ranges::sort(files);
     FilesByRun events;
+    FilesByRun visualDl;
     FilesByRun others;
     for (const std::string& file : files) {
         const std::filesystem::path relative(file);
-        if (const std::string name = relative.filename(); name.find("tfevents") != std::string::npos)
+        if (const std::string name = relative.filename(); isNamedAsEvents(name))
             events[relative.parent_path()].push_back(joinPath(folder, file));
+        else if (isNamedAsVisualDl(name))
+            visualDl[relative.parent_path()].push_back(joinPath(folder, file));
         else if (isLogName(name, findsAny))
             others[file] = {joinPath(folder, file)};
     }
-    return events.empty() ? others : events;
+    FilesByRun found = events.empty() ? std::move(others) : std::move(events);
+    found.merge(visualDl);
+    return found;
 }
 
 FilesByRun filesAt(const std::string& path, bool findsAny, const Control& control) {
@@ -119,9 +125,10 @@ Runs LogPath::collect() const {
 void LogPath::throwNoMetrics(const Runs& found) const {
     const std::string damage = found.warnings.empty() ? "" : " (" + found.warnings.front().text() + ")";
     if (m_inner.empty())
-        throw NoMetrics({.file = m_path,
-                         .cause = "no metrics: the folder has no event files, and no log with a usual name",
-                         .remedy = "name the log itself, with --pattern if its lines are unusual"});
+        throw NoMetrics(
+            {.file = m_path,
+             .cause = "no metrics: the folder has no event files, no vdlrecords, and no log with a usual name",
+             .remedy = "name the log itself, with --pattern if its lines are unusual"});
     if (damage.empty() && std::ranges::all_of(m_inner, [](const auto& inner) { return inner.second.reader.isBlank(); }))
         throw NoMetrics({.file = m_path, .cause = "it is empty"});
     if (const std::optional<Problem> fault = m_inner.begin()->second.reader.tableFault())
@@ -132,6 +139,8 @@ void LogPath::throwNoMetrics(const Runs& found) const {
         throw NoMetrics({.file = m_path, .cause = "no metrics: no row of the table has a value" + damage});
     if (m_inner.begin()->second.reader.format() == "tensorboard")
         throw NoMetrics({.file = m_path, .cause = "no metrics: the event files have no scalars" + damage});
+    if (m_inner.begin()->second.reader.format() == "visualdl")
+        throw NoMetrics({.file = m_path, .cause = "no metrics: VisualDL's records have no scalars" + damage});
     const std::string ending = lowerCase(std::filesystem::path(m_path).extension().string());
     if (ending == ".xlsx" || ending == ".xls" || ending == ".ods")
         throw NoMetrics(

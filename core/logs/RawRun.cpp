@@ -166,7 +166,8 @@ Runs RawRun::finish(const std::string& format, const ReadOptions& options) && {
         firstRows[id] = series.rows.front();
         series.axis = axisOf(series);
         if (!options.keepAll && series.axis != Axis::Index)
-            applyRestarts(series, m_origins, format == "tensorboard" ? Writers::Files : Writers::Ranks, m_purges);
+            applyRestarts(series, m_origins,
+                          format == "tensorboard" || format == "visualdl" ? Writers::Files : Writers::Ranks, m_purges);
     });
 
     std::vector<std::size_t> order(m_series.size());

@@ -58,4 +58,34 @@ private:
     std::map<std::string, bool, std::less<>> m_isScalar;
 };
 
+/// The `vdlrecords` files of VisualDL.
+class VisualDlReader {
+public:
+    static bool recognises(const Bytes& file);
+
+    /// With `waits`, an unfinished record is left for the next call.
+    void read(const Bytes& file, bool waits, RawRun& run, const Control& control);
+    /// Goes on to the run's next file.
+    void restart() {
+        m_offset = 0;
+        ++m_file;
+    }
+
+private:
+    void readValue(std::string_view data, RawRun& run) const;
+
+    /// Nothing once the file cannot be followed further.
+    std::optional<std::uint64_t> m_offset = 0;
+    /// Counts from 1.
+    std::uint32_t m_file = 0;
+};
+
+/// By the parts of their names that TensorBoard and VisualDL look for.
+inline bool isNamedAsEvents(std::string_view name) {
+    return name.find("tfevents") != std::string_view::npos;
+}
+inline bool isNamedAsVisualDl(std::string_view name) {
+    return name.find("vdlrecords") != std::string_view::npos;
+}
+
 } // namespace ts::logs

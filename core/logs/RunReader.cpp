@@ -22,6 +22,11 @@ std::string endingAt(const Bytes& file, std::uint64_t size) {
     return file.read(size - count, count);
 }
 
+/// A record's length has zeros in its high bytes, which tells a log from a table that is named after it.
+bool mayBeBinary(const Bytes& file) {
+    return file.size() < 8 || file.read(0, std::min<std::uint64_t>(file.size(), 256)).find('\0') != std::string::npos;
+}
+
 } // namespace
 
 void FormatClues::read(const Lines& lines) {
@@ -109,6 +114,7 @@ bool RunReader::readFiles(std::vector<Identity> now, const Control& control) {
                 std::exchange(m_state.reader, {})->finish(m_state.run);
             m_state.cursor = {};
             m_state.events.restart();
+            m_state.visualDl.restart();
         }
         const BytesPtr file = openInputFile(now[i].path);
         now[i].size = file->size(); // it may have grown meanwhile
@@ -128,15 +134,20 @@ bool RunReader::readFiles(std::vector<Identity> now, const Control& control) {
 
 bool RunReader::readOn(const Bytes& file, bool mayGrow, const Control& control) {
     Cursor& cursor = m_state.cursor;
-    // An event file that is damaged at its very start is still better called that than text.
-    if (!EventFileReader::recognises(file) &&
-        std::string_view(file.path()).substr(file.path().rfind('/') + 1).find("tfevents") == std::string_view::npos)
+    // A file of records that is damaged at its very start is still better called that than text.
+    const std::string_view name = std::string_view(file.path()).substr(file.path().rfind('/') + 1);
+    const bool hasEvents = EventFileReader::recognises(file) || isNamedAsEvents(name);
+    if (!hasEvents && !VisualDlReader::recognises(file) && !(isNamedAsVisualDl(name) && mayBeBinary(file)))
         return readText(file, mayGrow, control);
-    if (!cursor.format.empty() && cursor.format != "tensorboard")
+    const std::string format = hasEvents ? "tensorboard" : "visualdl";
+    if (!cursor.format.empty() && cursor.format != format)
         return false;
-    cursor.format = "tensorboard";
+    cursor.format = format;
     m_state.isBlank = m_state.isBlank && file.size() == 0;
-    m_state.events.read(file, m_options.following, m_state.run, control);
+    if (hasEvents)
+        m_state.events.read(file, m_options.following, m_state.run, control);
+    else
+        m_state.visualDl.read(file, m_options.following, m_state.run, control);
     return true;
 }
 

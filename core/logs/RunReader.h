@@ -77,6 +77,7 @@ private:
         std::string readerFormat;
         std::unique_ptr<LineReader> reader;
         EventFileReader events;
+        VisualDlReader visualDl;
     };
 
     bool canGoOn(const std::vector<Identity>& now) const;
