@@ -73,7 +73,7 @@ public:
         const std::vector<std::string> files = precisionLogsAt(m_path, m_source.raw);
         if (!files.empty() && !isFolder(m_path))
             if (const std::optional<Problem> failure = tryTrace();
-                failure && (m_path.ends_with(".json.gz") || m_path.ends_with("trace.json")))
+                failure && (m_unreadTrace || m_path.ends_with(".json.gz") || m_path.ends_with("trace.json")))
                 refuseAs(SourceKind::Trace, *failure);
         if (!files.empty() && !m_source.isOpen())
             tryLogs(files);
@@ -82,9 +82,12 @@ public:
         if (isFolder(m_path)) {
             if (!m_source.runs)
                 tryRuns(m_control);
-            tryTrace();
+            if (!m_source.profile && !m_unreadTrace)
+                tryTrace();
         }
         tryDump();
+        if (m_unreadTrace)
+            m_source.problems.push_back(*m_unreadTrace);
     }
 
 private:
@@ -97,8 +100,13 @@ private:
         return absenceIn<Error>([&] { addRuns(m_source, m_path, m_logOptions, control); });
     }
 
-    std::optional<Problem> tryTrace() {
-        return absenceIn<traces::NotATrace>([&] { addProfile(m_source, {}, m_control); });
+    std::optional<Problem> tryTrace() try {
+        addProfile(m_source, {}, m_control);
+        return std::nullopt;
+    } catch (const traces::UnreadTrace& error) {
+        return m_unreadTrace = error.problem();
+    } catch (const traces::NotATrace& error) {
+        return error.problem();
     }
 
     /// A file of no dump format may be either kind of log. If it is neither, its name decides which error helps most.
@@ -110,11 +118,13 @@ private:
             return;
         if (isFolder(m_path) && !absenceIn<NoTensors>([&] { openDump(m_path, m_source.raw, m_control); }))
             return;
+        if (isFolder(m_path) && (!tryTrace() || m_unreadTrace)) // Ray names its profiles after its workers
+            return;
         if (std::filesystem::path(files.front()).filename().string().find("worker") != std::string::npos)
             refuseAs(SourceKind::PrecisionLogs, *noRecords);
         const std::string extension = lowerCase(std::filesystem::path(m_path).extension().string());
         if (std::ranges::count(split(".log .txt .out .csv .tsv .json .jsonl", " "), extension) > 0 ||
-            m_path.find("tfevents") != std::string::npos)
+            logs::isNamedAsEvents(m_path) || logs::isNamedAsVisualDl(m_path))
             refuseAs(SourceKind::TrainingLog, *noMetrics);
     }
 
@@ -127,6 +137,8 @@ private:
         m_source.result =
             std::make_shared<const results::SavedResult>(results::readResult(*std::exchange(m_source.dump, nullptr)));
     } catch (const NoTensors&) {
+        if (!m_source.isOpen() && m_unreadTrace)
+            refuseAs(SourceKind::Trace, *m_unreadTrace);
         if (!m_source.isOpen())
             throw;
     }
@@ -135,6 +147,8 @@ private:
     const std::string& m_path;
     logs::ReadOptions m_logOptions;
     const Control& m_control;
+    /// Why a file that is known by its format gave no trace.
+    std::optional<Problem> m_unreadTrace;
 };
 
 } // namespace

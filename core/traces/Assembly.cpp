@@ -164,6 +164,7 @@ TracePtr assemble(Events events, const std::string& path, std::vector<Problem>& 
     joinHalves(events, path, warnings);
 
     const auto trace = std::make_shared<Trace>();
+    trace->format = events.format;
     trace->events = events.events;
     trace->tracks = tracksOf(events);
     trace->names = std::move(events.names).texts();

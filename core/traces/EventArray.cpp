@@ -2,6 +2,7 @@
 
 #include "core/cpu/Parallel.h"
 #include "core/traces/EventParser.h"
+#include "core/traces/JsonStream.h"
 
 #include <algorithm>
 

@@ -21,7 +21,4 @@ enum class ArrayEnd {
 /// exactly there, so the result is that of reading from front to back.
 ArrayEnd readEventArray(TextWindow& window, std::size_t pieceSize, Events& events, const Control& control);
 
-/// No event or other single value may be longer.
-inline constexpr std::size_t longestValue = 256 << 20;
-
 } // namespace ts::traces

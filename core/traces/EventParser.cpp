@@ -3,7 +3,6 @@
 #include "core/base/SplitMix.h"
 #include "core/base/Text.h"
 
-#include <algorithm>
 #include <cmath>
 
 namespace ts::traces {
@@ -16,29 +15,6 @@ std::uint64_t idOf(const Token& token) {
     if (const std::optional<std::int64_t> number = token.integer(); number || token.raw.empty())
         return number.value_or(0);
     return std::hash<std::string_view>()(token.raw) | std::uint64_t{1} << 63U;
-}
-
-/// The arguments that people look at and that repeat. Those that differ for each event would cost more than the slice.
-bool isWorthKeeping(std::string_view key) {
-    constexpr std::array kept{"Input type"sv,
-                              "Input Dims"sv,
-                              "Input dims"sv,
-                              "Concrete Inputs"sv,
-                              "grid"sv,
-                              "block"sv,
-                              "bytes"sv,
-                              "registers per thread"sv,
-                              "shared memory"sv,
-                              "est. achieved occupancy %"sv,
-                              "Collective name"sv,
-                              "In msg nelems"sv,
-                              "Group size"sv,
-                              "dtype"sv,
-                              "hlo_op"sv,
-                              "hlo_module"sv,
-                              "kernel_details"sv,
-                              "step_num"sv};
-    return std::ranges::find(kept, key) != kept.end();
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "core/traces/Interner.h"
 #include "core/traces/Trace.h"
 
+#include <algorithm>
 #include <functional>
 #include <map>
 
@@ -68,6 +69,7 @@ struct Events {
         bool isOfProcess;
     };
 
+    std::string_view format = chromeFormat;
     Interner names;
     Interner details;
     /// Each is a pid, `trackSeparator` and a tid. A second separator ends that of the thread's async events.
@@ -95,6 +97,30 @@ struct Events {
     void append(const Events& later);
     void eraseSlicesIf(const std::function<bool(SliceId)>& isUnwanted);
 };
+
+/// The arguments that people look at and that repeat. Those that differ for each event would cost more than the slice.
+inline bool isWorthKeeping(std::string_view key) {
+    using namespace std::string_view_literals;
+    constexpr std::array kept{"Input type"sv,
+                              "Input Dims"sv,
+                              "Input dims"sv,
+                              "Concrete Inputs"sv,
+                              "grid"sv,
+                              "block"sv,
+                              "bytes"sv,
+                              "registers per thread"sv,
+                              "shared memory"sv,
+                              "est. achieved occupancy %"sv,
+                              "Collective name"sv,
+                              "In msg nelems"sv,
+                              "Group size"sv,
+                              "dtype"sv,
+                              "hlo_op"sv,
+                              "hlo_module"sv,
+                              "kernel_details"sv,
+                              "step_num"sv};
+    return std::ranges::find(kept, key) != kept.end();
+}
 
 /// A byte that valid UTF-8 never has.
 inline constexpr char trackSeparator = '\xFF';

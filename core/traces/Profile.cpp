@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 
 namespace ts::traces {
 namespace {
@@ -30,6 +31,12 @@ bool isNamedLikeATrace(const std::string& path) {
            (name.find("trace") != std::string::npos || name.find("rank") != std::string::npos);
 }
 
+/// Whether a folder's sorted `names` have the export of a report of Nsight Systems.
+bool isExported(const std::string& name, const std::vector<std::string>& names) {
+    const std::string exported = std::filesystem::path(name).replace_extension(".sqlite");
+    return exported != name && std::ranges::binary_search(names, exported);
+}
+
 class RankCollector {
 public:
     RankCollector(Profile& profile, std::optional<std::int64_t> wanted) : m_profile(profile), m_wanted(wanted) {}
@@ -37,20 +44,36 @@ public:
     /// Only the trace that would be chosen so far is kept, so memory does not grow with the ranks.
     void add(const std::string& path, const std::string& name, TraceFile file) {
         const std::int64_t rank = file.rank.value_or(rankInName(path));
-        Overview overview = file.trace ? overviewOf(*file.trace, {}) : Overview();
-        if (const auto earlier = m_ranks.find(rank); earlier != m_ranks.end())
-            m_profile.warnings.push_back(
-                {.file = earlier->second.path,
-                 .cause = "it is left out, as " + name + " is rank " + std::to_string(rank) + " too",
-                 .remedy = "open it by itself"});
-        m_ranks[rank] = {rank, path, name, overview.duration, overview.gpus};
         m_profile.files.push_back(path);
+        const bool isChrome = file.trace && file.trace->format == chromeFormat;
+        if (const auto earlier = m_ranks.find(rank); earlier != m_ranks.end()) {
+            const bool yields = !isChrome && m_chromeRanks.contains(rank);
+            m_profile.warnings.push_back({.file = yields ? path : earlier->second.path,
+                                          .cause = "it is left out, as " + (yields ? earlier->second.file : name) +
+                                                   " is rank " + std::to_string(rank) + " too",
+                                          .remedy = "open it by itself"});
+            if (yields)
+                return;
+        }
+        if (isChrome)
+            m_chromeRanks.insert(rank);
+        Overview overview = file.trace ? overviewOf(*file.trace, {}) : Overview();
+        m_ranks[rank] = {rank, path, name, overview.duration, overview.gpus};
         std::ranges::move(file.warnings, std::back_inserter(m_profile.warnings));
         if (rank != m_wanted.value_or(m_ranks.begin()->first))
             return;
         m_profile.trace = std::move(file.trace);
         m_profile.overview = std::move(overview);
         m_profile.phases = std::move(file.phases);
+    }
+
+    void leaveOut(const std::string& path, const Problem& problem) {
+        m_profile.warnings.push_back(problem);
+        m_profile.files.push_back(path);
+    }
+    void leaveOut(const std::string& path, const UnreadTrace& error) {
+        leaveOut(path, error.problem());
+        m_firstUnread = m_firstUnread.value_or(error.problem());
     }
 
     void finish() {
@@ -60,6 +83,8 @@ public:
             m_profile.ranks.push_back(rank);
             numbers.push_back(std::to_string(number));
         }
+        if (m_ranks.empty() && m_firstUnread)
+            throw UnreadTrace(*m_firstUnread);
         if (m_ranks.empty())
             throw NotATrace(
                 {.file = m_profile.path,
@@ -75,7 +100,45 @@ private:
     Profile& m_profile;
     std::optional<std::int64_t> m_wanted;
     std::map<std::int64_t, Rank> m_ranks;
+    /// A Chrome trace is not displaced by a file of another format.
+    std::set<std::int64_t> m_chromeRanks;
+    std::optional<Problem> m_firstUnread;
 };
+
+void collectFolder(const std::string& folder, RankCollector& collector, const Control& control) {
+    std::vector<std::string> sorted = filesUnder(folder, control);
+    std::ranges::sort(sorted);
+    // XLA writes a profile both as JSON and as an XPlane, so those wait until the folders with JSON are known.
+    std::vector<std::string> names = sorted;
+    std::ranges::stable_partition(names, [](const std::string& name) { return !name.ends_with(xplaneEnding); });
+    std::set<std::string> foldersWithJson;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        const std::string file = joinPath(folder, names[i]);
+        const std::string parent = std::filesystem::path(names[i]).parent_path();
+        if (file.ends_with(xplaneEnding) && foldersWithJson.contains(parent))
+            continue;
+        const double share = 1.0 / static_cast<double>(names.size());
+        try {
+            TraceFile read = readTraceFile(openInputFile(file), control.part(i * share, (i + 1) * share));
+            if (read.trace && read.trace->format == chromeFormat)
+                foldersWithJson.insert(parent);
+            if (read.trace)
+                collector.add(file, names[i], std::move(read));
+            else
+                collector.leaveOut(file, {.file = file,
+                                          .cause = "a layerwise profile is left out of a folder",
+                                          .remedy = "open it by itself"});
+        } catch (const UnreadTrace& error) {
+            if (error.isOfProfiler() && !isExported(names[i], sorted))
+                collector.leaveOut(file, error);
+        } catch (const NotATrace& error) {
+            if (const bool isDamaged = !error.problem().place.empty(); isDamaged && isNamedLikeATrace(file))
+                collector.leaveOut(file, error.problem());
+        } catch (const Error& error) {
+            collector.leaveOut(file, error.problem());
+        }
+    }
+}
 
 } // namespace
 
@@ -99,34 +162,10 @@ std::optional<std::string> Profile::phaseIfAny(const std::optional<std::string>&
 ProfilePtr readProfile(const std::string& path, std::optional<std::int64_t> rank, const Control& control) {
     const auto profile = std::make_shared<Profile>(Profile{path});
     RankCollector collector(*profile, rank);
-    std::vector<std::string> names;
     if (std::error_code unreachable; std::filesystem::is_directory(path, unreachable))
-        names = filesUnder(path, control);
+        collectFolder(path, collector, control);
     else
         collector.add(path, std::filesystem::path(path).filename(), readTraceFile(openInputFile(path), control));
-    std::ranges::sort(names);
-    for (std::size_t i = 0; i < names.size(); ++i) {
-        const std::string file = joinPath(path, names[i]);
-        const double share = 1.0 / static_cast<double>(names.size());
-        const auto leaveOut = [&](const Problem& problem) {
-            profile->warnings.push_back(problem);
-            profile->files.push_back(file);
-        };
-        try {
-            if (TraceFile read = readTraceFile(openInputFile(file), control.part(i * share, (i + 1) * share));
-                read.trace)
-                collector.add(file, names[i], std::move(read));
-            else
-                leaveOut({.file = file,
-                          .cause = "a layerwise profile is left out of a folder",
-                          .remedy = "open it by itself"});
-        } catch (const NotATrace& error) {
-            if (const bool isDamaged = !error.problem().place.empty(); isDamaged && isNamedLikeATrace(file))
-                leaveOut(error.problem());
-        } catch (const Error& error) {
-            leaveOut(error.problem());
-        }
-    }
     collector.finish();
     return profile;
 }

@@ -20,14 +20,14 @@ struct Profile {
     std::vector<Rank> ranks;
     /// Into `ranks`.
     std::size_t chosen = 0;
-    /// A Chrome trace with the overview of all of it, or else vLLM's phases.
+    /// A trace with the overview of all of it, or else vLLM's phases.
     TracePtr trace;
     Overview overview;
     std::vector<Phase> phases;
     std::vector<std::string> files;
     std::vector<Problem> warnings;
 
-    std::string_view format() const { return trace ? "chrome" : "vllm-layerwise"; }
+    std::string_view format() const { return trace ? trace->format : "vllm-layerwise"; }
     /// The first without a name. Throws an Error that lists the phases.
     const Phase& phase(const std::optional<std::string>& name) const;
     /// The name, if it has such a phase.

@@ -16,7 +16,7 @@ inline std::string_view nameOf(TableKind table) {
 struct Study {
     ProfilePtr profile;
     Scope scope;
-    /// Null for a Chrome trace.
+    /// Null for a trace of events.
     const Phase* phase = nullptr;
     Overview overview;
     std::vector<OpRow> ops;

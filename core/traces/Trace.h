@@ -113,8 +113,12 @@ struct Step {
     SliceId slice = none;
 };
 
-/// One Chrome trace file, nested and linked.
+inline constexpr std::string_view chromeFormat = "chrome";
+
+/// One trace file, nested and linked.
 struct Trace {
+    /// Of the file, as JSON output names it.
+    std::string_view format = chromeFormat;
     std::vector<std::string> names;
     /// The arguments worth showing, as the members of a JSON object.
     std::vector<std::string> details;

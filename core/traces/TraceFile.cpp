@@ -2,38 +2,63 @@
 
 #include "core/base/Text.h"
 #include "core/cpu/Parallel.h"
-#include "core/text/Unicode.h"
 #include "core/traces/Assembly.h"
+#include "core/traces/Database.h"
 #include "core/traces/EventArray.h"
+#include "core/traces/Readers.h"
+
+#include <algorithm>
 
 namespace ts::traces {
 namespace {
+
+/// Runs the reader of a file whose format is beyond doubt.
+template <class Read> TraceFile readKnown(Read read) try { return read(); } catch (const UnreadTrace&) {
+    throw;
+} catch (const Error& error) {
+    throw UnreadTrace(error.problem());
+}
+
+void refuseUnreadKinds(const Bytes& file) {
+    constexpr std::string_view nsightMagic = "NVIDIA Tegra Profiler Report";
+    const std::string& path = file.path();
+    if (path.ends_with(".nsys-rep") || path.ends_with(".qdrep") ||
+        file.read(0, std::min<std::uint64_t>(nsightMagic.size(), file.size())) == nsightMagic)
+        throw UnreadTrace({.file = path,
+                           .cause = "this is a report of Nsight Systems, which only Nsight can read",
+                           .remedy = "run 'nsys export --type sqlite' on it, and open the .sqlite file"});
+    if ((path.ends_with(".sqlite.gz") || path.ends_with(".xplane.pb.gz")) && Gzip::isAtStartOf(file))
+        throw UnreadTrace({.file = path, .cause = "only JSON traces are read compressed", .remedy = "unpack it"});
+}
 
 /// Reads what surrounds the events.
 class FileReader {
 public:
     FileReader(const BytesPtr& file, const Control& control, std::size_t pieceSize)
         : m_path(file->path()), m_control(control), m_pieceSize(pieceSize),
-          m_window(file, pieceSize * 8 * std::min(threadCount(), 16)) {}
+          m_stream(file, pieceSize * 8 * std::min(threadCount(), 16), m_events.repaired, control) {}
 
     TraceFile read() {
-        m_at = signatureLength(m_window.text());
         try {
-            m_isBare = parse([](JsonCursor& cursor) {
+            m_isBare = m_stream.parse([](JsonCursor& cursor) {
                 const bool isArray = cursor.upcoming() == '[';
                 cursor.expect(isArray ? '[' : '{');
                 return isArray;
             });
+            if (!m_isBare && m_stream.parse([](JsonCursor cursor) {
+                    return cursor.upcoming() == '"' && cursor.string().raw == rocprofKey;
+                }))
+                return readKnown([this] { return readRocprof(m_stream, m_path, m_control); });
             m_isBare ? readBareArray() : readObject();
         } catch (const JsonCursor::Fault& fault) {
             if (!m_hasArray)
                 refuse(m_result.phases.empty() && !fault.isAtEnd ? "it is no JSON, or is damaged before its events"
                                                                  : "it is truncated or damaged",
-                       placeOf(offset()));
+                       m_stream.placeOf(m_stream.offset()));
             if (fault.isAtEnd)
                 m_isTruncated = true;
             else
-                warn(offset(), "the text after the events is damaged, and was skipped");
+                warn(m_stream.offset(), "the text after the events is damaged, and was skipped");
         }
         if (!m_hasArray && m_result.phases.empty())
             refuse("it has no traceEvents, and is no layerwise profile of vLLM");
@@ -48,43 +73,19 @@ public:
     }
 
 private:
-    std::uint64_t offset() const { return m_window.offset() + m_at; }
-    std::string placeOf(std::uint64_t byte) const {
-        return "byte " + std::to_string(byte) + (m_window.gzip() ? " of the unpacked text" : "");
-    }
     void warn(std::uint64_t byte, const std::string& cause) {
-        m_result.warnings.push_back({m_path, placeOf(byte), cause});
+        m_result.warnings.push_back({m_path, m_stream.placeOf(byte), cause});
     }
     [[noreturn]] void refuse(const std::string& cause, const std::string& place = {}) const {
         throw NotATrace({m_path, place, "not a trace: " + cause,
-                         "give the JSON of export_chrome_trace, jax.profiler or vLLM's layerwise profiler"});
-    }
-
-    /// Runs `step` where we stand, again and again until the window shows all that it needs.
-    template <class Step> std::invoke_result_t<Step, JsonCursor&> parse(Step step) {
-        for (;; m_window.advance(std::exchange(m_at, 0))) {
-            m_control.check();
-            JsonCursor cursor(m_window.text(), m_at);
-            try {
-                auto result = step(cursor);
-                m_events.repaired.add(m_window.offset() + cursor.firstRepair(),
-                                      static_cast<std::int64_t>(cursor.repairs()));
-                m_at = cursor.position();
-                return result;
-            } catch (const JsonCursor::Fault& fault) {
-                if (!fault.isAtEnd || m_window.isLast() || m_window.text().size() - m_at > longestValue) {
-                    m_at = cursor.position();
-                    throw;
-                }
-            }
-        }
+                         "give the JSON of export_chrome_trace, jax.profiler, rocprofv3 or vLLM's layerwise profiler, "
+                         "an .xplane.pb, or the SQLite export of Nsight Systems"});
     }
 
     ArrayEnd readEvents() {
         m_hasArray = true;
-        m_window.advance(std::exchange(m_at, 0));
-        const ArrayEnd end = readEventArray(m_window, m_pieceSize, m_events, m_control.part(0, 0.85));
-        const std::string_view rest = trimmed(m_window.text());
+        const ArrayEnd end = readEventArray(m_stream.handOver(), m_pieceSize, m_events, m_control.part(0, 0.85));
+        const std::string_view rest = trimmed(m_stream.window().text());
         m_isTruncated = end == ArrayEnd::InsideItem || (end == ArrayEnd::BetweenItems && !m_isBare) ||
                         (end == ArrayEnd::LostInDamage && !rest.ends_with('}') && !rest.ends_with(']'));
         return end;
@@ -93,31 +94,29 @@ private:
     void readBareArray() {
         if (readEvents() != ArrayEnd::Closed)
             return;
-        if (m_events.items == 0 && !trimmed(m_window.text()).empty())
+        if (m_events.items == 0 && !trimmed(m_stream.window().text()).empty())
             refuse("text follows its empty array");
         warnOfMoreText();
     }
 
     /// Such as a second trace that was appended to the file.
     void warnOfMoreText() {
-        const std::size_t more = m_window.text().find_first_not_of(std::string_view(" \t\r\n\0", 5), m_at);
-        if (m_hasArray && more != std::string_view::npos)
-            warn(m_window.offset() + more, "more text follows the end of the trace, and was skipped");
+        if (const std::optional<std::uint64_t> more = m_stream.moreText(); m_hasArray && more)
+            warn(*more, "more text follows the end of the trace, and was skipped");
     }
 
     void readObject() {
         Phase lone;
         bool isClosed = true;
-        for (bool more = parse([](JsonCursor& cursor) { return cursor.upcoming() != '}'; }); more;) {
-            const std::string key = parse([](JsonCursor& cursor) { return Token::ofString(cursor.key()).text(); });
+        for (bool more = m_stream.parse([](JsonCursor& cursor) { return cursor.upcoming() != '}'; }); more;) {
+            const std::string key = m_stream.key();
             if (key == "traceEvents" && !m_hasArray &&
-                parse([](JsonCursor& cursor) { return cursor.upcoming() == '[' && cursor.take('['); })) {
+                m_stream.parse([](JsonCursor& cursor) { return cursor.upcoming() == '[' && cursor.take('['); })) {
                 const ArrayEnd end = readEvents();
                 isClosed = end == ArrayEnd::Closed;
-                more = end == ArrayEnd::AtMemberOutside ||
-                       (end == ArrayEnd::Closed && parse([](JsonCursor& cursor) { return cursor.goesOn('}'); }));
+                more = end == ArrayEnd::AtMemberOutside || (end == ArrayEnd::Closed && m_stream.goesOn('}'));
             } else {
-                more = parse([&](JsonCursor& cursor) { return readMember(cursor, key, lone); });
+                more = m_stream.parse([&](JsonCursor& cursor) { return readMember(cursor, key, lone); });
             }
         }
         if (isClosed)
@@ -152,13 +151,8 @@ private:
         if (const Tally& tally = m_events.badTimes; tally.count > 0)
             warn(tally.first,
                  "dropped " + counted(tally.count, "event") + " with no usable ts or a negative dur, the first here");
-        // The checksum comes last.
-        while (m_window.gzip() && !m_window.isLast()) {
-            m_control.check();
-            m_window.advance(m_window.text().size());
-        }
-        const std::uint64_t end = m_window.offset() + m_window.text().size();
-        const std::string trouble = m_window.gzip() ? m_window.gzip()->trouble() : "";
+        const std::string trouble = m_stream.drain();
+        const std::uint64_t end = m_stream.window().offset() + m_stream.window().text().size();
         if (m_isTruncated)
             warn(end, "the trace is truncated" + (trouble.empty() ? "" : " (" + trouble + ")") +
                           "; every whole event before the cut was read");
@@ -171,18 +165,22 @@ private:
     std::string m_path;
     const Control& m_control;
     std::size_t m_pieceSize;
-    TextWindow m_window;
-    std::size_t m_at = 0;
+    Events m_events;
+    JsonStream m_stream;
     bool m_hasArray = false;
     bool m_isBare = false;
     bool m_isTruncated = false;
-    Events m_events;
     TraceFile m_result;
 };
 
 } // namespace
 
 TraceFile readTraceFile(const BytesPtr& file, const Control& control, std::size_t pieceSize) {
+    if (Database::isAtStartOf(*file))
+        return readKnown([&] { return readNsightExport(*file, control); });
+    refuseUnreadKinds(*file);
+    if (isXPlane(*file))
+        return readKnown([&] { return readXPlane(*file, control); });
     return FileReader(file, control, pieceSize).read();
 }
 

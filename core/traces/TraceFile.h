@@ -11,8 +11,22 @@ public:
     using Error::Error;
 };
 
+/// A file whose kind is known, so that no other reader need try it, but which is damaged or of a kind that is not read.
+class UnreadTrace : public NotATrace {
+public:
+    explicit UnreadTrace(Problem problem, bool isOfProfiler = true)
+        : NotATrace(std::move(problem)), m_isOfProfiler(isOfProfiler) {}
+    /// If not, it is not missed in a folder.
+    bool isOfProfiler() const { return m_isOfProfiler; }
+
+private:
+    bool m_isOfProfiler;
+};
+
+inline constexpr std::string_view xplaneEnding = ".xplane.pb";
+
 struct TraceFile {
-    /// A Chrome trace, or else the phases of vLLM's layerwise profile.
+    /// A trace of events, or else the phases of vLLM's layerwise profile.
     TracePtr trace;
     std::vector<Phase> phases;
     /// From distributedInfo.
