@@ -27,7 +27,10 @@ std::uint32_t EventBuilder::track(std::string_view pid, std::string_view tid, bo
 }
 
 std::uint32_t EventBuilder::thread(std::int64_t process, std::int64_t thread, bool isAsync) {
-    return track("pid " + std::to_string(process), std::to_string(thread), isAsync);
+    const std::uint32_t number = track("host " + std::to_string(process), std::to_string(thread), isAsync);
+    if (m_processes.insert(process).second)
+        nameProcess(number, "Process " + std::to_string(process));
+    return number;
 }
 
 std::uint32_t EventBuilder::queue(std::int64_t gpu, const std::string& title) {

@@ -3,6 +3,8 @@
 #include "core/traces/Events.h"
 #include "core/traces/TraceFile.h"
 
+#include <set>
+
 namespace ts::traces {
 
 /// Gathers the events of a format that is no Chrome trace. Any text may be given: it is made valid UTF-8.
@@ -48,6 +50,7 @@ private:
     std::string m_path;
     Events m_events;
     std::vector<Problem> m_warnings;
+    std::set<std::int64_t> m_processes;
     std::int64_t m_dropped = 0;
     std::string m_firstDropped;
 };

@@ -106,13 +106,20 @@ private:
         return known->second;
     }
 
+    /// Most threads of a process have its name, so their numbers are added.
+    void nameThread(std::optional<std::int64_t> globalTid, std::uint32_t name) {
+        constexpr std::size_t longest = 200;
+        m_builder.nameTrack(threadOf(globalTid), "thread " + std::to_string(globalTid.value_or(0) & globalIdPart) +
+                                                     " (" + m_builder.events().names[name].substr(0, longest) + ")");
+    }
+
     void readNames() {
         for (Rows rows = m_database.rows("PROCESSES", {"globalPid", "name"}, 0); rows.next();)
             if (const std::string_view name = rows.text(1).value_or(""); !name.empty())
                 m_builder.nameProcess(threadOf(rows.integer(0)),
                                       std::string(name) + " " + std::to_string(processOfGlobal(rows.integer(0))));
         for (Rows rows = m_database.rows("ThreadNames", {"globalTid", "nameId"}, 0); rows.next();)
-            m_builder.nameTrack(threadOf(rows.integer(0)), m_builder.events().names[nameAt(rows, 1, Use::Whole)]);
+            nameThread(rows.integer(0), nameAt(rows, 1, Use::Whole));
     }
 
     /// Under CUDA_VISIBLE_DEVICES, each process may call another GPU device 0. Only then are Nsight's own numbers used.
@@ -213,7 +220,7 @@ private:
             if (type == DomainCreate) {
                 domain = events.details(detailText("domain", events.names[name]));
             } else if (type == ThreadName) {
-                m_builder.nameTrack(threadOf(thread), events.names[name]);
+                nameThread(thread, name);
             } else if (end && type != Mark) {
                 // One that ends on another thread runs beside the calls of both, and lies inside no other.
                 const bool isAsync = rows.integer(EndThread) && rows.integer(EndThread) != thread;
@@ -255,7 +262,7 @@ private:
              .remedy = "give a whole export of Nsight Systems, from 'nsys export --type sqlite'"});
     throw UnreadTrace({.file = path,
                        .cause = "this SQLite file is no export of Nsight Systems",
-                       .remedy = "make one with 'nsys export --type sqlite'; save a table of metrics as CSV"},
+                       .remedy = "make one with 'nsys export --type sqlite', or save a table of metrics as CSV"},
                       false);
 }
 

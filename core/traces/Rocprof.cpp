@@ -2,6 +2,7 @@
 #include "core/base/Text.h"
 #include "core/traces/EventBuilder.h"
 #include "core/traces/Readers.h"
+#include "core/traces/RocprofRecord.h"
 
 #include <algorithm>
 #include <array>
@@ -10,72 +11,7 @@
 namespace ts::traces {
 namespace {
 
-using Number = std::optional<std::int64_t>;
-
-/// The value of one member of an object.
-Token memberOf(JsonCursor& cursor, std::string_view wanted) {
-    Token found;
-    cursor.members([&](std::string_view key) {
-        const Token value = cursor.value();
-        found = key == wanted ? value : found;
-    });
-    return found;
-}
-
-/// An id, which is mostly wrapped as {"handle": 7}. It may use all 64 bits.
-Number handleOf(JsonCursor& cursor, std::string_view key = "handle") {
-    const Token id = cursor.peek() == '{' ? memberOf(cursor, key) : cursor.value();
-    return parseNumber<std::uint64_t>(id.raw);
-}
-
-struct Record {
-    Number start, end, kind, operation, thread, correlation, kernel, agent, source, queue, stream, bytes;
-    /// The grid and the workgroup, both in work-items.
-    std::array<Number, 6> launch;
-
-    void read(JsonCursor& cursor) {
-        cursor.members([&](std::string_view key) {
-            if (key == "dispatch_info")
-                read(cursor);
-            else if (key == "correlation_id")
-                correlation = handleOf(cursor, "internal");
-            else if (key == "grid_size" || key == "workgroup_size")
-                readSize(cursor, key == "grid_size" ? 0 : 3);
-            else if (Number* const id = idNamed(key))
-                *id = handleOf(cursor);
-            else if (Number* const number = numberNamed(key))
-                *number = cursor.value().integer();
-            else
-                cursor.value();
-        });
-    }
-
-    void readSize(JsonCursor& cursor, std::size_t first) {
-        cursor.members([&](std::string_view axis) {
-            if (const Number size = cursor.value().integer(); axis == "x" || axis == "y" || axis == "z")
-                launch[first + (axis[0] - 'x')] = size;
-        });
-    }
-
-    Number* idNamed(std::string_view key) {
-        return key == "agent_id" || key == "dst_agent_id" ? &agent
-               : key == "src_agent_id"                    ? &source
-               : key == "queue_id"                        ? &queue
-               : key == "stream_id"                       ? &stream
-                                                          : nullptr;
-    }
-
-    Number* numberNamed(std::string_view key) {
-        return key == "start_timestamp" ? &start
-               : key == "end_timestamp" ? &end
-               : key == "kind"          ? &kind
-               : key == "operation"     ? &operation
-               : key == "thread_id"     ? &thread
-               : key == "kernel_id"     ? &kernel
-               : key == "bytes"         ? &bytes
-                                        : nullptr;
-    }
-};
+using Number = RocprofRecord::Number;
 
 /// The lists of names may stand after the records. So a slice is first given the number of its Origin in the place of a
 /// name, and gets its name and track when the whole process has been read.
@@ -180,6 +116,8 @@ private:
                           : table == "marker_api"    ? Kind::Annotation
                           : table.ends_with("_api")  ? Kind::Runtime
                                                      : Kind::Marker;
+        if (kind == Kind::Marker && m_stream.parse([](JsonCursor& cursor) { return cursor.upcoming() != '['; }))
+            return m_stream.skip();
         std::int64_t unread = 0;
         m_stream.items([&] {
             if (kind != Kind::Marker)
@@ -193,11 +131,7 @@ private:
 
     void readRecord(Kind table) {
         const std::uint64_t byte = m_stream.offset();
-        const Record record = m_stream.parse([](JsonCursor& cursor) {
-            Record parsed;
-            parsed.read(cursor);
-            return parsed;
-        });
+        const RocprofRecord record = m_stream.parse(RocprofRecord::read);
         Events& events = m_builder.events();
         if (events.events % 65'536 == 0)
             m_control.report(m_stream.window().fraction());

@@ -1,15 +1,13 @@
-// The XSpace of XLA's profiler, which JAX and TensorFlow save as .xplane.pb.
+#include "core/traces/XPlane.h"
+
 #include "core/base/Text.h"
 #include "core/text/Unicode.h"
-#include "core/traces/EventBuilder.h"
-#include "core/traces/Readers.h"
 
 #include <protozero/pbf_reader.hpp>
 
 #include <algorithm>
 #include <array>
 #include <map>
-#include <set>
 
 namespace ts::traces {
 namespace {
@@ -78,12 +76,11 @@ public:
         const std::string_view name = textField(m_plane, 2);
         const bool isDevice = name.starts_with("/device:");
         m_isUnknown = !isDevice && !name.starts_with("/host:");
-        // The numbers that XLA gives the processes of its JSON, as far as it has any and they differ.
-        std::string pid = isDevice ? std::to_string(static_cast<std::uint32_t>(integerField(m_plane, 1)) + 1)
-                          : name == "/host:CPU" ? "701"
-                                                : "";
-        if (pid.empty() || pids.contains(pid))
-            pid = "plane " + std::to_string(pids.size());
+        // Tables call "/device:GPU:3" GPU 3.
+        const std::optional<int> ordinal = isDevice ? parseNumber<int>(name.substr(name.rfind(':') + 1)) : std::nullopt;
+        const std::string pid = ordinal && !pids.contains(std::to_string(*ordinal))
+                                    ? std::to_string(*ordinal)
+                                    : "plane " + std::to_string(pids.size());
         pids.insert(pid);
         readMetadata(control);
         Events& events = m_builder.events();
@@ -249,74 +246,17 @@ private:
     Stats m_stats;
 };
 
-/// A field of the XSpace itself. They are read one at a time, so that the whole file need not fit in memory.
-struct SpaceField {
-    std::uint64_t key = 0;
-    std::uint64_t offset = 0;
-    std::uint64_t size = 0;
-
-    /// Nothing unless a message or a string starts there. It may reach beyond the file.
-    static std::optional<SpaceField> at(const Bytes& file, std::uint64_t offset) try {
-        const std::string head =
-            file.read(offset, std::min<std::uint64_t>(2 * protozero::max_varint_length, file.size() - offset));
-        const char* next = head.data();
-        const std::uint64_t key = protozero::decode_varint(&next, head.data() + head.size());
-        const std::uint64_t size = protozero::decode_varint(&next, head.data() + head.size());
-        return key % 8 == 2 ? std::optional<SpaceField>({key, offset + (next - head.data()), size}) : std::nullopt;
-    } catch (const protozero::exception&) {
-        return std::nullopt;
-    }
-};
-
 } // namespace
 
-bool isXPlane(const Bytes& file) try {
-    if (file.path().ends_with(xplaneEnding))
-        return true;
-    const std::optional<SpaceField> plane = SpaceField::at(file, 0);
-    if (!plane || plane->key != bytesField(1))
-        return false;
-    const std::string head = file.read(plane->offset, std::min<std::uint64_t>(256, file.size() - plane->offset));
-    const std::string_view name = textField(head, 2);
-    return name.starts_with("/host:") || name.starts_with("/device:");
+std::string_view planeName(std::string_view start) try {
+    return textField(start, 2);
 } catch (const protozero::exception&) {
-    return false;
+    return {};
 }
 
-TraceFile readXPlane(const Bytes& file, const Control& control) {
-    constexpr std::uint64_t largestPlane = 2047 << 20;
-    constexpr int mostNotes = 8;
-    constexpr std::uint64_t longestNote = 500;
-    EventBuilder builder(file.path(), "xplane");
-    std::set<std::string> pids;
-    int notes = 0;
-    const auto share = [&](std::uint64_t byte) {
-        return 0.85 * static_cast<double>(byte) / static_cast<double>(file.size());
-    };
-    if (file.size() == 0)
-        throwDamaged(file.path(), "byte 0", "it is empty");
-    for (std::uint64_t offset = 0; offset < file.size();) {
-        control.check();
-        const std::string place = "byte " + std::to_string(offset);
-        const std::optional<SpaceField> field = SpaceField::at(file, offset);
-        if (!field)
-            throwDamaged(file.path(), place, "no part of an XSpace starts here");
-        if (field->size > file.size() - field->offset)
-            throwDamaged(file.path(), place, "a part of the XSpace reaches beyond the end of the file");
-        offset = field->offset + field->size;
-        if (field->key == bytesField(1)) {
-            if (field->size > largestPlane)
-                throw Error({file.path(), place, "a plane has more than " + byteSize(largestPlane),
-                             "profile a shorter stretch"});
-            const std::string plane = file.read(field->offset, field->size);
-            PlaneReader(plane, field->offset, builder).read(pids, control.part(share(field->offset), share(offset)));
-        } else if ((field->key == bytesField(2) || field->key == bytesField(3)) && notes++ < mostNotes) {
-            builder.warn(
-                {.file = file.path(),
-                 .cause = "the profiler says: " + file.read(field->offset, std::min(field->size, longestNote))});
-        }
-    }
-    return std::move(builder).finish(control.part(0.85, 1));
+void readPlane(std::string_view plane, std::uint64_t offset, std::set<std::string>& pids, EventBuilder& builder,
+               const Control& control) {
+    PlaneReader(plane, offset, builder).read(pids, control);
 }
 
 } // namespace ts::traces
