@@ -6,6 +6,7 @@
 #include "tests/support/Checks.h"
 #include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"
+#include "tests/support/TraceFindings.h"
 #include "tests/support/TraceText.h"
 
 #include <fmt/format.h>
@@ -35,36 +36,13 @@ std::string process(int pid, const std::string& name) {
     return eventOf("M", "", "process_name", pid, 0, 0, "'args': {'name': '" + name + "'}");
 }
 
-/// The tables of a trace as text, with times in microseconds.
-struct Findings {
-    explicit Findings(const Lines& events) {
-        std::string text = traceText(events);
-        std::ranges::replace(text, '\'', '"');
-        const TraceFile file = readTraceFile(bytesInMemory(text, "t.json"), {}, 256);
-        trace = file.trace;
-        overview = overviewOf(*trace, {});
-        Lines parts;
-        for (const OpRow& row : opRows(*trace, {}))
-            parts.push_back(fmt::format("{} {}× {}/{} gpu {}", row.name, row.invocations, row.selfCpu / 1000,
-                                        row.cpu / 1000, row.selfGpu / 1000));
-        ops = join(std::exchange(parts, {}), "; ");
-        for (const KernelRow& row : kernelRows(*trace, {}))
-            parts.push_back(fmt::format("{} {}× {} {}", row.name, row.invocations, row.gpu / 1000,
-                                        workTypeNames[static_cast<std::size_t>(row.type)]));
-        kernels = join(std::exchange(parts, {}), "; ");
-        for (const GpuUse& use : overview.gpus)
-            parts.push_back(fmt::format("{}: busy {} of {}, overlap {}", use.pid, use.busy / 1000, use.span / 1000,
-                                        use.overlap / 1000));
-        gpus = join(std::exchange(parts, {}), "; ");
-        for (const Problem& warning : file.warnings)
-            parts.push_back(warning.cause);
-        warnings = join(parts, "; ");
-    }
+struct Findings : TraceFindings {
+    explicit Findings(const Lines& events) : TraceFindings(read(traceText(events))) {}
 
-    TracePtr trace;
-    Overview overview;
-    /// An operator's CPU time is written as self/total.
-    std::string ops, kernels, gpus, warnings;
+    static TraceFile read(std::string text) {
+        std::ranges::replace(text, '\'', '"');
+        return readTraceFile(bytesInMemory(text, "t.json"), {}, 256);
+    }
 };
 
 } // namespace

@@ -5,9 +5,12 @@
 #include "tests/support/Checks.h"
 #include "tests/support/EventFile.h"
 #include "tests/support/PrecisionLog.h"
+#include "tests/support/Profiles.h"
 #include "tests/support/Registered.h"
 #include "tests/support/Seeds.h"
 #include "tests/support/SmallRun.h"
+#include "tests/support/VisualDlFile.h"
+#include "tests/support/XPlaneFile.h"
 
 #include <random>
 
@@ -44,6 +47,10 @@ private slots:
         QTest::newRow("events") << events::scalar(1, "loss", 2) + events::tensor(2, "lr", 1, "scalars");
         QTest::newRow("precision") << logOf({{"add", "x"}, {.op = "exp", .tensor = "y", .infs = 1}});
         QTest::newRow("traces") << traceText(modelEvents(20));
+        QTest::newRow("nsight") << sqliteFile(nsightTables() + nsightRows());
+        QTest::newRow("xplane") << xplane::gpuSpace();
+        QTest::newRow("rocprof") << rocprofText({rocprofProcess()});
+        QTest::newRow("visualdl") << visualdl::scalar(1, "loss", 2) + visualdl::oneOfScalars(2, "acc", "top1", 1);
         QTest::newRow("dims") << std::string("t[cp:zigzag] h[tp]\nh[tp:partial] t[cp]");
         QTest::newRow("rules") << std::string("rel < 0.001 and max_abs <= 2");
         QTest::newRow("result") << storedResult();

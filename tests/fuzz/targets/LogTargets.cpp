@@ -45,6 +45,21 @@ std::string withSoundChecksums(std::string_view rest) {
     return file.append(rest);
 }
 
+void readProfile(const std::string& name, const std::string& content) {
+    const traces::ProfilePtr profile = traces::readProfile(fileOf(name, content));
+    traces::Breakdown report;
+    for (int studies = 0; studies < 2; ++studies) {
+        report.studies.push_back(traces::study(profile, {}, {}, {traces::allTables.begin(), traces::allTables.end()}));
+        requirePrintable(report.text());
+        requireJson([&](const Sink& sink) { report.writeJson(sink); });
+    }
+}
+
+/// Keeps a fuzzer at the one reader.
+std::string startingWith(std::string_view start, std::string input) {
+    return input.replace(0, start.size(), start);
+}
+
 } // namespace
 
 void readTrainingLog(const std::string& input) {
@@ -53,6 +68,10 @@ void readTrainingLog(const std::string& input) {
 
 void readEvents(const std::string& input) {
     readLog("events.out.tfevents.1", withSoundChecksums(input));
+}
+
+void readVisualDl(const std::string& input) {
+    readLog("vdlrecords.1.log", input);
 }
 
 void readPrecisionLog(const std::string& input) {
@@ -68,13 +87,19 @@ void readPrecisionLog(const std::string& input) {
 }
 
 void readTrace(const std::string& input) {
-    const traces::ProfilePtr profile = traces::readProfile(fileOf("trace.json", input));
-    traces::Breakdown report;
-    for (int studies = 0; studies < 2; ++studies) {
-        report.studies.push_back(traces::study(profile, {}, {}, {traces::allTables.begin(), traces::allTables.end()}));
-        requirePrintable(report.text());
-        requireJson([&](const Sink& sink) { report.writeJson(sink); });
-    }
+    readProfile("trace.json", input);
+}
+
+void readNsight(const std::string& input) {
+    readProfile("report.sqlite", startingWith({"SQLite format 3\0", 16}, input));
+}
+
+void readXPlane(const std::string& input) {
+    readProfile("host.xplane.pb", input);
+}
+
+void readRocprof(const std::string& input) {
+    readProfile("1_results.json", startingWith(R"({"rocprofiler-sdk-tool")", input));
 }
 
 } // namespace ts::fuzz
