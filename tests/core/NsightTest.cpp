@@ -112,11 +112,12 @@ private slots:
     void runsNoSqlOfTheFile() {
         const std::string endless = "WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i FROM n) "
                                     "SELECT i AS start, i AS end, i AS globalTid FROM n;";
-        const std::string posing = "PRAGMA writable_schema = 1;"
+        const std::string view = "CREATE VIEW OSRT_API AS " + endless;
+        const std::string posing = view +
+                                   "PRAGMA writable_schema = 1;"
                                    "UPDATE sqlite_master SET type = 'table', rootpage = 2 WHERE name = 'OSRT_API'";
         for (const std::string& table :
-             {"CREATE VIEW OSRT_API AS " + endless, "CREATE VIEW OSRT_API AS " + endless + posing,
-              std::string("CREATE VIRTUAL TABLE OSRT_API USING rtree(globalTid, start, end)"),
+             {view, posing, std::string("CREATE VIRTUAL TABLE OSRT_API USING rtree(globalTid, start, end)"),
               std::string("CREATE TABLE OSRT_API (start, end AS (start), globalTid)"),
               std::string("CREATE TABLE OSRT_API (start, end AS (start + 1), globalTid)")})
             CHECK_CONTAINS(errorWith(table), "SQL in a file is never run");
