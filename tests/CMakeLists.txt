@@ -1,4 +1,4 @@
-tensorscope_library(test_support support PUBLIC ts_dumps ts_cpu Qt6::Test PRIVATE SQLite::SQLite3)
+tensorscope_library(test_support support PUBLIC ts_dumps ts_cpu Qt6::Test HDF5::HDF5 PRIVATE SQLite::SQLite3)
 target_compile_definitions(ts_test_support PUBLIC TENSORSCOPE_PROGRAM="$<TARGET_FILE:tensorscope>"
     TENSORSCOPE_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 add_dependencies(ts_test_support tensorscope tensorscope-gui)

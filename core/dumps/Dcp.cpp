@@ -47,6 +47,8 @@ public:
         }
         for (std::size_t i = 0; i < items->items.size(); i += 2)
             add(textOf(items->items[i]), items->items[i + 1]);
+        for (const auto& [_, place] : m_storage) // a rank's file may hold only empty chunks
+            m_files.open(textOf(field(place, "relative_path")));
         m_index.shards = m_files.paths();
         m_index.bytes = m_files.bytes();
         return std::move(m_index);

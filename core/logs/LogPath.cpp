@@ -26,15 +26,18 @@ FilesByRun logsUnder(const std::string& folder, bool findsAny, const Control& co
     FilesByRun events;
     FilesByRun visualDl;
     FilesByRun others;
+    FilesByRun unusual;
     for (const std::string& file : files) {
         const std::filesystem::path relative(file);
         if (const std::string name = relative.filename(); isNamedAsEvents(name))
             events[relative.parent_path()].push_back(joinPath(folder, file));
         else if (isNamedAsVisualDl(name))
             visualDl[relative.parent_path()].push_back(joinPath(folder, file));
-        else if (isLogName(name, findsAny))
-            others[file] = {joinPath(folder, file)};
+        else if (isLogName(name, true))
+            (isLogName(name, findsAny) ? others : unusual)[file] = {joinPath(folder, file)};
     }
+    if (others.empty() && !visualDl.empty()) // the second search, for logs of any name, would not be made
+        others = std::move(unusual);
     FilesByRun found = events.empty() ? std::move(others) : std::move(events);
     found.merge(visualDl);
     return found;
@@ -118,7 +121,9 @@ Runs LogPath::collect() const {
         for (Run& run : all.runs)
             run.isInDoubt = true;
     if (m_inner.size() > 1)
-        std::ranges::stable_sort(all.runs, {}, &Run::label);
+        std::ranges::stable_sort(all.runs, {}, [](const Run& run) {
+            return std::pair(run.format == "visualdl", std::string_view(run.label));
+        });
     return all;
 }
 

@@ -3,27 +3,11 @@
 // What the logs of protobuf records share.
 #include "core/base/Bytes.h"
 #include "core/base/Control.h"
-
-#include <protozero/pbf_reader.hpp>
+#include "core/base/Protobuf.h"
 
 #include <algorithm>
 
 namespace ts::logs {
-
-using protozero::pbf_reader;
-using protozero::tag_and_type;
-using Wire = protozero::pbf_wire_type;
-
-inline std::string_view viewOf(pbf_reader& message) {
-    const protozero::data_view view = message.get_view();
-    return {view.data(), view.size()};
-}
-
-/// The first nested message or string of this number; empty if there is none.
-inline std::string_view fieldOf(std::string_view data, protozero::pbf_tag_type number) {
-    pbf_reader message(data.data(), data.size());
-    return message.next(number, Wire::length_delimited) ? viewOf(message) : std::string_view();
-}
 
 /// Reads a file in large pieces, and reports its progress.
 class RecordWindow {

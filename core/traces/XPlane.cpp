@@ -1,9 +1,8 @@
 #include "core/traces/XPlane.h"
 
+#include "core/base/Protobuf.h"
 #include "core/base/Text.h"
 #include "core/text/Unicode.h"
-
-#include <protozero/pbf_reader.hpp>
 
 #include <algorithm>
 #include <array>
@@ -12,10 +11,6 @@
 namespace ts::traces {
 namespace {
 
-using protozero::pbf_reader;
-using protozero::tag_and_type;
-using Wire = protozero::pbf_wire_type;
-
 constexpr std::uint32_t numberField(int number) {
     return tag_and_type(number, Wire::varint);
 }
@@ -23,20 +18,10 @@ constexpr std::uint32_t bytesField(int number) {
     return tag_and_type(number, Wire::length_delimited);
 }
 
-std::string_view bytesOfField(pbf_reader& message) {
-    const protozero::data_view view = message.get_view();
-    return {view.data(), view.size()};
-}
-
 /// Calls `visit` with each nested message or string of this number.
 template <class Visit> void forEachField(std::string_view data, int number, Visit visit) {
     for (pbf_reader message(data.data(), data.size()); message.next(number, Wire::length_delimited);)
-        visit(bytesOfField(message));
-}
-
-std::string_view textField(std::string_view data, int number) {
-    pbf_reader message(data.data(), data.size());
-    return message.next(number, Wire::length_delimited) ? bytesOfField(message) : std::string_view();
+        visit(viewOf(message));
 }
 
 std::int64_t integerField(std::string_view data, int number) {
@@ -73,7 +58,7 @@ public:
     void read(std::set<std::string>& pids, const Control& control) try {
         if (!pbf_reader(m_plane.data(), m_plane.size()).next(3, Wire::length_delimited)) // it has no lines
             return;
-        const std::string_view name = textField(m_plane, 2);
+        const std::string_view name = fieldOf(m_plane, 2);
         const bool isDevice = name.starts_with("/device:");
         m_isUnknown = !isDevice && !name.starts_with("/host:");
         // Tables call "/device:GPU:3" GPU 3.
@@ -128,15 +113,15 @@ private:
         forEachField(m_plane, 5, [&](std::string_view entry) {
             control.check();
             m_at = entry.data();
-            const std::string_view name = textField(textField(entry, 2), 2);
+            const std::string_view name = fieldOf(fieldOf(entry, 2), 2);
             m_statTypes[integerField(entry, 1)] = {name, isWorthKeeping(name)};
         });
         forEachField(m_plane, 4, [&](std::string_view entry) {
             control.check();
             m_at = entry.data();
-            const std::string_view metadata = textField(entry, 2);
-            const std::string_view name = textField(metadata, 2);
-            const std::string_view shown = textField(metadata, 4);
+            const std::string_view metadata = fieldOf(entry, 2);
+            const std::string_view name = fieldOf(metadata, 2);
+            const std::string_view shown = fieldOf(metadata, 4);
             EventType type{m_builder.name(shown.empty() ? name : shown),
                            m_isUnknown || isBookkeeping(name) ? Kind::Marker : Kind::Op};
             forEachField(metadata, 5, [&](std::string_view stat) { readStat(stat, type.stats); });
@@ -153,7 +138,7 @@ private:
             case numberField(1): id = stat.get_int64(); break;
             case numberField(3):
             case numberField(4): value.number = stat.get_int64(); break;
-            case bytesField(5): value.text = bytesOfField(stat); break;
+            case bytesField(5): value.text = viewOf(stat); break;
             case numberField(7): reference = stat.get_int64(); break;
             default: stat.skip();
             }
@@ -189,9 +174,9 @@ private:
         for (pbf_reader field(line.data(), line.size()); field.next();) {
             switch (field.tag_and_type()) {
             case numberField(1): id = field.get_int64(); break;
-            case bytesField(2): name = bytesOfField(field); break;
+            case bytesField(2): name = viewOf(field); break;
             case numberField(3): origin = field.get_int64(); break;
-            case bytesField(11): shown = bytesOfField(field); break;
+            case bytesField(11): shown = viewOf(field); break;
             default: field.skip();
             }
         }
@@ -217,7 +202,7 @@ private:
             switch (event.tag_and_type()) {
             case numberField(2): offset = event.get_int64(); break;
             case numberField(3): duration = event.get_int64(); break;
-            case bytesField(4): readStat(bytesOfField(event), m_stats); break;
+            case bytesField(4): readStat(viewOf(event), m_stats); break;
             case numberField(5):
                 ++m_builder.events().events;
                 ++m_builder.events().uncounted["with a count in the place of a time"];
@@ -249,7 +234,7 @@ private:
 } // namespace
 
 std::string_view planeName(std::string_view start) try {
-    return textField(start, 2);
+    return fieldOf(start, 2);
 } catch (const protozero::exception&) {
     return {};
 }

@@ -130,8 +130,9 @@ private slots:
             for (const Option& option : analysis.options)
                 if (const std::string text = option.field.text(); !text.empty() && text != "false")
                     values += option.key + "=" + text + " ";
-        CHECK_TEXT(values, "step_offset=0 keep_masks=true padding=none kind=auto axis=-1 group=row loss_scale=1 "
-                           "rtol=0.01 atol=0 eval_edge=641 ");
+        CHECK_TEXT(values,
+                   "step_offset=0 keep_masks=true padding=none dequantise=no kind=auto axis=-1 group=row loss_scale=1 "
+                   "rtol=0.01 atol=0 eval_edge=641 ");
     }
 
     void readsTheSpellingsOfTheFirstRelease() {
@@ -145,7 +146,8 @@ private slots:
             "'curves': {'options': {'smoothing': 100}},"
             "'trace': {'rank': 'Rank 1', 'step': 'Step 2', 'phase': ''}}"));
         CHECK_TEXT(commandOf(investigation.requests),
-                   "--threshold 0.05 --target-dims q=t h[tp] --per-rank --keep-masks --padding none --kind pow2 --axis "
+                   "--threshold 0.05 --target-dims q=t h[tp] --per-rank --keep-masks --padding none --no-dequantise "
+                   "--kind pow2 --axis "
                    "-2 --block 16 --seed 7 "
                    "--quant int8 --group tensor --loss-scale 1024 --as bf16 --smooth 0.999 --rank 1 --step 2");
         CHECK_TEXT(investigation.requests.compare.dimsText(), "# why\ntarget: q=t h[tp]");
@@ -157,7 +159,7 @@ private slots:
         const Investigation investigation = read(doubleQuoted(
             ", 'later': [1], 'views': {'watch': {},"
             "'compare': {'options': {'judge': 'cause', 'strict': true, 'threshold': 'high', 'exclude': '('}}}"));
-        CHECK_TEXT(commandOf(investigation.requests), "--strict --keep-masks --padding none");
+        CHECK_TEXT(commandOf(investigation.requests), "--strict --keep-masks --padding none --no-dequantise");
         QCOMPARE(m_warnings.size(), 2);
         CHECK_CONTAINS(m_warnings[1].text(), "the option 'exclude' of compare");
         CHECK_CONTAINS(m_warnings[0].text(), "the option 'threshold' of compare: 'high' is not a number");

@@ -151,6 +151,57 @@ private slots:
         }
     }
 
+    void unpacksCodesOfEveryWidth() {
+        for (const Index count : raggedCounts) {
+            for (const unsigned bits : {1, 2, 3, 4, 5, 6, 7, 8, 12}) { // 12 stands for 4 with the high half first
+                const std::string bytes =
+                    bytesOf(*randomBits(DType::U8, divideUp(count * ((bits - 1) % 8 + 1), 8), bits));
+                const std::vector<std::uint8_t> packed(bytes.begin(), bytes.end());
+                const BitStream stream{packed.data(), (bits - 1) % 8 + 1, bits == 12};
+                std::array<std::vector<std::uint8_t>, 2> codes;
+                codes.fill(std::vector<std::uint8_t>(count));
+                kernels().unpack(stream, count, codes[0].data());
+                Kernels().unpack(stream, count, codes[1].data());
+                QCOMPARE(codes[0], codes[1]);
+                std::vector<std::uint32_t> words(count);
+                std::iota(words.begin(), words.end(), 0x9E37'79B9);
+                kernels().pickNibbles(words, bits % 8 * 4, codes[0].data());
+                Kernels().pickNibbles(words, bits % 8 * 4, codes[1].data());
+                QCOMPARE(codes[0], codes[1]);
+            }
+        }
+    }
+
+    void dequantisesEveryCode() {
+        constexpr std::size_t count = 531;
+        const std::vector<double> random = gaussian(3 * count, 1);
+        const std::vector<float> figures(random.begin(), random.end());
+        for (int variant = 0; variant < 5 * 4 * 2; ++variant) {
+            const std::size_t levels = std::array{0, 0, 0, 16, 256}[variant % 5];
+            std::vector<std::uint8_t> codes(count);
+            std::vector<std::int32_t> groups(count);
+            for (std::size_t i = 0; i < count; ++i) {
+                codes[i] = static_cast<std::uint8_t>(levels == 16 ? i % 16 : i);
+                groups[i] = static_cast<std::int32_t>(i * 7 % 11);
+            }
+            const std::size_t groupSize = std::array{1, 1, 5, 32}[variant / 5 % 4];
+            const CodeRun run{.codes = codes.data(),
+                              .count = count,
+                              .levels = std::span(figures).last(levels),
+                              .type = std::array{DType::U8, DType::I8, DType::F8E4M3Fn}[variant % 5 % 3],
+                              .scales = figures.data(),
+                              .zeros = variant < 20 ? nullptr : &figures[count],
+                              .biases = variant < 20 ? nullptr : &figures[2 * count],
+                              .groupSize = groupSize,
+                              .skipped = groupSize / 2,
+                              .groups = variant / 5 % 4 == 0 ? groups.data() : nullptr};
+            std::array<std::array<float, count>, 2> values{};
+            kernels().dequantise(run, values[0].data());
+            Kernels().dequantise(run, values[1].data());
+            QVERIFY2(std::ranges::equal(values[0], values[1], isSame), std::to_string(variant).c_str());
+        }
+    }
+
     void givesTheSameBitsOnAnyNumberOfThreads() {
         constexpr Index count = 3'500'000;
         static const TensorPtr x = tensorOf({count}, gaussian(count, 5));

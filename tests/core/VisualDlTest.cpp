@@ -70,8 +70,10 @@ private slots:
                                                       scalar(2, "loss", 5, startInMilliseconds + 6000));
         CHECK_TEXT(textOf(readFolder("runs")), "loss 0:2 1:4 2:5");
         CHECK_TEXT(eventsOf(readFolder("runs")), "restart 1");
+        m_folder.write("runs/train.log", "step 1 loss 6\n");
+        CHECK_TEXT(textOf(readFolder("runs")), "loss 1:6; loss 0:2 1:4 2:5");
         m_folder.write("runs/metrics.csv", "step,lr\n1,3\n");
-        CHECK_TEXT(textOf(readFolder("runs")), "loss 0:2 1:4 2:5; lr 1:3");
+        CHECK_TEXT(textOf(readFolder("runs")), "lr 1:3; loss 0:2 1:4 2:5");
         m_folder.write("runs/a/events.out.tfevents.1", events::scalar(1, "loss", 7));
         CHECK_TEXT(textOf(readFolder("runs")), "loss 1:7");
     }

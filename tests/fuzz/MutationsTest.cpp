@@ -2,10 +2,12 @@
 #include "core/results/Stored.h"
 #include "tests/fuzz/targets/Mutation.h"
 #include "tests/fuzz/targets/Targets.h"
+#include "tests/support/Checkpoints.h"
 #include "tests/support/Checks.h"
 #include "tests/support/EventFile.h"
 #include "tests/support/PrecisionLog.h"
 #include "tests/support/Profiles.h"
+#include "tests/support/QuantisedSamples.h"
 #include "tests/support/Registered.h"
 #include "tests/support/Seeds.h"
 #include "tests/support/SmallRun.h"
@@ -43,6 +45,12 @@ private slots:
         QTest::newRow("npy") << npyFile(*tensor);
         QTest::newRow("safetensors") << safetensorsFile({{"w", tensor}});
         QTest::newRow("gguf") << ggufFile({{"w", {4, 8}, 0, bytesOf(*tensor)}});
+        QTest::newRow("quantised") << quantisedSample("gptq4").outline();
+        QTest::newRow("dcp") << sampleCheckpoint().metadata();
+        QTest::newRow("onnx") << onnx::model(onnx::initializer(onnx::tensor("w", {2}, 7, onnx::nested(7, "\1\2"))));
+        QTest::newRow("polygraphy") << polygraphyResults({{"runner", {{{"w", tensor}}}}});
+        QTest::newRow("flax") << msgpack::map({{"step", msgpack::integer(1)}, {"w", msgpack::array(*tensor)}});
+        QTest::newRow("keras") << kerasFile(true);
         QTest::newRow("logs") << openPifPafLog(2);
         QTest::newRow("events") << events::scalar(1, "loss", 2) + events::tensor(2, "lr", 1, "scalars");
         QTest::newRow("precision") << logOf({{"add", "x"}, {.op = "exp", .tensor = "y", .infs = 1}});

@@ -184,10 +184,12 @@ std::string torchFile(const Tensors& tensors, bool deflate) {
     return writer.file(opcodes::dict(entries), deflate);
 }
 
-std::string ggufFile(const std::vector<GgufTensor>& tensors) {
+std::string ggufFile(const std::vector<GgufTensor>& tensors, const std::map<std::string, int>& metadata) {
     const auto text = [](const std::string& value) { return packed(value.size()) + value; };
     const auto align = [](std::string& bytes) { bytes.resize(divideUp(std::ssize(bytes), 32) * 32); };
-    std::string head = "GGUF" + packed(u32(3), tensors.size(), Index{1});
+    std::string head = "GGUF" + packed(u32(3), tensors.size(), metadata.size() + 1);
+    for (const auto& [key, value] : metadata)
+        head += text(key) + packed(u32(2), u16(value));
     head += text("tokens") + packed(u32(9), u32(8), Index{2}) + text("a") + text("bc");
     std::string data;
     for (const GgufTensor& tensor : tensors) {
@@ -199,7 +201,7 @@ std::string ggufFile(const std::vector<GgufTensor>& tensors) {
         data += tensor.data;
     }
     align(head);
-    return head + data;
+    return seed(head + data);
 }
 
 } // namespace ts::test

@@ -57,6 +57,6 @@ struct GgufTensor {
     std::uint32_t type;
     std::string data;
 };
-std::string ggufFile(const std::vector<GgufTensor>& tensors);
+std::string ggufFile(const std::vector<GgufTensor>& tensors, const std::map<std::string, int>& metadata = {});
 
 } // namespace ts::test

@@ -152,7 +152,7 @@ QString CurvesPage::lack() const {
     return m_runs.runs().empty() ? tr("This page shows where training runs part, spike or turn NaN, also while they "
                                       "are still being written.\n"
                                       "It needs their logs: console text, JSON Lines, CSV, TensorBoard event files, "
-                                      "trainer_state.json or OpenPifPaf's.")
+                                      "trainer_state.json, VisualDL's or OpenPifPaf's.")
                                  : QString();
 }
 

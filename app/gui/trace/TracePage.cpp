@@ -127,7 +127,8 @@ void TracePage::makeCommands() {
 QString TracePage::lack() const {
     return m_profiles.sides().empty()
                ? tr("This page shows the time by layer, operator and kernel; with two traces, what got slower.\n"
-                    "It needs a profiler trace of PyTorch, JAX or vLLM: JSON, plain or gzip, or a folder of ranks.")
+                    "It needs a profiler trace, or a folder of ranks: the JSON of PyTorch, JAX, vLLM or rocprofv3,\nan "
+                    ".xplane.pb, or the SQLite export of Nsight Systems.")
                : QString();
 }
 

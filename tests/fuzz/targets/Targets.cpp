@@ -5,15 +5,30 @@
 namespace ts::fuzz {
 
 const std::map<std::string_view, Target>& targets() {
-    static const std::map<std::string_view, Target> all{{"pickle", readPickle},   {"zip", readZip},
-                                                        {"npy", readNpy},         {"safetensors", readSafetensors},
-                                                        {"gguf", readGguf},       {"logs", readTrainingLog},
-                                                        {"events", readEvents},   {"precision", readPrecisionLog},
-                                                        {"traces", readTrace},    {"dims", readDims},
-                                                        {"rules", readRules},     {"workspace", showWorkspace},
-                                                        {"result", readResult},   {"result-page", showResult},
-                                                        {"nsight", readNsight},   {"xplane", readXPlane},
-                                                        {"rocprof", readRocprof}, {"visualdl", readVisualDl}};
+    static const std::map<std::string_view, Target> all{{"pickle", readPickle},
+                                                        {"zip", readZip},
+                                                        {"npy", readNpy},
+                                                        {"safetensors", readSafetensors},
+                                                        {"gguf", readGguf},
+                                                        {"logs", readTrainingLog},
+                                                        {"events", readEvents},
+                                                        {"precision", readPrecisionLog},
+                                                        {"traces", readTrace},
+                                                        {"dims", readDims},
+                                                        {"rules", readRules},
+                                                        {"workspace", showWorkspace},
+                                                        {"result", readResult},
+                                                        {"result-page", showResult},
+                                                        {"nsight", readNsight},
+                                                        {"xplane", readXPlane},
+                                                        {"rocprof", readRocprof},
+                                                        {"visualdl", readVisualDl},
+                                                        {"quantised", readQuantised},
+                                                        {"dcp", readDcp},
+                                                        {"onnx", readOnnx},
+                                                        {"polygraphy", readPolygraphy},
+                                                        {"flax", readFlax},
+                                                        {"keras", readKeras}};
     return all;
 }
 
