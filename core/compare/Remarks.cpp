@@ -37,10 +37,9 @@ std::string quantisationRemark(const std::vector<PairRow>& rows) {
     std::ranges::stable_sort(weights, std::greater(), &PairRow::error);
     std::vector<std::string> worst;
     for (const PairRow* row : std::span(weights).first(std::min<std::size_t>(weights.size(), 3)))
-        worst.push_back(fmt::format("{:.3g}% in {}", 100 * row->error(), row->label()));
-    return fmt::format("The median error of {} is {:.3g}%, and the worst are {}.",
-                       counted(std::ssize(weights), "quantised tensor"), 100 * weights[weights.size() / 2]->error(),
-                       join(worst, ", "));
+        worst.push_back(fmt::format("{} ({:.3g}%)", row->label(), 100 * row->error()));
+    return fmt::format("Hurt most: {}. The median error of {} is {:.3g}%.", join(worst, ", "),
+                       counted(std::ssize(weights), "quantised tensor"), 100 * weights[weights.size() / 2]->error());
 }
 
 } // namespace

@@ -17,6 +17,9 @@ constexpr std::uint64_t longestPlainItem = 1 << 20;
 
 /// Parses a chunk, which is done when its values are first needed.
 TensorPtr chunkTensor(const BytesPtr& bytes, DType type, const Shape& extent, const std::string& place) try {
+    if (bytes->size() > 8 && bytes->read(8, 1) == "{")
+        throw Error({.cause = "it is stored as safetensors, which is not read",
+                     .remedy = "save it in DCP's default serialization_format"});
     const FileIndex chunk = readEmbedded(bytes, {});
     if (chunk.isAlone() && chunk.tensors.front().problem)
         throw Error(*chunk.tensors.front().problem);

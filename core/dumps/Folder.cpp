@@ -22,10 +22,6 @@ std::string nameOfFile(const fs::path& relative) {
     return relative.parent_path() / relative.stem();
 }
 
-bool isPackedDump(const fs::path& path) {
-    return std::ranges::count(split("gz bz2 xz zst", " "), extensionOf(path)) > 0 && hasDumpExtension(path.stem());
-}
-
 /// An Orbax checkpoint has such files at several levels, and one is enough to refuse it.
 void dropInnerOrbaxMarks(std::vector<std::string>& names) {
     const auto isMark = [](std::string_view name) { return marksOrbax(name.substr(name.rfind('/') + 1)); };

@@ -93,6 +93,10 @@ const DumpFormat* formatNamedBy(const std::string& path) {
                         .remedy = "the download probably failed: fetch the file again"});
     if (const std::optional<Problem> refusal = refusalOfModel(file))
         throw NotADump(*refusal);
+    if (isPackedDump(file.path()))
+        throw NotADump({.file = file.path(),
+                        .cause = "unknown format: its name says that it is compressed",
+                        .remedy = "unpack it"});
     std::string cause = "unknown format";
     if (const DumpFormat* named = formatNamedBy(file.path()); named && named->key != "raw" && named->key != "index")
         cause += ": it does not start as " + std::string(named->title) + " files do, so it may be damaged";
@@ -223,6 +227,11 @@ bool isDumpFile(const std::string& path) try {
     return formatOf(file, {}) != nullptr || refusalOfCheckpoint(file);
 } catch (const Error&) {
     return false;
+}
+
+bool isPackedDump(const std::string& path) {
+    return std::ranges::count(split("gz bz2 xz zst", " "), extensionOf(path)) > 0 &&
+           hasDumpExtension(std::filesystem::path(path).stem());
 }
 
 bool promisesTensors(const std::string& path) {

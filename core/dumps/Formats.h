@@ -48,8 +48,10 @@ bool holdsAt(ByteReader& file, std::uint64_t offset, std::string_view text);
 
 /// Whether the name is that of a dump, so that a folder should not pass over the file in silence.
 bool hasDumpExtension(const std::string& path);
-/// The same without .bin, .raw and .msgpack, which may hold anything. A file of such a name that is no dump is a
-/// damaged one.
+/// Whether it is that of a compressed one, such as x.npy.gz.
+bool isPackedDump(const std::string& path);
+/// hasDumpExtension() without .bin, .raw and .msgpack, which may hold anything. A file of such a name that is no dump
+/// is a damaged one.
 bool promisesTensors(const std::string& path);
 
 } // namespace ts

@@ -29,6 +29,8 @@ ModelConfig readModelConfig(const std::filesystem::path& folder) {
                                  &model["text_config"]["quantization_config"]})
         if (config.quantisation.isNull() && settings->type() == Json::Type::Object)
             config.quantisation = *settings;
+    for (const std::string_view type : {"gpt2", "openai-gpt", "imagegpt", "decision_transformer"})
+        config.hasConv1D = config.hasConv1D || model["model_type"].spelling() == type;
     // The GPTQ libraries keep a file of their own.
     const Json own = readConfigFile(folder / "quantize_config.json", config);
     for (const std::string_view key : {"bits", "group_size", "checkpoint_format", "format"})

@@ -11,6 +11,8 @@ namespace ts {
 struct ModelConfig {
     /// Null if they say nothing.
     Json quantisation;
+    /// Its modules c_attn, q_attn, c_fc and c_proj are Conv1D, as in GPT-2.
+    bool hasConv1D = false;
     std::vector<std::string> files;
     /// Of files that cannot be read.
     std::vector<Problem> warnings;

@@ -4,6 +4,7 @@
 #include "core/dumps/Formats.h"
 #include "core/dumps/pickle/Budget.h"
 #include "core/text/Pattern.h"
+#include "core/text/Unicode.h"
 
 #include <algorithm>
 
@@ -32,7 +33,11 @@ Json outlineOf(ByteReader& file, const Control& control) {
         rest = rest.ends_with(':') ? trimmed(rest.substr(0, rest.size() - 1)) : "";
         return rest.ends_with("\"array\"") || rest.ends_with("\"tensor\"");
     };
-    for (std::uint64_t at = 0; at < file.size();) {
+    const std::size_t signature = signatureLength(file.at(0, TextDecoder::longestSignature));
+    if (signature != 0 && signature != 3)
+        throw Error(
+            {.file = file.path(), .cause = "this JSON of Polygraphy is not UTF-8", .remedy = "save it as UTF-8"});
+    for (std::uint64_t at = signature; at < file.size();) {
         const std::uint64_t quote = findInFile(file, at, '"', control);
         if (outline.size() + quote - at > longestOutline)
             throw Error({.file = file.path(), .cause = "it has over 64 MiB of JSON around its arrays"});
@@ -107,8 +112,7 @@ private:
 bool isPolygraphy(ByteReader& file, const ReadOptions&) {
     // Its class comes last, so the first array tells: these are how an npy, a zip and a pickle start in base64.
     static const Pattern start(R"re(^\s*[\[{](?s:.*)"(array|tensor)"\s*:\s*"(k05VTVBZ|UEsDB|gAKKC))re", {});
-    const std::string_view text = trimmed(file.at(0, std::min<std::uint64_t>(file.size(), 2048)));
-    return (text.starts_with('{') || text.starts_with('[')) && start.matches(std::string(text));
+    return start.matches(decodedText(file.at(0, std::min<std::uint64_t>(file.size(), 2048))));
 }
 
 FileIndex readPolygraphy(ByteReader& file, const ReadOptions& options) {

@@ -23,7 +23,8 @@ std::optional<Problem> refusalOfCheckpoint(ByteReader& file) {
         return Problem{.file = path,
                        .cause = "this is one rank's file of a distributed checkpoint, which only the hidden file "
                                 ".metadata describes",
-                       .remedy = "open the checkpoint's folder, and see that a copy has kept its .metadata"};
+                       .remedy = "open the checkpoint's folder; if that has no .metadata, a copy lost it, or it was "
+                                 "saved with use_collectives=False, which is not read"};
     if (marksOrbax(path.filename().string()))
         return Problem{.file = path.has_parent_path() ? path.parent_path() : ".",
                        .cause = "this is an Orbax checkpoint, which is not read",

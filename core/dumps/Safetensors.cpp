@@ -5,6 +5,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace ts {
 namespace {
@@ -97,6 +98,10 @@ FileIndex readSafetensors(ByteReader& file, const ReadOptions&) {
     sortByName(index.tensors);
     if (simdjson::dom::object metadata; header["__metadata__"].get(metadata) == simdjson::SUCCESS)
         markSubclasses(metadata, index.tensors);
+    // DCP's writer for Hugging Face, before its shards are consolidated.
+    if (header["__metadata__"]["DCP_SHARDING_INFO"].error() == simdjson::SUCCESS &&
+        std::filesystem::path(file.path()).filename().string().starts_with("shard-"))
+        index.localShards = std::ssize(index.tensors);
     return index;
 }
 

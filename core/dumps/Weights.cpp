@@ -2,13 +2,14 @@
 
 #include "core/dumps/FileIndex.h"
 #include "core/dumps/ModelConfig.h"
+#include "core/quantised/Packing.h"
 #include "core/quantised/Schemes.h"
+#include "core/tensor/Views.h"
 
 #include <algorithm>
 #include <filesystem>
 #include <set>
 #include <unordered_map>
-#include <utility>
 
 namespace ts {
 namespace {
@@ -36,7 +37,7 @@ public:
         for (const quantised::Scheme& scheme : quantised::allSchemes()) {
             m_ending = scheme.parts.front();
             if (!m_isClaimed[index] && nameInFolder(*m_entry).ends_with(m_ending) && isOf(scheme))
-                add({scheme.parts.begin(), scheme.parts.end()}, scheme.weight, scheme.read);
+                add({scheme.parts.begin(), scheme.parts.end()}, scheme.weight, scheme.read, scheme.turnsConv1D);
         }
     }
 
@@ -53,17 +54,7 @@ public:
         return name.substr(name.rfind('/') + 1);
     }
 
-    const Json& settings() const override {
-        const std::filesystem::path folder = std::filesystem::path(file()).parent_path();
-        const auto [known, isNew] = m_configs.try_emplace(folder);
-        if (isNew) {
-            known->second = readModelConfig(folder);
-            std::ranges::copy(known->second.files, std::back_inserter(m_dump.files));
-            std::ranges::for_each(known->second.warnings, std::bind_front(&WeightFinder::warn, this));
-        }
-        return known->second.quantisation;
-    }
-
+    const Json& settings() const override { return config().quantisation; }
     const quantised::Subclass* subclass() const override { return m_entry->subclass.get(); }
     const std::string& file() const override { return *m_entry->file; }
 
@@ -75,6 +66,28 @@ public:
 private:
     static constexpr std::size_t several = SIZE_MAX;
 
+    const ModelConfig& config() const {
+        const std::filesystem::path folder = std::filesystem::path(file()).parent_path();
+        const auto [known, isNew] = m_configs.try_emplace(folder);
+        if (isNew) {
+            known->second = readModelConfig(folder);
+            std::ranges::copy(known->second.files, std::back_inserter(m_dump.files));
+            std::ranges::for_each(known->second.warnings, std::bind_front(&WeightFinder::warn, this));
+        }
+        return known->second;
+    }
+
+    /// Gives a weight the orientation of the original.
+    TensorPtr turnedIfConv1D(const TensorPtr& weight, std::string_view name) const {
+        const auto isCalled = [name](std::string_view ending) { return name.ends_with(ending); };
+        const bool isConv1D =
+            weight->shape().size() == 2 &&
+            std::ranges::any_of(std::array{".c_attn.weight", ".q_attn.weight", ".c_fc.weight", ".c_proj.weight"},
+                                isCalled) &&
+            config().hasConv1D;
+        return isConv1D ? quantised::withLastAxesSwapped(weight) : weight;
+    }
+
     void examineSubclass(const quantised::Subclass& subclass) {
         std::vector<std::string> endings;
         m_ending.clear();
@@ -84,7 +97,7 @@ private:
                     nameInFolder(*m_entry).ends_with(ending) && ending.size() > m_ending.size())
                     m_ending = ending;
         if (!m_ending.empty())
-            add(endings, subclass.ending, quantised::readTorchao);
+            add(endings, subclass.ending, quantised::readTorchao, false);
     }
 
     bool isOf(const quantised::Scheme& scheme) const try { return scheme.recognises(*this); } catch (const Error&) {
@@ -107,7 +120,7 @@ private:
     }
 
     void add(const std::vector<std::string>& endings, std::string_view weightEnding,
-             TensorPtr (*read)(const quantised::Parts&)) {
+             TensorPtr (*read)(const quantised::Parts&), bool turnsConv1D) {
         QuantisedWeight weight;
         for (const std::string& ending : endings)
             if (const std::optional<std::size_t> index = indexOf(ending))
@@ -122,7 +135,7 @@ private:
             m_isClaimed[part] = true;
         name(weight.entry, namesake ? &m_dump.entries[*namesake] : nullptr, weightEnding);
         try {
-            weight.entry.tensor = read(*this);
+            weight.entry.tensor = turnsConv1D ? turnedIfConv1D(read(*this), weight.entry.name) : read(*this);
         } catch (const Error& error) {
             const bool isOfPart = std::ranges::count(m_dump.warnings, error.problem()) > 0;
             weight.entry.problem = std::make_shared<Problem>(
@@ -161,6 +174,12 @@ bool describesOneOf(const std::set<std::string_view>& subclasses, std::string_vi
     return false;
 }
 
+/// bitsandbytes can pack its codes into bf16 or the like, for FSDP's sake.
+bool holdsCodesAsFloats(const DumpEntry& part, const DumpEntry& weight) {
+    return part.name == weight.name && part.tensor && isFloating(part.tensor->type()) &&
+           sizeOf(part.tensor->type()) > 1;
+}
+
 } // namespace
 
 void findQuantisedWeights(Dump& dump, const Control& control) {
@@ -172,18 +191,22 @@ void findQuantisedWeights(Dump& dump, const Control& control) {
 }
 
 DumpPtr dequantised(const DumpPtr& dump, const std::optional<std::vector<bool>>& chosen) {
-    if (dump->weights.empty() || (chosen && std::ranges::count(*chosen, true) == 0))
+    if (dump->weights.empty())
         return dump;
     Dump result = *dump;
     std::vector<const DumpEntry*> entries;
     entries.reserve(dump->entries.size());
-    for (const DumpEntry& entry : dump->entries)
+    for (const DumpEntry& entry : result.entries)
         entries.push_back(&entry);
     std::set<std::string_view> subclasses;
     for (std::size_t index = 0; index < dump->weights.size(); ++index) {
         const auto& [entry, parts] = dump->weights[index];
-        if (chosen && !(*chosen)[index])
+        if (chosen && !(*chosen)[index]) {
+            for (const std::size_t part : parts)
+                if (DumpEntry& stored = result.entries[part]; holdsCodesAsFloats(stored, entry))
+                    stored.tensor = bitsOf(stored.tensor);
             continue;
+        }
         for (const std::size_t part : parts)
             entries[part] = nullptr;
         entries[std::ranges::min(parts)] = &entry;
@@ -192,12 +215,15 @@ DumpPtr dequantised(const DumpPtr& dump, const std::optional<std::vector<bool>>&
         if (entry.problem && std::ranges::count(dump->warnings, *entry.problem) == 0)
             result.warnings.push_back(*entry.problem);
     }
-    result.entries.clear();
+    std::vector<DumpEntry> kept;
     for (const DumpEntry* entry : entries)
         if (entry)
-            result.entries.push_back(*entry);
+            kept.push_back(*entry);
+    result.entries = std::move(kept);
     std::erase_if(result.plain, [&](const PlainEntry& value) { return describesOneOf(subclasses, value.name); });
-    std::ranges::copy(std::exchange(result.weightWarnings, {}), std::back_inserter(result.warnings));
+    if (!chosen || std::ranges::count(*chosen, true) > 0)
+        std::ranges::copy(dump->weightWarnings, std::back_inserter(result.warnings));
+    result.weightWarnings.clear();
     result.weights.clear();
     return std::make_shared<const Dump>(std::move(result));
 }

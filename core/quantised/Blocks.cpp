@@ -100,6 +100,13 @@ TensorPtr inBlocks(const Parts& parts, Scaling scaling, const std::vector<Shape>
     return scaled(std::move(scaling));
 }
 
+TensorPtr zeroPointsOf(const Parts& parts) {
+    const std::vector<Json>& groups = parts.settings()["config_groups"].items();
+    const auto isAsymmetric = [](const Json& group) { return group["weights"]["symmetric"].spelling() == "false"; };
+    return !groups.empty() && std::ranges::all_of(groups, isAsymmetric) ? parts.need("_zero_point")
+                                                                        : parts.find("_zero_point");
+}
+
 TensorPtr groupIndex(const Parts& parts, std::string_view ending, Index columns) {
     const TensorPtr groups = parts.find(ending);
     if (groups && (!isInteger(groups->type()) || groups->shape() != Shape{columns}))

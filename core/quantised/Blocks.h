@@ -13,6 +13,9 @@ std::vector<Shape> statedBlocks(const Json& settings);
 /// and else the shapes decide. Throws an Error if nothing fits.
 TensorPtr inBlocks(const Parts& parts, Scaling scaling, const std::vector<Shape>& stated);
 
+/// The part "_zero_point", if it is there. Throws an Error if it is not, and the settings say that it should be.
+TensorPtr zeroPointsOf(const Parts& parts);
+
 /// The part that gives each column's group, if it is there.
 TensorPtr groupIndex(const Parts& parts, std::string_view ending, Index columns);
 

@@ -14,6 +14,8 @@ struct Scheme {
     bool (*recognises)(const Parts&);
     /// Throws an Error if they do not fit together.
     TensorPtr (*read)(const Parts&);
+    /// Its library turns a Conv1D of transformers, whose weight is [inputs, outputs], into a Linear.
+    bool turnsConv1D = false;
 };
 
 /// In the order in which they are tried.

@@ -22,6 +22,11 @@ public:
     std::string_view dtypeName() const override { return m_source->dtypeName(); }
     bool isScattered() const override { return true; }
 
+    TensorPtr inFileOrder() const override {
+        const TensorPtr faster = m_source->inFileOrder();
+        return faster || !isQuantised() ? faster : m_source;
+    }
+
     void readBox(const Box& box, std::byte* out) const override {
         if (box.count() == 0)
             return;

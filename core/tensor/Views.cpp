@@ -37,6 +37,19 @@ private:
     TensorPtr m_source;
 };
 
+class BitsOf final : public Tensor {
+public:
+    explicit BitsOf(TensorPtr source)
+        : Tensor(*findDType(&DTypeInfo::numpy, "u" + std::to_string(sizeOf(source->type()))), source->shape()),
+          m_source(std::move(source)) {}
+
+    bool isScattered() const override { return m_source->isScattered(); }
+    void readRange(Index first, Index count, std::byte* out) const override { m_source->readRange(first, count, out); }
+
+private:
+    TensorPtr m_source;
+};
+
 /// Subtracts in T, and stores the result as Stored.
 template <class T, class Stored = T> class Difference final : public Tensor {
 public:
@@ -83,6 +96,10 @@ TensorPtr rowsAlong(const TensorPtr& tensor, std::size_t axis) {
     const Shape folded = foldedAround(tensor->shape(), axis);
     return folded[2] == 1 ? reshaped(tensor, {folded[0], folded[1]})
                           : std::make_shared<RowsAlong>(reshaped(tensor, folded));
+}
+
+TensorPtr bitsOf(const TensorPtr& tensor) {
+    return std::make_shared<BitsOf>(tensor);
 }
 
 TensorPtr differenceOf(const TensorPtr& baseline, const TensorPtr& target) {

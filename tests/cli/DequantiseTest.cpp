@@ -41,6 +41,19 @@ private slots:
         QCOMPARE(rowsOf({"compare", m_folder.write("symmetric", safetensorsFile(symmetric)), withZeros}), "m.weight");
     }
 
+    void comparesCodesInFloatsBitForBit() {
+        Tensors parts = quantisedSample("nf4").parts;
+        std::vector<double> words(parts[0].tensor->count(), 1);
+        words[0] = 1e30;
+        parts[0].tensor = tensorOf(parts[0].tensor->shape(), words, DType::BF16);
+        const std::string sound = m_folder.write("sound", safetensorsFile(parts));
+        words[1] = 2;
+        parts[0].tensor = tensorOf(parts[0].tensor->shape(), words, DType::BF16);
+        const Outcome outcome = run({"compare", sound, m_folder.write("changed", safetensorsFile(parts))});
+        QCOMPARE(outcome.status, 1);
+        CHECK_CONTAINS(outcome.out, "1 unequal integer");
+    }
+
     void otherCommandsShowWhatIsStoredAndOfferTheFlag() {
         const std::string out = m_folder.path("w.npy");
         const std::vector<std::vector<std::string>> commands{{"inspect", m_awq},
@@ -77,7 +90,7 @@ private slots:
         const std::string b = m_folder.write("b", safetensorsFile(parts));
         const QJsonObject json = run({"compare", a, b, "--json"}).json();
         QCOMPARE(column(json["pairs"], "cause"), "rounding rounding rounding");
-        QVERIFY(json["remarks"][0].toString().contains(QRegularExpression("3 quantised .* in 1m.* in 0m.* in 2m")));
+        QVERIFY(json["remarks"][0].toString().contains(QRegularExpression("most: 1m.*, 0m.*, 2m.* 3 quantised")));
 
         run({"compare", a, b, "--shard", "0/1", "--save", m_folder.path("parts")});
         QCOMPARE(run({"merge", m_folder.path("parts"), "--json"}).json(), json);

@@ -121,6 +121,7 @@ private slots:
         CHECK_TEXT(contentOf("o.json", polygraphyResults({{"ort", {outputs}}, {"trt", {narrow, narrow}}})),
                    "ort/array f32 [2] 1 -0.5; trt/0/y bf16 [1] 3; trt/1/y bf16 [1] 3");
         CHECK_TEXT(contentOf("i.json", R"([{"x": )" + polygraphyArray(*m_pair) + "}]"), "x f32 [2] 1 -0.5");
+        CHECK_TEXT(contentOf("o.json", "\xEF\xBB\xBF" + one), "array f32 [2] 1 -0.5");
         for (const std::size_t lost : {5, 120})
             CHECK_CONTAINS(errorIn("o.json", one.substr(0, one.size() - lost)), "truncated");
     }

@@ -123,8 +123,27 @@ private slots:
         CHECK_CONTAINS(errorWith("gptq4", "qzeros", nullptr), "qzeros is missing");
         CHECK_CONTAINS(errorWith("awq", "qweight", zeros({40, 12}, DType::I32)), "neither GPTQ nor AWQ");
         CHECK_CONTAINS(errorWith("nf4", "weight.nested_absmax", nullptr), "nested_absmax is missing");
+        CHECK_CONTAINS(errorWith("nf4", "weight.quant_state.bitsandbytes__nf4", nullptr), "nf4 is missing");
         CHECK_CONTAINS(errorWith("gpt-oss", "weight_scales", randomBits(DType::U8, 7, 1)), "no matrix");
         CHECK_CONTAINS(errorWith("mlx5", "scales", zeros({40, 5}, DType::F16)), "the config says 5 bits");
+    }
+
+    void missesTheZeroPointsThatTheConfigPromises() {
+        QuantisedSample sample = quantisedSample("compressed int8");
+        sample.config = R"({"quantization_config": {"config_groups": {"g": {"weights": {"symmetric": false}}}}})";
+        CHECK_CONTAINS(open(sample)->warnings.at(0).text(), "weight_zero_point is missing");
+    }
+
+    void turnsTheConv1DOfGpt2Back() {
+        QuantisedSample sample = quantisedSample("nf4");
+        for (NamedTensor& part : sample.parts)
+            part.name.replace(0, 1, "h.0.mlp.c_fc");
+        sample.config = R"({"model_type": "gpt_bigcode"})";
+        QCOMPARE(open(sample)->entries.at(0).tensor->shape(), sample.shape);
+        sample.config = R"({"model_type": "gpt2"})";
+        const TensorPtr turned = open(sample)->entries.at(0).tensor;
+        QCOMPARE(turned->shape(), (Shape{96, 40}));
+        QVERIFY(turned->valuesIn(1, 1).front() == sample.values[96]);
     }
 
     void leavesAloneWhatIsNoQuantisedWeight() {

@@ -296,6 +296,11 @@ void ComparePage::showDiagnosis() {
                  return each.metrics && each.metrics->compared > 0;
              }))
         m_origin->setText(tr("No verdict: no pair has a value to compare."), &Ink::doubtful);
+    else if (isDiagnosed && summary.unmatched > 0)
+        m_origin->setText(tr("No pair differs by more than rounding explains, but %1 not compared.")
+                              .arg(shown(counted(summary.unmatched, "unmatched tensor") +
+                                         (summary.unmatched == 1 ? " was" : " were"))),
+                          &Ink::doubtful);
     else if (isDiagnosed)
         m_origin->setText(tr("No pair differs by more than rounding explains."),
                           comparison.hasPlainFailure() ? &Ink::text : &Ink::good);

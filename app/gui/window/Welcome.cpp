@@ -43,12 +43,14 @@ Welcome::Welcome() {
         connect(made, &QPushButton::clicked, this, signal);
         return made;
     };
+    QLabel* formats = plainLabel(formatList());
+    formats->setAlignment(Qt::AlignHCenter);
     m_column->setSpacing(line * 2 / 3);
     m_column->addStretch(3);
     for (QWidget* widget : std::initializer_list<QWidget*>{
              logo, heading,
              plainLabel(tr("The first by name is the baseline and the second the target. Files are only read.")),
-             plainLabel(formatList()),
+             formats,
              plainLabel(tr("Training logs open as curves, profiler traces as a timeline, and Paddle's precision logs "
                            "as the accuracy table."))})
         m_column->addWidget(widget, 0, Qt::AlignHCenter);

@@ -48,12 +48,12 @@ TensorPtr absmaxOf(const Parts& parts, const Json& state, Index count) {
 
 } // namespace
 
-bool isBitsAndBytes4(const Parts&) {
-    return true; // the name of the state says so
+bool isBitsAndBytes4(const Parts& parts) {
+    return parts.find("") != nullptr;
 }
 
 TensorPtr readBitsAndBytes4(const Parts& parts) try {
-    const std::string type = parts.find(".quant_state.bitsandbytes__nf4") ? "nf4" : "fp4";
+    const std::string type = parts.find(".quant_state.bitsandbytes__fp4") ? "fp4" : "nf4";
     const Json state = quantState(parts, type);
     const Shape shape = state.member("shape").integers();
     const Index count = shape.size() > 64 ? 0 : checkedCount(shape).value_or(0);

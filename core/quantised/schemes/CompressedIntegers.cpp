@@ -44,7 +44,7 @@ TensorPtr readCompressedIntegers(const Parts& parts) {
     Scaling scaling{.name = "int" + std::to_string(bits),
                     .codes = unpackedRows(parts.need("_packed"), bits, shape.back()),
                     .scales = parts.need("_scale"),
-                    .zeros = parts.find("_zero_point"),
+                    .zeros = zeroPointsOf(parts),
                     .groups = groupIndex(parts, "_g_idx", shape.back()),
                     .zero = static_cast<float>(1 << (bits - 1))};
     if (parts.has("_zero_point", DType::I32)) { // packed down the columns, and with the offset already in them

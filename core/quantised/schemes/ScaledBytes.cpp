@@ -22,7 +22,7 @@ TensorPtr readScaledBytes(const Parts& parts) {
                     {.name = codes->type() == DType::I8 ? "int8" : std::string(codes->dtypeName()),
                      .codes = codes,
                      .scales = parts.need(parts.find("_scale") ? "_scale" : "_scale_inv"), // both multiply
-                     .zeros = parts.find("_zero_point"),
+                     .zeros = zeroPointsOf(parts),
                      .groups = groupIndex(parts, "_g_idx", codes->shape().empty() ? 1 : codes->shape().back())},
                     statedBlocks(parts.settings()));
 }
