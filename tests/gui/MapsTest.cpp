@@ -171,6 +171,7 @@ private slots:
     void showsAScalarAsText() {
         open({}, {1.5}, {{{}, 2}});
         CHECK_TEXT(map("baseline").note() + " " + map("difference").note(), "1.5 0.5");
+        QVERIFY(!m_window->find<HistogramPlot>("valueHistogram").isVisible());
     }
 
     void saysThatATensorIsEmpty() {

@@ -227,9 +227,10 @@ void ComparePage::showSelection() {
     m_view.setSubject(row ? subjectOf(*row) : Subject{.note = tr("Pairing the tensors…")});
     m_worst->setEnabled(m_view.subject().hasCells());
     m_savedHistograms->setVisible(m_live.saved() != nullptr);
-    if (m_live.saved())
+    if (m_live.saved()) {
         m_savedHistograms->setPreview(row ? m_live.saved()->previews[*m_list->selected()] : results::Preview());
-    m_distributions->setHidden(m_live.saved() != nullptr);
+        m_distributions->hide();
+    }
     emit subjectChanged();
     suggestWorstSlice();
 }

@@ -13,6 +13,7 @@ namespace ts::gui {
 RemarksLine::RemarksLine(const LiveComparison& live) : m_live(live) {
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::AlternateBase);
+    m_remarks->setElideMode(Qt::ElideRight); // a cut in the middle would join one name to the figure of another
     m_plainLine->setLayout(row({m_plain, m_list, nullptr}, {8, 0, 8, 2}));
     QVBoxLayout* layout = tightColumn(this);
     layout->addWidget(m_plainLine);

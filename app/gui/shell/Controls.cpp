@@ -42,7 +42,7 @@ void ElidedLabel::paintEvent(QPaintEvent*) {
     QPainter painter(this);
     painter.setPen(Ink(palette()).*m_pen);
     painter.drawText(rect(), Qt::AlignVCenter | Qt::TextSingleLine,
-                     fontMetrics().elidedText(m_text, Qt::ElideMiddle, width()));
+                     fontMetrics().elidedText(m_text, m_elideMode, width()));
 }
 
 QLabel* plainLabel(const QString& text) {

@@ -10,7 +10,7 @@
 
 namespace ts::gui {
 
-/// One line of plain text that elides in the middle, with the whole as its tooltip.
+/// One line of plain text that elides, by default in the middle, with the whole as its tooltip.
 class ElidedLabel : public QWidget {
     Q_OBJECT
 
@@ -20,6 +20,7 @@ public:
     void setText(const QString& text, Pen pen = &Ink::text);
     const QString& text() const { return m_text; }
     void setBold(bool bold);
+    void setElideMode(Qt::TextElideMode mode) { m_elideMode = mode; }
 
     QSize sizeHint() const override;
     QSize minimumSizeHint() const override;
@@ -30,6 +31,7 @@ protected:
 private:
     QString m_text;
     Pen m_pen = &Ink::text;
+    Qt::TextElideMode m_elideMode = Qt::ElideMiddle;
 };
 
 /// A label that never reads its text as markup.
