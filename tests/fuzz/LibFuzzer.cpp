@@ -19,9 +19,10 @@ extern "C" {
 
 std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t room);
 
-/// Fontconfig keeps offsets in the place of pointers, so its patterns look lost.
+/// Fontconfig keeps offsets in the place of pointers, so its patterns look lost. libhdf5 loses a few KiB when it fails
+/// to open a damaged dataset, and returns no handle by which they could be freed.
 const char* __lsan_default_suppressions() { // NOLINT(*-reserved-identifier,cert-dcl*)
-    return "leak:libfontconfig.so\n";
+    return "leak:libfontconfig.so\nleak:libhdf5\n";
 }
 
 int LLVMFuzzerInitialize(int* argc, char*** argv) {
