@@ -51,7 +51,7 @@ TensorPtr outlinedPart(const std::vector<std::string_view>& words, std::string_v
         if (!extent.empty())
             layout.shape.push_back(parseNumber<Index>(extent).value_or(1));
     const std::size_t size = std::min<Index>(checkedCount(layout.shape).value_or(0), 1 << 16) * sizeOf(layout.type);
-    std::string bytes = words[3].empty() ? "0" : std::string(words[3].begin(), line.end());
+    std::string bytes(words[3].empty() ? "0" : line.substr(words[3].data() - line.data()));
     while (bytes.size() < size)
         bytes += bytes;
     return storedTensor(bytesInMemory(bytes), layout);
