@@ -1,7 +1,11 @@
 tensorscope_library(cli cli PUBLIC ts_investigation PRIVATE ts_exchange ts_example ts_cpu ts_gpu CLI11::CLI11)
 target_compile_definitions(ts_cli PRIVATE TENSORSCOPE_VERSION="${PROJECT_VERSION}")
-file(READ cli/tensorscope_capture.py CAPTURE_SCRIPT)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/tensorscope_capture.py)
+file(GLOB recorders cli/recorders/*.*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recorders})
+file(READ cli/recorders/tensorscope_capture.py CAPTURE_SCRIPT)
+file(READ cli/recorders/tensorscope_record.h RECORD_HEADER)
+file(READ cli/recorders/llama_cpp.cpp.in LLAMA_RECORDER)
+string(CONFIGURE "${LLAMA_RECORDER}" LLAMA_RECORDER @ONLY)
 configure_file(cli/CaptureScript.h.in generated/CaptureScript.h @ONLY)
 target_include_directories(ts_cli SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 

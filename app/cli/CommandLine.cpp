@@ -28,8 +28,9 @@ constexpr int troubleStatus = 2;
                  .remedy = "the window and the pictures need this program beside tensorscope"});
 }
 
-int printCaptureScript(const Invocation&) {
-    print(captureScript);
+int printCaptureScript(const Invocation& invocation) {
+    const std::string& engine = invocation.arguments.engine;
+    print(engine == "c" ? cRecorder : engine == "llama.cpp" ? llamaCppRecorder : pythonRecorder);
     return 0;
 }
 
@@ -52,7 +53,8 @@ constexpr std::array<Command, 12> commands{{
     {"report", "Write the findings of all pages as xlsx, HTML, PDF or Markdown", &Describer::report, runReport},
     {"merge", "Join the parts of a comparison that ran in shards", &Describer::merge, runMerge},
     {"export", "Save a tensor, slice, difference or rotation for Python", &Describer::exporting, runExport},
-    {"capture-script", "Print the Python file that dumps a PyTorch model's tensors", nullptr, printCaptureScript},
+    {"capture-script", "Print the file that dumps the tensors of PyTorch, ONNX Runtime, llama.cpp or C",
+     &Describer::captureScript, printCaptureScript},
     {"devices", "Say where the arithmetic can run", &Describer::devices, runDevices},
     {"example", "Save the two run folders of the built-in example", &Describer::example, runExample},
 }};
@@ -73,11 +75,8 @@ public:
         m_app.require_subcommand(0, 1);
         m_app.set_version_flag("--version", "tensorscope " TENSORSCOPE_VERSION);
         m_app.footer("Exit status: 0 fine, 1 compare found a difference, 2 trouble.");
-        for (const Command& command : commands) {
-            CLI::App* added = m_app.add_subcommand(command.name, command.help);
-            if (command.describe)
-                (m_describer.*command.describe)(*added);
-        }
+        for (const Command& command : commands)
+            (m_describer.*command.describe)(*m_app.add_subcommand(command.name, command.help));
         describeWindow();
     }
 

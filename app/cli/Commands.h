@@ -23,6 +23,12 @@ struct Arguments {
     std::string save;
     std::uint32_t budgetMib = 64;
     std::string shard;
+    /// Of `compare`.
+    std::string saveMap;
+    /// Of `compare`, `accuracy` and `inspect`.
+    std::optional<Index> step;
+    /// Of `capture-script`.
+    std::string engine;
     /// Of `log`.
     bool follows = false;
 };

@@ -162,6 +162,14 @@ void Describer::exporting(CLI::App& command) const {
     input(command);
 }
 
+void Describer::captureScript(CLI::App& command) const {
+    command
+        .add_option("--for", arguments.engine,
+                    "python, the default, records PyTorch and ONNX Runtime; c is a header for C, C++ and CUDA")
+        ->transform(CLI::IsMember({"python", "llama.cpp", "c"}, CLI::ignore_case))
+        ->type_name("");
+}
+
 void Describer::devices(CLI::App& command) const {
     json(command);
     threads(command);

@@ -21,6 +21,7 @@ struct Describer {
     void report(CLI::App& command) const;
     void merge(CLI::App& command) const;
     void exporting(CLI::App& command) const;
+    void captureScript(CLI::App& command) const;
     void devices(CLI::App& command) const;
     void example(CLI::App& command) const;
 

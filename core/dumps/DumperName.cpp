@@ -40,8 +40,9 @@ Tags parseTags(std::string_view stem) {
 } // namespace
 
 std::optional<DumperName> parseDumperName(std::string_view fileName) {
-    if (fileName.ends_with(".pt"))
-        fileName.remove_suffix(3);
+    const bool namesItself = fileName.ends_with(".safetensors");
+    if (namesItself || fileName.ends_with(".pt"))
+        fileName = fileName.substr(0, fileName.rfind('.'));
     const Tags tags = parseTags(fileName);
     const auto number = [&](std::string_view key) -> std::optional<Index> {
         const auto found = tags.find(key);
@@ -63,7 +64,8 @@ std::optional<DumperName> parseDumperName(std::string_view fileName) {
                       .step = step ? *step : *pass - 1,
                       .rank = *rank,
                       .dumpIndex = *dumpIndex,
-                      .pipelineRank = number("pp_rank")};
+                      .pipelineRank = number("pp_rank"),
+                      .namesItself = namesItself};
 }
 
 } // namespace ts

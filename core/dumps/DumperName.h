@@ -13,6 +13,8 @@ struct DumperName {
     Index rank = 0;
     Index dumpIndex = 0;
     std::optional<Index> pipelineRank;
+    /// The recorders' safetensors files hold one tensor under its full name, which a file's name may not allow.
+    bool namesItself = false;
 };
 
 /// Nothing if the file is not tagged as the dumper's are.

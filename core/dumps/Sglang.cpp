@@ -64,8 +64,12 @@ Dump openDumper(const std::string& path, const std::string& folder, std::vector<
     Index withoutTensor = 0;
     dump.entries.reserve(files.size());
     for (std::size_t i = 0; i < files.size(); ++i) {
-        const DumperName& tags = files[i].tags;
+        DumperName& tags = files[i].tags;
         FileIndex& index = outcomes[i].index;
+        if (tags.namesItself && index.tensors.size() == 1) {
+            tags.name = index.tensors.front().name;
+            index.tensors.front().named = false;
+        }
         const int repeat = ++repeats[{tags.step, tags.rank, tags.name, tags.brackets}];
         const std::string suffix = tags.brackets + (repeat > 1 ? "#" + std::to_string(repeat) : "");
         RunPlace place{.step = tags.step,

@@ -6,10 +6,14 @@
         model(tokens)
 
 Each value is written at once, in SGLang's dumper layout, so a run that dies keeps what came before.
+`capture_onnx(model, inputs, folder)` does the same for ONNX Runtime, and needs onnx and onnxruntime too.
 """
 
 from __future__ import annotations
 
+import copy
+import inspect
+import json
 import os
 import re
 import threading
@@ -18,11 +22,13 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import fields, is_dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import torch
 
-__all__ = ["Capture", "capture", "record"]
+__all__ = ["Capture", "capture", "capture_onnx", "record"]
+
+_TOKEN_ARGUMENTS = ("input_ids", "attention_mask", "position_ids")
 
 _active: list[Capture] = []
 
@@ -82,19 +88,21 @@ class Capture:
         value = tensor.detach().to_dense() if tensor.is_sparse else tensor.detach()
         # A copy holds only these elements, where a view would be saved with all of its storage.
         value = value.to("cpu", copy=True, memory_format=torch.contiguous_format)
-        path = self._folder / ("___".join(f"{key}={tag}" for key, tag in tags.items()) + ".pt")
-        unfinished = self._folder / f".rank{self.rank}.{index}"
-        try:
-            with unfinished.open("wb") as file:
-                torch.save({"value": value, "meta": meta}, file)
-            unfinished.replace(path)
-        finally:
-            unfinished.unlink(missing_ok=True)
+        with _new_file(self._folder / _file_name(tags, ".pt"), f".rank{self.rank}.{index}") as file:
+            torch.save({"value": value, "meta": meta}, file)
 
     def _start_pass(self, _module: torch.nn.Module, _args: Any) -> None:
         if self._step_has_run:
             self.next_step()
         self._step_has_run = True
+
+    def _record_tokens(self, module: torch.nn.Module, args: Any, keywords: Mapping[str, Any]) -> None:
+        given = {**dict(zip(inspect.signature(module.forward).parameters, args, strict=False)), **keywords}
+        if "input_ids" not in given and args and isinstance(args[0], torch.Tensor) and not args[0].is_floating_point():
+            given["input_ids"] = args[0]
+        for name in _TOKEN_ARGUMENTS:
+            if isinstance(given.get(name), torch.Tensor) and (self._steps is None or self.step in self._steps):
+                self._write(self.step, name, None, given[name])
 
     def _label(self, module: torch.nn.Module) -> str:
         """What PyTorch's profiler calls it: it numbers the modules of a class as they are first called."""
@@ -108,13 +116,17 @@ class Capture:
         if self._steps is None or self.step in self._steps:
             self._write(self.step, name, None, gradient)
 
-    def _hook(self, model: torch.nn.Module, inputs: bool, dims: Mapping[str, str], hooks: ExitStack) -> None:
+    def _hook(self, model: torch.nn.Module, inputs: bool, ids: bool, dims: Mapping[str, str], hooks: ExitStack) -> None:
         def recorder(name: str, is_output: bool = False) -> Callable[..., None]:
             own_dims = next((text for pattern, text in dims.items() if re.search(pattern, name)), None)
             return lambda module, *io: self.record(name, io[-1], own_dims, self._label(module) if is_output else None)
 
         handles = [model.register_forward_pre_hook(self._start_pass)]
         hooks.callback(lambda: [handle.remove() for handle in handles])
+        if ids and "with_kwargs" in inspect.signature(model.register_forward_pre_hook).parameters:
+            handles.append(model.register_forward_pre_hook(self._record_tokens, with_kwargs=True))
+        elif ids:  # before PyTorch 2.0, a hook sees only the positional arguments
+            handles.append(model.register_forward_pre_hook(partial(self._record_tokens, keywords={})))
         for path, module in model.named_modules():
             name = path or "output"
             handles.append(module.register_forward_pre_hook(self._number))
@@ -137,6 +149,8 @@ def capture(
     names: str | None = None,
     dims: Mapping[str, str] | None = None,
     parallel: Mapping[str, int] | None = None,
+    tokenizer: Any = None,
+    ids: bool = False,
 ) -> Iterator[Capture]:
     """Record every module's output while the block runs.
 
@@ -146,16 +160,16 @@ def capture(
     names:     only the names in which this regular expression matches
     dims:      dims strings by regular expression, as in {"up_proj$": "b s h[tp]"}
     parallel:  this rank's place, as in {"tp_rank": 1, "tp_size": 2}
+    ids:       also the model's input_ids, attention_mask and position_ids, by which batches and generations line up
+    tokenizer: one of transformers; the same as `ids`, and the tokens' texts are stored too
     """
     recording = Capture(Path(folder), gradients, steps, names, parallel)
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    if any(Path(folder).glob(f"step=*___rank={recording.rank}___*.pt")):
-        raise FileExistsError(f"{folder} already holds a dump of rank {recording.rank}: delete it or choose another")
+    _start_dump(Path(folder), recording.rank, tokenizer)
     with ExitStack() as hooks:
         _active.append(recording)
         hooks.callback(_active.remove, recording)
         hooks.callback(setattr, recording, "_open", False)
-        recording._hook(model, inputs, dims or {}, hooks)
+        recording._hook(model, inputs, ids or tokenizer is not None, dims or {}, hooks)
         yield recording
 
 
@@ -163,6 +177,76 @@ def record(name: str, tensor: Any, dims: str | None = None) -> None:
     """Record a value that no module returns, such as q after RoPE. Outside `capture` it does nothing."""
     if _active:
         _active[-1].record(name, tensor, dims)
+
+
+def capture_onnx(model: Any, inputs: Mapping[str, Any], folder: str | os.PathLike[str], *, tokenizer: Any = None) -> None:
+    """Run a model once in ONNX Runtime, and record its inputs and then every node's outputs, under their names.
+
+    model:  the path of an .onnx file, or an onnx.ModelProto, which is left as it is
+    inputs: an array or tensor for each of the model's inputs; what else the mapping holds is passed over
+
+    It runs on the CPU and without graph optimisation, which would fuse nodes away. Constants are not recorded.
+    """
+    import numpy as np
+    import onnx
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    if isinstance(model, onnx.ModelProto):
+        model = copy.deepcopy(model)
+    else:  # weights in other files stay there, as a model in memory cannot exceed 2 GiB
+        beside = str(Path(model).absolute().parent)
+        options.add_session_config_entry("session.model_external_initializers_file_folder_path", beside)
+        model = onnx.load(os.fspath(model), load_external_data=False)
+    names = [name for node in model.graph.node if node.op_type != "Constant" for name in node.output if name]
+    outputs = {output.name for output in model.graph.output}
+    model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names if name not in outputs)
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
+
+    given = {each.name: inputs[each.name] for each in session.get_inputs() if each.name in inputs}
+    arrays = {
+        name: np.asarray(value.detach().cpu() if isinstance(value, torch.Tensor) else value)
+        for name, value in given.items()
+    }
+    arrays.update(zip(names, session.run(names, arrays), strict=True))
+    rank = _rank()
+    _start_dump(Path(folder), rank, tokenizer)
+    for index, (name, array) in enumerate(arrays.items(), 1):
+        if not isinstance(array, np.ndarray) or array.dtype.kind not in "fiub":  # a sequence, a map or text
+            continue
+        dtype = "BOOL" if array.dtype.kind == "b" else f"{array.dtype.kind.upper()}{8 * array.itemsize}"
+        header = json.dumps({name: {"dtype": dtype, "shape": array.shape, "data_offsets": [0, array.nbytes]}}).encode()
+        # A safetensors file holds the name in full, which a file's name cannot.
+        tags = {"step": 0, "rank": rank, "dump_index": index, "name": _file_safe(name)[:50]}
+        with _new_file(Path(folder) / _file_name(tags, ".safetensors"), f".rank{rank}.{index}") as file:
+            file.writelines([len(header).to_bytes(8, "little"), header, array.tobytes()])
+
+
+def _start_dump(folder: Path, rank: int, tokenizer: Any) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    if any(folder.glob(f"step=*___rank={rank}___*")):
+        raise FileExistsError(f"{folder} already holds a dump of rank {rank}: delete it or choose another")
+    if tokenizer is not None:
+        texts = [tokenizer.decode([token]) for token in range(len(tokenizer))]
+        with _new_file(folder / "token_texts.json", f".rank{rank}.texts") as file:
+            file.write(json.dumps(texts).encode())
+
+
+@contextmanager
+def _new_file(path: Path, name_meanwhile: str) -> Iterator[BinaryIO]:
+    """The file appears whole or not at all."""
+    unfinished = path.with_name(name_meanwhile)
+    try:
+        with unfinished.open("wb") as file:
+            yield file
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def _file_name(tags: Mapping[str, object], ending: str) -> str:
+    return "___".join(f"{key}={tag}" for key, tag in tags.items()) + ending
 
 
 def _rank() -> int:
