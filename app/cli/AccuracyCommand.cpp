@@ -17,6 +17,7 @@ int runAccuracy(const Invocation& invocation) {
     std::vector<OpenSource> runs;
     for (const Source& source : sources)
         guard.addInputs(runs.emplace_back(openRecords(source, ProgressLine("Reading").control())).files());
+    invocation.chooseStep(runs);
     const LineupPtr lineup = lineUp(runs.front(), runs.size() > 1 ? &runs.back() : nullptr,
                                     invocation.dequantisingFor(runs), *backend, ProgressLine("Reading").control());
     const auto accuracy = std::make_shared<Accuracy>(lineup, request.settingsFor(*lineup));

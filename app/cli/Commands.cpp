@@ -10,6 +10,8 @@
 #include "core/text/Unicode.h"
 #include "gpu/AutoBackend.h"
 
+#include <algorithm>
+
 namespace ts::cli {
 
 OutputGuard Invocation::outputGuard() const {
@@ -32,8 +34,29 @@ Dequantising Invocation::dequantisingFor(const std::vector<OpenSource>& sources)
     return Dequantising::Never;
 }
 
+void Invocation::chooseStep(std::vector<OpenSource>& sources, Index offset) const {
+    if (!arguments.step)
+        return;
+    for (OpenSource& source : sources) {
+        const std::vector<Index> steps = source.dump ? source.dump->steps() : std::vector<Index>();
+        if (steps.empty())
+            continue;
+        const Index step = *arguments.step + (&source == &sources.back() ? 0 : offset);
+        if (!std::ranges::binary_search(steps, step))
+            throw Error({.file = source.path,
+                         .place = "--step",
+                         .cause = "it has no step " + std::to_string(step),
+                         .remedy = "its steps run from " + std::to_string(steps.front()) + " to " +
+                                   std::to_string(steps.back())});
+        source.step = step;
+    }
+    if (std::ranges::none_of(sources, [](const OpenSource& source) { return source.step.has_value(); }))
+        throw Error({.file = sources.front().path, .place = "--step", .cause = "it is no dump with steps"});
+}
+
 DumpPtr Invocation::openOnlyDump() const {
-    const std::vector<OpenSource> dumps = openDumps(investigation.sources);
+    std::vector<OpenSource> dumps = openDumps(investigation.sources);
+    chooseStep(dumps);
     return asChosen(dumps.front().dump, dequantisingFor(dumps));
 }
 
@@ -45,7 +68,7 @@ int runInspect(const Invocation& invocation) {
     const Exports exports(common, guard);
     const DumpPtr dump = invocation.openOnlyDump();
     guard.addInputs(dump->files);
-    Inspection inspection = planInspection(dump, {arguments.tensor, arguments.values});
+    Inspection inspection = planInspection(dump, {arguments.tensor, arguments.values, arguments.step});
     measureAll(inspection, *backend, ProgressLine("Reading").control());
     inspection.warnings = joined(inspection.warnings, backend->warnings());
     printWarnings(inspection.warnings);

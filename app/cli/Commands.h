@@ -49,6 +49,9 @@ struct Invocation {
     /// The choice of a command that shows what is stored unless it is told otherwise. Left to itself, it says on
     /// standard error if these sources could be dequantised.
     Dequantising dequantisingFor(const std::vector<OpenSource>& sources) const;
+    /// Gives the dumps the step of --step, and the first of two that step plus `offset`. Throws an Error if none has
+    /// it.
+    void chooseStep(std::vector<OpenSource>& sources, Index offset = 0) const;
     /// The only source, as that choice shows it.
     DumpPtr openOnlyDump() const;
 };

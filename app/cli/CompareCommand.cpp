@@ -33,7 +33,8 @@ class Outputs {
 public:
     /// Refuses a bad path before the work.
     Outputs(const Arguments& saving, const CommonArguments& common, OutputGuard& guard)
-        : m_saving(saving), m_common(common), m_exports(common, guard), m_result(guard.claimIfGiven(saving.save)) {}
+        : m_saving(saving), m_common(common), m_exports(common, guard), m_result(guard.claimIfGiven(saving.save)),
+          m_map(guard.claimIfGiven(saving.saveMap)) {}
 
     /// Their names come from the rows, which need not be measured yet.
     void claimFigures(const std::vector<PairRow>& rows, OutputGuard& guard) {
@@ -53,6 +54,8 @@ public:
             OutputFile file(*m_result);
             results::writeResult(file, result);
         }
+        if (m_map)
+            writeWholeFile(*m_map, mapOfRows(comparison.rows));
         if (m_exports.wanted())
             m_exports.write({pairTable(comparison.rows), summaryTable(comparison, comparison.rows.size())});
         if (!m_common.png.empty())
@@ -66,6 +69,7 @@ private:
     const CommonArguments& m_common;
     Exports m_exports;
     std::optional<Destination> m_result;
+    std::optional<Destination> m_map;
     std::vector<Destination> m_figures;
 };
 
@@ -108,7 +112,8 @@ int runCompare(const Invocation& invocation) {
     const BackendPtr backend = chooseBackend(common);
     const std::optional<results::ShardChoice> shard =
         arguments.shard.empty() ? std::nullopt : std::optional(results::ShardChoice(arguments.shard));
-    const std::vector<OpenSource> dumps = openDumps(invocation.investigation.sources);
+    std::vector<OpenSource> dumps = openDumps(invocation.investigation.sources);
+    invocation.chooseStep(dumps, invocation.investigation.requests.compare.stepOffset);
     Comparison planned = planComparison(dumps.front(), dumps.back(), invocation.investigation.requests.compare);
     OutputGuard guard = invocation.outputGuard();
     guard.addInputs(planned.inputs());

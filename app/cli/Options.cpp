@@ -62,12 +62,23 @@ void Describer::saving(CLI::App& command) const {
         ->type_name("FILE.h5");
 }
 
+void Describer::step(CLI::App& command) const {
+    const auto keep = [&step = arguments.step](const std::string& text) {
+        step = parseNumber<std::int32_t>(text);
+        if (!step)
+            throw CLI::ValidationError("--step", "'" + text + "' is not a whole number");
+    };
+    command.add_option_function<std::string>("--step", keep, "Keep only this forward pass, counted from 0")
+        ->type_name("N");
+}
+
 void Describer::inspect(CLI::App& command) const {
     addPath(command, "PATH", arguments.first, "A file or a folder");
     command.add_option("--tensor", arguments.tensor, "List this tensor alone")->type_name("NAME");
     command.add_option("--values", arguments.values, "Add each tensor's first N values")
         ->check(atLeastZero())
         ->type_name("N");
+    step(command);
     settings.describe(command, "compare", {"dequantise"});
     output(command);
     input(command);
@@ -77,13 +88,16 @@ void Describer::compare(CLI::App& command) const {
     addPath(command, "BASELINE", arguments.first, "The dump that is trusted");
     addPath(command, "TARGET", arguments.second, "The dump under test");
     settings.describe(command, "compare");
+    step(command);
+    command.add_option("--save-map", arguments.saveMap, "Write the pairs and views that were found, for --map")
+        ->type_name("FILE");
     output(command);
     command.add_option("--png", common.png, "Draw a figure for each pair")->type_name("FOLDER");
     saving(command);
     command.add_option("--shard", arguments.shard, "Do only share I of N, from 0; auto asks Slurm or Open MPI")
         ->type_name("I/N")
         ->needs("--save")
-        ->excludes("--xlsx", "--csv", "--png");
+        ->excludes("--xlsx", "--csv", "--png", "--save-map");
     input(command);
 }
 
@@ -103,6 +117,7 @@ void Describer::accuracy(CLI::App& command) const {
     addPath(command, "FP16", arguments.second, "The mixed-precision run; without it, see what would not fit")
         ->required(false);
     settings.describe(command, "accuracy");
+    step(command);
     settings.describe(command, "compare", {"dequantise"});
     output(command);
     command.add_option("--png", common.png, "Draw each tensor's magnitudes against the format's range")
@@ -151,7 +166,7 @@ void Describer::exporting(CLI::App& command) const {
     addPath(command, "-o", arguments.out, "A file that ends in .npy, .safetensors, .h5, .csv or .pt")
         ->type_name("FILE");
     command.add_option("--tensor", arguments.tensor, "The tensor, if the dump has several")->type_name("NAME");
-    settings.describe(command, "compare", {"map", "dequantise"});
+    settings.describe(command, "compare", {"map", "pair", "adapt", "keep_positions", "dequantise"});
     command.add_option("--slice", arguments.slice, "Only this part, as in '0, 16:32, :'")->type_name("SLICE");
     command.add_flag("--rotate", arguments.rotates, "Hadamard-rotate it, as the next options say");
     const Words rotation{"kind", "axis", "block", "scale", "inverse", "seed"};

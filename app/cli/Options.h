@@ -33,6 +33,7 @@ private:
     void output(CLI::App& command) const;
     void threads(CLI::App& command) const;
     void device(CLI::App& command) const;
+    void step(CLI::App& command) const;
     void saving(CLI::App& command) const;
 };
 

@@ -71,6 +71,9 @@ void Settings::applyTo(Requests& requests) const {
             refuse(given, error.problem().cause);
         }
     }
+    const auto isGiven = [this](const char* flag) { return std::ranges::count(m_given, flag, &Given::flag) > 0; };
+    if (requests.compare.strict && isGiven("--strict") && !isGiven("--pair")) // it is a check of names
+        requests.compare.goesBeyondNames = false;
     const QuantFormat* quant = requests.rotate.rotation.quant;
     if (const auto group = std::ranges::find(m_given, "--group", &Given::flag);
         group != m_given.end() && quant && quant->fixesGroup())

@@ -9,10 +9,8 @@ namespace ts {
 
 RunRecordsPtr recordsOfDump(const DumpPtr& dump, std::optional<Index> step, const Backend& backend,
                             const Control& control, bool keepsQuantised) {
-    Inspection inspection = planInspection(dump, {});
-    std::erase_if(inspection.rows, [&](const TensorRow& row) {
-        return isInteger(row.tensor->type()) || (step && row.place && row.place->step != step);
-    });
+    Inspection inspection = planInspection(dump, {.step = step});
+    std::erase_if(inspection.rows, [](const TensorRow& row) { return isInteger(row.tensor->type()); });
     const auto others = static_cast<Index>(std::erase_if(inspection.rows, [&](const TensorRow& row) {
         return isComplex(row.tensor->type()) || (row.tensor->isQuantised() && !keepsQuantised);
     }));

@@ -49,14 +49,15 @@ struct History {
     ErrorPlace place;
 
     Cause causeOf(const PairRow& row) const {
-        if (row.hints.empty() && row.error() <= row.roundingLimit)
+        const bool hasFlipped = row.logits() && row.logits()->clearFlip;
+        if (row.hints.empty() && !hasFlipped && row.error() <= row.roundingLimit)
             return row.error() == 0 ? Cause::None : Cause::Rounding;
         // An error that stays in its place has only been magnified, as by a norm after a huge first token.
         const bool hasJumped = row.unhiddenError() > 3 * largestError && (!place || placeOf(row) != place);
         // That an error is hidden says nothing of its kind, so it may have grown from rounding as any other.
         const bool hasPattern = !row.hints.empty() && row.hints.front().kind != HintKind::Swamped;
         if (hasJumped || (ts::hasNonFinite(row) && !hasNonFinite) || (ts::hasMaskMismatch(row) && !hasMaskMismatch) ||
-            (hasPattern && !hasIntroduced))
+            ((hasPattern || hasFlipped) && !hasIntroduced))
             return Cause::Introduced;
         return hasIntroduced ? Cause::Inherited : Cause::Accumulated;
     }

@@ -58,6 +58,31 @@ Field dequantisingChoice(Dequantising& choice) {
     return field;
 }
 
+Field pairingChoice(bool& goesBeyondNames) {
+    return field::choice(
+        {"names", "auto"}, [&goesBeyondNames] { return goesBeyondNames ? 1 : 0; },
+        [&goesBeyondNames](std::optional<std::size_t> index) { goesBeyondNames = index.value_or(1) == 1; });
+}
+
+/// On a command line it also means --pair names, unless --pair is given.
+Field strictSwitch(CompareRequest& request) {
+    Field field = field::toggle(request.strict);
+    field.arguments = [&request, plain = field.arguments](const std::string& flag) {
+        return request.strict && request.goesBeyondNames ? Words{flag, "--pair", "auto"} : plain(flag);
+    };
+    return field;
+}
+
+/// A workspace or a part may be opened from another folder.
+Field tokenizerFile(std::optional<std::string>& path) {
+    return field::single(
+        "FILE", [&path] { return Json(path); },
+        [&path](const Json& json) {
+            path =
+                json.spelling().empty() ? std::nullopt : std::optional(std::filesystem::absolute(json.text()).string());
+        });
+}
+
 /// The three flags add to one list, as the first rule that matches wins. That of both sides stands for the list.
 Field dimsList(CompareRequest& request, std::optional<Side> side) {
     Field list{.editor = side ? Field::Editor::None : Field::Editor::Lines, .valueName = "REGEX=DIMS", .isList = true};
@@ -105,13 +130,20 @@ Options optionsOf(CompareRequest& request) {
         {"--filter", "filter", "Only these names", text(request.filter, "REGEX"),
          "Keep only the rows whose name matches"},
         {"--exclude", "exclude", "Not these names", text(request.exclude, "REGEX"), "Drop the rows whose name matches"},
-        {"--map", "map", "", mapFile(request), "Rename the baseline's tensors by lines of REGEX => REPLACEMENT"},
+        {"--map", "map", "", mapFile(request),
+         "Rename the baseline's tensors by lines of REGEX => REPLACEMENT, or pair them as --save-map writes"},
         {"", "map_text", "Name map", mapLines(request),
-         "Rename the baseline's tensors by lines of REGEX => REPLACEMENT"},
+         "Rename the baseline's tensors by lines of REGEX => REPLACEMENT, or pair them as --save-map writes"},
         {"--step-offset", "step_offset", "Step offset", number(request.stepOffset, "N", "a whole number"),
          "Pair target step n with baseline step n + N", "0"},
-        {"--strict", "strict", "Strict", toggle(request.strict),
+        {"--strict", "strict", "Strict", strictSwitch(request),
          "Count an unmatched tensor, or a plain value that differs, as a difference"},
+        {"--pair", "pair", "Pair", pairingChoice(request.goesBeyondNames),
+         "auto pairs by convention, value and template what the names leave over; names stops at those, as --strict "
+         "does unless this is given",
+         "auto"},
+        {"--adapt", "adapt", "Adapt layouts", toggle(request.adapts),
+         "Transpose, reshape or crop a pair of equal names, or change its RoPE layout, where the values confirm it"},
         {"--dims", "dims", "Dims", dimsList(request, {}),
          "Name the dimensions of matching tensors and say how ranks share them: 'q=t h[tp]'"},
         {"--baseline-dims", "", "", dimsList(request, Side::Baseline), "The same for the baseline alone"},
@@ -125,6 +157,16 @@ Options optionsOf(CompareRequest& request) {
          "The tensor of 0 and 1 that marks padded tokens: auto, the default, takes one whose name ends in "
          "attention_mask, and none leaves nothing out",
          std::string(usualPadding)},
+        {"--keep-positions", "keep_positions", "Keep positions", toggle(request.keepsPositions),
+         "Take no notice of input_ids, and join steps that have no dims along their first axis", "false"},
+        {"--logits", "logits", "Further logits", text(request.logits, "REGEX"),
+         "Also treat the matching names as logits, besides logits, lm_head and result_output"},
+        {"--plain-logits", "plain_logits", "Plain logits", toggle(request.plainLogits),
+         "Judge logits as any other tensor, and not as distributions", "false"},
+        {"--tokenizer", "tokenizer", "Tokenizer", tokenizerFile(request.tokenizer),
+         "Show tokens as text, from a tokenizer.json"},
+        {"--ignore-settings", "ignore_settings", "Ignore settings", toggle(request.ignoresSettings),
+         "Do not compare the model's settings in GGUF metadata and config.json", "false"},
         {"--dequantise", "dequantise", "Dequantise", dequantisingChoice(request.dequantising),
          "Show a quantised weight as its values, or else as its stored parts. Left to themselves, compare and report "
          "dequantise unless both sides store it alike, and the other commands do not",
@@ -133,13 +175,21 @@ Options optionsOf(CompareRequest& request) {
 }
 
 CompareOptions CompareRequest::options() const {
-    CompareOptions result{
-        .pairing = {.stepOffset = stepOffset, .perRank = perRank, .concatenatesSteps = concatSteps, .padding = padding},
-        .request = *this};
+    CompareOptions result{.pairing = {.stepOffset = stepOffset,
+                                      .perRank = perRank,
+                                      .concatenatesSteps = concatSteps,
+                                      .padding = padding,
+                                      .goesBeyondNames = goesBeyondNames,
+                                      .adapts = adapts,
+                                      .keepsPositions = keepsPositions,
+                                      .findsLogits = !plainLogits},
+                          .request = *this};
     if (!map.empty() || !mapText.empty())
         result.pairing.map = NameMap(mapText, map.empty() ? "the name map" : map);
     if (filter)
         result.pairing.filter.emplace(*filter, "--filter");
+    if (logits)
+        result.pairing.logits.emplace(*logits, "--logits");
     if (exclude)
         result.pairing.exclude.emplace(*exclude, "--exclude");
     for (const auto& [text, side] : dims)
@@ -167,19 +217,8 @@ void CompareRequest::setMapText(const std::string& text) {
     mapText = text;
 }
 
-void CompareRequest::pairByHand(const std::string& baselineName, const std::string& targetName) {
-    if (targetName != trimmed(targetName) || Pattern(R"([\n$]|\\\d|(^|\s)# )", {}).matches(targetName))
-        throw Error({.cause = "a map cannot spell the name '" + targetName + "'",
-                     .remedy = "swap the two sides, and pair it as the baseline's"});
-    std::string line = "^";
-    for (const char c : options().pairing.map.rename(baselineName)) { // the earlier lines come first
-        if (c == '\n')
-            line += "\\n";
-        else
-            line.append(std::string_view(R"(\.+*?()|[]{}^$>#)").find(c) == std::string_view::npos ? "" : "\\")
-                .push_back(c);
-    }
-    setMapText(mapText + (mapText.empty() || mapText.ends_with('\n') ? "" : "\n") + line + "$ => " + targetName + "\n");
+void CompareRequest::pairByHand(const NameMap::Pair& pair) {
+    setMapText(options().pairing.map.textWith(pair));
 }
 
 std::string CompareRequest::dimsText() const {

@@ -3,6 +3,7 @@
 #include "core/compare/Dequantising.h"
 #include "core/compare/Pairing.h"
 #include "core/options/Option.h"
+#include "core/tokens/TokenTexts.h"
 
 namespace ts {
 
@@ -29,6 +30,16 @@ struct CompareRequest {
     std::string padding = "none";
     /// The other analyses of tensors follow it too.
     Dequantising dequantising = Dequantising::Never;
+    /// Pair by convention, value and template too.
+    bool goesBeyondNames = false;
+    bool adapts = false;
+    bool keepsPositions = true;
+    bool ignoresSettings = true;
+    /// Logits are tensors like any other.
+    bool plainLogits = true;
+    std::optional<std::string> logits;
+    /// The path of a tokenizer.json.
+    std::optional<std::string> tokenizer;
 
     /// Compiles the expressions and rules. Throws an Error that names the bad option.
     CompareOptions options() const;
@@ -38,8 +49,8 @@ struct CompareRequest {
     CompareRequest judgingLike(const CompareRequest& other) const;
 
     void setMapText(const std::string& text);
-    /// Adds a line to the map that pairs two names.
-    void pairByHand(const std::string& baselineName, const std::string& targetName);
+    /// Puts a line in the map that pairs two names, or that keeps the baseline's from any partner.
+    void pairByHand(const NameMap::Pair& pair);
     /// The dims as lines of REGEX=DIMS, each perhaps after "baseline:" or "target:".
     std::string dimsText() const;
     /// Throws an Error with the line.
@@ -55,6 +66,8 @@ struct CompareOptions {
     PairingOptions pairing;
     Criteria criteria;
     CompareRequest request;
+    /// Null if the tokens' texts are not known or not needed. Planning sets it.
+    std::shared_ptr<const TokenTexts> texts;
 };
 
 } // namespace ts

@@ -1,10 +1,14 @@
 #include "core/compare/Comparison.h"
 
 #include "core/base/Text.h"
+#include "core/compare/ModelSettings.h"
 #include "core/compare/Remarks.h"
 #include "core/cpu/Batches.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <filesystem>
 
 namespace ts {
 namespace {
@@ -31,6 +35,40 @@ void checkReplicas(PairRow& row, const Backend& backend, const Control& control)
         row.replicaMismatches.push_back({replica.first, replica.second, gap});
 }
 
+/// Of the request, or else the list in either dump's folder; empty if there is none.
+std::string tokenizerPathOf(const Comparison& comparison) {
+    for (const DumpPtr& dump : {comparison.baseline, comparison.target}) {
+        const std::filesystem::path own = std::filesystem::path(dump->path) / TokenTexts::fileInDump;
+        if (std::error_code ignored; !comparison.options.request.tokenizer && std::filesystem::exists(own, ignored))
+            return own;
+    }
+    return comparison.options.request.tokenizer.value_or("");
+}
+
+void readTokenTexts(Comparison& comparison) try {
+    std::optional<Parting>& parting = comparison.findings.parting;
+    const std::string path = tokenizerPathOf(comparison);
+    if (path.empty() || (!comparison.options.request.tokenizer && !parting &&
+                         std::ranges::none_of(comparison.rows, &PairRow::isLogits)))
+        return;
+    comparison.options.texts = std::make_shared<const TokenTexts>(path);
+    if (parting)
+        comparison.options.texts->addTo(parting->choice);
+} catch (const Error& error) {
+    if (comparison.options.request.tokenizer)
+        throw;
+    comparison.warnings.push_back(error.problem());
+}
+
+LogitFigures logitsOf(const PairRow& row, double maskBelow, const TokenTexts* texts, const Control& control) {
+    LogitFigures figures =
+        measureLogits(*row.baseline, *row.target, {maskBelow, row.known.gaps, row.known.gapLength}, control);
+    for (std::optional<Flip>* flip : {&figures.firstMismatch, &figures.clearFlip})
+        if (texts && *flip)
+            texts->addTo(**flip);
+    return figures;
+}
+
 } // namespace
 
 std::string Summary::text() const {
@@ -39,11 +77,18 @@ std::string Summary::text() const {
     };
     return grouped(passed) + " passed" + ofWhich(vacuous, "with no value to compare") + ", " + grouped(failed) +
            " failed" + ofWhich(errors, "could not be read") + ", " + grouped(unmatched) + " unmatched" +
-           (notComputed > 0 ? ", " + grouped(notComputed) + " not computed" : "");
+           (notComputed > 0 ? ", " + grouped(notComputed) + " not computed" : "") +
+           (coverage < 1 ? "; " + coverageText() : "");
+}
+
+std::string Summary::coverageText() const {
+    return fmt::format("{:g}% of the baseline's elements were compared", std::floor(1000 * coverage) / 10);
 }
 
 Summary Comparison::summary() const {
     Summary total;
+    double covered = 0;
+    auto elements = static_cast<double>(findings.elementsLeftOut);
     for (std::size_t i = 0; i < rows.size(); ++i) {
         const PairRow& row = rows[i];
         ++(row.status == Status::Passed ? total.passed
@@ -54,21 +99,32 @@ Summary Comparison::summary() const {
         total.errors += row.status == Status::Error ? 1 : 0;
         if (row.diverges() && !total.firstDivergence)
             total.firstDivergence = i;
+        const Index own = row.baseline ? row.baseline->count() : 0;
+        const Index whole = row.baselineElements.value_or(own);
+        elements += row.isRepeat ? 0 : static_cast<double>(whole);
+        covered += row.metrics && (!row.isRepeat || own < whole) ? static_cast<double>(own) : 0;
     }
+    total.coverage = elements > 0 ? std::min(covered / elements, 1.0) : total.passed > 0 ? 1 : 0;
     return total;
 }
 
 bool Comparison::hasPlainFailure() const {
-    return !std::ranges::all_of(plainDifferences, &PlainDifference::isExpected) &&
-           (options.request.strict || baseline->hasSteps() || target->hasSteps());
+    return std::ranges::any_of(plainDifferences, &PlainDifference::isSetting) ||
+           (!std::ranges::all_of(plainDifferences, &PlainDifference::isExpected) &&
+            (options.request.strict || baseline->hasSteps() || target->hasSteps()));
+}
+
+bool Comparison::hasFailingFinding() const {
+    return (findings.parting && findings.parting->kind != Parting::Kind::NearTie) || !findings.firstLost.empty();
 }
 
 std::string Comparison::plainVerdict() const {
     const Index count = std::ssize(plainDifferences);
     if (count == 0)
         return {};
-    return counted(count, "plain value") + (count == 1 ? " differs" : " differ") +
-           (hasPlainFailure() ? ", which fails the comparison" : "");
+    return counted(count,
+                   std::ranges::all_of(plainDifferences, &PlainDifference::isSetting) ? "setting" : "plain value") +
+           (count == 1 ? " differs" : " differ") + (hasPlainFailure() ? ", which fails the comparison" : "");
 }
 
 std::vector<Problem> Comparison::allWarnings() const {
@@ -93,9 +149,18 @@ std::vector<Problem> Comparison::allWarnings() const {
 }
 
 std::string Comparison::verdict() const {
+    std::vector<std::string> sentences;
     if (const std::optional<std::size_t> origin = originOf(rows))
-        return originText(rows[*origin]);
-    return std::ranges::any_of(rows, &PairRow::diverges) ? "No single tensor introduces the error." : "";
+        sentences.push_back(originText(rows[*origin]));
+    else if (std::ranges::any_of(rows, &PairRow::diverges))
+        sentences.emplace_back("No single tensor introduces the error.");
+    if (findings.parting)
+        sentences.push_back(findings.parting->text());
+    if (!findings.firstLost.empty())
+        sentences.push_back("From " + findings.firstLost +
+                            " on, no tensor has the values of any in the target, though both dumps go on. A fault "
+                            "there would explain that.");
+    return join(sentences, " ");
 }
 
 std::string Comparison::orderCaveat() const {
@@ -119,6 +184,8 @@ std::vector<std::string> Comparison::inputs() const {
     std::ranges::copy(target->files, std::back_inserter(files));
     if (!options.pairing.map.path().empty())
         files.push_back(options.pairing.map.path());
+    if (std::string path = tokenizerPathOf(*this); !path.empty())
+        files.push_back(std::move(path));
     return files;
 }
 
@@ -126,18 +193,26 @@ int Comparison::exitStatus() const {
     const Summary total = summary();
     if (total.errors > 0)
         return 2;
-    return total.failed > 0 || total.passed == 0 || hasPlainFailure() || (options.request.strict && total.unmatched > 0)
+    return total.failed > 0 || total.passed == 0 || hasPlainFailure() || hasFailingFinding() ||
+                   (options.request.strict && total.unmatched > 0)
                ? 1
                : 0;
 }
 
-Comparison planComparison(const DumpPtr& baseline, const DumpPtr& target, CompareOptions options) {
+Comparison planComparison(const DumpPtr& baseline, const DumpPtr& target, CompareOptions options,
+                          const Control& control) {
     const auto [x, y] = asChosen(baseline, target, options.request.dequantising, options.pairing.map);
     Comparison comparison{.baseline = x, .target = y, .options = std::move(options)};
     const CompareOptions& chosen = comparison.options;
-    comparison.rows = pairDumps(*comparison.baseline, *comparison.target, chosen.pairing, comparison.warnings);
-    comparison.plainDifferences =
-        plainDifferences(*comparison.baseline, *comparison.target, chosen.pairing, comparison.warnings);
+    comparison.rows = pairDumps(*comparison.baseline, *comparison.target, chosen.pairing, comparison.findings,
+                                comparison.warnings, control);
+    const std::optional<Parting>& parting = comparison.findings.parting;
+    if (!chosen.request.ignoresSettings)
+        comparison.plainDifferences = settingDifferences(*x, *y, chosen.pairing);
+    std::ranges::move(plainDifferences(*x, *y, chosen.pairing, parting ? std::optional(parting->step) : std::nullopt,
+                                       comparison.warnings),
+                      std::back_inserter(comparison.plainDifferences));
+    readTokenTexts(comparison);
     return comparison;
 }
 
@@ -151,8 +226,10 @@ void measure(PairRow& row, const CompareOptions& options, const Backend& backend
         if (!row.isComparable())
             return;
         row.known = withMaskedEntries(row.known, row.baseline.get(), row.target.get());
-        row.metrics =
-            std::make_shared<Metrics>(measurePair(*row.baseline, *row.target, measuring, backend, control, row.known));
+        Metrics metrics = measurePair(*row.baseline, *row.target, measuring, backend, control, row.known);
+        if (row.isLogits)
+            metrics.logits = logitsOf(row, metrics.maskBelow, options.texts.get(), control.quiet());
+        row.metrics = std::make_shared<Metrics>(std::move(metrics));
         judge(row, options.criteria);
     } catch (const std::exception& error) {
         row.fail(problemOf(error, {}, row.place()));

@@ -16,9 +16,13 @@ struct Summary {
     /// Of the passed ones, those that had no value to compare.
     Index vacuous = 0;
     std::optional<std::size_t> firstDivergence;
+    /// The share of the baseline's elements that is in the pairs that were measured.
+    double coverage = 1;
 
-    /// "41 passed, 2 failed, 1 unmatched".
+    /// "41 passed, 2 failed, 1 unmatched", and the coverage if it is below 1.
     std::string text() const;
+    /// "81.2% of the baseline's elements were compared".
+    std::string coverageText() const;
 };
 
 struct Comparison {
@@ -29,20 +33,24 @@ struct Comparison {
     /// Those of pairing; the dumps have their own.
     std::vector<Problem> warnings;
     std::vector<PlainDifference> plainDifferences;
+    PairingFindings findings;
 
     Summary summary() const;
     /// Whether a row counts against the target: it failed, or the comparison is strict and it is unmatched.
     bool isDifference(const PairRow& row) const {
         return row.countsAsFailed() || (options.request.strict && row.isUnmatched());
     }
-    /// Whether the plain values count against the target: in SGLang dumps, where they are arguments of the run, or if
-    /// the comparison is strict.
+    /// Whether the plain values count against the target: the model's settings, those of SGLang dumps, where they are
+    /// arguments of the run, or any if the comparison is strict.
     bool hasPlainFailure() const;
     /// "2 plain values differ", with what follows from that; empty if none does.
     std::string plainVerdict() const;
     /// The dumps' warnings, then ours, then those on the rows, one for unmatched rows and one if nothing was compared.
     std::vector<Problem> allWarnings() const;
-    /// The origin's line, or why there is none; empty if nothing is wrong.
+    /// Whether the generations part at what may be no near tie, or the pairs end early.
+    bool hasFailingFinding() const;
+    /// The origin's line or why there is none, and where the generations part or the pairs end; empty if nothing is
+    /// wrong.
     std::string verdict() const;
     /// Says so if the origin rests on an order that came from sorting names; otherwise empty.
     std::string orderCaveat() const;
@@ -54,8 +62,9 @@ struct Comparison {
     int exitStatus() const;
 };
 
-/// Pairs and filters, and reads no values but those that mark padding. Throws an Error for a bad map.
-Comparison planComparison(const DumpPtr& baseline, const DumpPtr& target, CompareOptions options);
+/// Pairs and filters, and reads no more than pairDumps() does. Throws an Error for a bad map or tokenizer.
+Comparison planComparison(const DumpPtr& baseline, const DumpPtr& target, CompareOptions options,
+                          const Control& control = {});
 
 /// Checks the replicas of a row that has both sides, and measures and judges it if it is Pending. If it cannot be read,
 /// its status becomes Error.

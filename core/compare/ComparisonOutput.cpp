@@ -1,6 +1,7 @@
 #include "core/compare/ComparisonOutput.h"
 
 #include "core/compare/Remarks.h"
+#include "core/compare/TokenJson.h"
 #include "core/cpu/Parallel.h"
 #include "core/json/JsonWriter.h"
 #include "core/tables/TextTable.h"
@@ -80,6 +81,9 @@ void writePairFields(JsonWriter& json, const PairRow& row) {
     json.field("cause", row.cause ? Cell(keyOf(*row.cause)) : Cell());
     writeHints(json, row.hints);
     writeMetrics(json, row.metrics.get());
+    json.field("paired_by", row.pairedBy ? Cell(keyOf(*row.pairedBy)) : Cell());
+    json.field("view", row.viewText.empty() ? Cell() : Cell(row.viewText));
+    writeLogits(json, row.logits());
 }
 
 std::string comparisonJson(const Comparison& comparison) {
@@ -93,7 +97,9 @@ std::string comparisonJson(const Comparison& comparison) {
             json.field("passed", summary.passed);
             json.field("failed", summary.failed);
             json.field("unmatched", summary.unmatched);
+            json.field("coverage", summary.coverage);
         });
+        writeFindings(json, comparison.findings);
         json.key("first_divergence");
         if (summary.firstDivergence)
             json.object([&] {
@@ -148,6 +154,7 @@ Table summaryTable(const Comparison& comparison, std::size_t exportedRows) {
     add("Passed", summary.passed);
     add("Failed", Cell(summary.failed).toned(summary.failed > 0 ? Tone::Bad : Tone::Plain));
     add("Unmatched", summary.unmatched);
+    add("Coverage", summary.coverage < 1 ? Cell(summary.coverage) : Cell());
     add("Not computed", summary.notComputed > 0 ? Cell(summary.notComputed) : Cell());
     if (summary.firstDivergence)
         add("First divergence", divergenceText(comparison.rows[*summary.firstDivergence]));

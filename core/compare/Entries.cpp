@@ -1,5 +1,7 @@
 #include "core/compare/Entries.h"
 
+#include "core/pairing/NodeNames.h"
+
 #include <algorithm>
 #include <set>
 #include <unordered_map>
@@ -35,13 +37,20 @@ const DumpEntry* Entry::damaged() const {
     return nullptr;
 }
 
-Entries::Entries(const Dump& dump, std::optional<Index> onlyStep, bool concatenatesSteps) : path(dump.path) {
+Entries::Entries(const Dump& dump, std::optional<Index> onlyStep, std::optional<Index> end, bool concatenatesSteps)
+    : path(dump.path) {
     std::unordered_map<std::string_view, std::size_t> known;
     std::set<Index> allRanks;
     for (const DumpEntry& file : dump.entries) {
         allRanks.insert(rankOf(&file));
         if (file.place && onlyStep && file.place->step != onlyStep)
             continue;
+        if (file.place && end && file.place->step >= *end) {
+            elementsAfterEnd += file.tensor ? file.tensor->count() : 0;
+            continue;
+        }
+        hasLlamaCppNodes =
+            hasLlamaCppNodes || isLlamaCppNode(file.nameWithoutFile.empty() ? file.name : file.nameWithoutFile);
         if (file.place && file.tensor && file.name == "cu_seqlens_q")
             m_sequenceEnds.emplace(file.place->step, file.tensor);
         const auto [name, isNewName] = known.emplace(file.name, names.size());

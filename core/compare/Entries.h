@@ -5,6 +5,18 @@
 
 namespace ts {
 
+struct Entry;
+
+/// Two entries that make a row. Either is null if the other has no partner.
+struct Partnership {
+    const Entry* baseline = nullptr;
+    const Entry* target = nullptr;
+    PairedBy by = PairedBy::Names;
+    View view;
+    /// An earlier one has the same baseline, which is fused or tied.
+    bool isRepeat = false;
+};
+
 /// All ranks' tensors of one name and step; or, where steps are concatenated, of one name.
 struct Entry {
     using Files = std::vector<const DumpEntry*>;
@@ -12,7 +24,7 @@ struct Entry {
     std::optional<Index> step;
     /// By rising step, and then by rising rank.
     std::vector<Files> steps;
-    const Entry* partner = nullptr;
+    std::vector<Partnership> partners;
 
     const DumpEntry& first() const { return *steps.front().front(); }
     /// Rising.
@@ -25,7 +37,8 @@ struct Entry {
 
 /// A dump's entries, in its order.
 struct Entries {
-    Entries(const Dump& dump, std::optional<Index> onlyStep, bool concatenatesSteps);
+    /// The steps from `end` on are left out.
+    Entries(const Dump& dump, std::optional<Index> onlyStep, std::optional<Index> end, bool concatenatesSteps);
 
     /// The values of a step's cu_seqlens_q; none if there is no such tensor.
     std::vector<Index> sequenceEndsAt(Index step) const;
@@ -37,6 +50,8 @@ struct Entries {
     std::vector<std::map<std::optional<Index>, std::size_t>> steps;
     /// Of the whole dump, rising.
     std::vector<Index> ranks;
+    Index elementsAfterEnd = 0;
+    bool hasLlamaCppNodes = false;
 
 private:
     std::map<Index, TensorPtr> m_sequenceEnds;

@@ -43,7 +43,7 @@ bool needsALook(const PairRow& row, double limit) {
     const bool isLarge = std::min(row.baseline->count(), row.target->count()) >= fewestElements;
     if (!row.metrics)
         return isLarge && row.status == Status::ShapeMismatch;
-    return row.error() > 0 &&
+    return row.error() > 0 && !row.metrics->isShifted() &&
            (isSaturatedAtWorst(row) || (isLarge && (mayHaveAPattern(row, limit) || hasHugeValues(row))));
 }
 
@@ -180,12 +180,12 @@ void prepare(std::vector<PairRow>& rows, const Control& control) {
         if (row.examinedAt)
             return;
         guarded(row, [&] {
-            row.roundingLimit = 0;
+            const double ofEngine = std::exchange(row.roundingLimit, 0);
             if (row.metrics)
                 addLastingHints(row, control.quiet());
             if (row.error() > 0) {
                 const auto [baseline, target] = keptValuesOf(row);
-                row.roundingLimit = roundingLimitOf(*baseline, *target, control);
+                row.roundingLimit = std::max(ofEngine, roundingLimitOf(*baseline, *target, control));
             }
         });
     });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/compute/Backend.h"
+#include "core/tokens/Logits.h"
 
 namespace ts {
 
@@ -55,6 +56,16 @@ struct Metrics {
     Index firstMaskMismatch = 0;
     /// The keys of the metrics that a stored result lacks, because it is older than they are.
     std::vector<std::string_view> absent;
+    std::optional<LogitFigures> logits;
+
+    /// Whether they are logits whose error is nearly all a constant at each position, which changes no distribution.
+    bool isShifted() const {
+        return logits && logits->tokens > 0 && finite && 16 * logits->centredRelDiff < finite->relDiff;
+    }
+    /// rel_diff, but for such a shift; 0 if there is none to measure.
+    double judgedRelDiff() const {
+        return !finite ? 0 : logits && isShifted() ? logits->centredRelDiff : finite->relDiff;
+    }
 };
 
 struct MeasureOptions {

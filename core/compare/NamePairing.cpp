@@ -54,7 +54,8 @@ public:
             for (const TensorName& name : side.names)
                 side.keys.emplace_back(name.name);
         rename(map);
-        refuseCollisions(map);
+        for (const SideNames& side : m_sides)
+            refuseCollisions(side, map);
         matchExactlyThenLoosely();
         if (std::ranges::count(m_sides[0].settled, false) > 0 && std::ranges::count(m_sides[1].settled, false) > 0) {
             for (SideNames& side : m_sides)
@@ -67,12 +68,12 @@ public:
 
 private:
     void rename(const NameMap& map) {
-        for (std::string& key : m_sides[0].keys)
-            key = map.rename(std::move(key));
+        for (const Side side : {Side::Baseline, Side::Target})
+            for (std::string& key : m_sides[static_cast<std::size_t>(side)].keys)
+                key = map.rename(std::move(key), side);
     }
 
-    void refuseCollisions(const NameMap& map) const {
-        const SideNames& side = m_sides[0];
+    static void refuseCollisions(const SideNames& side, const NameMap& map) {
         std::unordered_map<std::string_view, std::string_view> owners;
         for (std::size_t i = 0; !map.path().empty() && i < side.keys.size(); ++i)
             if (const auto [owner, isNew] = owners.emplace(side.keys[i], side.names[i].name); !isNew)
@@ -126,6 +127,10 @@ private:
 };
 
 } // namespace
+
+std::string plainNameOf(const TensorName& name) {
+    return withoutWrappers(std::string(name.withoutFile.empty() ? name.name : name.withoutFile));
+}
 
 std::vector<std::optional<std::size_t>> pairNames(const std::vector<TensorName>& baseline,
                                                   const std::vector<TensorName>& target, const NameMap& map,

@@ -215,7 +215,8 @@ void applyPadding(std::vector<PairRow>& rows, const std::vector<PairRow>& masks,
         finder.add(std::move(mask));
     }
     for (PairRow& row : rows)
-        if (row.status == Status::Pending && row.target->count() > 0 && !namesPadding(row.name, wanted))
+        if (row.status == Status::Pending && row.target->count() > 0 && !namesPadding(row.name, wanted) &&
+            !(row.alignment && row.alignment->hasNoPadding))
             finder.apply(row);
 }
 

@@ -54,6 +54,8 @@ public:
         addMetrics(Metric::Group::Details);
         addDetails();
         addMetrics(Metric::Group::LeftOut);
+        addPairing();
+        addLogits();
     }
 
     std::vector<Column> take() { return std::move(m_columns); }
@@ -171,6 +173,44 @@ private:
         add("target_shape", "Target shape", "The target's shape", Look::Text,
             [](Row row) { return row.target ? Cell(toText(*row.shapeOf(Side::Target))) : Cell(); });
         add("target_name", "Target name", "The name in the target", Look::Text, [](Row row) { return row.targetName; });
+    }
+
+    void addPairing() {
+        add("paired_by", "Paired by", "name, map, convention, value or template", Look::Text,
+            [](Row row) { return row.pairedBy ? Cell(keyOf(*row.pairedBy)) : Cell(); });
+        add("view", "View", "How the two were lined up", Look::Text, [](Row row) { return textCell(row.viewText); });
+        Column& found =
+            add("found", "Partner", "The target's tensor, where no name or map gave it, and how it was found",
+                Look::Text, [](Row row) {
+                    return row.pairedBy > PairedBy::Map
+                               ? Cell(row.targetName.value_or("") + ", by " + std::string(keyOf(*row.pairedBy)))
+                               : Cell();
+                });
+        found.brief = found.mayBeUnused = true;
+    }
+
+    void addLogits() {
+        const auto figure = [](double LogitFigures::* member) {
+            return [member](Row row) {
+                return row.logits() && row.logits()->tokens > 0 ? Cell(row.logits()->*member) : Cell();
+            };
+        };
+        add("top1_agreement", "Top-1", "Of logits: the share of positions that choose the same token", Look::Ratio,
+            figure(&LogitFigures::top1Agreement))
+            .lowIsWorse = true;
+        add("top5_overlap", "Top-5",
+            "Of logits: the share of the baseline's five likeliest that are among the target's", Look::Ratio,
+            figure(&LogitFigures::top5Overlap))
+            .lowIsWorse = true;
+        add("kl_mean", "Mean KL", "Of logits: the mean KL divergence from the baseline, in nats", Look::Error,
+            figure(&LogitFigures::klMean));
+        add("kl_max", "Max KL", "Of logits: the largest KL divergence of a position", Look::Error,
+            figure(&LogitFigures::klMax));
+        add("first_mismatch", "First other choice", "Of logits: the first position that chooses another token",
+            Look::Text, [](Row row) {
+                const std::optional<Flip> flip = row.logits() ? row.logits()->firstMismatch : std::nullopt;
+                return flip ? Cell(toText(flip->at) + ": " + flip->choicesText()) : Cell();
+            });
     }
 
     const std::vector<PairRow>& m_rows;

@@ -2,6 +2,8 @@
 
 #include "core/base/Text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace ts {
@@ -35,6 +37,11 @@ std::string reasonText(Reason reason, const PairRow& row) {
     case Reason::Rule: return "its rule is false";
     case Reason::Threshold: return "rel diff above the threshold";
     case Reason::Tolerance: return counted(metrics.mismatched, "element") + " beyond rtol and atol";
+    case Reason::Flip: {
+        const Flip flip = metrics.logits.value_or(LogitFigures()).clearFlip.value_or(Flip());
+        return fmt::format("a clear choice flips at {}: {}, with a margin of {:.3g}", toText(flip.at),
+                           flip.choicesText(), flip.margin);
+    }
     }
     return {};
 }
@@ -48,7 +55,7 @@ std::string_view keyOf(Status status) {
 }
 
 std::string_view keyOf(Reason reason) {
-    constexpr std::array keys{"replica", "nonfinite", "mask", "unequal", "rule", "threshold", "tolerance"};
+    constexpr std::array keys{"replica", "nonfinite", "mask", "unequal", "rule", "threshold", "tolerance", "flip"};
     return keys[static_cast<std::size_t>(reason)];
 }
 
@@ -99,7 +106,8 @@ std::optional<std::string_view> PairRow::shapeRelation() const {
 }
 
 std::string PairRow::label() const {
-    return name + (step ? ", step " + std::to_string(*step) : "") + (rank ? ", rank " + std::to_string(*rank) : "");
+    return name + (isRepeat ? " as " + targetName.value_or("") : "") + (step ? ", step " + std::to_string(*step) : "") +
+           (rank ? ", rank " + std::to_string(*rank) : "");
 }
 
 std::string PairRow::explanation() const {
@@ -108,7 +116,10 @@ std::string PairRow::explanation() const {
     case Status::OnlyBaseline: return "only in the baseline";
     case Status::OnlyTarget: return "only in the target";
     case Status::NotComputed: return "not computed";
-    case Status::Passed: return metrics->compared > 0 ? "" : "no value was compared, as " + vacuity();
+    case Status::Passed:
+        return metrics->isShifted()    ? "the logits are shifted by a constant at each position"
+               : metrics->compared > 0 ? ""
+                                       : "no value was compared, as " + vacuity();
     case Status::ShapeMismatch:
         return "shapes differ: " + toText(baseline->shape()) + " and " + toText(target->shape()) +
                (shapeRelation() ? ", perhaps " + std::string(*shapeRelation()) : "");
@@ -159,9 +170,9 @@ void judge(PairRow& row, const Criteria& criteria) {
     } else if (rule != criteria.rules.end()) {
         failIf(metrics.finite && !rule->holdsFor(*metrics.finite), Reason::Rule);
     } else {
-        failIf(metrics.finite && criteria.threshold && metrics.finite->relDiff > *criteria.threshold,
-               Reason::Threshold);
+        failIf(criteria.threshold && metrics.judgedRelDiff() > *criteria.threshold, Reason::Threshold);
         failIf(criteria.everyElementClose && metrics.mismatched > 0, Reason::Tolerance);
+        failIf(row.logits() && row.logits()->clearFlip, Reason::Flip);
     }
     row.status = row.reasons.empty() ? Status::Passed : Status::Failed;
 }

@@ -4,13 +4,14 @@
 #include "core/base/Error.h"
 #include "core/compare/Rule.h"
 #include "core/diagnosis/Hint.h"
+#include "core/pairing/Match.h"
 
 namespace ts {
 
 /// In the order of the status column, worst first.
 enum class Status { Error, Failed, ShapeMismatch, OnlyBaseline, OnlyTarget, NotComputed, Pending, Passed };
 
-enum class Reason { Replica, NonFinite, Mask, Unequal, Rule, Threshold, Tolerance };
+enum class Reason { Replica, NonFinite, Mask, Unequal, Rule, Threshold, Tolerance, Flip };
 
 /// Why a row has its error, worst first.
 enum class Cause { Introduced, Inherited, Accumulated, Layout, Rounding, None };
@@ -35,6 +36,8 @@ struct Alignment {
     std::array<std::vector<const Tensor*>, 2> parts;
     std::optional<std::size_t> tokenAxis;
     std::vector<SideReplica> replicas;
+    /// The tokens have been picked from their batches.
+    bool hasNoPadding = false;
 };
 
 struct ReplicaMismatch {
@@ -67,7 +70,8 @@ struct PairRow {
 
     std::vector<Hint> hints;
     std::optional<Cause> cause;
-    /// The error() that rounding explains, and the largest of the earlier rows.
+    /// The error() that rounding explains, and the largest of the earlier rows. Until the row is examined, the limit is
+    /// what its engine's arithmetic explains whatever the dtypes.
     double roundingLimit = 0;
     double errorBefore = 0;
     /// The rounding limit with which its hints were sought.
@@ -77,8 +81,21 @@ struct PairRow {
     Omission known;
     std::string paddingName;
 
+    /// Nothing without a partner.
+    std::optional<PairedBy> pairedBy;
+    /// A saved result keeps only the words, which also tell of the tokens that were picked.
+    View view;
+    std::string viewText;
+    /// An earlier row has the same baseline, which is fused or tied.
+    bool isRepeat = false;
+    /// Of the whole baseline, where the row may hold only a part.
+    std::optional<Index> baselineElements;
+    bool isLogits = false;
+
     /// The relative RMS error; 0 if there is none to measure.
-    double error() const { return metrics && metrics->finite ? std::sqrt(2 * metrics->finite->relDiff) : 0; }
+    double error() const { return metrics ? std::sqrt(2 * metrics->judgedRelDiff()) : 0; }
+    /// Null unless it holds logits and is measured.
+    const LogitFigures* logits() const { return metrics && metrics->logits ? &*metrics->logits : nullptr; }
     /// The same, but without the huge values that hide it, if it has that hint.
     double unhiddenError() const;
     /// All that its figures leave out.
@@ -103,7 +120,7 @@ struct PairRow {
     bool isComparable() const;
     /// "transposed", "reshaped" or nothing, for a shape mismatch.
     std::optional<std::string_view> shapeRelation() const;
-    /// The name, with the step and rank if it has them.
+    /// The name, with the step and rank if it has them, and its partner if it is a repeat.
     std::string label() const;
     /// For people: why it failed or was not measured. Empty if it passed on some values.
     std::string explanation() const;

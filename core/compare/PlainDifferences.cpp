@@ -11,10 +11,11 @@ namespace ts {
 namespace {
 
 struct PlainByName {
-    PlainByName(const Dump& dump, std::optional<Index> onlyStep) {
+    PlainByName(const Dump& dump, std::optional<Index> onlyStep, std::optional<Index> end) {
         std::unordered_map<std::string_view, std::size_t> known;
         for (const PlainEntry& entry : dump.plain) {
-            if (entry.step && onlyStep && entry.step != onlyStep)
+            if (entry.isSetting || (entry.step && onlyStep && entry.step != onlyStep) ||
+                (entry.step && end && entry.step >= end))
                 continue;
             const auto [name, isNew] = known.emplace(entry.name, names.size());
             if (isNew) {
@@ -47,15 +48,15 @@ std::string PlainDifference::text() const {
 }
 
 std::vector<PlainDifference> plainDifferences(const Dump& baseline, const Dump& target, const PairingOptions& options,
-                                              std::vector<Problem>& warnings) {
+                                              std::optional<Index> targetEnd, std::vector<Problem>& warnings) {
     if (baseline.plain.empty() || target.plain.empty())
         return {};
     if (options.concatenatesSteps && (baseline.hasSteps() || target.hasSteps())) {
         warnings.push_back({.cause = "the plain values are not compared, as the steps are joined"});
         return {};
     }
-    const PlainByName baselines(baseline, options.baselineStep);
-    const PlainByName targets(target, options.targetStep);
+    const PlainByName baselines(baseline, options.baselineStep, std::nullopt);
+    const PlainByName targets(target, options.targetStep, targetEnd);
     std::vector<std::optional<std::size_t>> partners;
     try {
         partners = pairNames(baselines.names, targets.names, options.map, warnings);
@@ -97,6 +98,7 @@ void writePlainDifferences(JsonWriter& json, const std::vector<PlainDifference>&
             json.field("step", difference.step);
             json.key("baseline").write(difference.baseline);
             json.key("target").write(difference.target);
+            json.key("setting").boolean(difference.isSetting);
         });
     });
 }

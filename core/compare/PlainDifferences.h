@@ -12,6 +12,8 @@ struct PlainDifference {
     std::optional<Index> step;
     Json baseline;
     Json target;
+    /// It is one of the model's settings, which always count.
+    bool isSetting = false;
 
     /// SGLang gives each request a random id, so these differ between any two runs.
     bool isExpected() const { return name.substr(0, name.find_first_of("[#.")) == "rids"; }
@@ -20,9 +22,9 @@ struct PlainDifference {
 };
 
 /// Values pair as tensors do, by name and step, and each rank with the same rank. Ranks that differ alike give one
-/// difference.
+/// difference. The steps from `targetEnd` on are left out.
 std::vector<PlainDifference> plainDifferences(const Dump& baseline, const Dump& target, const PairingOptions& options,
-                                              std::vector<Problem>& warnings);
+                                              std::optional<Index> targetEnd, std::vector<Problem>& warnings);
 
 /// The member "plain_differences".
 void writePlainDifferences(JsonWriter& json, const std::vector<PlainDifference>& differences);

@@ -6,17 +6,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace ts {
 namespace {
-
-/// "'a', 'b', 'c' and 12 more".
-std::string someOf(const std::vector<std::string>& names) {
-    constexpr Index mostNamed = 3;
-    const Index named = std::min(std::ssize(names), mostNamed);
-    return "'" + join({names.begin(), names.begin() + named}, "', '") + "'" +
-           (std::ssize(names) > named ? " and " + grouped(std::ssize(names) - named) + " more" : "");
-}
 
 struct LeftOut {
     Index values = 0;
@@ -42,7 +35,69 @@ std::string quantisationRemark(const std::vector<PairRow>& rows) {
                        counted(std::ssize(weights), "quantised tensor"), 100 * weights[weights.size() / 2]->error());
 }
 
+/// Adds the figures of a later step.
+void addStep(LogitFigures& total, const LogitFigures& step) {
+    const Index tokens = total.tokens + step.tokens;
+    for (const auto figure : {&LogitFigures::top1Agreement, &LogitFigures::top5Overlap, &LogitFigures::klMean})
+        total.*figure = (total.*figure * total.tokens + step.*figure * step.tokens) / std::max<Index>(tokens, 1);
+    total.tokens = tokens;
+    if (!total.firstMismatch)
+        total.firstMismatch = step.firstMismatch;
+}
+
 } // namespace
+
+std::string someOf(const std::vector<std::string>& names) {
+    constexpr Index mostNamed = 3;
+    const Index named = std::min(std::ssize(names), mostNamed);
+    return "'" + join({names.begin(), names.begin() + named}, "', '") + "'" +
+           (std::ssize(names) > named ? " and " + grouped(std::ssize(names) - named) + " more" : "");
+}
+
+std::vector<std::string> logitsLines(const std::vector<PairRow>& rows) {
+    constexpr std::size_t mostLines = 3;
+    struct Total {
+        std::string_view name;
+        LogitFigures figures;
+        std::optional<Index> stepOfMismatch;
+    };
+    std::vector<Total> totals;
+    for (const PairRow& row : rows) {
+        if (!row.logits())
+            continue;
+        auto total = std::ranges::find(totals, row.name, &Total::name);
+        if (total == totals.end() && totals.size() == 2 * mostLines)
+            continue;
+        total = total == totals.end() ? totals.insert(total, {row.name}) : total;
+        if (!total->figures.firstMismatch && total->figures.tokens > 0)
+            total->stepOfMismatch = row.step;
+        addStep(total->figures, *row.logits());
+    }
+    std::vector<std::string> lines;
+    std::set<std::string> said; // a head and the model's output are the same
+    for (const Total& total : totals)
+        if (const std::string text = total.figures.text(total.stepOfMismatch);
+            said.insert(text).second && lines.size() < mostLines)
+            lines.push_back("Logits of " + std::string(total.name) + ": " + text);
+    return lines;
+}
+
+std::string pairingLine(const std::vector<PairRow>& rows) {
+    std::map<PairedBy, Index> counts;
+    Index viewed = 0;
+    for (const PairRow& row : rows) {
+        if (row.pairedBy)
+            ++counts[*row.pairedBy];
+        viewed += row.viewText.empty() ? 0 : 1;
+    }
+    if (viewed == 0 && counts.upper_bound(PairedBy::Map) == counts.end())
+        return {};
+    std::vector<std::string> parts;
+    parts.reserve(counts.size());
+    for (const auto& [how, count] : counts)
+        parts.push_back(grouped(count) + " by " + std::string(keyOf(how)));
+    return "Paired " + join(parts, ", ") + (viewed > 0 ? "; " + grouped(viewed) + " under a view." : ".");
+}
 
 std::vector<std::string> remarksOn(const std::vector<PairRow>& rows) {
     LeftOut padded;
@@ -60,7 +115,9 @@ std::vector<std::string> remarksOn(const std::vector<PairRow>& rows) {
         if (row.metrics->padded > 0 && std::ranges::count(paddingNames, row.paddingName) == 0)
             paddingNames.push_back(row.paddingName);
     }
-    std::vector<std::string> remarks;
+    std::vector<std::string> remarks = logitsLines(rows);
+    if (std::string remark = pairingLine(rows); !remark.empty())
+        remarks.push_back(std::move(remark));
     if (std::string remark = quantisationRemark(rows); !remark.empty())
         remarks.push_back(std::move(remark));
     if (padded.pairs > 0)

@@ -6,8 +6,16 @@
 
 namespace ts {
 
-/// A sentence each for the quantised tensors that are worst, for the padding and the masks that were left out, and for
-/// complex pairs.
+/// "'a', 'b', 'c' and 12 more".
+std::string someOf(const std::vector<std::string>& names);
+
+/// One line for each name of logits, over all its steps.
+std::vector<std::string> logitsLines(const std::vector<PairRow>& rows);
+/// How many rows were paired in each way; empty if names and the map made them all, with no view.
+std::string pairingLine(const std::vector<PairRow>& rows);
+
+/// Those lines, and then a sentence each for the quantised tensors that are worst, for the padding and the masks that
+/// were left out, and for complex pairs.
 std::vector<std::string> remarksOn(const std::vector<PairRow>& rows);
 
 /// Of the pairs that passed with no value compared, and of the integers that hold the bits of floats.

@@ -166,6 +166,31 @@ Index Kernels::match(const Brush& brush, const double* x, const double* y, const
     return std::count(out, out + count, 1.0);
 }
 
+LogitSums Kernels::logitSums(const double* x, const double* y, std::size_t count, double shift,
+                             double maskBelow) const {
+    LogitSums sums;
+    for (std::size_t i = 0; i < count; ++i) {
+        sums.isBroken = {sums.isBroken[0] || !(x[i] < infinity), sums.isBroken[1] || !(y[i] < infinity)};
+        sums.maxX = std::fmax(sums.maxX, x[i]);
+        sums.maxY = std::fmax(sums.maxY, y[i]);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+        const double weight = std::isfinite(x[i]) ? std::exp(x[i] - sums.maxX) : 0;
+        sums.massX += weight;
+        sums.massY += std::isfinite(y[i]) ? std::exp(y[i] - sums.maxY) : 0;
+        sums.weightedGap += weight > 0 && !(x[i] <= maskBelow) ? weight * (x[i] - y[i]) : 0;
+        if (const double gap = y[i] - x[i] - shift; std::isfinite(gap) && !(std::min(x[i], y[i]) <= maskBelow)) {
+            ++sums.count;
+            sums.sumX += x[i];
+            sums.sumY += y[i];
+            sums.sumD += gap;
+            sums.sumSquares += x[i] * x[i] + y[i] * y[i];
+            sums.sumDD += gap * gap;
+        }
+    }
+    return sums;
+}
+
 void Kernels::findSlots(const Bins& bins, std::span<const double> values, std::int32_t* out) const {
     for (const double value : values)
         *out++ = bins.slotOfValue(value);

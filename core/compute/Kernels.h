@@ -3,6 +3,7 @@
 #include "core/compute/Codes.h"
 #include "core/compute/DiffSums.h"
 #include "core/compute/Forecast.h"
+#include "core/compute/LogitSums.h"
 #include "core/compute/Rotation.h"
 #include "core/compute/Scan.h"
 
@@ -26,6 +27,9 @@ public:
 
     /// Of whole rows. `largestGap` is at least the largest |y - x|, and infinite if any value but a mask is not finite.
     virtual Index countSuspects(Values x, Values y, const DiffSettings& settings, double largestGap) const;
+
+    virtual LogitSums logitSums(const double* x, const double* y, std::size_t count, double shift,
+                                double maskBelow) const;
 
     virtual void rotateRows(const Rotation& rotation, Values rows, std::byte* out) const;
     virtual void addRotation(const Rotation& rotation, const RotationQuery& query, Values rows,

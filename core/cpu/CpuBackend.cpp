@@ -18,6 +18,7 @@
 #include "core/cpu/Codes-inl.h"
 #include "core/cpu/Diff-inl.h"
 #include "core/cpu/Forecast-inl.h"
+#include "core/cpu/Logits-inl.h"
 #include "core/cpu/Rotation-inl.h"
 #include "core/cpu/Scan-inl.h"
 #include "core/cpu/Stats-inl.h"
@@ -67,6 +68,17 @@ public:
     Index countSuspects(Values x, Values y, const DiffSettings& settings, double largestGap) const override {
         return largestGap < 1e38 ? countSuspectVectors(x, y, settings, largestGap)
                                  : Kernels::countSuspects(x, y, settings, largestGap);
+    }
+
+    LogitSums logitSums(const double* x, const double* y, std::size_t count, double shift,
+                        double maskBelow) const override {
+        const std::size_t whole = wholeVectors(count);
+        std::optional<LogitSums> sums = whole > 0 ? logitVectors(x, y, whole, shift, maskBelow) : std::nullopt;
+        if (!sums)
+            return Kernels::logitSums(x, y, count, shift, maskBelow);
+        if (whole < count)
+            sums->merge(Kernels::logitSums(x + whole, y + whole, count - whole, shift, maskBelow));
+        return *sums;
     }
 
     void rotateRows(const Rotation& rotation, Values rows, std::byte* out) const override {

@@ -10,8 +10,6 @@
 namespace ts {
 namespace {
 
-constexpr double halfLimit = 0x1p-7;
-
 /// 0 unless a narrower type holds all its values. Most tensors show that none does within their first few.
 double limitOfValues(const Tensor& tensor, const Control& control) {
     bool isBfloat = true;

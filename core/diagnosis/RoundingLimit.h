@@ -7,6 +7,7 @@ namespace ts {
 
 /// That of bf16, and the most that one pair passes on to later ones.
 inline constexpr double bfloatLimit = 0x1p-4;
+inline constexpr double halfLimit = 0x1p-7;
 
 /// The relative error that rounding alone reaches in a deep model of this tensor's dtype.
 double roundingLimitOf(const Tensor& tensor);

@@ -3,6 +3,7 @@
 #include "core/base/Text.h"
 #include "core/dumps/Folder.h"
 #include "core/dumps/Formats.h"
+#include "core/dumps/Settings.h"
 #include "core/dumps/Sglang.h"
 #include "core/dumps/Weights.h"
 
@@ -30,7 +31,8 @@ Dump openFile(const std::string& path, const RawOptions& raw, const Control& con
                                 .file = file,
                                 .subclass = tensor.subclass});
     for (NamedValue& value : index.plain)
-        dump.plain.push_back({value.named ? value.name : stem, std::move(value.value)});
+        dump.plain.push_back(
+            {value.named ? value.name : stem, std::move(value.value), {}, 0, {}, index.format == "gguf"});
     warnOfLocalShards(dump, index.localShards);
     return dump;
 }
@@ -151,6 +153,7 @@ DumpPtr openDump(const std::string& path, const RawOptions& raw, const Control& 
     if (!dump.hasSteps()) {
         numberRepeatedNames(dump);
         findQuantisedWeights(dump, control);
+        addConfigBeside(dump);
     }
     return std::make_shared<Dump>(std::move(dump));
 }

@@ -57,6 +57,10 @@ struct PlainEntry {
     std::optional<Index> step;
     Index rank = 0;
     std::string nameWithoutFile;
+    /// It is from a GGUF file's metadata or a config.json, and is compared by its meaning and not by its name.
+    bool isSetting = false;
+
+    const std::string& shortName() const { return nameWithoutFile.empty() ? name : nameWithoutFile; }
 };
 
 /// The index of a file or folder of tensors. No values are read until they are asked for.

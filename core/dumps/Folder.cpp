@@ -54,7 +54,8 @@ void addContents(Dump& dump, const fs::path& relative, FileIndex& index) {
                                                  .subclass = tensor.subclass}),
              tensor);
     for (NamedValue& value : index.plain)
-        name(dump.plain.emplace_back(PlainEntry{.value = std::move(value.value)}), value);
+        name(dump.plain.emplace_back(PlainEntry{.value = std::move(value.value), .isSetting = index.format == "gguf"}),
+             value);
 }
 
 /// A model's folder often has the index of a format whose shards were not downloaded, beside the same weights in

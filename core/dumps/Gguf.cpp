@@ -4,13 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace ts {
 namespace {
 
-constexpr std::uint32_t u16Type = 2;
-constexpr std::uint32_t u32Type = 4;
-constexpr std::uint32_t i32Type = 5;
 constexpr std::uint32_t stringType = 8;
 constexpr std::uint32_t arrayType = 9;
 
@@ -38,27 +36,69 @@ std::string readString(ByteReader& file) {
     return std::string(file.take(length));
 }
 
-/// Skips the metadata, but for the part's place and the alignment of the data, which it returns.
+PlainValue::Item readItem(ByteReader& file, std::uint32_t type) {
+    switch (type) {
+    case 0: return std::int64_t{file.number<std::uint8_t>()};
+    case 1: return std::int64_t{file.number<std::int8_t>()};
+    case 2: return std::int64_t{file.number<std::uint16_t>()};
+    case 3: return std::int64_t{file.number<std::int16_t>()};
+    case 4: return std::int64_t{file.number<std::uint32_t>()};
+    case 5: return std::int64_t{file.number<std::int32_t>()};
+    case 6: return file.number<float>();
+    case 7: return file.number<std::uint8_t>() != 0;
+    case 10: {
+        const auto number = file.number<std::uint64_t>();
+        return std::in_range<std::int64_t>(number) ? PlainValue::Item(static_cast<std::int64_t>(number))
+                                                   : std::to_string(number);
+    }
+    case 11: return file.number<std::int64_t>();
+    case 12: return file.number<double>();
+    default: file.fail("a value has an unknown type or an impossible length");
+    }
+}
+
+/// Nothing for a long text or list, such as a chat template or a vocabulary.
+std::optional<PlainValue> readValue(ByteReader& file) {
+    constexpr std::uint64_t longest = 256;
+    auto type = file.number<std::uint32_t>();
+    PlainValue value{.isList = type == arrayType};
+    type = value.isList ? file.number<std::uint32_t>() : type;
+    const std::uint64_t count = value.isList ? file.number<std::uint64_t>() : 1;
+    if (count > longest || type == arrayType) {
+        skipValues(file, type, count, 1);
+        return std::nullopt;
+    }
+    for (std::uint64_t i = 0; i < count; ++i) {
+        if (type != stringType)
+            value.items.push_back(readItem(file, type));
+        else if (const auto length = file.number<std::uint64_t>(); length <= longest)
+            value.items.emplace_back(std::string(file.take(length)));
+        else
+            file.skip(length);
+    }
+    return value.items.size() == count ? std::optional(std::move(value)) : std::nullopt;
+}
+
+/// Keeps the metadata as plain values, and returns the alignment of the data.
 std::uint64_t readMetadata(ByteReader& file, std::uint64_t count, GgufPart& part) {
+    constexpr std::size_t mostKept = 10'000;
     file.describeAs("metadata");
     std::uint64_t alignment = 32;
     for (std::uint64_t i = 0; i < count; ++i) {
-        const std::string key = readString(file);
-        const auto type = file.number<std::uint32_t>();
-        const bool isCount = type == u16Type || type == u32Type || type == i32Type;
-        const auto number = [&] {
-            return type == u16Type ? file.number<std::uint16_t>() : file.number<std::uint32_t>();
-        };
-        if (key == "general.alignment" && type == u32Type)
-            alignment = number();
-        else if (key == "split.no" && isCount)
-            part.number = number();
-        else if (key == "split.count" && isCount)
-            part.count = number();
-        else if (key == "split.tensors.count" && isCount)
-            part.tensorCount = number();
-        else
-            skipValues(file, type, 1, 0);
+        std::string key = readString(file);
+        std::optional<PlainValue> value = readValue(file);
+        const std::int64_t* whole = value && !value->isList ? std::get_if<std::int64_t>(value->items.data()) : nullptr;
+        const auto number = static_cast<std::uint32_t>(whole ? *whole : 0);
+        if (whole && key == "general.alignment")
+            alignment = number;
+        else if (whole && key == "split.no")
+            part.number = number;
+        else if (whole && key == "split.count")
+            part.count = number;
+        else if (whole && key == "split.tensors.count")
+            part.tensorCount = number;
+        else if (value && part.index.plain.size() < mostKept)
+            part.index.plain.push_back({std::move(key), std::move(*value)});
     }
     if (alignment == 0)
         file.fail("general.alignment is 0");

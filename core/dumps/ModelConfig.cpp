@@ -24,7 +24,8 @@ Json readConfigFile(const std::string& path, ModelConfig& config) try {
 
 ModelConfig readModelConfig(const std::filesystem::path& folder) {
     ModelConfig config;
-    const Json model = readConfigFile(folder / "config.json", config);
+    config.model = readConfigFile(folder / "config.json", config);
+    const Json& model = config.model;
     for (const Json* settings : {&model["quantization"], &model["quantization_config"], &model["compression_config"],
                                  &model["text_config"]["quantization_config"]})
         if (config.quantisation.isNull() && settings->type() == Json::Type::Object)

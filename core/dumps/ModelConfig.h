@@ -7,8 +7,10 @@
 
 namespace ts {
 
-/// What the files beside a model's weights say of their quantisation.
+/// What the files beside a model's weights say of it and of their quantisation.
 struct ModelConfig {
+    /// All of config.json; null if there is none.
+    Json model;
     /// Null if they say nothing.
     Json quantisation;
     /// Its modules c_attn, q_attn, c_fc and c_proj are Conv1D, as in GPT-2.

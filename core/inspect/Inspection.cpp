@@ -13,6 +13,8 @@ Inspection planInspection(DumpPtr dump, InspectOptions options) {
     const std::optional<std::string>& wanted = inspection.options.name;
     std::vector<std::string> others;
     for (const DumpEntry& entry : inspection.dump->entries) {
+        if (entry.place && inspection.options.step.value_or(entry.place->step) != entry.place->step)
+            continue;
         if (wanted && entry.name != *wanted)
             others.push_back(entry.name);
         else if (entry.tensor)

@@ -22,6 +22,8 @@ struct InspectOptions {
     std::optional<std::string> name;
     /// How many leading values to keep.
     std::optional<Index> valueCount;
+    /// Of a dump that has steps, list only this one.
+    std::optional<Index> step;
 };
 
 struct Inspection {

@@ -17,7 +17,8 @@ void addComparison(Results& results, const CompareRequest& request, const Source
         results.saved = std::make_shared<const results::SavedResult>(judgedAgain(*holder->result, request));
         results.comparison = {results.saved, &results.saved->comparison};
     } else if (baseline && target) {
-        const auto comparison = std::make_shared<Comparison>(planComparison(*baseline, *target, request));
+        const auto comparison =
+            std::make_shared<Comparison>(planComparison(*baseline, *target, request, control.quiet()));
         measureAll(*comparison, backend, control);
         results.comparison = comparison;
     } else if (baseline || target) {

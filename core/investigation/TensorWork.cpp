@@ -7,18 +7,18 @@
 
 namespace ts {
 
-Comparison planComparison(const OpenSource& baseline, const OpenSource& target, const CompareRequest& request) {
+Comparison planComparison(const OpenSource& baseline, const OpenSource& target, const CompareRequest& request,
+                          const Control& control) {
     CompareOptions options = request.options();
     options.pairing.baselineStep = baseline.step;
     options.pairing.targetStep = target.step;
-    return planComparison(baseline.dump, target.dump, std::move(options));
+    return planComparison(baseline.dump, target.dump, std::move(options), control);
 }
 
 Inspection planInspection(const OpenSource& source, const CompareRequest& request) {
-    Inspection inspection = planInspection(asChosen(source.dump, request.dequantising), {});
-    std::erase_if(inspection.rows, [&, pairing = request.options().pairing](const TensorRow& row) {
-        return (source.step && row.place && row.place->step != source.step) || !pairing.keeps(row.name);
-    });
+    Inspection inspection = planInspection(asChosen(source.dump, request.dequantising), {.step = source.step});
+    std::erase_if(inspection.rows,
+                  [pairing = request.options().pairing](const TensorRow& row) { return !pairing.keeps(row.name); });
     return inspection;
 }
 

@@ -9,7 +9,8 @@
 namespace ts {
 
 /// Pairs two dumps at their chosen steps, and reads no values.
-Comparison planComparison(const OpenSource& baseline, const OpenSource& target, const CompareRequest& request);
+Comparison planComparison(const OpenSource& baseline, const OpenSource& target, const CompareRequest& request,
+                          const Control& control = {});
 /// Lists what a comparison would of one dump alone.
 Inspection planInspection(const OpenSource& source, const CompareRequest& request);
 

@@ -101,6 +101,11 @@ SavedResult startResult(Comparison planned, const std::string& dtype, const std:
     Json request = Json::object(
         {{"baseline", planned.baseline->path}, {"target", planned.target->path}, {"dtype", dtype}, {"shape", shape}});
     saveOptions(optionsOf(planned.options.request), request);
+    const PairingOptions& pairing = planned.options.pairing;
+    for (const auto& [key, step] :
+         {std::pair("baseline_step", pairing.baselineStep), {"target_step", pairing.targetStep}})
+        if (step)
+            request.set(key, step);
     SavedResult result{request, std::filesystem::current_path().string(), fingerprintOf(request, planned),
                        std::move(planned)};
     result.previews.resize(result.comparison.rows.size());
@@ -128,7 +133,8 @@ Comparison planAgain(const SavedResult& result, const std::vector<PairRow>& rows
 }
 
 std::vector<std::string> filesNamedBy(const Json& request, const std::string& folder) {
-    std::vector<std::string> files{std::filesystem::path(folder) / request["map"].spelling()};
+    std::vector<std::string> files{std::filesystem::path(folder) / request["map"].spelling(),
+                                   std::filesystem::path(folder) / request["tokenizer"].spelling()};
     for (const std::string_view side : {"baseline", "target"}) {
         try {
             std::ranges::copy(openSide(request, folder, side)->files, std::back_inserter(files));

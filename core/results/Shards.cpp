@@ -176,7 +176,8 @@ SavedResult mergeParts(const std::string& folder, OutputGuard& guard, const Cont
                       {.baseline = first.baseline,
                        .target = first.target,
                        .options = first.options,
-                       .plainDifferences = first.plainDifferences}};
+                       .plainDifferences = first.plainDifferences,
+                       .findings = first.findings}};
     const auto originals = std::make_shared<Originals>(whole, parts);
     std::vector<PairRow>& rows = whole.comparison.rows;
     for (const SavedResult& part : parts)

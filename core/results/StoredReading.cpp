@@ -1,4 +1,5 @@
 #include "core/compare/MetricRows.h"
+#include "core/compare/TokenJson.h"
 #include "core/results/Stored.h"
 
 #include <algorithm>
@@ -78,7 +79,7 @@ PairRow rowIn(const Json& json) {
                 tensor("aligned_baseline_shape", "baseline_dtype"),
                 tensor("shape", "target_dtype"),
                 json.member("status").choice(Status::Passed),
-                listOf(json["reasons"], [](const Json& reason) { return reason.choice(Reason::Tolerance); })};
+                listOf(json["reasons"], [](const Json& reason) { return reason.choice(Reason::Flip); })};
     const Shape shape = json["shape"].integers();
     if (!json["compared"].isNull()) {
         Metrics metrics = readMetrics(json, shape, json["exact"].isTrue());
@@ -89,6 +90,8 @@ PairRow rowIn(const Json& json) {
         require(metrics.maskMismatch == 0 ||
                     (metrics.firstMaskMismatch >= 0 && metrics.firstMaskMismatch < countOf(shape)),
                 "first_mask_mismatch");
+        if (!json["logits"].isNull())
+            metrics.logits = readLogits(json["logits"]);
         row.metrics = std::make_shared<const Metrics>(std::move(metrics));
     }
     if (const Json& gaps = json["gaps"]; !gaps.isNull()) {
@@ -111,6 +114,10 @@ PairRow rowIn(const Json& json) {
     row.roundingLimit = json.member("rounding_limit").number();
     row.examinedAt = json["examined_at"].maybe(&Json::number);
     row.errorBefore = json.member("error_before").number();
+    row.pairedBy = json["paired_by"].asChoice(PairedBy::Template);
+    row.viewText = json["view"].spelling();
+    row.isRepeat = json["repeat"].isTrue();
+    row.baselineElements = json["baseline_elements"].maybe(&Json::integer);
 
     const bool isMeasured = row.status == Status::Passed || row.status == Status::Failed;
     require(isMeasured == (row.metrics != nullptr) && (!isMeasured || row.isComparable()) &&
@@ -142,6 +149,14 @@ SavedResult parseResult(std::string text, const std::string& path) {
                                       {"pairs", [&](const Json& row) { comparison.rows.push_back(rowIn(row)); }});
         result.request = json.member("request");
         comparison.options = requestIn(result.request).options();
+        comparison.options.pairing.baselineStep = result.request["baseline_step"].maybe(&Json::integer);
+        comparison.options.pairing.targetStep = result.request["target_step"].maybe(&Json::integer);
+        comparison.findings = readFindings(json);
+        comparison.findings.elementsLeftOut = json["elements_left_out"].maybe(&Json::integer).value_or(0);
+        for (PairRow& row : comparison.rows) // the first release paired in these two ways, and did not say which
+            if (!row.pairedBy && row.baseline && row.target)
+                row.pairedBy =
+                    comparison.options.pairing.map.rename(row.name) == row.name ? PairedBy::Names : PairedBy::Map;
         result.folder = json["folder"].spelling();
         result.fingerprint = json["fingerprint"].spelling();
         if (const Json& shard = json["shard"]; !shard.isNull()) {
@@ -155,7 +170,7 @@ SavedResult parseResult(std::string text, const std::string& path) {
         comparison.warnings = listOf(json["warnings"], problemIn);
         comparison.plainDifferences = listOf(json["plain_differences"], [](const Json& item) {
             return PlainDifference{item.member("name").text(), item["step"].maybe(&Json::integer), item["baseline"],
-                                   item["target"]};
+                                   item["target"], item["setting"].isTrue()};
         });
     } catch (const Json::Misfit& misfit) {
         throwDamaged(path, "row " + std::to_string(comparison.rows.size()),

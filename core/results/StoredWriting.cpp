@@ -1,4 +1,5 @@
 #include "core/compare/ComparisonOutput.h"
+#include "core/compare/TokenJson.h"
 #include "core/json/JsonWriter.h"
 #include "core/results/Stored.h"
 
@@ -33,6 +34,8 @@ void writeRow(JsonWriter& json, const PairRow& row) {
         json.field("length", row.known.gapLength);
         json.key("runs").array(runs);
     });
+    json.field("baseline_elements", row.baselineElements);
+    json.key("repeat").boolean(row.isRepeat);
     json.key("exact").boolean(row.metrics && row.metrics->exact);
     json.key("problem");
     row.problem ? writeProblem(json, *row.problem) : json.value({});
@@ -67,6 +70,8 @@ std::string resultJson(const SavedResult& result) {
             });
         });
         writeProblems(json, "warnings", comparison.warnings);
+        writeFindings(json, comparison.findings);
+        json.field("elements_left_out", comparison.findings.elementsLeftOut);
         writePlainDifferences(json, comparison.plainDifferences);
         json.key("pairs").array(comparison.rows,
                                 [&](const PairRow& row) { json.object([&] { writeRow(json, row); }); });

@@ -135,9 +135,13 @@ private slots:
 
     void pairsOddNamesByHand() {
         CompareRequest request{.mapText = "^h => block"};
-        request.pairByHand("h.0[a=>b]", R"(x\y)");
-        CHECK_TEXT(request.options().pairing.map.rename("h.0[a=>b]"), R"(x\y)");
-        CHECK_TEXT(request.options().pairing.map.rename("h.00[a=>b]"), "block.00[a=>b]");
+        request.pairByHand({"h.0[a=>b] # c", "first"});
+        request.pairByHand({"h.0[a=>b] # c", "x\\x41\"\n\xff"});
+        const NameMap map = request.options().pairing.map;
+        QCOMPARE(map.pairs().size(), 1);
+        CHECK_TEXT(map.pairs()[0].baseline, "h.0[a=>b] # c");
+        QVERIFY(map.pairs()[0].target == "x\\x41\"\n\xff");
+        CHECK_TEXT(map.rename("h.00[a=>b]"), "block.00[a=>b]");
     }
 };
 

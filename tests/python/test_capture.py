@@ -89,6 +89,19 @@ class CaptureTest(unittest.TestCase):
         self.assertIn("The error enters at output", lines[-2])
         self.assertIn("The target is 2 times the baseline", lines[-1])
 
+    def test_a_tokenizer_adds_the_ids_and_the_texts(self):
+        class Tokenizer(list):
+            def decode(self, ids):
+                return self[ids[0]]
+
+        model = torch.nn.Embedding(2, 4)
+        with capture(model, self.folder, tokenizer=Tokenizer(["a", " b"])):
+            model(torch.tensor([[1, 0]]))
+        result = json.loads(tensorscope("inspect", self.folder, "--json"))
+        self.assertEqual([each["name"] for each in result["tensors"]], ["input_ids", "output"])
+        self.assertEqual(result["warnings"], [])
+        self.assertEqual(json.loads((self.folder / "token_texts.json").read_text()), ["a", " b"])
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -1,6 +1,7 @@
 #include "app/gui/compare/ComparePage.h"
 
 #include "app/gui/compare/PairingDialog.h"
+#include "app/gui/compare/PartnerChoice.h"
 #include "app/gui/compare/RemarksLine.h"
 #include "app/gui/tensorplots/PairPlots.h"
 #include "core/base/Text.h"
@@ -43,6 +44,17 @@ QString causeText(Cause cause) {
     return QObject::tr(texts[static_cast<std::size_t>(cause)]);
 }
 
+QString coverageOf(const Summary& summary) {
+    return summary.coverage < 1 ? " " + shown(summary.coverageText()) + "." : QString();
+}
+
+QString partnerOf(const PairRow& row) {
+    if (!row.pairedBy || (row.targetName == row.name && row.viewText.empty()))
+        return {};
+    return QObject::tr("Paired with %1 by %2").arg(shown(row.targetName.value_or("")), shown(keyOf(*row.pairedBy))) +
+           (row.viewText.empty() ? QString() : ": " + shown(row.viewText));
+}
+
 QString kindOf(const PairRow& row) {
     const auto describe = [](const Tensor& tensor) {
         return shown(toText(tensor.shape())) + "   " + shown(tensor.dtypeName());
@@ -75,6 +87,7 @@ ComparePage::ComparePage(Session& session)
     layout->addWidget(m_originLine);
     layout->addWidget(new RemarksLine(m_live));
     layout->addLayout(heading);
+    layout->addLayout(row({m_partner, nullptr}, {8, 0, 8, 2}));
     layout->addLayout(row({m_hints, nullptr}, {8, 0, 8, 2}));
     layout->addLayout(row({m_figures, nullptr}, {8, 0, 8, 4}));
     layout->addWidget(m_slicing);
@@ -90,8 +103,11 @@ ComparePage::ComparePage(Session& session)
 
     connect(m_worst, &QToolButton::clicked, &m_finder, &CellFinder::goToWorst);
     connect(m_toOrigin, &QToolButton::clicked, this, &ComparePage::goToOrigin);
-    connect(m_pairByHand, &QToolButton::clicked, this,
-            [this] { askForPartner(m_session, m_live.rows(), *m_list->selected(), this); });
+    connect(m_pairByHand, &QToolButton::clicked, this, [this] {
+        askForPartner(m_session, m_live.rows(), *m_list->selected(), this, [this](const NameMap::Pair& pair) {
+            m_session.edit([&](Requests& requests) { requests.compare.pairByHand(pair); });
+        });
+    });
     connect(&m_view, &PairView::cellsChanged, this, &ComparePage::showDiagnosis);
     connect(&m_live, &LiveComparison::rowsChanged, this, &ComparePage::showDiagnosis);
     connect(m_otherSide, &QToolButton::clicked, this, [this] {
@@ -173,7 +189,7 @@ void ComparePage::makeCommands() {
     ownCommands().edit = {
         makeAction(tr("Clear the &brush, then the region"), Qt::Key_Escape,
                    [this] { m_view.brush() ? m_view.setBrush({}) : m_view.viewport().setRegion({}); }),
-        makeAction(tr("&Names and dims…"), Qt::CTRL | Qt::Key_M,
+        makeAction(tr("Pairi&ng and dims…"), Qt::CTRL | Qt::Key_M,
                    [this] { (new PairingDialog(m_session, this))->open(); })};
     ownCommands().view = {
         inPlots(makeAction(tr("&Linear or log10 colours"), Qt::Key_L, [this] { m_maps->colours().toggleLog(); })),
@@ -262,8 +278,8 @@ void ComparePage::showHeading() {
     m_name->setText(row ? shown(row->label()) : QString());
     m_kind->setText(row ? kindOf(*row) : QString());
     QString figures = row && row->metrics ? figuresOf(*row->metrics) : QString();
-    if (row && row->targetName && row->targetName != row->name)
-        figures += tr("     paired with %1").arg(shown(*row->targetName));
+    m_partner->setText(row ? partnerOf(*row) : QString(), &Ink::faint);
+    m_partner->setVisible(row && !partnerOf(*row).isEmpty());
     if (const Shape* cell = row && m_live.saved() ? &m_live.saved()->previews[*m_list->selected()].cell : nullptr;
         cell && *cell != Shape{1, 1})
         figures += tr("     each cell is the worst of %1×%2").arg((*cell)[0]).arg((*cell)[1]);
@@ -288,7 +304,7 @@ void ComparePage::showDiagnosis() {
     const std::string verdict = isDiagnosed ? comparison.verdict() + " " + comparison.orderCaveat() : "";
     m_originLine->setVisible(comparison.target != nullptr);
     if (!trimmed(verdict).empty())
-        m_origin->setText(shown(verdict), origin ? &Ink::bad : &Ink::doubtful);
+        m_origin->setText(shown(verdict), origin || comparison.hasFailingFinding() ? &Ink::bad : &Ink::doubtful);
     else if (const Summary summary = comparison.summary(); isDiagnosed && summary.errors > 0)
         m_origin->setText(tr("No verdict: %1 could not be read. The others differ by no more than rounding explains.")
                               .arg(shown(counted(summary.errors, "row"))),
@@ -298,9 +314,10 @@ void ComparePage::showDiagnosis() {
              }))
         m_origin->setText(tr("No verdict: no pair has a value to compare."), &Ink::doubtful);
     else if (isDiagnosed && summary.unmatched > 0)
-        m_origin->setText(tr("No pair differs by more than rounding explains, but %1 not compared.")
+        m_origin->setText(tr("No pair differs by more than rounding explains, but %1 not compared.%2")
                               .arg(shown(counted(summary.unmatched, "unmatched tensor") +
-                                         (summary.unmatched == 1 ? " was" : " were"))),
+                                         (summary.unmatched == 1 ? " was" : " were")),
+                                   coverageOf(summary)),
                           &Ink::doubtful);
     else if (isDiagnosed)
         m_origin->setText(tr("No pair differs by more than rounding explains."),

@@ -70,6 +70,7 @@ private:
     ElidedLabel* m_figures = new ElidedLabel("pairFigures");
     QWidget* m_originLine = new QWidget;
     ElidedLabel* m_origin = new ElidedLabel("origin");
+    ElidedLabel* m_partner = new ElidedLabel("pairPartner");
     ElidedLabel* m_hints = new ElidedLabel("pairHints");
     QToolButton* m_toOrigin =
         toolButton("toOrigin", tr("Go to the origin"), tr("Select the pair where the error enters (Ctrl+I)"));

@@ -55,7 +55,7 @@ void KnownGood::measure() {
     good.step = baseline->step;
     const auto work = [trusted = *baseline, good, request = m_session.requests().compare,
                        backend = m_session.backend()](const Control& control) {
-        const auto comparison = std::make_shared<Comparison>(planComparison(trusted, good, request));
+        const auto comparison = std::make_shared<Comparison>(planComparison(trusted, good, request, control.quiet()));
         measureRows(*comparison, *backend, control);
         return comparison;
     };

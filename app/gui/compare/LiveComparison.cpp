@@ -98,7 +98,8 @@ void LiveComparison::restart() {
     const CompareRequest& request = m_session.requests().compare;
     const auto compareBoth = [=, this, backend = m_session.backend(), urgent = m_urgent](
                                  const OpenSource& first, const OpenSource& second, const JobContext& context) {
-        const auto comparison = std::make_shared<Comparison>(planComparison(first, second, request));
+        const auto comparison =
+            std::make_shared<Comparison>(planComparison(first, second, request, context.control.quiet()));
         const CompareOptions options = comparison->options;
         std::vector<PairRow> rows = comparison->rows;
         std::vector<Index> sizes = pendingSizes(rows);

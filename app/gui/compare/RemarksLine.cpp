@@ -17,6 +17,8 @@ RemarksLine::RemarksLine(const LiveComparison& live) : m_live(live) {
     m_plainLine->setLayout(row({m_plain, m_list, nullptr}, {8, 0, 8, 2}));
     QVBoxLayout* layout = tightColumn(this);
     layout->addWidget(m_plainLine);
+    m_logits->setElideMode(Qt::ElideRight);
+    layout->addLayout(row({m_logits, nullptr}, {8, 0, 8, 1}));
     layout->addLayout(row({m_remarks, nullptr}, {8, 0, 8, 3}));
     connect(m_list, &QToolButton::clicked, this, &RemarksLine::listPlainValues);
     connect(&live, &LiveComparison::replaced, this, &RemarksLine::refresh);
@@ -39,10 +41,14 @@ void RemarksLine::refresh() {
     m_plain->setBold(comparison.hasPlainFailure());
     m_plainLine->setVisible(!plain.empty());
 
-    const std::vector<std::string> remarks = remarksOn(comparison.rows);
+    const std::vector<std::string> logits = logitsLines(comparison.rows);
+    m_logits->setText(shown(join(logits, "  ")));
+    m_logits->setVisible(!logits.empty());
+    std::vector<std::string> remarks = remarksOn(comparison.rows);
+    remarks.erase(remarks.begin(), remarks.begin() + std::ssize(logits));
     m_remarks->setText(shown(join(remarks, "  ")));
     m_remarks->setVisible(!remarks.empty());
-    setVisible(!plain.empty() || !remarks.empty());
+    setVisible(!plain.empty() || !logits.empty() || !remarks.empty());
 }
 
 void RemarksLine::listPlainValues() {

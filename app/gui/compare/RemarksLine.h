@@ -5,8 +5,8 @@
 
 namespace ts::gui {
 
-/// What the command line prints beside its verdict: the plain values, and what is left out of the figures. It is hidden
-/// while there is nothing to say.
+/// What the command line prints beside its verdict: the plain values, the logits, and what is left out of the figures.
+/// It is hidden while there is nothing to say.
 class RemarksLine : public QWidget {
     Q_OBJECT
 
@@ -21,6 +21,7 @@ private:
     ElidedLabel* m_plain = new ElidedLabel("plainValues");
     QToolButton* m_list = toolButton("listPlainValues", tr("List them…"), tr("Show the plain values in a table"));
     QWidget* m_plainLine = new QWidget;
+    ElidedLabel* m_logits = new ElidedLabel("logits");
     ElidedLabel* m_remarks = new ElidedLabel("remarks");
 };
 

@@ -45,7 +45,7 @@ void readDims(const std::string& input) {
 /// A name map, lines of dims rules, or a rule's condition.
 void readRules(const std::string& input) {
     CompareRequest request;
-    if (input.find("=>") != std::string::npos)
+    if (input.find("=>") != std::string::npos || input.find("pair") != std::string::npos)
         request.mapText = input;
     else if (input.find_first_of("<>") == std::string::npos)
         request.setDimsText(input);

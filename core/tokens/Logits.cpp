@@ -1,0 +1,271 @@
+#include "core/tokens/Logits.h"
+
+#include "core/base/Text.h"
+#include "core/compute/Chunks.h"
+#include "core/cpu/CpuBackend.h"
+#include "core/cpu/Parallel.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ts {
+namespace {
+
+/// The five likeliest, of equals the first.
+class Likeliest {
+public:
+    static constexpr std::size_t most = 5;
+    struct Token {
+        double logit = 0;
+        Index id = 0;
+        /// The other side's.
+        double otherLogit = 0;
+    };
+
+    void offer(std::span<const double> logits, const double* others, Index first, double largest) {
+        for (std::size_t at = 0; at < logits.size() && (m_count < most || largest > m_tokens.back().logit); ++at) {
+            if (m_count == most && !(logits[at] > m_tokens.back().logit))
+                continue;
+            std::size_t place = m_count < most ? m_count++ : most - 1;
+            for (; place > 0 && logits[at] > m_tokens[place - 1].logit; --place)
+                m_tokens[place] = m_tokens[place - 1];
+            m_tokens[place] = {logits[at], first + static_cast<Index>(at), others[at]};
+        }
+    }
+
+    std::span<const Token> tokens() const { return {m_tokens.data(), m_count}; }
+
+private:
+    std::array<Token, most> m_tokens;
+    std::size_t m_count = 0;
+};
+
+struct Position {
+    LogitSums sums;
+    std::array<Likeliest, 2> likeliest;
+    double shift = 0;
+
+    bool isBroken(std::size_t side) const { return sums.isBroken[side] || (side == 0 ? sums.massX : sums.massY) == 0; }
+    double centredSquares() const {
+        return sums.count > 0 ? std::max(sums.sumDD - sums.sumD * sums.sumD / sums.count, 0.0) : 0;
+    }
+
+    /// The squares of the centred differences and their count, but for these two differences.
+    std::pair<double, double> noiseWithout(std::array<double, 2> gaps) const {
+        double count = sums.count;
+        double sum = sums.sumD;
+        double squares = sums.sumDD;
+        for (const double gap : gaps) {
+            if (const double d = gap - shift; d * d <= sums.sumDD) { // or else it is a mask, and is not in the sums
+                --count;
+                sum -= d;
+                squares -= d * d;
+            }
+        }
+        return count > 0 ? std::pair(std::max(squares - sum * sum / count, 0.0), count) : std::pair(0.0, 0.0);
+    }
+};
+
+/// Reads runs of one side as doubles, a piece at a time.
+class LogitReader {
+public:
+    LogitReader(const Tensor& tensor, Index end) : m_tensor(tensor), m_end(end) {}
+
+    const double* read(Index first, Index count) {
+        if (first < m_first || first + count > m_first + static_cast<Index>(m_stored.count))
+            m_stored = m_buffer.read(m_tensor, m_first = first, std::min(readElements(m_tensor), m_end - first));
+        bestKernels().widen(m_stored.part(first - m_first, count), m_values.data());
+        return m_values.data();
+    }
+
+    static constexpr Index longestRun = 1024;
+
+private:
+    const Tensor& m_tensor;
+    Index m_end;
+    ChunkBuffer m_buffer;
+    Values m_stored;
+    Index m_first = 0;
+    std::vector<double> m_values = std::vector<double>(longestRun);
+};
+
+Position readPosition(std::array<LogitReader, 2>& readers, std::array<Index, 2> rows, Index words, double maskBelow) {
+    Position position;
+    for (Index first = 0; first < words; first += LogitReader::longestRun) {
+        const auto count = static_cast<std::size_t>(std::min(LogitReader::longestRun, words - first));
+        const double* x = readers[0].read(rows[0] * words + first, static_cast<Index>(count));
+        const double* y = readers[1].read(rows[1] * words + first, static_cast<Index>(count));
+        if (first == 0 && std::isfinite(y[0] - x[0]) && !(std::min(x[0], y[0]) <= maskBelow))
+            position.shift = y[0] - x[0];
+        const LogitSums sums = bestKernels().logitSums(x, y, count, position.shift, maskBelow);
+        position.likeliest[0].offer({x, count}, y, first, sums.maxX);
+        position.likeliest[1].offer({y, count}, x, first, sums.maxY);
+        position.sums.merge(sums);
+    }
+    return position;
+}
+
+/// The largest margin that noise overturns. Two logits must each err towards the other; among a million positions that
+/// reaches seven standard deviations, and real errors have heavier tails. Storing the two also rounds each.
+struct TieRule {
+    TieRule(const Tensor& baseline, const Tensor& target) {
+        for (const Tensor* side : {&baseline, &target})
+            if (const std::optional<FloatFormat>& format = infoOf(side->type()).format)
+                step = std::max(step, std::ldexp(1.0, -format->mantissaBits));
+    }
+
+    double limit(std::pair<double, double> noise, double magnitude) const {
+        return 10 * std::sqrt(noise.first / std::max(noise.second, 1.0)) + 2 * step * magnitude;
+    }
+
+    /// That of f32, grown in a long sum.
+    double step = 0x1p-18;
+};
+
+struct Suspect {
+    Flip flip;
+    double magnitude = 0;
+    /// The margin over the limit at its own position.
+    double excess = 0;
+};
+
+/// Of some neighbouring positions.
+struct LogitTotals {
+    Index tokens = 0;
+    Index agreeing = 0;
+    double overlap = 0;
+    double klSum = 0;
+    double klMax = -1;
+    Index klMaxAt = 0;
+    std::optional<Flip> first;
+    std::optional<Suspect> worst;
+    double centredSquares = 0;
+    double centredValues = 0;
+    std::pair<double, double> noise;
+
+    void merge(const LogitTotals& later) {
+        tokens += later.tokens;
+        agreeing += later.agreeing;
+        overlap += later.overlap;
+        klSum += later.klSum;
+        if (!std::isnan(klMax) && !(later.klMax <= klMax))
+            std::tie(klMax, klMaxAt) = std::pair(later.klMax, later.klMaxAt);
+        if (!first)
+            first = later.first;
+        if (later.worst && (!worst || later.worst->excess > worst->excess))
+            worst = later.worst;
+        centredSquares += later.centredSquares;
+        centredValues += later.centredValues;
+        noise = {noise.first + later.noise.first, noise.second + later.noise.second};
+    }
+};
+
+LogitTotals totalsOf(const Position& position, Index row, const Shape& positions, const TieRule& rule) {
+    const LogitSums& sums = position.sums;
+    LogitTotals totals{.tokens = 1,
+                       .klMaxAt = row,
+                       .centredSquares = position.centredSquares(),
+                       .centredValues = sums.sumSquares -
+                                        (sums.sumX * sums.sumX + sums.sumY * sums.sumY) / std::max(sums.count, 1.0),
+                       .noise = {position.centredSquares(), sums.count}};
+    if (position.isBroken(0) || position.isBroken(1)) {
+        totals.klSum = totals.klMax = std::nan("");
+        return position.isBroken(0) && position.isBroken(1) ? LogitTotals() : totals;
+    }
+    const auto xs = position.likeliest[0].tokens();
+    const auto ys = position.likeliest[1].tokens();
+    totals.klSum = totals.klMax = sums.divergence();
+    for (const Likeliest::Token& token : xs)
+        totals.overlap += static_cast<double>(std::ranges::count(ys, token.id, &Likeliest::Token::id)) /
+                          static_cast<double>(xs.size());
+    const Likeliest::Token& x = xs.front();
+    const Likeliest::Token& y = ys.front();
+    totals.agreeing = x.id == y.id ? 1 : 0;
+    if (x.id != y.id) {
+        totals.first = {coordinateOf(row, positions), {x.id, y.id}, x.logit - y.otherLogit};
+        totals.noise = position.noiseWithout({x.otherLogit - x.logit, y.logit - y.otherLogit});
+        const double magnitude = std::max(std::abs(x.logit), std::abs(y.logit));
+        totals.worst = {*totals.first, magnitude,
+                        totals.first->margin / (rule.limit(totals.noise, magnitude) + 1e-300)};
+    }
+    return totals;
+}
+
+} // namespace
+
+bool namesLogits(std::string_view name) {
+    name = name.substr(0, name.find_first_of("#[")); // a repeat's number, or SGLang's tags
+    name.remove_prefix(name.find_last_of("./") + 1);
+    return name == "logits" || name == "lm_head" || name == "result_output";
+}
+
+std::string Flip::choicesText() const {
+    const auto tokenText = [this](std::size_t side) {
+        return texts[side] ? fmt::format("\"{}\" ({})", *texts[side], tokens[side])
+                           : fmt::format("token {}", tokens[side]);
+    };
+    return tokenText(0) + " in the baseline and " + tokenText(1) + " in the target";
+}
+
+std::string LogitFigures::text(std::optional<Index> step) const {
+    if (tokens == 0)
+        return "no position has a distribution.";
+    std::string line = fmt::format("the same token at {} of {}, top-5 overlap {:.3g}%, mean KL {:.3g}.",
+                                   grouped(std::llround(top1Agreement * static_cast<double>(tokens))),
+                                   counted(tokens, "position"), 100 * top5Overlap, klMean);
+    if (const std::optional<Flip>& flip = firstMismatch)
+        line += fmt::format(" The first other choice is at {}{}: {}, with a margin of {:.3g}.", toText(flip->at),
+                            step ? fmt::format(" of step {}", *step) : "", flip->choicesText(), flip->margin);
+    return line;
+}
+
+LogitFigures measureLogits(const Tensor& baseline, const Tensor& target, const Omission& omission,
+                           const Control& control) {
+    const Shape positions(target.shape().begin(), target.shape().end() - 1);
+    const Index words = target.shape().back();
+    const Index rows = countOf(positions);
+    const Index rowsInPiece = std::max<Index>(pieceElements / 4 / words, 1);
+    const TieRule rule(baseline, target);
+    LogitTotals all;
+    runOnAllCores(divideUp(rows, rowsInPiece), [&](Index piece) -> std::function<void()> {
+        control.check();
+        const Index end = std::min(rows, (piece + 1) * rowsInPiece);
+        std::array readers{LogitReader(baseline, end * words), LogitReader(target, end * words)};
+        LogitTotals own;
+        for (Index row = piece * rowsInPiece; row < end; ++row)
+            if (omission.gapAt(row * words) != Gap::Padding)
+                own.merge(totalsOf(readPosition(readers, {row, row}, words, omission.maskBelow), row, positions, rule));
+        return [&all, own] { all.merge(own); };
+    });
+    if (all.tokens == 0)
+        return {};
+    const auto tokens = static_cast<double>(all.tokens);
+    LogitFigures figures{all.tokens,
+                         static_cast<double>(all.agreeing) / tokens,
+                         all.overlap / tokens,
+                         all.klSum / tokens,
+                         all.klMax,
+                         coordinateOf(all.klMaxAt, positions),
+                         all.first};
+    // A position with a few classes says little of the noise, so that of all positions must agree.
+    if (all.worst && all.worst->excess > 1 && all.worst->flip.margin > rule.limit(all.noise, all.worst->magnitude))
+        figures.clearFlip = all.worst->flip;
+    figures.centredRelDiff = all.centredValues > 0 ? all.centredSquares / all.centredValues : 0;
+    return figures;
+}
+
+bool isNearTie(const Tensor& baseline, const Tensor& target, std::array<Index, 2> positions, Flip& choice) {
+    constexpr double usualMasks = -1e4;
+    const Index words = target.shape().back();
+    std::array readers{LogitReader(baseline, baseline.count()), LogitReader(target, target.count())};
+    const Position position = readPosition(readers, positions, words, usualMasks);
+    const auto logit = [&](std::size_t side, std::size_t chooser) {
+        return *readers[side].read(positions[side] * words + choice.tokens[chooser], 1);
+    };
+    choice.margin = logit(0, 0) - logit(0, 1);
+    const auto noise = position.noiseWithout({logit(1, 0) - logit(0, 0), logit(1, 1) - logit(0, 1)});
+    return std::abs(choice.margin) <= TieRule(baseline, target).limit(noise, std::abs(logit(0, 0)));
+}
+
+} // namespace ts
