@@ -98,7 +98,8 @@ void writePlainDifferences(JsonWriter& json, const std::vector<PlainDifference>&
             json.field("step", difference.step);
             json.key("baseline").write(difference.baseline);
             json.key("target").write(difference.target);
-            json.key("setting").boolean(difference.isSetting);
+            if (difference.isSetting)
+                json.key("setting").boolean(true);
         });
     });
 }

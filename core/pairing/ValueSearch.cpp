@@ -193,7 +193,10 @@ private:
         }
         for (const std::size_t own : batch) {
             Sampler sampler(*viewed.candidates[own].tensor);
-            for (std::size_t at = 0; at < views.size(); ++at) {
+            const auto isExplained = [&, before = edges.size()] {
+                return edges.size() > before && !edges.back().view.part && edges.back().distance < leastDistance;
+            };
+            for (std::size_t at = 0; at < views.size() && !isExplained(); ++at) {
                 const View& view = views[at];
                 const Sample sample = sampler.at(probes[at].second);
                 for (const auto& [other, distance] : nearest(others, sample, probes[at].first)) {

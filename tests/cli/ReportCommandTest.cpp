@@ -47,8 +47,8 @@ private slots:
     }
 
     void takesEveryOptionOfEveryAnalysisAsTheWindowDoes() {
-        const QStringList outputs{"--json", "--xlsx",        "--csv",   "--png",   "--out",
-                                  "--save", "--save-budget", "--shard", "--follow"};
+        const QStringList outputs{"--json", "--xlsx",        "--csv",   "--png",    "--out",
+                                  "--save", "--save-budget", "--shard", "--follow", "--save-map"};
         for (const QStringList& offered : {flagsOf({"report", "--help"}), flagsOf({"--help"})}) {
             QVERIFY(offered.contains("--log-rtol") && offered.contains("--log-atol"));
             for (const char* command : {"compare", "accuracy", "rotate", "log", "trace"})

@@ -21,7 +21,8 @@ TensorPtr noiseOf(const Shape& shape, std::uint64_t seed) {
 
 TensorPtr disturbed(const TensorPtr& tensor, double error, std::uint64_t seed = 9999) {
     std::vector<double> values = valuesOf(*tensor);
-    std::ranges::transform(values, gaussian(tensor->count(), seed), values.begin(), [=](double x, double n) { return x + error * n; });
+    std::ranges::transform(values, gaussian(tensor->count(), seed), values.begin(),
+                           [=](double x, double n) { return x + error * n; });
     return tensorOf(tensor->shape(), values);
 }
 
@@ -31,7 +32,8 @@ std::string pairsIn(const Comparison& comparison, std::string_view only = {}) {
     for (const PairRow& row : comparison.rows)
         if (row.pairedBy && (only.empty() || row.name == only))
             lines.push_back(fmt::format("{} = {} by {}{}{}, {}", row.name, row.targetName.value_or(""),
-                                        keyOf(row.pairedBy.value_or(PairedBy::Names)), row.viewText.empty() ? "" : " as ", row.viewText, keyOf(row.status)));
+                                        keyOf(row.pairedBy.value_or(PairedBy::Names)),
+                                        row.viewText.empty() ? "" : " as ", row.viewText, keyOf(row.status)));
     return join(lines, "; ");
 }
 
@@ -40,7 +42,8 @@ std::pair<Tensors, Tensors> layeredRuns() {
     Tensors baseline;
     Tensors target;
     for (int number = 0; number < 10; ++number) {
-        baseline.push_back({fmt::format("layers.{}.{}", number / 2, number % 2 == 0 ? "up" : "down"), noiseOf({24, 24}, number)});
+        baseline.push_back(
+            {fmt::format("layers.{}.{}", number / 2, number % 2 == 0 ? "up" : "down"), noiseOf({24, 24}, number)});
         target.push_back({number == 0 ? "linear" : fmt::format("linear_{}", number), baseline.back().tensor});
     }
     return {baseline, target};
@@ -65,7 +68,9 @@ private slots:
                 view.applyTo(baseline, target);
                 std::vector<Index> positions(countOf(result));
                 std::iota(positions.begin(), positions.end(), 0);
-                QVERIFY2(std::ranges::equal(view.sourcesOf(positions, shape), valuesOf(*target), {}, [](Index at) { return static_cast<double>(at); }), view.text().c_str());
+                QVERIFY2(std::ranges::equal(view.sourcesOf(positions, shape), valuesOf(*target), {},
+                                            [](Index at) { return static_cast<double>(at); }),
+                         view.text().c_str());
             }
         }
     }
@@ -78,10 +83,12 @@ private slots:
     }
 
     void refusesViewsThatDoNotFit() {
-        for (const char* text : {"rows 2 to 4", "rows 3 to 1", "axis 2 from 0 to 1", "axes in the order 0 0", "axes in the order 1 0 2",
-                                 "rows from RoPE's half heads of 0", "columns from RoPE's half heads of 4", "transposed"})
+        for (const char* text :
+             {"rows 2 to 4", "rows 3 to 1", "axis 2 from 0 to 1", "axes in the order 0 0", "axes in the order 1 0 2",
+              "rows from RoPE's half heads of 0", "columns from RoPE's half heads of 4", "transposed"})
             QVERIFY2(!View::parse(text).fits({4, 6}, {4, 6}), text);
-        CHECK_CONTAINS(errorOf([] { NameMap("\npair \"a\" with \"b\" as upside down", "m.map"); }), "m.map: line 2: 'upside down' is no view");
+        CHECK_CONTAINS(errorOf([] { NameMap("\npair \"a\" with \"b\" as upside down", "m.map"); }),
+                       "m.map: line 2: 'upside down' is no view");
     }
 
     void findsValuesUnderViewsOnEitherSide() {
@@ -104,7 +111,9 @@ private slots:
 
     void makesNoFalsePair() {
         const TensorPtr x = noiseOf({12, 24}, 1);
-        const auto nearOne = [](std::uint64_t seed) { return disturbed(tensorOf({128}, std::vector(128, 1.0)), 0.01, seed); };
+        const auto nearOne = [](std::uint64_t seed) {
+            return disturbed(tensorOf({128}, std::vector(128, 1.0)), 0.01, seed);
+        };
         const auto massive = [](std::uint64_t seed) {
             std::vector<double> values = gaussian(200, seed);
             values[3] = 3e4;
@@ -113,11 +122,17 @@ private slots:
         const TensorPtr zeros = tensorOf({64}, std::vector(64, 0.0));
         const Comparison comparison =
             comparedDumps({{"x", x}, {"gain", nearOne(2)}, {"stream", massive(4)}, {"bias", zeros}},
-                          {{"left", disturbed(x, 0.05, 7)}, {"right", disturbed(x, 0.05, 8)}, {"g", nearOne(3)}, {"s", massive(5)}, {"b", zeros}});
+                          {{"left", disturbed(x, 0.05, 7)},
+                           {"right", disturbed(x, 0.05, 8)},
+                           {"g", nearOne(3)},
+                           {"s", massive(5)},
+                           {"b", zeros}});
         CHECK_TEXT(pairsIn(comparison), "");
         QCOMPARE(comparison.exitStatus(), 1);
-        CHECK_TEXT(pairsIn(comparedDumps({{"x", x}, {"bias", zeros}}, {{"b", zeros}, {"left", disturbed(x, 0.07)}})), "x = left by value, failed");
-        CHECK_TEXT(pairsIn(comparedDumps({{"x", x}, {"bias", zeros}}, {{"b", zeros}, {"wrong", reshaped(x, {24, 12})}})), "");
+        CHECK_TEXT(pairsIn(comparedDumps({{"x", x}, {"bias", zeros}}, {{"b", zeros}, {"left", disturbed(x, 0.07)}})),
+                   "x = left by value, failed");
+        CHECK_TEXT(
+            pairsIn(comparedDumps({{"x", x}, {"bias", zeros}}, {{"b", zeros}, {"wrong", reshaped(x, {24, 12})}})), "");
     }
 
     void aTemplateReachesTheFaultyTensor() {
@@ -150,7 +165,8 @@ private slots:
         Tensors target;
         for (std::uint64_t layer = 0; layer < 5; ++layer) {
             baseline.push_back({fmt::format("h.{}.act", layer), noiseOf({8, 32}, layer)});
-            target.push_back({fmt::format("gate-{}", layer), disturbed(baseline.back().tensor, layer == 1 ? 0.08 : 0.7)});
+            target.push_back(
+                {fmt::format("gate-{}", layer), disturbed(baseline.back().tensor, layer == 1 ? 0.08 : 0.7)});
             baseline.push_back({fmt::format("h.{}.out", layer), noiseOf({8, 32}, 10 + layer)});
             target.push_back({fmt::format("out-{}", layer), baseline.back().tensor});
         }
@@ -170,13 +186,16 @@ private slots:
 
     void theNamesOfNodesReachAFaultInTheFirstLayer() {
         const TensorPtr norm = noiseOf({1, 4, 16}, 1);
-        const Tensors modules{{"model.layers.0.input_layernorm", norm}, {"model.layers.0.mlp.up_proj", noiseOf({1, 4, 16}, 2)}};
+        const Tensors modules{{"model.layers.0.input_layernorm", norm},
+                              {"model.layers.0.mlp.up_proj", noiseOf({1, 4, 16}, 2)}};
         const TensorPtr wrong = noiseOf({4, 16}, 3);
-        CHECK_CONTAINS(pairsIn(comparedDumps(modules, {{"attn_norm-0", norm}, {"ffn_gate-0", noiseOf({4, 16}, 4)}, {"ffn_up-0", wrong}})),
+        CHECK_CONTAINS(pairsIn(comparedDumps(
+                           modules, {{"attn_norm-0", norm}, {"ffn_gate-0", noiseOf({4, 16}, 4)}, {"ffn_up-0", wrong}})),
                        "up_proj = ffn_up-0 by convention, failed");
-        CHECK_CONTAINS(pairsIn(comparedDumps(modules, {{"/model/layers.0/mlp/up_proj/MatMul_output_0", noiseOf({4, 16}, 4)},
-                                                       {"/model/layers.0/mlp/up_proj/Add_output_0", wrong}})),
-                       "up_proj/Add_output_0 by convention, failed");
+        CHECK_CONTAINS(
+            pairsIn(comparedDumps(modules, {{"/model/layers.0/mlp/up_proj/MatMul_output_0", noiseOf({4, 16}, 4)},
+                                            {"/model/layers.0/mlp/up_proj/Add_output_0", wrong}})),
+            "up_proj/Add_output_0 by convention, failed");
     }
 
     void adaptsOnlyWhenAskedAndWhenTheValuesConfirmIt() {
@@ -188,14 +207,16 @@ private slots:
         QCOMPARE(comparedDumps(baseline, target, request).summary().failed, 3);
         request.adapts = true;
         CHECK_TEXT(pairsIn(comparedDumps(baseline, target, request)),
-                   "conv = conv by name as axes in the order 0 3 1 2, passed; embed = embed by name as rows 0 to 25 of embed, passed; "
+                   "conv = conv by name as axes in the order 0 3 1 2, passed; embed = embed by name as rows 0 to 25 of "
+                   "embed, passed; "
                    "fc = fc by name, shape_mismatch");
     }
 
     void aMapRenamesTheTargetAndCorrectsPairs() {
         const auto [baseline, target] = layeredRuns();
         CompareRequest request = usualRequest();
-        request.mapText = "layers.0.up <= ^linear$\nunpair \"layers.1.up\"\nPair \"layers.2.up\" with \"linear_5\" as Transposed # why not";
+        request.mapText = "layers.0.up <= ^linear$\nunpair \"layers.1.up\"\nPair \"layers.2.up\" with \"linear_5\" as "
+                          "Transposed # why not";
         const Comparison comparison = comparedDumps(baseline, target, request);
         CHECK_TEXT(pairsIn(comparison, "layers.0.up"), "layers.0.up = linear by map, passed");
         CHECK_TEXT(pairsIn(comparison, "layers.1.up"), "");
@@ -206,7 +227,8 @@ private slots:
         const auto pass = [](Index tokens, bool isTarget) -> Tensors {
             const TensorPtr q = noiseOf({1, tokens, 2, 16}, tokens);
             return {{"ids", tensorOf({1}, {1})},
-                    isTarget ? NamedTensor{"heads", permuted(q, {0, 2, 1, 3})} : NamedTensor{"q", reshaped(q, {1, tokens, 32})}};
+                    isTarget ? NamedTensor{"heads", permuted(q, {0, 2, 1, 3})}
+                             : NamedTensor{"q", reshaped(q, {1, tokens, 32})}};
         };
         QCOMPARE(comparedPasses({pass(5, false), pass(1, false)}, {pass(5, true), pass(1, true)}).summary().passed, 4);
     }
@@ -216,3 +238,4 @@ const Registered<PairingTest> registered;
 
 } // namespace ts::test::pairing_test
 
+#include "PairingTest.moc"

@@ -87,9 +87,10 @@ private slots:
                     continue;
                 const Json before = option.field.get();
                 const Words choices = option.field.choices;
-                for (const Words& words : {Words{m_folder.write("names.map", "a => b\n")}, Words{"a=t h"}, Words{"3"},
-                                           Words{"0.5"}, Words{"true"}, Words{choices.empty() ? "" : choices.back()},
-                                           Words{"(?<loss>.)"}, Words{"a", "rel < 1"}}) {
+                for (const Words& words :
+                     {Words{m_folder.write("names.map", "a => b\n")}, Words{"a=t h"}, Words{"3"}, Words{"0.5"},
+                      Words{"true"}, Words{"false"}, Words{choices.empty() ? "" : choices.front()},
+                      Words{choices.empty() ? "" : choices.back()}, Words{"(?<loss>.)"}, Words{"a", "rel < 1"}}) {
                     Requests tried = investigation.requests;
                     if (std::ssize(words) != std::max(option.field.wordCount, 1) || option.field.get() != before)
                         continue;
@@ -131,7 +132,8 @@ private slots:
                 if (const std::string text = option.field.text(); !text.empty() && text != "false")
                     values += option.key + "=" + text + " ";
         CHECK_TEXT(values,
-                   "step_offset=0 keep_masks=true padding=none dequantise=no kind=auto axis=-1 group=row loss_scale=1 "
+                   "step_offset=0 pair=names keep_masks=true padding=none keep_positions=true plain_logits=true "
+                   "ignore_settings=true dequantise=no kind=auto axis=-1 group=row loss_scale=1 "
                    "rtol=0.01 atol=0 eval_edge=641 ");
     }
 
@@ -146,7 +148,8 @@ private slots:
             "'curves': {'options': {'smoothing': 100}},"
             "'trace': {'rank': 'Rank 1', 'step': 'Step 2', 'phase': ''}}"));
         CHECK_TEXT(commandOf(investigation.requests),
-                   "--threshold 0.05 --target-dims q=t h[tp] --per-rank --keep-masks --padding none --no-dequantise "
+                   "--threshold 0.05 --pair names --target-dims q=t h[tp] --per-rank --keep-masks --padding none "
+                   "--keep-positions --plain-logits --ignore-settings --no-dequantise "
                    "--kind pow2 --axis "
                    "-2 --block 16 --seed 7 "
                    "--quant int8 --group tensor --loss-scale 1024 --as bf16 --smooth 0.999 --rank 1 --step 2");
@@ -159,7 +162,9 @@ private slots:
         const Investigation investigation = read(doubleQuoted(
             ", 'later': [1], 'views': {'watch': {},"
             "'compare': {'options': {'judge': 'cause', 'strict': true, 'threshold': 'high', 'exclude': '('}}}"));
-        CHECK_TEXT(commandOf(investigation.requests), "--strict --keep-masks --padding none --no-dequantise");
+        CHECK_TEXT(commandOf(investigation.requests),
+                   "--strict --pair names --keep-masks --padding none --keep-positions --plain-logits "
+                   "--ignore-settings --no-dequantise");
         QCOMPARE(m_warnings.size(), 2);
         CHECK_CONTAINS(m_warnings[1].text(), "the option 'exclude' of compare");
         CHECK_CONTAINS(m_warnings[0].text(), "the option 'threshold' of compare: 'high' is not a number");

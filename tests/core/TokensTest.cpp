@@ -35,7 +35,9 @@ Tensors passOver(const Shape& shape, const Ids& ids, double lead = 1) {
         longer.push_back(width);
         return longer;
     };
-    return {{"input_ids", tensorOf(shape, ids, DType::I64)}, {"hidden", tensorOf(with(6), hidden)}, {"logits", tensorOf(with(5), logits, DType::BF16)}};
+    return {{"input_ids", tensorOf(shape, ids, DType::I64)},
+            {"hidden", tensorOf(with(6), hidden)},
+            {"logits", tensorOf(with(5), logits, DType::BF16)}};
 }
 
 Tensors withMark(Tensors pass, const char* name, const Ids& values) {
@@ -51,14 +53,16 @@ class TokensTest : public QObject {
 private slots:
     void measuresDistributions() {
         const double two = std::log(2.0);
-        const LogitFigures figures = logitsIn(comparedLogits({2, 7}, {0, 1, 2, 3, 4, 5, 6, two, 0, 0, -inf, -inf, -inf, -inf},
-                                                             {0, 1, 2, 3, 4, 5, 6, 0, 0, two, -inf, -inf, -inf, -inf}));
+        const LogitFigures figures =
+            logitsIn(comparedLogits({2, 7}, {0, 1, 2, 3, 4, 5, 6, two, 0, 0, -inf, -inf, -inf, -inf},
+                                    {0, 1, 2, 3, 4, 5, 6, 0, 0, two, -inf, -inf, -inf, -inf}));
         QCOMPARE(figures.tokens, 2);
         QCOMPARE(figures.top1Agreement, 0.5);
         CHECK_CLOSE(figures.klMax, two / 4, 1e-6);
         CHECK_CLOSE(figures.klMean, two / 8, 1e-6);
         CHECK_TEXT(toText(figures.klMaxAt), "[1]");
-        CHECK_CONTAINS(figures.text(), "at [1]: token 0 in the baseline and token 2 in the target, with a margin of 0.693");
+        CHECK_CONTAINS(figures.text(),
+                       "at [1]: token 0 in the baseline and token 2 in the target, with a margin of 0.693");
         QCOMPARE(logitsIn(comparedLogits({7}, {0, 1, 2, 3, 4, 5, 6}, {9, 1, 2, 3, 4, 5, 6})).top5Overlap, 0.8);
     }
 
@@ -122,11 +126,14 @@ private slots:
             TokenTexts(folder.write("tokenizer.json", json.finish())).addTo(flip);
             return flip.choicesText();
         };
-        CHECK_TEXT(textsFrom(Json::object({{"decoder", Json::object({{"type", "ByteLevel"}})},
-                                           {"model", Json::object({{"vocab", Json::object({{"ĠcafÃ©", 1}, {"Ċ", 2}})}})}})),
-                   "\" café\" (1) in the baseline and \"\n\" (2) in the target");
-        CHECK_TEXT(textsFrom(Json::object({{"model", Json::object({{"vocab", Json::list({Json::list({"a", 0}), Json::list({"▁b", -1})})}})}})),
-                   "\" b\" (1) in the baseline and token 2 in the target");
+        CHECK_TEXT(
+            textsFrom(Json::object({{"decoder", Json::object({{"type", "ByteLevel"}})},
+                                    {"model", Json::object({{"vocab", Json::object({{"ĠcafÃ©", 1}, {"Ċ", 2}})}})}})),
+            "\" café\" (1) in the baseline and \"\n\" (2) in the target");
+        CHECK_TEXT(
+            textsFrom(Json::object(
+                {{"model", Json::object({{"vocab", Json::list({Json::list({"a", 0}), Json::list({"▁b", -1})})}})}})),
+            "\" b\" (1) in the baseline and token 2 in the target");
         CHECK_CONTAINS(errorOf([&] { textsFrom(Json::object()); }), "tokenizer.json: it holds no vocabulary");
     }
 
@@ -135,10 +142,11 @@ private slots:
         prefill[2].tensor = narrowed(prefill[2].tensor, 1, 2, 1);
         CompareRequest request = usualRequest();
         request.concatSteps = true;
-        const Comparison comparison =
-            comparedPasses({passOver({1, 6}, {3, 4, 5, 6, 7, 8})}, {prefill, passOver({1, 1}, {6}), passOver({1, 1}, {7})}, request);
+        const Comparison comparison = comparedPasses({passOver({1, 6}, {3, 4, 5, 6, 7, 8})},
+                                                     {prefill, passOver({1, 1}, {6}), passOver({1, 1}, {7})}, request);
         QCOMPARE(comparison.summary().passed, 3);
-        CHECK_TEXT(toText(comparison.rows[1].target->shape()) + toText(comparison.rows[2].target->shape()), "[1, 5, 6][1, 3, 5]");
+        CHECK_TEXT(toText(comparison.rows[1].target->shape()) + toText(comparison.rows[2].target->shape()),
+                   "[1, 5, 6][1, 3, 5]");
     }
 
     void matchesSequencesAcrossPaddingPackingAndOrder() {
@@ -162,7 +170,8 @@ private slots:
 
     void followsReorderedSequencesThroughTheirSteps() {
         const std::vector baseline{passOver({2, 2}, {1, 2, 3, 4}), passOver({2, 1}, {5, 6})};
-        const std::vector target{withMark(passOver({4}, {3, 4, 1, 2}), "positions", {0, 1, 0, 1}), passOver({2}, {6, 5})};
+        const std::vector target{withMark(passOver({4}, {3, 4, 1, 2}), "positions", {0, 1, 0, 1}),
+                                 passOver({2}, {6, 5})};
         CompareRequest request = usualRequest();
         for (const bool joins : {false, true}) {
             request.concatSteps = joins;
@@ -175,12 +184,15 @@ private slots:
     void generationsPartAtANearTieOrAtAFault() {
         for (const double lead : {0.0625, 3.0}) {
             const auto generation = [lead](double choice) {
-                return std::vector{passOver({1, 2}, {3, 4}, lead), passOver({1, 1}, {choice}), passOver({1, 1}, {4 * choice})};
+                return std::vector{passOver({1, 2}, {3, 4}, lead), passOver({1, 1}, {choice}),
+                                   passOver({1, 1}, {4 * choice})};
             };
             const Comparison comparison = comparedPasses(generation(1), generation(2));
             QCOMPARE(comparison.rows.size(), 3);
-            CHECK_CONTAINS(comparison.verdict(), "part at step 1, whose input is token 1 in the baseline and token 2 in the target");
-            CHECK_CONTAINS(comparison.verdict(), lead < 1 ? "a near tie, with a margin of 0.0625" : "no near tie: the margin is 3");
+            CHECK_CONTAINS(comparison.verdict(),
+                           "part at step 1, whose input is token 1 in the baseline and token 2 in the target");
+            CHECK_CONTAINS(comparison.verdict(),
+                           lead < 1 ? "a near tie, with a margin of 0.0625" : "no near tie: the margin is 3");
             QCOMPARE(comparison.exitStatus(), lead < 1 ? 0 : 1);
             CHECK_CLOSE(comparison.summary().coverage, 0.5, 1e-12);
         }
@@ -188,7 +200,8 @@ private slots:
 
     void trainingStepsWithOtherDataAreNoParting() {
         const Tensors first = passOver({1, 2}, {3, 4});
-        const Comparison comparison = comparedPasses({first, passOver({1, 2}, {5, 6})}, {first, passOver({1, 2}, {5, 7})});
+        const Comparison comparison =
+            comparedPasses({first, passOver({1, 2}, {5, 6})}, {first, passOver({1, 2}, {5, 7})});
         QVERIFY(!comparison.findings.parting);
         QCOMPARE(comparison.exitStatus(), 1);
     }
@@ -197,3 +210,5 @@ private slots:
 const Registered<TokensTest> registered;
 
 } // namespace ts::test::tokens_test
+
+#include "TokensTest.moc"

@@ -33,7 +33,7 @@ private slots:
         m_window->drop(
             {write("a.pt", {{"in", values(0)}, {"mm", values(0)}, {"out", values(0)}, {"old.name", values(0)}}),
              write("b.pt",
-                   {{"in", values(0)}, {"mm", values(0.25)}, {"out", values(0, 1.06)}, {"new_name", values(0)}})});
+                   {{"in", values(0)}, {"mm", values(0.25)}, {"out", values(0, 1.06)}, {"new_name", values(0, 2)}})});
     }
     void cleanup() { m_window.reset(); }
 

@@ -68,9 +68,12 @@ private slots:
         CHECK_TEXT(m_window->column("pairTable", "reasons"), "tolerance tolerance");
         CHECK_CONTAINS(m_window->label("pairFigures"), "worst token 2");
         QVERIFY(!m_window->find<ErrorStrip>("errorStrip").tolerance());
-        set({{"compare.map_text", "^step0 => other"}, {"compare.atol", "9"}, {"compare.strict", "true"}});
+        set({{"compare.map_text", "^step0 => other"},
+             {"compare.atol", "9"},
+             {"compare.strict", "true"},
+             {"compare.pair", "names"}});
         CHECK_CONTAINS(m_window->label("rowCount"), "3 of 3, 2 failed");
-        CHECK_TEXT(m_window->find<QToolButton>("options").text(), "Options: 5 set");
+        CHECK_TEXT(m_window->find<QToolButton>("options").text(), "Options: 6 set");
         set({{"compare.filter", "nothing"}});
         CHECK_CONTAINS(m_window->main().currentPage().lack(), "nothing was compared");
     }
