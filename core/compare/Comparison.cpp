@@ -163,12 +163,21 @@ std::string Comparison::verdict() const {
     return join(sentences, " ");
 }
 
-std::string Comparison::orderCaveat() const {
+std::string Comparison::caveat() const {
+    constexpr std::size_t fewestSkipped = 3; // an engine often lacks one or two, such as an activation that it fuses
+    const std::optional<std::size_t> origin = originOf(rows);
+    if (!origin || rows.size() == 1)
+        return {};
     const std::string& format = leaderOf(*baseline, *target).format;
-    const bool isSorted = format == "safetensors" || format == "hdf5" || format == "folder" || format == "index";
-    return isSorted && rows.size() > 1 && originOf(rows)
-               ? "The rows are in the order of their names, which may not be that of execution."
-               : "";
+    if (format == "safetensors" || format == "hdf5" || format == "folder" || format == "index")
+        return "The rows are in the order of their names, which may not be that of execution.";
+    std::size_t first = *origin;
+    while (first > 0 && rows[first - 1].status == Status::OnlyBaseline)
+        --first;
+    return *origin - first < fewestSkipped || rows[*origin].pairedBy <= PairedBy::Map
+               ? ""
+               : fmt::format("The {} tensors before it, from {} on, have no partner, so it may enter at one of those.",
+                             *origin - first, rows[first].name);
 }
 
 void Comparison::judgeBy(const CompareRequest& request) {

@@ -52,8 +52,9 @@ struct Comparison {
     /// The origin's line or why there is none, and where the generations part or the pairs end; empty if nothing is
     /// wrong.
     std::string verdict() const;
-    /// Says so if the origin rests on an order that came from sorting names; otherwise empty.
-    std::string orderCaveat() const;
+    /// Says so if the origin rests on an order that came from sorting names, or follows tensors that found no partner;
+    /// otherwise empty.
+    std::string caveat() const;
     /// Judges the rows that are measured by another threshold, rules or strictness.
     void judgeBy(const CompareRequest& request);
     /// Every file that was read.

@@ -35,7 +35,7 @@ std::vector<std::string> diagnosisLines(const Comparison& comparison) {
     std::vector<std::string> lines{comparison.verdict()};
     if (const std::optional<std::size_t> origin = originOf(comparison.rows))
         std::ranges::transform(comparison.rows[*origin].hints, std::back_inserter(lines), &Hint::text);
-    lines.push_back(comparison.orderCaveat());
+    lines.push_back(comparison.caveat());
     std::erase(lines, "");
     return lines;
 }
@@ -110,7 +110,7 @@ std::string comparisonJson(const Comparison& comparison) {
             json.value({});
         const std::optional<std::size_t> origin = originOf(comparison.rows);
         json.key("origin").objectIf(origin.has_value(), [&] {
-            const std::string caveat = comparison.orderCaveat();
+            const std::string caveat = comparison.caveat();
             json.field("name", comparison.rows[*origin].name);
             json.field("step", comparison.rows[*origin].step);
             json.field("text", comparison.verdict());

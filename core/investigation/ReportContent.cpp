@@ -78,7 +78,7 @@ void reportComparison(Report& report, const std::vector<Note>& notes, const Resu
                                                        ? "; with --strict, an unmatched tensor is a difference"
                                                        : ""));
     if (const std::string verdict = comparison.verdict(); !verdict.empty())
-        report.findings.emplace_back("Origin", trimmed(verdict + " " + comparison.orderCaveat()));
+        report.findings.emplace_back("Origin", trimmed(verdict + " " + comparison.caveat()));
     if (const std::optional<std::size_t> origin = originOf(comparison.rows))
         for (const Hint& hint : comparison.rows[*origin].hints)
             report.findings.emplace_back("Hint", hint.text);

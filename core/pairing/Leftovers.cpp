@@ -125,11 +125,16 @@ private:
 std::optional<std::size_t> firstLostOf(const Candidates& baseline, const Candidates& target,
                                        const std::vector<Match>& matches) {
     constexpr Index fewestLost = 8;
-    if (matches.empty())
+    // Equal ids say nothing of the model, so with no other pair everything is lost.
+    const auto isPairedId = [](const Candidate& each) {
+        return !each.isFree && each.tensor && isInteger(each.tensor->type());
+    };
+    const auto ids = std::ranges::count_if(baseline, isPairedId);
+    if (matches.empty() && (ids == 0 || ids < std::ranges::count(baseline, false, &Candidate::isFree)))
         return std::nullopt;
     const auto tailOf = [&](const Candidates& side, std::size_t Match::* end) {
         std::vector<std::size_t> tail;
-        for (std::size_t at = std::ranges::max(matches, {}, end).*end + 1; at < side.size(); ++at)
+        for (std::size_t at = matches.empty() ? 0 : std::ranges::max(matches, {}, end).*end + 1; at < side.size(); ++at)
             if (side[at].isFree && side[at].tensor && !isInteger(side[at].tensor->type()))
                 tail.push_back(at);
         return tail;

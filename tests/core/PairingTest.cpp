@@ -182,6 +182,8 @@ private slots:
         const Comparison comparison = comparedDumps(baseline, target);
         CHECK_CONTAINS(comparison.verdict(), "From layers.0.down on");
         QCOMPARE(comparison.exitStatus(), 1);
+        baseline[0] = target[0] = {"input_ids", tensorOf({2}, {1, 2}, DType::I64)};
+        QCOMPARE(comparedDumps(baseline, target).exitStatus(), 1);
     }
 
     void theNamesOfNodesReachAFaultInTheFirstLayer() {

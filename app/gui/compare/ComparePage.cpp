@@ -301,7 +301,7 @@ void ComparePage::showDiagnosis() {
     const std::optional<std::size_t> origin = originOf(comparison.rows);
     const bool isDiagnosed =
         std::ranges::any_of(comparison.rows, [](const PairRow& each) { return each.cause.has_value(); });
-    const std::string verdict = isDiagnosed ? comparison.verdict() + " " + comparison.orderCaveat() : "";
+    const std::string verdict = isDiagnosed ? comparison.verdict() + " " + comparison.caveat() : "";
     m_originLine->setVisible(comparison.target != nullptr);
     if (!trimmed(verdict).empty())
         m_origin->setText(shown(verdict), origin || comparison.hasFailingFinding() ? &Ink::bad : &Ink::doubtful);
