@@ -35,7 +35,9 @@ def measure(title: str, program: Path, *arguments: str | Path) -> None:
     runs = [subprocess.run(command, capture_output=True, text=True, check=False) for _ in range(3)]
     seconds, peak = min(tuple(map(float, run.stderr.split()[-2:])) for run in runs)
     summary = json.loads(runs[0].stdout)["summary"]
-    print(f"{title:44} {seconds:6.2f} s {peak / 1024:5.0f} MiB {summary['passed']:6} passed {summary['failed']:2} failed")
+    print(
+        f"{title:44} {seconds:6.2f} s {peak / 1024:5.0f} MiB {summary['passed']:6} passed {summary['failed']:2} failed"
+    )
 
 
 def leftovers(program: Path, folder: Path, count: int) -> None:

@@ -1,7 +1,7 @@
 #include "core/compare/Aligning.h"
 
 #include "core/align/Axes.h"
-#include "core/compare/Padding.h"
+#include "core/base/Text.h"
 #include "core/pairing/Layouts.h"
 #include "core/tensor/Assembled.h"
 
@@ -16,6 +16,8 @@ struct Aligner::Assembled {
     std::size_t stepAxis = 0;
     /// Neither dims nor several steps say which axis that is.
     bool isAxisOpen = false;
+    /// It is the last of steps that each cover those before.
+    bool hasGrown = false;
     /// The token that it starts with.
     Index start = 0;
 
@@ -100,7 +102,8 @@ std::optional<PairRow> Aligner::rowOf(const Partnership& pair, std::optional<Ind
     return row;
 }
 
-Aligner::Assembled Aligner::assemble(const Entry& entry, Side side, bool isOneRank, Alignment& alignment) const {
+Aligner::Assembled Aligner::assemble(const Entry& entry, const Entry* partner, Side side, bool isOneRank,
+                                     Alignment& alignment) const {
     Assembled result;
     if (const std::string* dims = dimsOf(entry, side))
         result.dims.emplace(*dims);
@@ -122,11 +125,10 @@ Aligner::Assembled Aligner::assemble(const Entry& entry, Side side, bool isOneRa
     }
     result.stepAxis = result.dims ? result.dims->tokenAxis().value_or(0) : 0;
     if (const std::optional<StepAxes>& axes = m_stepAxes[static_cast<std::size_t>(side)]) {
-        result.stepAxis = result.dims ? result.stepAxis : axes->axisOf(entry);
+        result.stepAxis = result.dims ? result.stepAxis : axes->axisOf(entry, partner);
         result.isAxisOpen = !result.dims && steps.size() == 1;
         result.start = axes->startOf(entry, result.stepAxis);
-        // Each step's mask covers the tokens of the steps before it too.
-        if (namesPadding(entry.first().name, usualPadding) && steps.back()->count() > steps.front()->count())
+        if (result.hasGrown = !result.dims && StepAxes::grows(entry); result.hasGrown)
             steps = {steps.back()};
     }
     requireJoinable(steps, result.stepAxis, "its steps");
@@ -141,7 +143,7 @@ TensorPtr Aligner::assembledAlone(const Entry& entry, Side side) const try {
     if (entry.damaged())
         return nullptr;
     Alignment unused;
-    const TensorPtr whole = assemble(entry, side, m_options.perRank, unused).tensor;
+    const TensorPtr whole = assemble(entry, nullptr, side, m_options.perRank, unused).tensor;
     if (const SharedTokens* shared = m_passes.tokensAt(side, entry.step))
         for (const auto take : {&SharedTokens::tokensOf, &SharedTokens::sequencesOf})
             if (TensorPtr taken = (shared->*take)(whole, static_cast<std::size_t>(side)))
@@ -156,10 +158,17 @@ const SharedTokens* Aligner::sharedTokensOf(const Partnership& pair) const {
     return shared == m_passes.tokensAt(Side::Baseline, pair.baseline->step) ? shared : nullptr;
 }
 
-bool Aligner::takeSharedTokens(PairRow& row, Sides& sides, const SharedTokens& shared) {
+bool Aligner::takeSharedTokens(PairRow& row, Sides& sides, const SharedTokens& shared) const {
     auto& [x, y] = sides;
     if (Passes::describesBatch(row.name))
         return false;
+    if (m_options.isLogits(row.name) || m_options.isLogits(row.targetName.value_or(""))) {
+        if (const auto [baseline, target] = shared.lastTokensOf({x.tensor, y.tensor}); baseline) {
+            row.viewText = counted(baseline->shape().front(), "last token") + ", matched by their ids";
+            sides = {{{baseline}, {target}}};
+            return true;
+        }
+    }
     for (const auto take : {&SharedTokens::tokensOf, &SharedTokens::sequencesOf}) {
         const TensorPtr baseline = (shared.*take)(x.tensor, 0);
         const TensorPtr target = (shared.*take)(y.tensor, 1);
@@ -199,23 +208,26 @@ void Aligner::cutToCommonTokens(const PairRow& row, Sides& sides) const {
         side.tensor = narrowed(side.tensor, side.stepAxis, start - side.start, end - start);
 }
 
-void Aligner::applyView(PairRow& row, Sides& sides, const Partnership& pair) const {
+bool Aligner::applyView(PairRow& row, Sides& sides, const Partnership& pair) const {
     auto& [x, y] = sides;
     const bool mayAdapt = m_options.adapts && pair.by <= PairedBy::Map && pair.view.isEmpty();
     const View view = mayAdapt ? confirmedView(*x.tensor, *y.tensor) : pair.view;
     if (view.isEmpty())
-        return;
+        return true;
     if (!view.fits(x.tensor->shape(), y.tensor->shape())) {
         if (pair.by == PairedBy::Map)
-            m_warnings.push_back(
-                {.place = row.place(), .cause = "its shapes do not fit the view '" + view.text() + "'"});
-        return;
+            row.problem =
+                std::make_shared<Problem>(Problem{m_options.map.path(), row.place(),
+                                                  "the view '" + view.text() + "' does not fit the shapes " +
+                                                      toText(x.tensor->shape()) + " and " + toText(y.tensor->shape())});
+        return !row.problem;
     }
     view.applyTo(x.tensor, y.tensor);
     x.dims = y.dims = std::nullopt;
     row.view = view;
     row.viewText +=
         (row.viewText.empty() ? "" : "; ") + view.text((view.isOfBaseline ? pair.baseline : pair.target)->first().name);
+    return true;
 }
 
 bool Aligner::align(PairRow& row, const Partnership& pair) const {
@@ -226,13 +238,16 @@ bool Aligner::align(PairRow& row, const Partnership& pair) const {
     if (!m_options.concatenatesSteps && !m_options.adapts && !shared && pair.view.isEmpty() &&
         isPlain(*pair.baseline, Side::Baseline) && isPlain(*pair.target, Side::Target))
         return true;
+    if (m_stepAxes[0] && (StepAxes::isAttentionMap(*pair.baseline) || StepAxes::isAttentionMap(*pair.target)))
+        return false;
     const auto alignment = std::make_shared<Alignment>();
     Sides sides;
     auto& [x, y] = sides;
     for (const Side side : {Side::Baseline, Side::Target}) {
         try {
-            sides[static_cast<std::size_t>(side)] = assemble(side == Side::Baseline ? *pair.baseline : *pair.target,
-                                                             side, row.rank.has_value(), *alignment);
+            sides[static_cast<std::size_t>(side)] =
+                assemble(side == Side::Baseline ? *pair.baseline : *pair.target,
+                         side == Side::Baseline ? pair.target : pair.baseline, side, row.rank.has_value(), *alignment);
         } catch (const Error& error) {
             row.problem =
                 std::make_shared<Problem>(problemOf(error, m_sides[static_cast<std::size_t>(side)]->path, row.place()));
@@ -249,8 +264,11 @@ bool Aligner::align(PairRow& row, const Partnership& pair) const {
         (pair.view.isEmpty() || !pair.view.fits(x.tensor->shape(), y.tensor->shape()))) {
         cutToCommonTokens(row, sides);
         alignment->shapes = {x.tensor->shape(), y.tensor->shape()};
+        if (x.hasGrown != y.hasGrown && x.tensor->count() != y.tensor->count()) // it has tokens on a second axis
+            return false;
     }
-    applyView(row, sides, pair);
+    if (!applyView(row, sides, pair))
+        return true;
     const MatchedAxes matched = matchAxes(x.tensor, x.dimsIfAny(), y.tensor, y.dimsIfAny());
     if (!matched.trouble.empty())
         m_warnings.push_back({.place = row.place(), .cause = matched.trouble});

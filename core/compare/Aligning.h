@@ -12,8 +12,8 @@ public:
     Aligner(const Entries& baseline, const Entries& target, const Passes& passes, const PairingOptions& options,
             std::vector<Problem>& warnings);
 
-    /// One row, or one for each rank. Either entry may be null. It adds none, and returns false, for a pair that holds
-    /// two layouts of a batch and whose tokens cannot be told.
+    /// One row, or one for each rank. Either entry may be null. It adds none, and returns false, for a pair whose
+    /// tokens must be lined up and lie on no one axis.
     bool addRows(const Partnership& pair, std::vector<PairRow>& rows) const;
     /// An entry as it would stand in a row, before any view; null if it cannot be put together.
     TensorPtr assembledAlone(const Entry& entry, Side side) const;
@@ -26,11 +26,12 @@ private:
     const std::string* dimsOf(const Entry& entry, Side side) const;
     const SharedTokens* sharedTokensOf(const Partnership& pair) const;
     std::optional<PairRow> rowOf(const Partnership& pair, std::optional<Index> rank) const;
-    Assembled assemble(const Entry& entry, Side side, bool isOneRank, Alignment& alignment) const;
+    Assembled assemble(const Entry& entry, const Entry* partner, Side side, bool isOneRank, Alignment& alignment) const;
     bool align(PairRow& row, const Partnership& pair) const;
-    static bool takeSharedTokens(PairRow& row, Sides& sides, const SharedTokens& shared);
+    bool takeSharedTokens(PairRow& row, Sides& sides, const SharedTokens& shared) const;
     void cutToCommonTokens(const PairRow& row, Sides& sides) const;
-    void applyView(PairRow& row, Sides& sides, const Partnership& pair) const;
+    /// Returns false if that gives the row a problem.
+    bool applyView(PairRow& row, Sides& sides, const Partnership& pair) const;
 
     std::array<const Entries*, 2> m_sides;
     const Passes& m_passes;

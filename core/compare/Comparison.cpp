@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 namespace ts {
 namespace {
@@ -35,6 +36,31 @@ void checkReplicas(PairRow& row, const Backend& backend, const Control& control)
         row.replicaMismatches.push_back({replica.first, replica.second, gap});
 }
 
+/// In a comparison across engines. A module that has no partner in an earlier layer either is one that the other engine
+/// does not show.
+std::vector<std::string> unpairedJustBefore(const std::vector<PairRow>& rows, std::size_t origin) {
+    constexpr std::size_t near = 6;
+    std::size_t first = origin - std::min(origin, near);
+    while (first > 0 && rows[first].status == Status::OnlyBaseline && rows[first - 1].status == Status::OnlyBaseline)
+        --first;
+    std::set<std::string> unseen;
+    std::vector<std::string> names;
+    for (std::size_t at = 0; at < origin && rows[origin].pairedBy > PairedBy::Map; ++at)
+        if (rows[at].status == Status::OnlyBaseline && unseen.insert(withoutDigits(rows[at].name)).second &&
+            at >= first)
+            names.push_back(rows[at].name);
+    return names;
+}
+
+std::string remedyForUnmatched(const std::vector<PairRow>& rows, bool areOnBothSides) {
+    std::optional<Index> lastPairedStep;
+    for (const PairRow& row : rows)
+        lastPairedStep = row.pairedBy ? std::max(lastPairedStep, row.step) : lastPairedStep;
+    if (lastPairedStep == 0 && std::ranges::any_of(rows, [](const PairRow& row) { return row.step > 0; }))
+        return "--concat-steps compares a generation with one pass";
+    return areOnBothSides && !goBeyondNames(rows) ? "--map pairs tensors whose names differ" : "";
+}
+
 /// Of the request, or else the list in either dump's folder; empty if there is none.
 std::string tokenizerPathOf(const Comparison& comparison) {
     for (const DumpPtr& dump : {comparison.baseline, comparison.target}) {
@@ -52,6 +78,14 @@ void readTokenTexts(Comparison& comparison) try {
                          std::ranges::none_of(comparison.rows, &PairRow::isLogits)))
         return;
     comparison.options.texts = std::make_shared<const TokenTexts>(path);
+    const Index known = comparison.options.texts->count();
+    if (const auto row = std::ranges::find_if(comparison.rows, &PairRow::isLogits);
+        comparison.options.request.tokenizer && row != comparison.rows.end() &&
+        10 * std::abs(row->target->shape().back() - known) > known) // a vocabulary is often padded a little
+        comparison.warnings.push_back({.file = path,
+                                       .cause = "it has " + counted(known, "token") + " and the logits have " +
+                                                grouped(row->target->shape().back()),
+                                       .remedy = "check that it is this model's"});
     if (parting)
         comparison.options.texts->addTo(parting->choice);
 } catch (const Error& error) {
@@ -64,7 +98,7 @@ LogitFigures logitsOf(const PairRow& row, double maskBelow, const TokenTexts* te
     LogitFigures figures =
         measureLogits(*row.baseline, *row.target, {maskBelow, row.known.gaps, row.known.gapLength}, control);
     for (std::optional<Flip>* flip : {&figures.firstMismatch, &figures.clearFlip})
-        if (texts && *flip)
+        if (texts && *flip && 2 * row.target->shape().back() > texts->count()) // a classifier's are no tokens
             texts->addTo(**flip);
     return figures;
 }
@@ -136,11 +170,10 @@ std::vector<Problem> Comparison::allWarnings() const {
     const Summary total = summary();
     if (total.unmatched > 0) {
         const auto onlyBaseline = std::ranges::count(rows, Status::OnlyBaseline, &PairRow::status);
-        all.push_back(
-            {.cause = counted(total.unmatched, "unmatched tensor") + ": " + grouped(onlyBaseline) +
-                      " only in the baseline, " + grouped(total.unmatched - onlyBaseline) + " only in the target",
-             .remedy =
-                 onlyBaseline > 0 && onlyBaseline < total.unmatched ? "--map pairs tensors whose names differ" : ""});
+        all.push_back({.cause = counted(total.unmatched, "unmatched tensor") + ": " + grouped(onlyBaseline) +
+                                " only in the baseline, " + grouped(total.unmatched - onlyBaseline) +
+                                " only in the target",
+                       .remedy = remedyForUnmatched(rows, onlyBaseline > 0 && onlyBaseline < total.unmatched)});
     }
     if (total.passed + total.failed + total.notComputed == 0)
         all.push_back({.cause = std::string("nothing was compared: ") +
@@ -156,28 +189,22 @@ std::string Comparison::verdict() const {
         sentences.emplace_back("No single tensor introduces the error.");
     if (findings.parting)
         sentences.push_back(findings.parting->text());
-    if (!findings.firstLost.empty())
+    if (!findings.firstLost.empty() && std::ranges::none_of(rows, &PairRow::diverges))
         sentences.push_back("From " + findings.firstLost +
                             " on, no tensor has the values of any in the target, though both dumps go on. A fault "
-                            "there would explain that.");
+                            "there would explain that, and so would modules that the target fuses.");
     return join(sentences, " ");
 }
 
 std::string Comparison::caveat() const {
-    constexpr std::size_t fewestSkipped = 3; // an engine often lacks one or two, such as an activation that it fuses
     const std::optional<std::size_t> origin = originOf(rows);
     if (!origin || rows.size() == 1)
         return {};
     const std::string& format = leaderOf(*baseline, *target).format;
     if (format == "safetensors" || format == "hdf5" || format == "folder" || format == "index")
         return "The rows are in the order of their names, which may not be that of execution.";
-    std::size_t first = *origin;
-    while (first > 0 && rows[first - 1].status == Status::OnlyBaseline)
-        --first;
-    return *origin - first < fewestSkipped || rows[*origin].pairedBy <= PairedBy::Map
-               ? ""
-               : fmt::format("The {} tensors before it, from {} on, have no partner, so it may enter at one of those.",
-                             *origin - first, rows[first].name);
+    const std::vector<std::string> skipped = unpairedJustBefore(rows, *origin);
+    return skipped.empty() ? "" : "It may also enter earlier, at " + someOf(skipped) + ", which found no partner.";
 }
 
 void Comparison::judgeBy(const CompareRequest& request) {

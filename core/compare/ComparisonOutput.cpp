@@ -129,7 +129,16 @@ std::string comparisonText(const Comparison& comparison, bool colour) {
     const std::string first = summary.firstDivergence ? divergenceText(comparison.rows[*summary.firstDivergence])
                               : summary.errors > 0    ? "none in what could be read"
                                                       : "none";
-    std::string text = alignedText(pairTable(comparison.rows), colour) + "\n";
+    // An engine has hundreds of inner nodes, which would push the pairs out of sight.
+    constexpr Index mostInnerNodes = 20;
+    Table table = pairTable(comparison.rows);
+    const Index inner = std::ranges::count(comparison.rows, Status::OnlyTarget, &PairRow::status);
+    const bool hidesInner = inner > mostInnerNodes && goBeyondNames(comparison.rows);
+    std::erase_if(table.rows,
+                  [&](std::size_t row) { return hidesInner && comparison.rows[row].status == Status::OnlyTarget; });
+    std::string text =
+        alignedText(table, colour) +
+        (hidesInner ? "… and " + grouped(inner) + " only in the target, which --json and --csv list.\n\n" : "\n");
     if (!comparison.plainDifferences.empty())
         text += alignedText(plainDifferenceTable(comparison.plainDifferences), colour) + "\n" +
                 comparison.plainVerdict() + ".\n";

@@ -202,7 +202,8 @@ private:
                                      : own.isTaken[at] ? entry.first().tensor
                                                        : aligner.assembledAlone(entry, side);
             candidates.push_back({plainNameOf(own.entries.names[at]), tensor, !own.isTaken[at],
-                                  tensor ? std::min(roundingLimitOf(*tensor), mostNoise) : 0});
+                                  tensor ? std::min(roundingLimitOf(*tensor), mostNoise) : 0,
+                                  m_options.isLogits(entry.first().name)});
         }
         return candidates;
     }

@@ -95,9 +95,10 @@ void NameMap::addRenaming(std::string_view line, int number) {
     const bool isOfBaseline = line.find("=>") != std::string_view::npos;
     const std::size_t arrow = line.find(isOfBaseline ? "=>" : "<=");
     if (arrow == std::string_view::npos || arrow == (isOfBaseline ? 0 : line.size() - 2))
-        throw Error(
-            {.cause = "'" + std::string(line.substr(0, 200)) + "' is not of the form " +
-                      (lowerCase(line).starts_with("pair ") ? R"(pair "NAME" with "NAME")" : "REGEX => REPLACEMENT")});
+        throw Error({.cause = "'" + std::string(line.substr(0, 200)) + "' is not of the form " +
+                              (lowerCase(line).starts_with("pair ")     ? R"(pair "NAME" with "NAME")"
+                               : lowerCase(line).starts_with("unpair ") ? R"(unpair "NAME")"
+                                                                        : "REGEX => REPLACEMENT")});
     const std::string_view left = trimmed(line.substr(0, arrow));
     const std::string_view right = trimmed(line.substr(arrow + 2));
     Line parsed{Pattern(std::string(isOfBaseline ? left : right), {}), rewriteOf(isOfBaseline ? right : left), number,

@@ -1,5 +1,6 @@
 #include "core/compare/Pairing.h"
 
+#include "core/base/Text.h"
 #include "core/compare/Matching.h"
 #include "core/compare/Padding.h"
 #include "core/compare/Remarks.h"
@@ -13,6 +14,24 @@ bool holdsLogits(const PairRow& row, const PairingOptions& options) {
            (options.isLogits(row.name) || options.isLogits(row.targetName.value_or(""))) &&
            isFloating(row.baseline->type()) && isFloating(row.target->type()) && !row.target->shape().empty() &&
            row.target->shape().back() > 1;
+}
+
+/// A generation that is a token shorter is so in every tensor.
+void foldRepeats(std::vector<Problem>& warnings) {
+    constexpr Index mostRepeats = 10;
+    std::map<std::string, Index> counts;
+    for (const Problem& warning : warnings)
+        counts[warning.cause] += warning.place.starts_with("tensor") ? 1 : 0;
+    std::vector<Problem> folded;
+    for (Problem& warning : warnings) {
+        Index& count = counts[warning.cause];
+        if (count > mostRepeats)
+            warning.place += " and " + grouped(count - 1) + " more";
+        if (count >= 0)
+            folded.push_back(std::move(warning));
+        count = count > mostRepeats ? -1 : count;
+    }
+    warnings = std::move(folded);
 }
 
 } // namespace
@@ -68,9 +87,9 @@ std::vector<PairRow> pairDumps(const Dump& baseline, const Dump& target, const P
                 std::ranges::for_each(entry.partners, add);
         }
     }
+    foldRepeats(warnings);
     if (!ofBatchLayout.empty())
-        warnings.push_back({.cause = "not compared, as the batches differ and no one axis holds the tokens: " +
-                                     someOf(ofBatchLayout)});
+        warnings.push_back({.cause = "not compared, as no one axis holds their tokens: " + someOf(ofBatchLayout)});
     if (!masks.empty() || !passes.sharesTokens())
         applyPadding(rows, masks, baselines.names, options.padding, warnings);
     // llama.cpp keeps its nodes in f32, but rounds to f16 or less before each product and in its cache.

@@ -138,6 +138,11 @@ void Passes::follow(const std::vector<std::array<Pass*, 2>>& pairs, bool sharesT
         });
         if (goesOn && equal != matched)
             return part(pairs[at - 1], pairs[at], *std::ranges::mismatch(matched, equal).in1);
+        if (goesOn && sharesTokens &&
+            (x->batch.tokenCount() == std::ssize(x->batch.sequences) ||
+             y->batch.tokenCount() == std::ssize(y->batch.sequences)))
+            for (Pass* pass : {x, y}) // a generation without a cache is given all its tokens again
+                pass->batch.keepLastTokens();
         const bool haveOneShape = squeezed(x->batch.shape) == squeezed(y->batch.shape);
         if (!sharesTokens || matched.empty() || (haveOneShape && !goesOn && x->batch.ids == y->batch.ids))
             continue;
@@ -178,10 +183,12 @@ void Passes::join(const std::vector<Pass>& baseline, const std::vector<Pass>& ta
             Batch& joined = batches[static_cast<std::size_t>(side)];
             if (endOf(side) && pass.step >= endOf(side))
                 break;
-            if (!pass.isDecoding || pass.batch.ids.size() != joined.sequences.size() ||
-                pass.batch.shape.size() != joined.shape.size())
+            if (!pass.isDecoding || pass.batch.shape.size() != joined.shape.size())
                 return;
-            joined.append(pass.batch);
+            if (pass.batch.ids.size() == joined.sequences.size())
+                joined.append(pass.batch);
+            else
+                joined = pass.batch;
         }
     }
     const std::vector<SharedTokens::SequencePair> matched = SharedTokens::match(batches[0], batches[1]);

@@ -54,6 +54,10 @@ std::string someOf(const std::vector<std::string>& names) {
            (std::ssize(names) > named ? " and " + grouped(std::ssize(names) - named) + " more" : "");
 }
 
+bool goBeyondNames(const std::vector<PairRow>& rows) {
+    return std::ranges::any_of(rows, [](const PairRow& row) { return row.pairedBy > PairedBy::Map; });
+}
+
 std::vector<std::string> logitsLines(const std::vector<PairRow>& rows) {
     constexpr std::size_t mostLines = 3;
     struct Total {

@@ -9,6 +9,9 @@ namespace ts {
 /// "'a', 'b', 'c' and 12 more".
 std::string someOf(const std::vector<std::string>& names);
 
+/// Whether any row was paired by convention, value or template.
+bool goBeyondNames(const std::vector<PairRow>& rows);
+
 /// One line for each name of logits, over all its steps.
 std::vector<std::string> logitsLines(const std::vector<PairRow>& rows);
 /// How many rows were paired in each way; empty if names and the map made them all, with no view.

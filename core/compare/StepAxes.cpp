@@ -31,10 +31,14 @@ StepAxes::StepAxes(const Entries& dump, std::size_t otherwise) {
         const std::optional<std::size_t> axis = entry.damaged() ? std::nullopt : changingAxisOf(entry);
         if (!axis)
             continue;
-        ++axes[*axis];
-        if (const Shape& second = shapeAtStep(entry, 1);
-            *axis < second.size() && second[*axis] < shapeAtStep(entry, 0)[*axis])
-            ++prompts[shapeAtStep(entry, 0)[*axis]];
+        const Shape& first = shapeAtStep(entry, 0);
+        const Shape& second = shapeAtStep(entry, 1);
+        const bool isOfPrompt =
+            first[*axis] > 1 && *axis < second.size() && (second[*axis] < first[*axis] || grows(entry));
+        if (isOfPrompt || !grows(entry))
+            ++axes[*axis];
+        if (isOfPrompt)
+            ++prompts[first[*axis]];
     }
     m_usualAxis = commonestOf(axes, otherwise);
     m_promptLength = commonestOf<Index>(prompts, 0);
@@ -42,8 +46,28 @@ StepAxes::StepAxes(const Entries& dump, std::size_t otherwise) {
         m_firstStep = dump.entries.front().first().place.value_or(RunPlace()).step;
 }
 
-std::size_t StepAxes::axisOf(const Entry& entry) const {
+bool StepAxes::grows(const Entry& entry) {
+    const std::optional<std::size_t> axis = changingAxisOf(entry);
+    Shape shape = shapeAtStep(entry, 0);
+    for (std::size_t step = 1; axis && step < entry.steps.size(); ++step)
+        if (++shape[*axis]; shapeAtStep(entry, step) != shape)
+            return false;
+    return axis.has_value();
+}
+
+bool StepAxes::isAttentionMap(const Entry& entry) {
+    const Shape& first = shapeAtStep(entry, 0);
+    const Shape& last = shapeAtStep(entry, entry.steps.size() - 1);
+    return entry.steps.size() > 1 && first.size() == 4 && last.size() == 4 && first[2] == first[3] && last[2] == 1 &&
+           last[3] == first[3] + std::ssize(entry.steps) - 1;
+}
+
+std::size_t StepAxes::axisOf(const Entry& entry, const Entry* partner) const {
     const Shape& shape = shapeAtStep(entry, 0);
+    if (entry.steps.size() > 1 && !changingAxisOf(entry) && partner && partner->steps.size() == 1)
+        if (const Shape& whole = shapeAtStep(*partner, 0); whole.size() == shape.size() && whole != shape)
+            if (const auto axis = std::ranges::mismatch(shape, whole).in1; *axis == 1 && axis != shape.begin())
+                return axis - shape.begin();
     return changingAxisOf(entry).value_or(m_usualAxis < shape.size() && shape[m_usualAxis] == 1 ? m_usualAxis : 0);
 }
 

@@ -11,9 +11,16 @@ public:
     /// `otherwise` is the axis if all the steps of each tensor have one shape.
     StepAxes(const Entries& dump, std::size_t otherwise);
 
-    std::size_t axisOf(const Entry& entry) const;
+    /// A partner that is one pass shows the axis too. It may be null.
+    std::size_t axisOf(const Entry& entry, const Entry* partner) const;
     /// How many of the prompt's tokens come before the first of a tensor, whose prefill may have kept only the last.
     Index startOf(const Entry& entry, std::size_t axis) const;
+
+    /// Whether each step is one token longer than the one before, and so covers its tokens too, as a mask or a cache
+    /// does.
+    static bool grows(const Entry& entry);
+    /// Whether each step holds its own tokens against all so far, which no one axis joins.
+    static bool isAttentionMap(const Entry& entry);
 
 private:
     std::size_t m_usualAxis;

@@ -1,6 +1,7 @@
 #include "core/pairing/Leftovers.h"
 
 #include "core/pairing/NodeNames.h"
+#include "core/pairing/Remainders.h"
 #include "core/pairing/ValueSearch.h"
 
 #include <algorithm>
@@ -25,10 +26,10 @@ public:
         for (const Proposal& proposal : m_proposals)
             for (const Match& match : proposal.matches)
                 if (proposal.support >= 2)
-                    m_claims.emplace(match.placeInTarget(), m_originals[match.baseline]);
+                    m_claims.emplace(match.placeInTarget(), originalOf(match));
         for (const auto& [_, match] : m_chosen)
             if (match.distance < sureDistance)
-                m_owners.emplace(match.placeInTarget(), m_originals[match.baseline]);
+                m_owners.emplace(match.placeInTarget(), originalOf(match));
         std::set<Match::Place> decided;
         for (const Proposal& proposal : m_proposals) {
             for (const Match& match : proposal.matches) {
@@ -38,13 +39,15 @@ public:
                 if (const auto [chosen, isNew] = m_chosen.emplace(match.place(), match);
                     !isNew && overrules(match, proposal.support, chosen->second))
                     chosen->second = match;
-                m_owners.emplace(m_chosen.at(match.place()).placeInTarget(), m_originals[match.baseline]);
+                m_owners.emplace(m_chosen.at(match.place()).placeInTarget(), originalOf(match));
             }
         }
         return withCopiesFollowing();
     }
 
 private:
+    Match::Place originalOf(const Match& match) const { return {m_originals[match.baseline], match.place().second}; }
+
     /// A fault spreads to what follows it, and a wrong pair does not. So a way of naming is wrong if most of its pairs
     /// are several times as far off as the pairs just after them.
     void dropRefuted() {
@@ -81,7 +84,7 @@ private:
     bool mayTake(const Match& match, std::size_t support) const {
         const auto owner = m_owners.find(match.placeInTarget());
         return support >= 2 || match.by == PairedBy::Value || owner == m_owners.end() ||
-               owner->second == m_originals[match.baseline];
+               owner->second == originalOf(match);
     }
 
     /// Values that turn up in another layer's tensor, or in another layout than in the other layers, are a fault.
@@ -92,7 +95,7 @@ private:
             return false;
         const auto claim = m_claims.find(found.placeInTarget());
         return found.distance >= sureDistance || found.target == proposed.target ||
-               (claim != m_claims.end() && claim->second != m_originals[found.baseline]);
+               (claim != m_claims.end() && claim->second != originalOf(found));
     }
 
     std::vector<Match> withCopiesFollowing() const {
@@ -118,34 +121,9 @@ private:
     std::vector<Proposal> m_proposals;
     std::map<Match::Place, Match> m_chosen;
     /// For a tensor of the target, the baseline's that a template gives it to, and the one that it is paired with.
-    std::map<Match::Place, std::size_t> m_claims;
-    std::map<Match::Place, std::size_t> m_owners;
+    std::map<Match::Place, Match::Place> m_claims;
+    std::map<Match::Place, Match::Place> m_owners;
 };
-
-std::optional<std::size_t> firstLostOf(const Candidates& baseline, const Candidates& target,
-                                       const std::vector<Match>& matches) {
-    constexpr Index fewestLost = 8;
-    // Equal ids say nothing of the model, so with no other pair everything is lost.
-    const auto isPairedId = [](const Candidate& each) {
-        return !each.isFree && each.tensor && isInteger(each.tensor->type());
-    };
-    const auto ids = std::ranges::count_if(baseline, isPairedId);
-    if (matches.empty() && (ids == 0 || ids < std::ranges::count(baseline, false, &Candidate::isFree)))
-        return std::nullopt;
-    const auto tailOf = [&](const Candidates& side, std::size_t Match::* end) {
-        std::vector<std::size_t> tail;
-        for (std::size_t at = matches.empty() ? 0 : std::ranges::max(matches, {}, end).*end + 1; at < side.size(); ++at)
-            if (side[at].isFree && side[at].tensor && !isInteger(side[at].tensor->type()))
-                tail.push_back(at);
-        return tail;
-    };
-    std::multiset<Index> sizes;
-    for (const std::size_t at : tailOf(target, &Match::target))
-        sizes.insert(target[at].tensor->count());
-    std::vector<std::size_t> lost = tailOf(baseline, &Match::baseline);
-    std::erase_if(lost, [&](std::size_t at) { return !sizes.extract(baseline[at].tensor->count()); });
-    return std::ssize(lost) >= fewestLost ? std::optional(lost.front()) : std::nullopt;
-}
 
 } // namespace
 
@@ -160,6 +138,7 @@ LeftoverMatches matchLeftovers(const Candidates& baseline, const Candidates& tar
     control.check();
     std::ranges::move(proposeByNodeNames(baseline, target, isSure), std::back_inserter(proposals));
     LeftoverMatches result{Arbiter(found, std::move(proposals)).run()};
+    matchRemainders(baseline, target, result.matches);
     result.firstLost = firstLostOf(baseline, target, result.matches);
     return result;
 }

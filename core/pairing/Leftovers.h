@@ -12,8 +12,8 @@ struct LeftoverMatches {
     std::optional<std::size_t> firstLost;
 };
 
-/// Pairs the free tensors by their values, then by the templates that those pairs teach, and last by what the names of
-/// an engine's nodes suggest.
+/// Pairs the free tensors by their values, then by the templates that those pairs teach, then by what the names of
+/// an engine's nodes suggest, and last by what remains.
 LeftoverMatches matchLeftovers(const Candidates& baseline, const Candidates& target, const Control& control);
 
 } // namespace ts

@@ -24,6 +24,7 @@ struct Candidate {
     bool isFree = true;
     /// The relative error that its dtype explains.
     double noise = 0;
+    bool isLogits = false;
 };
 
 /// What the names of one module in different layers have in common.

@@ -3,7 +3,6 @@
 #include "core/base/Text.h"
 #include "core/pairing/Layouts.h"
 #include "core/pairing/Sample.h"
-#include "core/tokens/Logits.h"
 
 #include <re2/re2.h>
 
@@ -72,16 +71,17 @@ NodeIndex lastNodesOfScopes(const Candidates& nodes) {
 class NodeFinder {
 public:
     explicit NodeFinder(const Candidates& nodes)
-        : m_isLlamaCpp(std::ranges::any_of(nodes, isLlamaCppNode, &Candidate::name)),
+        : m_nodes(nodes), m_isLlamaCpp(std::ranges::any_of(nodes, isLlamaCppNode, &Candidate::name)),
           m_scopes(lastNodesOfScopes(nodes)) {
         for (std::size_t at = 0; at < nodes.size(); ++at) {
             m_byName.emplace(nodes[at].name, at);
-            if (isOpen(nodes[at]) && namesLogits(nodes[at].name))
+            if (isOpen(nodes[at]) && nodes[at].isLogits)
                 m_logits.push_back(at);
         }
     }
 
-    Nodes nodesOf(const std::string& module) const {
+    Nodes nodesOf(const Candidates& modules, std::size_t at) const {
+        const std::string& module = modules[at].name;
         constexpr std::string_view ofModel = "output.";
         constexpr std::size_t mostLogits = 2; // a head, and the model's output
         Nodes found;
@@ -91,12 +91,17 @@ public:
         for (const std::string& name : names)
             if (const auto node = m_byName.find(name); node != m_byName.end())
                 found.push_back(node->second);
-        if (const auto scope = m_scopes.find(module); scope != m_scopes.end())
+        // The exporter folds a batch norm into the convolution before it, whose node then holds the norm's output.
+        const bool isNextFolded = at + 1 < modules.size() && !m_scopes.contains(modules[at + 1].name);
+        if (const auto scope = m_scopes.find(module);
+            scope != m_scopes.end() &&
+            !(isNextFolded && m_nodes[scope->second].name.find(".Conv_") != std::string::npos))
             found.push_back(scope->second);
-        return found.empty() && namesLogits(module) && m_logits.size() <= mostLogits ? m_logits : found;
+        return found.empty() && modules[at].isLogits && m_logits.size() <= mostLogits ? m_logits : found;
     }
 
 private:
+    const Candidates& m_nodes;
     bool m_isLlamaCpp;
     NodeIndex m_scopes;
     NodeIndex m_byName;
@@ -137,7 +142,7 @@ std::vector<Proposal> proposeByNodeNames(const Candidates& baseline, const Candi
         const NodeFinder finder(baselineHasModules ? target : baseline);
         for (std::size_t module = 0; module < modules.size(); ++module) {
             std::vector<Match> possible;
-            for (const std::size_t node : isOpen(modules[module]) ? finder.nodesOf(modules[module].name) : Nodes())
+            for (const std::size_t node : isOpen(modules[module]) ? finder.nodesOf(modules, module) : Nodes())
                 possible.push_back(
                     {baselineHasModules ? module : node, baselineHasModules ? node : module, PairedBy::Convention});
             if (std::ranges::any_of(possible, [&](const Match& match) { return isBaselineSure[match.baseline]; }))

@@ -200,23 +200,25 @@ bool namesLogits(std::string_view name) {
     return name == "logits" || name == "lm_head" || name == "result_output";
 }
 
+std::string Flip::tokenText(std::size_t side) const {
+    const std::optional<std::string>& text = texts[side];
+    return text ? fmt::format("\"{}\" ({})", *text, tokens[side]) : fmt::format("token {}", tokens[side]);
+}
+
 std::string Flip::choicesText() const {
-    const auto tokenText = [this](std::size_t side) {
-        return texts[side] ? fmt::format("\"{}\" ({})", *texts[side], tokens[side])
-                           : fmt::format("token {}", tokens[side]);
-    };
     return tokenText(0) + " in the baseline and " + tokenText(1) + " in the target";
 }
 
 std::string LogitFigures::text(std::optional<Index> step) const {
     if (tokens == 0)
         return "no position has a distribution.";
-    std::string line = fmt::format("the same token at {} of {}, top-5 overlap {:.3g}%, mean KL {:.3g}.",
-                                   grouped(std::llround(top1Agreement * static_cast<double>(tokens))),
-                                   counted(tokens, "position"), 100 * top5Overlap, klMean);
+    std::string line = fmt::format("{} of {} choices agree, top-5 overlap {:.3g}%, mean KL {:.3g}.",
+                                   grouped(std::llround(top1Agreement * static_cast<double>(tokens))), grouped(tokens),
+                                   100 * top5Overlap, klMean);
     if (const std::optional<Flip>& flip = firstMismatch)
-        line += fmt::format(" The first other choice is at {}{}: {}, with a margin of {:.3g}.", toText(flip->at),
-                            step ? fmt::format(" of step {}", *step) : "", flip->choicesText(), flip->margin);
+        line += fmt::format(" First flip at {}{}: {} → {}, margin {:.3g}.", toText(flip->at),
+                            step ? fmt::format(" of step {}", *step) : "", flip->tokenText(0), flip->tokenText(1),
+                            flip->margin);
     return line;
 }
 

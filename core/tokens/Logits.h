@@ -19,6 +19,7 @@ struct Flip {
     /// Of the tokens, where they are known.
     std::array<std::optional<std::string>, 2> texts;
 
+    std::string tokenText(std::size_t side) const;
     /// `" the" (262) in the baseline and " a" (257) in the target`.
     std::string choicesText() const;
 };

@@ -76,6 +76,11 @@ void Batch::splitInto(std::size_t count) {
         sequences.push_back({{id}, {std::ssize(sequences)}});
 }
 
+void Batch::keepLastTokens() {
+    for (Sequence& sequence : sequences)
+        sequence = {{sequence.ids.back()}, {sequence.places.back()}};
+}
+
 void Batch::append(const Batch& later) {
     const Index width = shape.back();
     const Index added = later.shape.back();
@@ -179,6 +184,33 @@ TensorPtr SharedTokens::sequencesOf(const TensorPtr& tensor, std::size_t side) c
     return hasOneEach && !own.sequences.empty() && tensor->count() > 0
                ? slicesOf(reshaped(tensor, {shape[0], shape.back()}), own.sequences)
                : nullptr;
+}
+
+std::array<TensorPtr, 2> SharedTokens::lastTokensOf(const std::array<TensorPtr, 2>& logits) const {
+    std::array<Index, 2> dropped{};
+    for (std::size_t side = 0; side < logits.size(); ++side) {
+        const Shape& batch = m_sides[side].shape;
+        const Shape& shape = logits[side]->shape();
+        if (batch.size() == 2 && shape.size() == 3 && shape[0] == batch[0] && shape[1] < batch[1])
+            dropped[side] = batch[1] - shape[1];
+        else if (logits[side]->count() == 0 || shape.empty() || logits[side]->count() / shape.back() != countOf(batch))
+            return {};
+    }
+    std::array<std::vector<Index>, 2> places;
+    for (std::size_t at = 0; at < m_sides[0].tokens.size() && dropped[0] + dropped[1] > 0; ++at) {
+        const auto isKept = [&](std::size_t side) {
+            return m_sides[side].tokens[at] % m_sides[side].shape.back() >= dropped[side];
+        };
+        for (std::size_t side = 0; side < places.size() && isKept(0) && isKept(1); ++side) {
+            const Index place = m_sides[side].tokens[at];
+            places[side].push_back(place - (place / m_sides[side].shape.back() + 1) * dropped[side]);
+        }
+    }
+    std::array<TensorPtr, 2> taken;
+    for (std::size_t side = 0; side < taken.size() && !places[0].empty(); ++side)
+        if (const Index words = logits[side]->shape().back(); words > 0)
+            taken[side] = slicesOf(reshaped(logits[side], {logits[side]->count() / words, words}), places[side]);
+    return taken[0] && taken[1] ? taken : std::array<TensorPtr, 2>();
 }
 
 bool SharedTokens::spansTokens(const Shape& shape, std::size_t side) const {

@@ -31,6 +31,8 @@ struct Batch {
     bool continues(const Batch& earlier) const;
     /// For a pass that is given only the new tokens: makes each a sequence of its own.
     void splitInto(std::size_t count);
+    /// Leaves each sequence its newest token.
+    void keepLastTokens();
     /// Adds the tokens of a pass that continues this one, as their tensors are joined.
     void append(const Batch& later);
     Index tokenCount() const;
@@ -60,6 +62,9 @@ public:
     TensorPtr tokensOf(const TensorPtr& tensor, std::size_t side) const;
     /// The same for a tensor with one item for each sequence, such as the last logits, of those that are equal.
     TensorPtr sequencesOf(const TensorPtr& tensor, std::size_t side) const;
+    /// The same for logits, of which either side may be [rows, only the last few tokens, words]. Both are null if
+    /// neither is, or if they have no token in common.
+    std::array<TensorPtr, 2> lastTokensOf(const std::array<TensorPtr, 2>& logits) const;
     /// Whether an axis of a shape is as long as a row of the batch.
     bool spansTokens(const Shape& shape, std::size_t side) const;
     /// The baseline's tokens, paired or not.

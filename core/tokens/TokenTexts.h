@@ -15,6 +15,7 @@ public:
     /// Reads Hugging Face's tokenizer.json, or such a list. Throws an Error.
     explicit TokenTexts(const std::string& path);
 
+    Index count() const { return std::ssize(m_texts); }
     void addTo(Flip& flip) const;
 
 private:

@@ -186,6 +186,30 @@ private slots:
         QCOMPARE(comparedDumps(baseline, target).exitStatus(), 1);
     }
 
+    void aFaultAfterTheLastLayerIsNotPassedOver() {
+        auto [baseline, target] = layeredRuns();
+        baseline.push_back({"output.logits", tensorOf({1, 2}, {-4, 4})});
+        target.push_back({"scores", tensorOf({2}, {4, -4})});
+        CHECK_TEXT(pairsIn(comparedDumps(baseline, target), "output.logits"),
+                   "output.logits = scores by convention, failed");
+        baseline.back() = {"wpe.weight", noiseOf({10, 7}, 77)};
+        target.back() = {"positions_table", tensorOf({7, 10}, std::vector(70, 0.0))};
+        CHECK_TEXT(pairsIn(comparedDumps(baseline, target), "wpe.weight"),
+                   "wpe.weight = positions_table by convention as transposed, failed");
+    }
+
+    void partsThatAreSwappedInOneLayerFail() {
+        Tensors baseline;
+        Tensors target;
+        for (Index layer = 0; layer < 4; ++layer) {
+            baseline.push_back({fmt::format("h.{}.kv", layer), noiseOf({16, 8}, layer)});
+            for (const Index part : {0, 1})
+                target.push_back({fmt::format("{}{}", part == 0 ? "k" : "v", layer),
+                                  narrowed(baseline.back().tensor, 0, 8 * (layer == 2 ? 1 - part : part), 8)});
+        }
+        QCOMPARE(comparedDumps(baseline, target).summary().failed, 2);
+    }
+
     void theNamesOfNodesReachAFaultInTheFirstLayer() {
         const TensorPtr norm = noiseOf({1, 4, 16}, 1);
         const Tensors modules{{"model.layers.0.input_layernorm", norm},

@@ -61,8 +61,7 @@ private slots:
         CHECK_CLOSE(figures.klMax, two / 4, 1e-6);
         CHECK_CLOSE(figures.klMean, two / 8, 1e-6);
         CHECK_TEXT(toText(figures.klMaxAt), "[1]");
-        CHECK_CONTAINS(figures.text(),
-                       "at [1]: token 0 in the baseline and token 2 in the target, with a margin of 0.693");
+        CHECK_CONTAINS(figures.text(), "at [1]: token 0 → token 2, margin 0.693");
         QCOMPARE(logitsIn(comparedLogits({7}, {0, 1, 2, 3, 4, 5, 6}, {9, 1, 2, 3, 4, 5, 6})).top5Overlap, 0.8);
     }
 
@@ -179,6 +178,25 @@ private slots:
             QCOMPARE(comparison.summary().passed, joins ? 3 : 6);
             QCOMPARE(comparison.exitStatus(), 0);
         }
+    }
+
+    void aGenerationWithoutACacheLinesUpWithOneThatHasIt() {
+        const std::vector cached{passOver({1, 2}, {3, 4}), passOver({1, 1}, {5}), passOver({1, 1}, {6})};
+        const std::vector uncached{passOver({1, 2}, {3, 4}), passOver({1, 3}, {3, 4, 5}),
+                                   passOver({1, 4}, {3, 4, 5, 6})};
+        CompareRequest request = usualRequest();
+        for (const bool joins : {false, true}) {
+            request.concatSteps = joins;
+            QCOMPARE(comparedPasses(cached, uncached, request).summary().passed, joins ? 3 : 9);
+        }
+    }
+
+    void theLastLogitsOfABatchFindTheirTokens() {
+        Tensors batch = withMark(passOver({2, 3}, {0, 1, 7, 1, 8, 9}), "attention_mask", {0, 1, 1, 1, 1, 1});
+        batch.back().tensor = narrowed(batch.back().tensor, 1, 1, 2);
+        const Comparison comparison = comparedDumps(passOver({1, 4}, {1, 8, 9, 4}), batch);
+        QCOMPARE(comparison.exitStatus(), 0);
+        CHECK_TEXT(comparison.rows[2].viewText, "2 last tokens, matched by their ids");
     }
 
     void generationsPartAtANearTieOrAtAFault() {

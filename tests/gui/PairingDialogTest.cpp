@@ -29,7 +29,7 @@ private slots:
     void thePageSaysHowARowWasPairedAndWhatTheLogitsChoose() {
         m_window->selectLine("pairTable", 0);
         CHECK_TEXT(m_window->label("pairPartner"), "Paired with w0 by value: transposed");
-        CHECK_CONTAINS(m_window->label("logits"), "the same token at 2 of 2 positions");
+        CHECK_CONTAINS(m_window->label("logits"), "2 of 2 choices agree");
     }
 
     void listsWhatWasFoundAndCorrectsIt() {

@@ -37,7 +37,9 @@ def write_gguf(path, architecture, settings, tensors):
     metadata = {"general.architecture": architecture} | {f"{architecture}.{k}": v for k, v in settings.items()}
     head = b"GGUF" + struct.pack("<IQQ", 3, len(tensors), len(metadata))
     for key, value in metadata.items():
-        code, pack = {str: (8, text), int: (4, struct.Struct("<I").pack), float: (6, struct.Struct("<f").pack)}[type(value)]
+        code, pack = {str: (8, text), int: (4, struct.Struct("<I").pack), float: (6, struct.Struct("<f").pack)}[
+            type(value)
+        ]
         head += text(key) + struct.pack("<I", code) + pack(value)
     data = b""
     for name, tensor in tensors.items():
@@ -61,7 +63,9 @@ class EnginesTest(unittest.TestCase):
     def gguf(self, architecture="llama", interleaves=True, norm_offset=0, **settings):
         tensors = {f"{new}.weight": self.weights[f"{old}.weight"] for old, new in NAMES.items()}
         if interleaves:
-            tensors["blk.0.attn_q.weight"] = tensors["blk.0.attn_q.weight"][[0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15]]
+            tensors["blk.0.attn_q.weight"] = tensors["blk.0.attn_q.weight"][
+                [0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15]
+            ]
         tensors["blk.0.attn_norm.weight"] = tensors["blk.0.attn_norm.weight"] + norm_offset
         return write_gguf(self.folder / "model.gguf", architecture, SETTINGS | settings, tensors)
 
@@ -81,7 +85,9 @@ class EnginesTest(unittest.TestCase):
         wrong = self.gguf(**{"rope.freq_base": 1e4, "rope.scaling.type": "linear"})
         status, result = result_of("compare", self.checkpoint, wrong)
         found = [(each["name"], each["baseline"], each["target"]) for each in result["plain_differences"]]
-        self.assertEqual((status, found), (1, [("rope_theta", 1e5, 1e4), ("rope_parameters.rope_type", "none", "linear")]))
+        self.assertEqual(
+            (status, found), (1, [("rope_theta", 1e5, 1e4), ("rope_parameters.rope_type", "none", "linear")])
+        )
         self.assertEqual(result_of("compare", self.checkpoint, wrong, "--ignore-settings")[0], 0)
         self.assertIn({"name": "llama.rope.freq_base", "value": 1e4}, result_of("inspect", wrong)[1]["plain"])
 
@@ -92,7 +98,9 @@ class EnginesTest(unittest.TestCase):
 
     def test_strict_stops_at_names_unless_it_is_told_otherwise(self):
         for options, passed in (["--strict"], 0), (["--pair", "names"], 0), (["--strict", "--pair", "auto"], 4):
-            self.assertEqual(result_of("compare", self.checkpoint, self.gguf(), *options)[1]["summary"]["passed"], passed)
+            self.assertEqual(
+                result_of("compare", self.checkpoint, self.gguf(), *options)[1]["summary"]["passed"], passed
+            )
 
     def test_a_saved_map_needs_no_search(self):
         found = self.folder / "found.map"
@@ -108,7 +116,11 @@ class EnginesTest(unittest.TestCase):
             for step, token in enumerate((0, choice)):
                 hidden = self.weights["model.embed_tokens.weight"]
                 logits = torch.eye(3)[None, None, choice]
-                tensors = {"input_ids": torch.tensor([[token]]), side: hidden if side == "a" else hidden.T, "logits": logits}
+                tensors = {
+                    "input_ids": torch.tensor([[token]]),
+                    side: hidden if side == "a" else hidden.T,
+                    "logits": logits,
+                }
                 for index, (name, value) in enumerate(tensors.items()):
                     file = f"step={step}___rank=0___dump_index={index}___name={name}.pt"
                     torch.save({"value": value, "meta": {}}, self.folder / side / file)

@@ -179,7 +179,9 @@ def record(name: str, tensor: Any, dims: str | None = None) -> None:
         _active[-1].record(name, tensor, dims)
 
 
-def capture_onnx(model: Any, inputs: Mapping[str, Any], folder: str | os.PathLike[str], *, tokenizer: Any = None) -> None:
+def capture_onnx(
+    model: Any, inputs: Mapping[str, Any], folder: str | os.PathLike[str], *, tokenizer: Any = None
+) -> None:
     """Run a model once in ONNX Runtime, and record its inputs and then every node's outputs, under their names.
 
     model:  the path of an .onnx file, or an onnx.ModelProto, which is left as it is
