@@ -143,7 +143,7 @@ TensorPtr Aligner::assembledAlone(const Entry& entry, Side side) const try {
     if (entry.damaged())
         return nullptr;
     Alignment unused;
-    const TensorPtr whole = assemble(entry, nullptr, side, m_options.perRank, unused).tensor;
+    TensorPtr whole = assemble(entry, nullptr, side, m_options.perRank, unused).tensor;
     if (const SharedTokens* shared = m_passes.tokensAt(side, entry.step))
         for (const auto take : {&SharedTokens::tokensOf, &SharedTokens::sequencesOf})
             if (TensorPtr taken = (shared->*take)(whole, static_cast<std::size_t>(side)))

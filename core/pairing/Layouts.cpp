@@ -104,7 +104,7 @@ std::vector<View> partsOf(const Shape& fused, const std::vector<Shape>& others) 
 
 std::optional<View> plainViewBetween(const Shape& baseline, const Shape& target) {
     for (const bool isReshaped : {false, true})
-        if (const View view{.isReshaped = isReshaped}; view.fits(baseline, target))
+        if (View view{.isReshaped = isReshaped}; view.fits(baseline, target))
             return view;
     return std::nullopt;
 }

@@ -112,7 +112,7 @@ private:
 std::optional<Match> likeliestOf(const std::vector<Match>& possible, const Candidates& baseline,
                                  const Candidates& target) {
     std::optional<Match> best;
-    for (Match match : possible) {
+    for (const Match& match : possible) {
         if (!isOpen(baseline[match.baseline]) || !isOpen(target[match.target]))
             continue;
         const Tensor& x = *baseline[match.baseline].tensor;

@@ -11,7 +11,8 @@ inline DumpPtr dumpOfPasses(const std::vector<Tensors>& passes) {
     Dump dump;
     for (Index step = 0; const Tensors& pass : passes) {
         for (const NamedTensor& each : pass)
-            dump.entries.push_back({each.name, each.tensor, {}, passes.size() > 1 ? std::optional(RunPlace{step}) : std::nullopt});
+            dump.entries.push_back(
+                {each.name, each.tensor, {}, passes.size() > 1 ? std::optional(RunPlace{step}) : std::nullopt});
         ++step;
     }
     return std::make_shared<const Dump>(std::move(dump));
@@ -30,7 +31,8 @@ inline Comparison comparedPasses(const std::vector<Tensors>& baseline, const std
     return comparison;
 }
 
-inline Comparison comparedDumps(const Tensors& baseline, const Tensors& target, const CompareRequest& request = usualRequest()) {
+inline Comparison comparedDumps(const Tensors& baseline, const Tensors& target,
+                                const CompareRequest& request = usualRequest()) {
     return comparedPasses({baseline}, {target}, request);
 }
 
