@@ -115,6 +115,16 @@ NameMap NameMap::fromFile(const std::string& path) {
     return {decodedText(file->read(0, file->size())), path};
 }
 
+int NameMap::apply(const Line& line, std::string& name) const {
+    constexpr std::size_t longestName = 1 << 16; // lines that match everywhere multiply a name's length
+    const int matches = re2::RE2::GlobalReplace(&name, line.pattern.compiled(), line.rewrite);
+    if (matches > 1 && name.size() > longestName)
+        throw Error({.file = m_path,
+                     .place = "line " + std::to_string(line.number),
+                     .cause = "it makes a name longer than 64 KiB"});
+    return matches;
+}
+
 std::vector<int> NameMap::idleLines(const std::vector<std::string_view>& names, Side side) const {
     std::vector<std::string> renamed(names.begin(), names.end());
     std::vector<int> idle;
@@ -123,7 +133,7 @@ std::vector<int> NameMap::idleLines(const std::vector<std::string_view>& names, 
             continue;
         int matches = 0;
         for (std::string& name : renamed)
-            matches |= re2::RE2::GlobalReplace(&name, line.pattern.compiled(), line.rewrite);
+            matches |= apply(line, name);
         if (matches == 0)
             idle.push_back(line.number);
     }
@@ -133,7 +143,7 @@ std::vector<int> NameMap::idleLines(const std::vector<std::string_view>& names, 
 std::string NameMap::rename(std::string name, Side side) const {
     for (const Line& line : m_lines)
         if (line.side == side)
-            re2::RE2::GlobalReplace(&name, line.pattern.compiled(), line.rewrite);
+            apply(line, name);
     return name;
 }
 

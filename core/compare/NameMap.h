@@ -50,6 +50,8 @@ private:
     };
 
     void addRenaming(std::string_view line, int number);
+    /// Returns the number of matches. Throws an Error if the name grows without bound.
+    int apply(const Line& line, std::string& name) const;
 
     std::string m_path;
     std::string m_text;

@@ -91,6 +91,11 @@ private slots:
                        "m.map: line 2: 'upside down' is no view");
     }
 
+    void refusesAMapThatBlowsANameUp() {
+        const NameMap map(join(std::vector<std::string>(40, ". => $0$0$0$0"), "\n"), "m.map");
+        CHECK_CONTAINS(errorOf([&] { map.rename("ab"); }), "m.map: line 8: it makes a name longer than 64 KiB");
+    }
+
     void findsValuesUnderViewsOnEitherSide() {
         const TensorPtr matrix = noiseOf({300, 200}, 1);
         const TensorPtr heads = noiseOf({2, 4, 5, 6}, 2);
