@@ -49,8 +49,7 @@ Entries::Entries(const Dump& dump, std::optional<Index> onlyStep, std::optional<
             elementsAfterEnd += file.tensor ? file.tensor->count() : 0;
             continue;
         }
-        hasLlamaCppNodes =
-            hasLlamaCppNodes || isLlamaCppNode(file.nameWithoutFile.empty() ? file.name : file.nameWithoutFile);
+        hasLlamaCppNodes = hasLlamaCppNodes || isLlamaCppNode(file.shortName());
         if (file.place && file.tensor && file.name == "cu_seqlens_q")
             m_sequenceEnds.emplace(file.place->step, file.tensor);
         const auto [name, isNewName] = known.emplace(file.name, names.size());

@@ -36,15 +36,12 @@ constexpr std::array<Meaning, 15> meanings{{
 
 class ModelSettings {
 public:
-    explicit ModelSettings(const Dump& dump) {
-        for (const PlainEntry& entry : dump.plain)
-            if (entry.isSetting)
-                m_entries.emplace(entry.shortName(), &entry);
-        if (const PlainEntry* architecture = find("general.architecture"))
-            m_architecture = architecture->value.json().spelling();
+    explicit ModelSettings(const Dump& dump) : m_dump(dump) {
+        if (const PlainValue* architecture = dump.setting("general.architecture"))
+            m_architecture = architecture->json().spelling();
     }
 
-    bool isEmpty() const { return m_entries.empty(); }
+    bool isEmpty() const { return std::ranges::none_of(m_dump.plain, &PlainEntry::isSetting); }
     bool isGguf() const { return !m_architecture.empty(); }
 
     /// Where it is, or would be.
@@ -53,34 +50,29 @@ public:
             return m_architecture + "." + std::string(meaning.gguf);
         for (const std::string prefix : {"text_config.", ""})
             for (const std::string_view key : split(meaning.config, " "))
-                if (find(prefix + std::string(key)))
+                if (m_dump.setting(prefix + std::string(key)))
                     return prefix + std::string(key);
         return std::string(split(meaning.config, " ").front());
     }
 
     /// Numbers are in f32, as GGUF has them.
     std::optional<PlainValue> valueOf(const Meaning& meaning) const {
-        const PlainEntry* entry = find(keyOf(meaning));
+        const PlainValue* value = m_dump.setting(keyOf(meaning));
         // With latent attention, llama.cpp describes its cache and not the model's heads.
         const bool isOfCache =
             m_architecture == "deepseek2" && (meaning.gguf.ends_with("_kv") || meaning.gguf.ends_with("key_length"));
         if (meaning.gguf == scalingType.gguf) {
-            const std::string type = entry ? entry->value.json().spelling() : "";
+            const std::string type = value ? value->json().spelling() : "";
             return PlainValue{{type.empty() || type == "default" ? "none" : type}};
         }
-        if (!entry || entry->value.isList || isOfCache)
+        if (!value || value->isList || isOfCache)
             return std::nullopt;
-        const double* number = std::get_if<double>(&entry->value.items.front());
-        return number ? PlainValue{{static_cast<float>(*number)}} : entry->value;
+        const double* number = std::get_if<double>(&value->items.front());
+        return number ? PlainValue{{static_cast<float>(*number)}} : *value;
     }
 
 private:
-    const PlainEntry* find(const std::string& key) const {
-        const auto found = m_entries.find(key);
-        return found == m_entries.end() ? nullptr : found->second;
-    }
-
-    std::map<std::string_view, const PlainEntry*> m_entries;
+    const Dump& m_dump;
     std::string m_architecture;
 };
 

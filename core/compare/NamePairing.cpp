@@ -30,16 +30,13 @@ struct SideNames {
 
 /// Each name less its file's stem, where that leaves it unique.
 std::vector<std::string> shortNames(const std::vector<TensorName>& names) {
-    const auto shortest = [](const TensorName& name) {
-        return name.withoutFile.empty() ? name.name : name.withoutFile;
-    };
     std::unordered_map<std::string_view, int> uses;
     for (const TensorName& name : names)
-        ++uses[shortest(name)];
+        ++uses[name.shortest()];
     std::vector<std::string> result;
     result.reserve(names.size());
     for (const TensorName& name : names)
-        result.emplace_back(uses[shortest(name)] == 1 ? shortest(name) : name.name);
+        result.emplace_back(uses[name.shortest()] == 1 ? name.shortest() : name.name);
     return result;
 }
 
@@ -129,7 +126,7 @@ private:
 } // namespace
 
 std::string plainNameOf(const TensorName& name) {
-    return withoutWrappers(std::string(name.withoutFile.empty() ? name.name : name.withoutFile));
+    return withoutWrappers(std::string(name.shortest()));
 }
 
 std::vector<std::optional<std::size_t>> pairNames(const std::vector<TensorName>& baseline,

@@ -11,6 +11,8 @@ struct TensorName {
     std::string_view name;
     /// In a plain folder, the name less its file's stem; otherwise empty.
     std::string_view withoutFile;
+
+    std::string_view shortest() const { return withoutFile.empty() ? name : withoutFile; }
 };
 
 /// Without its file's stem and the parts that PyTorch's wrappers add, and with dots for slashes.

@@ -152,8 +152,7 @@ void Passes::follow(const std::vector<std::array<Pass*, 2>>& pairs, bool sharesT
             (goesOn || matched.size() < std::min(x->batch.sequences.size(), y->batch.sequences.size())))
             continue;
         warnOfLoneSequences(x->batch, y->batch, matched.size());
-        m_shared.push_back(shared);
-        m_byStep[0][x->step] = m_byStep[1][y->step] = shared.get();
+        m_byStep[0][x->step] = m_byStep[1][y->step] = shared;
     }
 }
 
@@ -196,8 +195,7 @@ void Passes::join(const std::vector<Pass>& baseline, const std::vector<Pass>& ta
     if (matched.empty() || (shared->areInPlace() && batches[0].sequences.size() == batches[1].sequences.size()))
         return;
     warnOfLoneSequences(batches[0], batches[1], matched.size());
-    m_shared.push_back(shared);
-    m_byStep[0][std::nullopt] = m_byStep[1][std::nullopt] = shared.get();
+    m_byStep[0][std::nullopt] = m_byStep[1][std::nullopt] = shared;
 }
 
 void Passes::warnOfLoneSequences(const Batch& baseline, const Batch& target, std::size_t pairs) {
@@ -216,7 +214,7 @@ std::optional<Index> Passes::endOf(Side side) const {
 const SharedTokens* Passes::tokensAt(Side side, std::optional<Index> step) const {
     const auto& byStep = m_byStep[static_cast<std::size_t>(side)];
     const auto found = byStep.find(step);
-    return found == byStep.end() ? nullptr : found->second;
+    return found == byStep.end() ? nullptr : found->second.get();
 }
 
 } // namespace ts

@@ -31,7 +31,7 @@ public:
     const std::optional<Parting>& parting() const { return m_parting; }
     /// The first step of a side that is not to be compared.
     std::optional<Index> endOf(Side side) const;
-    bool sharesTokens() const { return !m_shared.empty(); }
+    bool sharesTokens() const { return !m_byStep[0].empty(); }
     /// The step is nothing in a dump without steps, and where they are joined. Null if the tokens are in the same
     /// places.
     const SharedTokens* tokensAt(Side side, std::optional<Index> step) const;
@@ -50,8 +50,7 @@ private:
     Index m_stepDistance;
     std::vector<Problem>& m_warnings;
     std::optional<Parting> m_parting;
-    std::vector<std::shared_ptr<const SharedTokens>> m_shared;
-    std::array<std::map<std::optional<Index>, const SharedTokens*>, 2> m_byStep;
+    std::array<std::map<std::optional<Index>, std::shared_ptr<const SharedTokens>>, 2> m_byStep;
     bool m_hasWarned = false;
 };
 

@@ -45,6 +45,24 @@ void addStep(LogitFigures& total, const LogitFigures& step) {
         total.firstMismatch = step.firstMismatch;
 }
 
+/// Empty if names and the map made all the pairs, with no view.
+std::string pairingLine(const std::vector<PairRow>& rows) {
+    std::map<PairedBy, Index> counts;
+    Index viewed = 0;
+    for (const PairRow& row : rows) {
+        if (row.pairedBy)
+            ++counts[*row.pairedBy];
+        viewed += row.viewText.empty() ? 0 : 1;
+    }
+    if (viewed == 0 && counts.upper_bound(PairedBy::Map) == counts.end())
+        return {};
+    std::vector<std::string> parts;
+    parts.reserve(counts.size());
+    for (const auto& [how, count] : counts)
+        parts.push_back(grouped(count) + " by " + std::string(keyOf(how)));
+    return "Paired " + join(parts, ", ") + (viewed > 0 ? "; " + grouped(viewed) + " under a view." : ".");
+}
+
 } // namespace
 
 std::string someOf(const std::vector<std::string>& names) {
@@ -86,24 +104,7 @@ std::vector<std::string> logitsLines(const std::vector<PairRow>& rows) {
     return lines;
 }
 
-std::string pairingLine(const std::vector<PairRow>& rows) {
-    std::map<PairedBy, Index> counts;
-    Index viewed = 0;
-    for (const PairRow& row : rows) {
-        if (row.pairedBy)
-            ++counts[*row.pairedBy];
-        viewed += row.viewText.empty() ? 0 : 1;
-    }
-    if (viewed == 0 && counts.upper_bound(PairedBy::Map) == counts.end())
-        return {};
-    std::vector<std::string> parts;
-    parts.reserve(counts.size());
-    for (const auto& [how, count] : counts)
-        parts.push_back(grouped(count) + " by " + std::string(keyOf(how)));
-    return "Paired " + join(parts, ", ") + (viewed > 0 ? "; " + grouped(viewed) + " under a view." : ".");
-}
-
-std::vector<std::string> remarksOn(const std::vector<PairRow>& rows) {
+std::vector<std::string> remarksBesideLogits(const std::vector<PairRow>& rows) {
     LeftOut padded;
     LeftOut masked;
     Index nonFinite = 0;
@@ -119,7 +120,7 @@ std::vector<std::string> remarksOn(const std::vector<PairRow>& rows) {
         if (row.metrics->padded > 0 && std::ranges::count(paddingNames, row.paddingName) == 0)
             paddingNames.push_back(row.paddingName);
     }
-    std::vector<std::string> remarks = logitsLines(rows);
+    std::vector<std::string> remarks;
     if (std::string remark = pairingLine(rows); !remark.empty())
         remarks.push_back(std::move(remark));
     if (std::string remark = quantisationRemark(rows); !remark.empty())
@@ -135,6 +136,12 @@ std::vector<std::string> remarksOn(const std::vector<PairRow>& rows) {
     if (complexPairs > 0)
         remarks.push_back("In " + counted(complexPairs, "complex pair") +
                           ", the errors include the phase, but the values and maps that are shown are magnitudes.");
+    return remarks;
+}
+
+std::vector<std::string> remarksOn(const std::vector<PairRow>& rows) {
+    std::vector<std::string> remarks = logitsLines(rows);
+    std::ranges::move(remarksBesideLogits(rows), std::back_inserter(remarks));
     return remarks;
 }
 

@@ -14,11 +14,10 @@ bool goBeyondNames(const std::vector<PairRow>& rows);
 
 /// One line for each name of logits, over all its steps.
 std::vector<std::string> logitsLines(const std::vector<PairRow>& rows);
-/// How many rows were paired in each way; empty if names and the map made them all, with no view.
-std::string pairingLine(const std::vector<PairRow>& rows);
-
-/// Those lines, and then a sentence each for the quantised tensors that are worst, for the padding and the masks that
-/// were left out, and for complex pairs.
+/// A sentence each for how the rows were paired, for the quantised tensors that are worst, for the padding and the
+/// masks that were left out, and for complex pairs.
+std::vector<std::string> remarksBesideLogits(const std::vector<PairRow>& rows);
+/// Both, with the logits first.
 std::vector<std::string> remarksOn(const std::vector<PairRow>& rows);
 
 /// Of the pairs that passed with no value compared, and of the integers that hold the bits of floats.

@@ -75,6 +75,12 @@ const Tensor* Dump::tensorAt(std::size_t index) const {
     return index - entries.size() < weights.size() ? weights[index - entries.size()].entry.tensor.get() : nullptr;
 }
 
+const PlainValue* Dump::setting(std::string_view key) const {
+    const auto found = std::ranges::find_if(
+        plain, [key](const PlainEntry& entry) { return entry.isSetting && entry.shortName() == key; });
+    return found == plain.end() ? nullptr : &found->value;
+}
+
 std::vector<Index> Dump::steps() const {
     std::set<Index> found;
     for (const DumpEntry& entry : entries)

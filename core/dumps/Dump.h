@@ -41,6 +41,8 @@ struct DumpEntry {
     std::shared_ptr<const std::string> file;
     /// Set if it is an inner tensor of one.
     std::shared_ptr<const quantised::Subclass> subclass;
+
+    const std::string& shortName() const { return nameWithoutFile.empty() ? name : nameWithoutFile; }
 };
 
 /// A weight that is stored as several entries: codes, scales and the like.
@@ -82,6 +84,8 @@ struct Dump {
     bool hasSteps() const { return format.starts_with("sglang") || (!entries.empty() && entries.front().place); }
     /// The tensor of an entry, counting on through the weights; null past the last.
     const Tensor* tensorAt(std::size_t index) const;
+    /// Null if the model has no such setting.
+    const PlainValue* setting(std::string_view key) const;
     /// The different steps, rising.
     std::vector<Index> steps() const;
     /// "2 tensors and 1 file could not be read"; empty if every entry can be, and no read has failed.

@@ -64,7 +64,7 @@ void dropLossesThatAreMadeUpFor(Dump& dump, const std::set<std::string>& shards)
     std::set<std::string> sound;
     for (const DumpEntry& entry : dump.entries)
         if (entry.tensor)
-            sound.insert(entry.nameWithoutFile.empty() ? entry.name : entry.nameWithoutFile);
+            sound.insert(entry.shortName());
     std::set<const Problem*> warned;
     const auto isMadeUpFor = [&](const DumpEntry& entry) {
         return entry.problem && shards.contains(entry.problem->file) && sound.contains(entry.name);

@@ -14,11 +14,6 @@
 namespace ts {
 namespace {
 
-/// The name that an entry would have if the files of its folder were one.
-const std::string& nameInFolder(const DumpEntry& entry) {
-    return entry.nameWithoutFile.empty() ? entry.name : entry.nameWithoutFile;
-}
-
 std::string withEnding(std::string_view name, std::string_view old, std::string_view ending) {
     return std::string(name.substr(0, name.size() - old.size())).append(ending);
 }
@@ -36,7 +31,7 @@ public:
             return examineSubclass(*m_entry->subclass);
         for (const quantised::Scheme& scheme : quantised::allSchemes()) {
             m_ending = scheme.parts.front();
-            if (!m_isClaimed[index] && nameInFolder(*m_entry).ends_with(m_ending) && isOf(scheme))
+            if (!m_isClaimed[index] && m_entry->shortName().ends_with(m_ending) && isOf(scheme))
                 add({scheme.parts.begin(), scheme.parts.end()}, scheme.weight, scheme.read, scheme.turnsConv1D);
         }
     }
@@ -49,7 +44,7 @@ public:
     }
 
     std::string_view stem() const override {
-        std::string_view name = nameInFolder(*m_entry);
+        std::string_view name = m_entry->shortName();
         name.remove_suffix(m_ending.size());
         return name.substr(name.rfind('/') + 1);
     }
@@ -94,7 +89,7 @@ private:
         for (const std::string& part : subclass.parts)
             if (isTorchaoPart(subclass, part))
                 if (const std::string& ending = endings.emplace_back(subclass.prefix + part);
-                    nameInFolder(*m_entry).ends_with(ending) && ending.size() > m_ending.size())
+                    m_entry->shortName().ends_with(ending) && ending.size() > m_ending.size())
                     m_ending = ending;
         if (!m_ending.empty())
             add(endings, subclass.ending, quantised::readTorchao, false);
@@ -108,13 +103,13 @@ private:
     std::optional<std::size_t> indexOf(std::string_view ending) const {
         for (std::size_t index = m_byName.empty() ? 0 : SIZE_MAX; index < m_dump.entries.size(); ++index) {
             m_byName.emplace(m_dump.entries[index].name, index);
-            if (const auto [known, isNew] = m_inFolder.emplace(nameInFolder(m_dump.entries[index]), index); !isNew)
+            if (const auto [known, isNew] = m_inFolder.emplace(m_dump.entries[index].shortName(), index); !isNew)
                 known->second = several;
         }
         if (const auto own = m_byName.find(withEnding(m_entry->name, m_ending, ending)); own != m_byName.end())
             return own->second;
-        const auto other = m_inFolder.find(withEnding(nameInFolder(*m_entry), m_ending, ending));
-        if (other == m_inFolder.end() || other->second == several || m_inFolder.at(nameInFolder(*m_entry)) == several)
+        const auto other = m_inFolder.find(withEnding(m_entry->shortName(), m_ending, ending));
+        if (other == m_inFolder.end() || other->second == several || m_inFolder.at(m_entry->shortName()) == several)
             return std::nullopt;
         return other->second;
     }

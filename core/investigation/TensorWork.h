@@ -8,7 +8,7 @@
 
 namespace ts {
 
-/// Pairs two dumps at their chosen steps, and reads no values.
+/// Pairs two dumps at their chosen steps, and measures nothing.
 Comparison planComparison(const OpenSource& baseline, const OpenSource& target, const CompareRequest& request,
                           const Control& control = {});
 /// Lists what a comparison would of one dump alone.

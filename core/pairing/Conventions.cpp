@@ -22,12 +22,6 @@ bool isAmong(std::string_view word, std::string_view words) {
     return std::ranges::count(split(words, " "), word) > 0;
 }
 
-const PlainValue* settingOf(const Dump& dump, std::string_view key) {
-    const auto found = std::ranges::find_if(
-        dump.plain, [key](const PlainEntry& entry) { return entry.isSetting && entry.shortName() == key; });
-    return found == dump.plain.end() ? nullptr : &found->value;
-}
-
 /// Only the names that occur once.
 class UniqueNames {
 public:
@@ -73,8 +67,8 @@ std::vector<Match> partsOfFused(const Candidates& fused, std::size_t whole, cons
 } // namespace
 
 GgufConvention::GgufConvention(const Dump& baseline, const Dump& target) {
-    const PlainValue* ofBaseline = settingOf(baseline, "general.architecture");
-    const PlainValue* ofTarget = settingOf(target, "general.architecture");
+    const PlainValue* ofBaseline = baseline.setting("general.architecture");
+    const PlainValue* ofTarget = target.setting("general.architecture");
     if ((ofBaseline == nullptr) == (ofTarget == nullptr))
         return;
     m_isBaseline = ofBaseline != nullptr;
@@ -82,7 +76,7 @@ GgufConvention::GgufConvention(const Dump& baseline, const Dump& target) {
     for (const std::string_view known : {interleavingArchitectures, plainArchitectures, offsetArchitectures})
         m_architecture = isAmong(architecture, known) ? architecture : m_architecture;
     const auto count = [&](const char* key, Index otherwise) {
-        const PlainValue* value = settingOf(m_isBaseline ? baseline : target, architecture + key);
+        const PlainValue* value = (m_isBaseline ? baseline : target).setting(architecture + key);
         return value ? value->json().asInteger().value_or(0) : otherwise;
     };
     m_heads = count(".attention.head_count", 0);

@@ -66,9 +66,10 @@ std::set<Index> startsOf(Index length, Index extent, const std::set<Index>& othe
 
 std::vector<View> rearrangementsOf(const Shape& shape) {
     constexpr std::array<Index, 13> headWidths{64, 128, 32, 80, 96, 256, 16, 8, 4, 48, 112, 160, 192};
-    std::vector<View> views = movesOf(shape);
+    const std::vector<View> moves = movesOf(shape);
+    std::vector<View> views = moves;
     if (squeezed(shape).size() > 2)
-        for (const View& move : movesOf(shape))
+        for (const View& move : moves)
             if (const Index width = move.shapeAfter(shape)->back(); std::ranges::count(headWidths, width) > 0)
                 addRopeLayouts(move, false, width, views);
     for (const Index width : headWidths) {
@@ -139,7 +140,7 @@ View confirmedView(const Tensor& baseline, const Tensor& target) {
     // The names vouch for the pair, so it may be further off than one that is found by its values.
     constexpr double farthest = 0.5;
     const double asStored = distanceUnder({}, baseline, target);
-    if (asStored < 0.01)
+    if (asStored < sureDistance)
         return {};
     const std::vector<WeighedView> views = viewsBetween(baseline, target);
     return !views.empty() && views.front().distance < std::min(farthest, asStored / 2) ? views.front().view : View();

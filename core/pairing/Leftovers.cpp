@@ -2,6 +2,7 @@
 
 #include "core/pairing/NodeNames.h"
 #include "core/pairing/Remainders.h"
+#include "core/pairing/Sample.h"
 #include "core/pairing/ValueSearch.h"
 
 #include <algorithm>

@@ -119,10 +119,12 @@ std::optional<Match> likeliestOf(const std::vector<Match>& possible, const Candi
         const Tensor& y = *target[match.target].tensor;
         if (const std::optional<View> plain = best ? std::nullopt : plainViewBetween(x.shape(), y.shape()))
             best = {match.baseline, match.target, match.by, *plain, distanceUnder(*plain, x, y)};
-        if (best && best->distance < 0.3) // no wrong layout comes so near
+        if (!best)
+            continue;
+        if (best->distance < 0.3) // no wrong layout comes so near
             break;
         if (const std::vector<WeighedView> views = viewsBetween(x, y);
-            best && !views.empty() && views.front().distance < 0.75 * std::min(best->distance, 1.2))
+            !views.empty() && views.front().distance < 0.75 * std::min(best->distance, 1.2))
             best = {match.baseline, match.target, match.by, views.front().view, views.front().distance};
     }
     return best;

@@ -27,6 +27,9 @@ struct Sample {
 /// It is infinite unless both are telling.
 double distanceBetween(const Sample& a, const Sample& b);
 
+/// Samples that are this near hold the same values but for the rounding of 16 bits.
+inline constexpr double sureDistance = 0.01;
+
 /// The positions of a sample in a tensor of so many elements: short runs, spread over all of it.
 std::vector<Index> samplePositions(Index count);
 

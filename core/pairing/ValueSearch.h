@@ -5,9 +5,6 @@
 
 namespace ts {
 
-/// Samples that are this near hold the same values but for the rounding of 16 bits.
-inline constexpr double sureDistance = 0.01;
-
 struct ValueMatches {
     /// In the baseline's order.
     std::vector<Match> matches;

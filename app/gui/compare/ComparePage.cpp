@@ -278,8 +278,9 @@ void ComparePage::showHeading() {
     m_name->setText(row ? shown(row->label()) : QString());
     m_kind->setText(row ? kindOf(*row) : QString());
     QString figures = row && row->metrics ? figuresOf(*row->metrics) : QString();
-    m_partner->setText(row ? partnerOf(*row) : QString(), &Ink::faint);
-    m_partner->setVisible(row && !partnerOf(*row).isEmpty());
+    const QString partner = row ? partnerOf(*row) : QString();
+    m_partner->setText(partner, &Ink::faint);
+    m_partner->setVisible(!partner.isEmpty());
     if (const Shape* cell = row && m_live.saved() ? &m_live.saved()->previews[*m_list->selected()].cell : nullptr;
         cell && *cell != Shape{1, 1})
         figures += tr("     each cell is the worst of %1×%2").arg((*cell)[0]).arg((*cell)[1]);

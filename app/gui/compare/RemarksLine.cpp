@@ -44,8 +44,7 @@ void RemarksLine::refresh() {
     const std::vector<std::string> logits = logitsLines(comparison.rows);
     m_logits->setText(shown(join(logits, "  ")));
     m_logits->setVisible(!logits.empty());
-    std::vector<std::string> remarks = remarksOn(comparison.rows);
-    remarks.erase(remarks.begin(), remarks.begin() + std::ssize(logits));
+    const std::vector<std::string> remarks = remarksBesideLogits(comparison.rows);
     m_remarks->setText(shown(join(remarks, "  ")));
     m_remarks->setVisible(!remarks.empty());
     setVisible(!plain.empty() || !logits.empty() || !remarks.empty());
