@@ -59,6 +59,12 @@ private slots:
     }
     void cleanup() { m_window.reset(); }
 
+    void theDialogFitsALaptopsScreen() {
+        m_window->click("options");
+        const int height = m_window->find<QWidget>("applyOptions").window()->height();
+        QVERIFY2(height <= 720, qPrintable(QString::number(height)));
+    }
+
     void comparesAsTheOptionsSay() {
         set({{"compare.exclude", "/in$"}});
         CHECK_TEXT(m_window->column("pairTable", "status"), "✗ FAIL ✗ FAIL");

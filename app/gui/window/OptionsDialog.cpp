@@ -6,6 +6,7 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QScrollArea>
 
 namespace ts::gui {
 namespace {
@@ -40,7 +41,7 @@ OptionsDialog::OptionsDialog(Session& session, const QString& page, QWidget* par
     layout->addWidget(m_tabs, 1);
     layout->addWidget(m_complaint);
     layout->addWidget(buttons);
-    resize(fontMetrics().height() * 60, sizeHint().height());
+    resize(fontMetrics().height() * 60, fontMetrics().height() * 44);
     connect(buttons, &QDialogButtonBox::accepted, this, &OptionsDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(defaults, &QPushButton::clicked, this, &OptionsDialog::showDefaults);
@@ -114,7 +115,11 @@ QWidget* OptionsDialog::tabFor(std::size_t analysis) {
         grid->addWidget(help, line++, 2);
     }
     grid->setRowStretch(line, 1);
-    return tab;
+    auto* scroll = new QScrollArea;
+    scroll->setWidgetResizable(true);
+    scroll->setFrameShape(QFrame::NoFrame);
+    scroll->setWidget(tab);
+    return scroll;
 }
 
 void OptionsDialog::showDefaults() {
@@ -138,6 +143,7 @@ void OptionsDialog::accept() try {
             } catch (const Error& error) {
                 m_tabs->setCurrentIndex(static_cast<int>(editor.analysis));
                 editor.widget->setFocus();
+                qobject_cast<QScrollArea*>(m_tabs->currentWidget())->ensureWidgetVisible(editor.widget);
                 throw Error({.place = option.title, .cause = error.problem().text()});
             }
         }
