@@ -3,6 +3,11 @@ target_compile_definitions(ts_cli PRIVATE TENSORSCOPE_VERSION="${PROJECT_VERSION
 file(GLOB recorders cli/recorders/*.*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recorders})
 file(READ cli/recorders/tensorscope_capture.py CAPTURE_SCRIPT)
+# The two Python files are printed as one, so the second loses what it imports from the first.
+file(READ cli/recorders/tensorscope_replay.py REPLAY_SCRIPT)
+string(REGEX REPLACE "from __future__ import annotations\n\n|from tensorscope_capture import \\([^)]*\\)\n\n" ""
+       REPLAY_SCRIPT "${REPLAY_SCRIPT}")
+string(APPEND CAPTURE_SCRIPT "\n\n${REPLAY_SCRIPT}\n\n__all__ += [\"replay\"]\n")
 file(READ cli/recorders/tensorscope_record.h RECORD_HEADER)
 file(READ cli/recorders/llama_cpp.cpp.in LLAMA_RECORDER)
 string(CONFIGURE "${LLAMA_RECORDER}" LLAMA_RECORDER @ONLY)

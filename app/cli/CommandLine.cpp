@@ -131,6 +131,8 @@ private:
             for (const std::string& path : paths)
                 investigation.sources.push_back({isReport ? absolutePath(path) : path, raw});
         }
+        if (!isReport) // scripts rely on the exit status that the threshold gives
+            investigation.requests.compare.judgesByCause = false;
         m_settings.applyTo(investigation.requests);
     }
 

@@ -85,7 +85,7 @@ int runShard(SavedResult part, const results::ShardChoice& shard, const Invocati
     if (Comparison& comparison = part.comparison; !isSkipped) {
         const Destination destination = guard.claim(path);
         measureRows(comparison, backend, ProgressLine("Comparing").control());
-        findOwnHints(comparison.rows, ProgressLine("Diagnosing").control());
+        findOwnHints(comparison.rows, comparison.findings.kind, ProgressLine("Diagnosing").control());
         results::addHistograms(part, backend, ProgressLine("Counting").control());
         comparison.warnings = joined(comparison.warnings, backend.warnings());
         OutputFile file(destination);

@@ -1,6 +1,6 @@
 #include "core/compare/Diagnosis.h"
-
-#include <fmt/format.h>
+#include "core/compare/Limits.h"
+#include "core/diagnosis/RoundingLimit.h"
 
 #include <algorithm>
 
@@ -39,9 +39,32 @@ std::string_view moduleOf(const PairRow& row) {
     return std::string_view(row.name).substr(0, dot == std::string::npos ? 0 : dot);
 }
 
+bool hasHint(const PairRow& row, HintKind kind) {
+    return std::ranges::count(row.hints, kind, &Hint::kind) > 0;
+}
+
+bool hasFlipped(const PairRow& row) {
+    return row.logits() && row.logits()->clearFlip;
+}
+
+/// The cause of a row that is no fault by itself; nothing if it may be one.
+std::optional<Cause> harmlessCauseOf(const PairRow& row) {
+    if (!row.hints.empty() || hasFlipped(row) || row.diagnosedError() > row.limit())
+        return std::nullopt;
+    return row.error() == 0 ? Cause::None : row.isQuantised() ? Cause::Quantisation : Cause::Rounding;
+}
+
+/// Whether a hint shows a fault even where the error does not jump.
+bool hasPattern(const PairRow& row) {
+    // That an error is hidden says nothing of its kind, and a bias that is rounded shifts each column too.
+    return !row.hints.empty() && row.hints.front().kind != HintKind::Swamped &&
+           (row.hints.front().kind != HintKind::ColumnOffset || row.roundingLimit < halfLimit);
+}
+
 /// What the earlier rows show, those of cause `layout` aside.
 struct History {
-    double largestError = 0;
+    bool isQuantisedRun = false;
+    EarlierErrors errors;
     bool hasIntroduced = false;
     bool hasNonFinite = false;
     bool hasMaskMismatch = false;
@@ -49,78 +72,90 @@ struct History {
     ErrorPlace place;
 
     Cause causeOf(const PairRow& row) const {
-        const bool hasFlipped = row.logits() && row.logits()->clearFlip;
-        if (row.hints.empty() && !hasFlipped && row.error() <= row.roundingLimit)
-            return row.error() == 0 ? Cause::None : Cause::Rounding;
+        if (const std::optional<Cause> cause = harmlessCauseOf(row))
+            return isQuantisedRun && cause == Cause::Rounding && row.error() > row.excusedError ? Cause::Accumulated
+                                                                                                : *cause;
         // An error that stays in its place has only been magnified, as by a norm after a huge first token.
-        const bool hasJumped = row.unhiddenError() > 3 * largestError && (!place || placeOf(row) != place);
-        // That an error is hidden says nothing of its kind, so it may have grown from rounding as any other.
-        const bool hasPattern = !row.hints.empty() && row.hints.front().kind != HintKind::Swamped;
+        const bool hasJumped =
+            errors.isJump(row.diagnosedError()) && !row.hasFlippedGates && (!place || placeOf(row) != place);
         if (hasJumped || (ts::hasNonFinite(row) && !hasNonFinite) || (ts::hasMaskMismatch(row) && !hasMaskMismatch) ||
-            ((hasPattern || hasFlipped) && !hasIntroduced))
+            ((hasPattern(row) || hasFlipped(row)) && !hasIntroduced))
             return Cause::Introduced;
         return hasIntroduced ? Cause::Inherited : Cause::Accumulated;
     }
+
+    void add(const PairRow& row) {
+        errors.add(row.cause == Cause::Layout ? 0 : row.diagnosedError());
+        hasMaskMismatch = hasMaskMismatch || ts::hasMaskMismatch(row);
+        hasNonFinite = hasNonFinite || ts::hasNonFinite(row);
+        if (row.cause == Cause::Introduced) {
+            hasIntroduced = true;
+            place = placeOf(row);
+        }
+    }
 };
 
-using Rows = std::vector<PairRow>;
+using Chain = std::span<PairRow* const>;
 
 /// A q in another order leaves k and v sound, and shows only where the three meet: a few rows on, in the same module,
 /// as a large error of no particular kind.
-bool breaksItsModule(Rows::const_iterator row, Rows::const_iterator end, const History& history) {
-    const auto near = std::min<std::ptrdiff_t>(end - row, 5);
-    const auto broken = std::find_if(row + 1, row + near, [&](const PairRow& later) {
-        return playsAPart(later) && history.causeOf(later) == Cause::Introduced;
-    });
-    return broken != row + near && !moduleOf(*row).empty() && moduleOf(*broken) == moduleOf(*row) &&
-           broken->error() > 0.1 && (broken->hints.empty() || placeOf(*broken));
+bool breaksItsModule(const PairRow& row, Chain later, const History& history) {
+    later = later.first(std::min<std::size_t>(later.size(), 4));
+    const auto broken =
+        std::ranges::find_if(later, [&](const PairRow* each) { return history.causeOf(*each) == Cause::Introduced; });
+    return broken != later.end() && !moduleOf(row).empty() && moduleOf(**broken) == moduleOf(row) &&
+           (*broken)->error() > 0.1 && ((*broken)->hints.empty() || placeOf(**broken));
+}
+
+void assignAlongChain(Chain chain, bool isQuantisedRun) {
+    // A port that stores values differently does so in q and k alike, or in every layer.
+    const auto isLaidOut = [](const PairRow* row) { return hasLayoutHint(*row); };
+    const bool isLayoutLone = std::ranges::count_if(chain, isLaidOut) == 1;
+    History history{.isQuantisedRun = isQuantisedRun};
+    auto witness = chain.begin();
+    for (auto at = chain.begin(); at != chain.end(); ++at) {
+        PairRow& row = **at;
+        // Another layout is harmless if the next row in the usual one is sound.
+        witness = std::find_if_not(std::max(witness, at), chain.end(), isLaidOut);
+        const bool isHarmless = hasLayoutHint(row) && witness != chain.end() &&
+                                history.causeOf(**witness) != Cause::Introduced &&
+                                !(isLayoutLone && breaksItsModule(row, {at + 1, chain.end()}, history));
+        row.cause = isHarmless || hasHint(row, HintKind::Reordered) ? Cause::Layout : history.causeOf(row);
+        row.errorBefore = history.errors.largest();
+        history.add(row);
+    }
+}
+
+void assignEachAlone(Chain rows, RunKind kind) {
+    const PairRow* before = nullptr;
+    for (PairRow* row : rows) {
+        // Replay hands a module the target's values only if they are floats of the same shape.
+        const bool hasOtherInput = kind == RunKind::Replay && before && before->isFaulty() &&
+                                   (!before->metrics || before->metrics->exact) &&
+                                   before->name.starts_with(row->name + ".input");
+        row->cause = kind != RunKind::Checkpoint && hasHint(*row, HintKind::Reordered)
+                         ? Cause::Layout
+                         : harmlessCauseOf(*row).value_or(hasOtherInput ? Cause::Inherited : Cause::Introduced);
+        before = row;
+    }
 }
 
 } // namespace
 
-void assignCauses(Rows& rows) {
-    // A port that stores values differently does so in q and k alike, or in every layer.
-    const bool isLayoutLone = std::ranges::count_if(rows, hasLayoutHint) == 1;
-    History history;
-    auto witness = rows.begin();
-    for (auto row = rows.begin(); row != rows.end(); ++row) {
-        row->cause.reset();
-        if (!playsAPart(*row))
-            continue;
-        // Another layout is harmless if the next row in the usual one is sound.
-        witness = std::find_if(std::max(witness, row), rows.end(),
-                               [](const PairRow& later) { return playsAPart(later) && !hasLayoutHint(later); });
-        const bool isHarmless = hasLayoutHint(*row) && witness != rows.end() &&
-                                history.causeOf(*witness) != Cause::Introduced &&
-                                !(isLayoutLone && breaksItsModule(row, rows.end(), history));
-        row->cause = isHarmless ? Cause::Layout : history.causeOf(*row);
-        row->errorBefore = history.largestError;
-        history.largestError = std::max(history.largestError, isHarmless ? 0 : row->unhiddenError());
-        history.hasMaskMismatch = history.hasMaskMismatch || hasMaskMismatch(*row);
-        history.hasNonFinite = history.hasNonFinite || hasNonFinite(*row);
-        if (row->cause == Cause::Introduced) {
-            history.hasIntroduced = true;
-            history.place = placeOf(*row);
-        }
+void assignCauses(std::vector<PairRow>& rows, RunKind kind, bool isQuantisedRun) {
+    std::vector<std::size_t> order;
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+        rows[index].cause.reset();
+        if (playsAPart(rows[index]))
+            order.push_back(index);
     }
-}
-
-std::optional<std::size_t> originOf(const std::vector<PairRow>& rows) {
-    const auto failing = std::ranges::find_if(
-        rows, [](const PairRow& row) { return row.diverges() && row.cause && row.cause != Cause::Layout; });
-    for (std::size_t row = failing == rows.end() ? 0 : failing - rows.begin() + 1; row-- > 0;)
-        if (rows[row].cause == Cause::Introduced)
-            return row;
-    const auto first = std::ranges::find(rows, Cause::Introduced, &PairRow::cause);
-    return first == rows.end() ? std::nullopt : std::optional<std::size_t>(first - rows.begin());
-}
-
-std::string originText(const PairRow& origin) {
-    return "The error enters at " + origin.name +
-           (origin.unhiddenError() > 3 * origin.errorBefore
-                ? fmt::format(": {:.3g}% here, at most {:.3g}% before.", 100 * origin.unhiddenError(),
-                              100 * origin.errorBefore)
-                : ".");
+    sortAsRun(order, rows, kind);
+    std::vector<PairRow*> chain(order.size());
+    std::ranges::transform(order, chain.begin(), [&](std::size_t index) { return &rows[index]; });
+    if (isChain(kind))
+        assignAlongChain(chain, isQuantisedRun);
+    else
+        assignEachAlone(chain, kind);
 }
 
 } // namespace ts

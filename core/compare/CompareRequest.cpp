@@ -64,6 +64,12 @@ Field pairingChoice(bool& goesBeyondNames) {
         [&goesBeyondNames](std::optional<std::size_t> index) { goesBeyondNames = index.value_or(1) == 1; });
 }
 
+Field judgeChoice(bool& judgesByCause) {
+    return field::choice(
+        {"threshold", "cause"}, [&judgesByCause] { return judgesByCause ? 1 : 0; },
+        [&judgesByCause](std::optional<std::size_t> index) { judgesByCause = index == 1; });
+}
+
 /// On a command line it also means --pair names, unless --pair is given.
 Field strictSwitch(CompareRequest& request) {
     Field field = field::toggle(request.strict);
@@ -74,9 +80,9 @@ Field strictSwitch(CompareRequest& request) {
 }
 
 /// A workspace or a part may be opened from another folder.
-Field tokenizerFile(std::optional<std::string>& path) {
+Field absoluteFile(std::optional<std::string>& path, std::string valueName) {
     return field::single(
-        "FILE", [&path] { return Json(path); },
+        std::move(valueName), [&path] { return Json(path); },
         [&path](const Json& json) {
             path =
                 json.spelling().empty() ? std::nullopt : std::optional(std::filesystem::absolute(json.text()).string());
@@ -117,8 +123,13 @@ Field dimsList(CompareRequest& request, std::optional<Side> side) {
 Options optionsOf(CompareRequest& request) {
     using namespace field;
     return {
+        {"--judge", "judge", "Judge by", judgeChoice(request.judgesByCause),
+         "cause fails the rows that introduce or inherit an error, and is the default in the window and in report; "
+         "threshold, the default of compare, fails those whose rel_diff is too large"},
+        {"--known-good", "known_good", "Known-good run", absoluteFile(request.knownGood, "DUMP"),
+         "A sound run of the target's precision: an error that is like its error is rounding"},
         {"--threshold", "threshold", "Threshold on rel_diff", fromZero(request.threshold, "X"),
-         "The largest rel_diff that passes (default 1e-3)"},
+         "The largest rel_diff that passes (default 1e-3, and none when judging by cause)"},
         {"--rtol", "rtol", "Relative tolerance", fromZero(request.measuring.rtol, "X"),
          "Fail a pair if any |target - baseline| > atol + rtol * |baseline|"},
         {"--atol", "atol", "Absolute tolerance", fromZero(request.measuring.atol, "X"),
@@ -163,7 +174,7 @@ Options optionsOf(CompareRequest& request) {
          "Also treat the matching names as logits, besides logits, lm_head and result_output"},
         {"--plain-logits", "plain_logits", "Plain logits", toggle(request.plainLogits),
          "Judge logits as any other tensor, and not as distributions", "false"},
-        {"--tokenizer", "tokenizer", "Tokenizer", tokenizerFile(request.tokenizer),
+        {"--tokenizer", "tokenizer", "Tokenizer", absoluteFile(request.tokenizer, "FILE"),
          "Show tokens as text, from a tokenizer.json"},
         {"--ignore-settings", "ignore_settings", "Ignore settings", toggle(request.ignoresSettings),
          "Do not compare the model's settings in GGUF metadata and config.json", "false"},
@@ -196,7 +207,8 @@ CompareOptions CompareRequest::options() const {
         if (!text.starts_with(commentMark))
             result.pairing.dims.push_back(DimsRule::parse(text, side, dimsFlag(side)));
     result.criteria.everyElementClose = measuring.rtol || measuring.atol;
-    if (threshold || result.criteria.everyElementClose)
+    result.criteria.isByCause = judgesByCause;
+    if (threshold || judgesByCause || result.criteria.everyElementClose)
         result.criteria.threshold = threshold;
     for (const auto& [names, condition] : rules)
         result.criteria.rules.emplace_back(names, condition);
@@ -205,6 +217,7 @@ CompareOptions CompareRequest::options() const {
 
 CompareRequest CompareRequest::judgingLike(const CompareRequest& other) const {
     CompareRequest copy = *this;
+    copy.judgesByCause = other.judgesByCause;
     copy.threshold = other.threshold;
     copy.rules = other.rules;
     copy.strict = other.strict;

@@ -11,6 +11,8 @@ struct CompareOptions;
 
 /// How two dumps are to be compared: plain values that can be stored and asked again.
 struct CompareRequest {
+    /// The diagnosis decides which rows fail, and the threshold counts only if it is given.
+    bool judgesByCause = false;
     std::optional<double> threshold;
     MeasureOptions measuring;
     std::vector<std::pair<std::string, std::string>> rules;
@@ -40,12 +42,14 @@ struct CompareRequest {
     std::optional<std::string> logits;
     /// The path of a tokenizer.json.
     std::optional<std::string> tokenizer;
+    /// The path of a dump of the target's precision that is trusted.
+    std::optional<std::string> knownGood;
 
     /// Compiles the expressions and rules. Throws an Error that names the bad option.
     CompareOptions options() const;
     /// Whether the two give the same rows and figures, and differ at most in how they judge them.
     bool measuresLike(const CompareRequest& other) const { return judgingLike(other) == other; }
-    /// A copy with the other's threshold, rules and strictness.
+    /// A copy with the other's judge, threshold, rules and strictness.
     CompareRequest judgingLike(const CompareRequest& other) const;
 
     void setMapText(const std::string& text);

@@ -1,6 +1,7 @@
 #include "core/compare/Comparison.h"
 
 #include "core/base/Text.h"
+#include "core/compare/KnownGoodRun.h"
 #include "core/compare/ModelSettings.h"
 #include "core/compare/Remarks.h"
 #include "core/cpu/Batches.h"
@@ -9,7 +10,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 namespace ts {
 namespace {
@@ -34,22 +34,6 @@ void checkReplicas(PairRow& row, const Backend& backend, const Control& control)
     }
     for (const auto& [replica, gap] : found)
         row.replicaMismatches.push_back({replica.first, replica.second, gap});
-}
-
-/// In a comparison across engines. A module that has no partner in an earlier layer either is one that the other engine
-/// does not show.
-std::vector<std::string> unpairedJustBefore(const std::vector<PairRow>& rows, std::size_t origin) {
-    constexpr std::size_t near = 6;
-    std::size_t first = origin - std::min(origin, near);
-    while (first > 0 && rows[first].status == Status::OnlyBaseline && rows[first - 1].status == Status::OnlyBaseline)
-        --first;
-    std::set<std::string> unseen;
-    std::vector<std::string> names;
-    for (std::size_t at = 0; at < origin && rows[origin].pairedBy > PairedBy::Map; ++at)
-        if (rows[at].status == Status::OnlyBaseline && unseen.insert(withoutDigits(rows[at].name)).second &&
-            at >= first)
-            names.push_back(rows[at].name);
-    return names;
 }
 
 std::string remedyForUnmatched(const std::vector<PairRow>& rows, bool areOnBothSides) {
@@ -181,35 +165,13 @@ std::vector<Problem> Comparison::allWarnings() const {
     return all;
 }
 
-std::string Comparison::verdict() const {
-    std::vector<std::string> sentences;
-    if (const std::optional<std::size_t> origin = originOf(rows))
-        sentences.push_back(originText(rows[*origin]));
-    else if (std::ranges::any_of(rows, &PairRow::diverges))
-        sentences.emplace_back("No single tensor introduces the error.");
-    if (findings.parting)
-        sentences.push_back(findings.parting->text());
-    if (!findings.firstLost.empty() && std::ranges::none_of(rows, &PairRow::diverges))
-        sentences.push_back("From " + findings.firstLost +
-                            " on, no tensor has the values of any in the target, though both dumps go on. A fault "
-                            "there would explain that, and so would modules that the target fuses.");
-    return join(sentences, " ");
-}
-
-std::string Comparison::caveat() const {
-    const std::optional<std::size_t> origin = originOf(rows);
-    if (!origin || rows.size() == 1)
-        return {};
-    const std::string& format = leaderOf(*baseline, *target).format;
-    if (format == "safetensors" || format == "hdf5" || format == "folder" || format == "index")
-        return "The rows are in the order of their names, which may not be that of execution.";
-    const std::vector<std::string> skipped = unpairedJustBefore(rows, *origin);
-    return skipped.empty() ? "" : "It may also enter earlier, at " + someOf(skipped) + ", which found no partner.";
-}
-
 void Comparison::judgeBy(const CompareRequest& request) {
     options.criteria = request.options().criteria;
     options.request = request;
+    judgeRows();
+}
+
+void Comparison::judgeRows() {
     for (PairRow& row : rows)
         if (row.metrics)
             judge(row, options.criteria);
@@ -218,6 +180,8 @@ void Comparison::judgeBy(const CompareRequest& request) {
 std::vector<std::string> Comparison::inputs() const {
     std::vector<std::string> files = baseline->files;
     std::ranges::copy(target->files, std::back_inserter(files));
+    if (knownGood)
+        std::ranges::copy(knownGood->files, std::back_inserter(files));
     if (!options.pairing.map.path().empty())
         files.push_back(options.pairing.map.path());
     if (std::string path = tokenizerPathOf(*this); !path.empty())
@@ -249,6 +213,11 @@ Comparison planComparison(const DumpPtr& baseline, const DumpPtr& target, Compar
                                        comparison.warnings),
                       std::back_inserter(comparison.plainDifferences));
     readTokenTexts(comparison);
+    planKnownGood(comparison, baseline, control);
+    if (y->isReplayed && !x->isReplayed)
+        comparison.warnings.push_back({.file = y->path,
+                                       .cause = "it is a replayed dump, but is read as an ordinary run",
+                                       .remedy = "give it first, as the baseline"});
     return comparison;
 }
 
@@ -267,6 +236,13 @@ void measure(PairRow& row, const CompareOptions& options, const Backend& backend
             metrics.logits = logitsOf(row, metrics.maskBelow, options.texts.get(), control.quiet());
         row.metrics = std::make_shared<Metrics>(std::move(metrics));
         judge(row, options.criteria);
+        if (row.knownGood) {
+            const auto sound = std::make_shared<PairRow>(*row.knownGood);
+            measure(*sound, options, backend, control.quiet());
+            row.knownGoodError =
+                sound->metrics && sound->metrics->finite ? std::optional(sound->error()) : std::nullopt;
+            row.knownGood = sound;
+        }
     } catch (const std::exception& error) {
         row.fail(problemOf(error, {}, row.place()));
     }
@@ -291,8 +267,8 @@ void measureRows(Comparison& comparison, const Backend& backend, const Control& 
 
 void measureAll(Comparison& comparison, const Backend& backend, const Control& control) {
     measureRows(comparison, backend, control.part(0, 0.7));
-    findHints(comparison.rows, control.part(0.7, 1));
-    assignCauses(comparison.rows);
+    diagnose(comparison.rows, comparison.findings.kind, control.part(0.7, 1));
+    comparison.judgeRows();
 }
 
 } // namespace ts

@@ -34,6 +34,8 @@ struct Comparison {
     std::vector<Problem> warnings;
     std::vector<PlainDifference> plainDifferences;
     PairingFindings findings;
+    /// Null if there is none, and in a saved result.
+    DumpPtr knownGood;
 
     Summary summary() const;
     /// Whether a row counts against the target: it failed, or the comparison is strict and it is unmatched.
@@ -49,14 +51,25 @@ struct Comparison {
     std::vector<Problem> allWarnings() const;
     /// Whether the generations part at what may be no near tie, or the pairs end early.
     bool hasFailingFinding() const;
-    /// The origin's line or why there is none, and where the generations part or the pairs end; empty if nothing is
-    /// wrong.
+    /// Whether every pair has been measured and has its cause.
+    bool isDiagnosed() const;
+    /// The rows that introduce an error: in execution order where there is one, and else the worst first.
+    std::vector<std::size_t> faults() const;
+    /// Of those, the one where the error that fails the run enters.
+    std::optional<std::size_t> origin() const;
+    /// "The error enters at NAME: 12% here, at most 0.4% before."
+    std::string faultText(std::size_t index) const;
+    /// What is wrong and where, or that the differences are rounding; and where the generations part or the pairs end.
     std::string verdict() const;
+    /// Says so if the rows are judged by the threshold, and the causes would judge them otherwise; or else is empty.
+    std::string dissent() const;
     /// Says so if the origin rests on an order that came from sorting names, or follows tensors that found no partner;
     /// otherwise empty.
     std::string caveat() const;
-    /// Judges the rows that are measured by another threshold, rules or strictness.
+    /// Judges the rows that are measured by another judge, threshold, rules or strictness.
     void judgeBy(const CompareRequest& request);
+    /// Judges them again, once they have their causes.
+    void judgeRows();
     /// Every file that was read.
     std::vector<std::string> inputs() const;
     /// As diff's: 0 if the dumps agree, 1 if not, 2 if a row could not be read.

@@ -30,12 +30,23 @@ void writeHints(JsonWriter& json, const std::vector<Hint>& hints) {
     });
 }
 
-/// The verdict, the origin's hints and the caveat.
+/// The verdict, the origin's hints, the caveat and the first few other faults.
 std::vector<std::string> diagnosisLines(const Comparison& comparison) {
+    constexpr std::size_t mostFaults = 4;
     std::vector<std::string> lines{comparison.verdict()};
-    if (const std::optional<std::size_t> origin = originOf(comparison.rows))
+    if (const std::optional<std::size_t> origin = comparison.origin())
         std::ranges::transform(comparison.rows[*origin].hints, std::back_inserter(lines), &Hint::text);
     lines.push_back(comparison.caveat());
+    std::vector<std::size_t> others = comparison.faults();
+    std::erase(others, comparison.origin());
+    for (const std::size_t fault : std::span(others).first(std::min(others.size(), mostFaults))) {
+        lines.push_back(comparison.faultText(fault));
+        for (const Hint& hint : comparison.rows[fault].hints)
+            lines.back() += " " + hint.text;
+    }
+    if (others.size() > mostFaults)
+        lines.push_back("The cause of " + counted(static_cast<Index>(others.size() - mostFaults), "more tensor") +
+                        " is 'introduced' too.");
     std::erase(lines, "");
     return lines;
 }
@@ -99,6 +110,8 @@ std::string comparisonJson(const Comparison& comparison) {
             json.field("unmatched", summary.unmatched);
             json.field("coverage", summary.coverage);
         });
+        json.field("judge", comparison.options.criteria.judgeKey());
+        json.field("verdict", comparison.verdict());
         writeFindings(json, comparison.findings);
         json.key("first_divergence");
         if (summary.firstDivergence)
@@ -108,13 +121,20 @@ std::string comparisonJson(const Comparison& comparison) {
             });
         else
             json.value({});
-        const std::optional<std::size_t> origin = originOf(comparison.rows);
+        const std::optional<std::size_t> origin = comparison.origin();
         json.key("origin").objectIf(origin.has_value(), [&] {
             const std::string caveat = comparison.caveat();
             json.field("name", comparison.rows[*origin].name);
             json.field("step", comparison.rows[*origin].step);
             json.field("text", comparison.verdict());
             json.field("caveat", caveat.empty() ? Cell() : Cell(caveat));
+        });
+        json.key("faults").array(comparison.faults(), [&](std::size_t fault) {
+            json.object([&] {
+                json.field("name", comparison.rows[fault].name);
+                json.field("step", comparison.rows[fault].step);
+                json.field("text", comparison.faultText(fault));
+            });
         });
         json.key("pairs").array(rows, [&](const JsonWriter& row) { json.embed(row); });
         writePlainDifferences(json, comparison.plainDifferences);
@@ -147,7 +167,8 @@ std::string comparisonText(const Comparison& comparison, bool colour) {
     text += summary.text() + "\nFirst divergence: " + printable(first) + "\n";
     for (const std::string& line : diagnosisLines(comparison))
         text += printable(line) + "\n";
-    return text;
+    const std::string dissent = comparison.dissent();
+    return dissent.empty() ? text : text + dissent + "\n";
 }
 
 Table summaryTable(const Comparison& comparison, std::size_t exportedRows) {
@@ -179,6 +200,8 @@ Table summaryTable(const Comparison& comparison, std::size_t exportedRows) {
     if (exportedRows < comparison.rows.size())
         add("Filtered", "only " + std::to_string(exportedRows) + " of " + std::to_string(comparison.rows.size()) +
                             " rows are listed");
+    add("Judged by", options.criteria.judgeKey());
+    add("Known-good run", options.request.knownGood);
     add("Threshold on rel_diff", options.criteria.threshold);
     add("rtol", options.request.measuring.rtol);
     add("atol", options.request.measuring.atol);

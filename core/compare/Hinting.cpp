@@ -1,4 +1,6 @@
 #include "core/compare/Diagnosis.h"
+#include "core/compare/Gradients.h"
+#include "core/compare/Limits.h"
 #include "core/cpu/Batches.h"
 #include "core/cpu/CpuBackend.h"
 #include "core/cpu/Parallel.h"
@@ -7,18 +9,13 @@
 #include "core/tensor/Assembled.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace ts {
 namespace {
 
 constexpr Index fewestElements = 16;
-
-/// A measured row's tensors, with 0 at every position that its figures leave out.
-std::pair<TensorPtr, TensorPtr> keptValuesOf(const PairRow& row) {
-    const Omission omission = row.omission();
-    return {emptied(row.baseline, row.target, omission), emptied(row.target, row.baseline, omission)};
-}
 
 // Whether the first pass leaves open that a measured row has an explanation, a place, a side that is held at the end
 // of its range, or huge values. A few that hold nine tenths of the energy are over five times the RMS.
@@ -33,7 +30,7 @@ bool isSaturatedAtWorst(const PairRow& row) {
 }
 
 bool hasHugeValues(const PairRow& row) {
-    return row.metrics->crest > 5;
+    return row.metrics->crest > 5 && !row.isQuantised(); // an outlier costs its whole block, in any sound scheme
 }
 
 bool needsALook(const PairRow& row, double limit) {
@@ -44,7 +41,8 @@ bool needsALook(const PairRow& row, double limit) {
     if (!row.metrics)
         return isLarge && row.status == Status::ShapeMismatch;
     return row.error() > 0 && !row.metrics->isShifted() &&
-           (isSaturatedAtWorst(row) || (isLarge && (mayHaveAPattern(row, limit) || hasHugeValues(row))));
+           (isSaturatedAtWorst(row) || row.metrics->exact ||
+            (isLarge && (mayHaveAPattern(row, limit) || hasHugeValues(row) || row.isErrorItsOwn)));
 }
 
 /// The detectors see magnitudes, which say nothing of an error in the phase.
@@ -52,47 +50,58 @@ bool isErrorInMagnitudes(const Evidence& evidence, double squares) {
     return cpuBackend()->diff(*evidence.x(), *evidence.y(), {}, evidence.control()).sumDD >= squares * 15 / 16;
 }
 
-std::optional<Hint> patternIn(const Evidence& evidence, double error, double limit) {
-    if (error > limit)
-        for (const auto detector :
-             {detect::underflow, detect::clipping, detect::line, detect::transposition, detect::shift,
-              detect::ropeLayout, detect::permutation, detect::rotation, detect::columnLines})
-            if (std::optional<Hint> hint = detector(evidence))
-                return hint;
-    return detect::place(evidence, limit);
+/// Rounding differs from token to token, so a place must stand out from the limit of a deep model too.
+double limitOfPlaces(const PairRow& row) {
+    return std::max(row.limit(), row.roundingLimit);
 }
 
-std::optional<Hint> hintFor(const PairRow& row, double limit, const Control& control) {
+std::optional<Hint> patternIn(const Evidence& evidence, const PairRow& row) {
+    if (evidence.count() < fewestElements)
+        return detect::reordering(evidence);
+    if (row.error() <= row.limit())
+        return detect::place(evidence, limitOfPlaces(row));
+    for (const auto detector :
+         {detect::underflow, detect::clipping, detect::line, detect::transposition, detect::shift, detect::ropeLayout,
+          detect::permutation, detect::reordering, detect::rotation, detect::columnLines}) {
+        // Any orthogonal map keeps the lengths of the gradients that pass it.
+        const bool isOfRope = detector == detect::ropeLayout || detector == detect::rotation;
+        if (std::optional<Hint> hint = isOfRope && row.isGradient() ? std::nullopt : detector(evidence))
+            return hint;
+    }
+    std::optional<Hint> hint = detect::place(evidence, limitOfPlaces(row));
+    return hint || row.metrics->exact ? hint : detect::blockScales(evidence);
+}
+
+std::optional<Hint> hintFor(const PairRow& row, const Control& control) {
     if (!row.metrics)
         return detect::otherShape(row.baseline, row.target, control);
-    const Metrics& metrics = *row.metrics;
-    const auto [baseline, target] = keptValuesOf(row);
+    if (row.target->shape().empty() && row.metrics->exact)
+        return std::nullopt;
+    const auto [baseline, target] = row.keptValues();
     const bool isSaturated = isSaturatedAtWorst(row);
     const bool maySwamp =
-        !isSaturated && hasHugeValues(row) && detect::maySwamp(*baseline, *target, row.error(), limit);
-    if (!isSaturated && !maySwamp && !mayHaveAPattern(row, limit))
-        return std::nullopt;
+        !isSaturated && hasHugeValues(row) && detect::maySwamp(*baseline, *target, row.error(), limitOfPlaces(row));
+    if (!isSaturated && !maySwamp && !mayHaveAPattern(row, row.limit()))
+        return leanHintFor(row, control);
 
-    const double squares = metrics.finite->rmse * metrics.finite->rmse * metrics.compared;
-    const Evidence evidence(baseline, target,
-                            {squares, flatIndexOf(metrics.finite->maxCoordinate, row.target->shape()),
-                             metrics.nonFiniteEqual + metrics.nonFiniteMismatch > 0, row.omission().isActive()},
-                            control);
+    const Evidence evidence = evidenceOf(row, control);
     if (!std::isnormal(evidence.squares())) // f64 values whose squares leave the range
         return std::nullopt;
-    if (row.isOfComplexValues() && !isErrorInMagnitudes(evidence, squares))
+    const double rmse = row.metrics->finite->rmse;
+    if (row.isOfComplexValues() && !isErrorInMagnitudes(evidence, rmse * rmse * row.metrics->compared))
         return std::nullopt;
     if (isSaturated)
         return detect::saturation(evidence);
-    std::optional<Hint> hint = mayHaveAPattern(row, limit) ? patternIn(evidence, row.error(), limit) : std::nullopt;
-    return hint || !maySwamp ? hint : detect::swamping(evidence, limit);
+    std::optional<Hint> hint = mayHaveAPattern(row, row.limit()) ? patternIn(evidence, row) : std::nullopt;
+    hint = hint || !maySwamp ? hint : detect::swamping(evidence, limitOfPlaces(row));
+    return hint ? hint : leanHintFor(row, control);
 }
 
 /// The hints that do not depend on the rounding limit.
 void addLastingHints(PairRow& row, const Control& control) {
     const Metrics& metrics = *row.metrics;
     const Shape& shape = row.target->shape();
-    const auto [baseline, target] = keptValuesOf(row);
+    const auto [baseline, target] = row.keptValues();
     if (metrics.nonFiniteMismatch > 0)
         row.hints.push_back(detect::nonFinite(*baseline, *target, metrics.nonFiniteMismatch,
                                               flatIndexOf(metrics.nonFiniteCoordinates.front(), shape), control));
@@ -124,7 +133,7 @@ double errorIn(const PairRow& row, const Shape& shape, std::size_t axis, const s
             stretches.push_back({reshaped(side, own), place.start[axis], place.extent[axis]});
         return stitched(std::move(stretches), axis);
     };
-    const auto [baseline, target] = keptValuesOf(row);
+    const auto [baseline, target] = row.keptValues();
     const DiffSums sums = cpuBackend()->diff(*partOf(baseline), *partOf(target), {}, control);
     return sums.sumDD == 0 ? 0 : static_cast<double>(std::sqrt(2 * sums.sumDD / (sums.sumXX + sums.sumYY)));
 }
@@ -156,69 +165,111 @@ template <class Work> void guarded(PairRow& row, Work work) {
     }
 }
 
-void examine(std::span<PairRow> rows, const Control& control) {
-    std::vector<Index> sizes(rows.size());
-    std::ranges::transform(rows, sizes.begin(), [](PairRow& row) -> Index {
-        if (std::exchange(row.examinedAt, row.roundingLimit) == row.roundingLimit)
+void examine(std::vector<PairRow>& rows, std::span<const std::size_t> indices, const Control& control) {
+    std::vector<Index> sizes(indices.size());
+    std::ranges::transform(indices, sizes.begin(), [&](std::size_t index) -> Index {
+        PairRow& row = rows[index];
+        if (std::exchange(row.examinedAt, row.limit()) == row.limit())
             return -1;
         std::erase_if(row.hints, std::not_fn(isLasting));
-        return needsALook(row, row.roundingLimit) ? row.target->count() : -1;
+        return needsALook(row, row.limit()) ? row.target->count() : -1;
     });
     const auto work = [&](std::size_t at, const Control& inner) {
-        PairRow& row = rows[at];
+        PairRow& row = rows[indices[at]];
         guarded(row, [&] {
-            if (std::optional<Hint> hint = hintFor(row, row.roundingLimit, inner.quiet()))
+            if (std::optional<Hint> hint = hintFor(row, inner.quiet()))
                 row.hints.push_back(std::move(*hint));
         });
     };
     runInBatches({.sizes = std::move(sizes), .work = work}, control);
 }
 
-void prepare(std::vector<PairRow>& rows, const Control& control) {
+/// Returns the indices of all rows, in the order of the run.
+std::vector<std::size_t> prepare(std::vector<PairRow>& rows, RunKind kind, const Control& control) {
     parallelFor(rows.size(), [&](std::size_t at) {
         PairRow& row = rows[at];
         if (row.examinedAt)
             return;
         guarded(row, [&] {
-            const double ofEngine = std::exchange(row.roundingLimit, 0);
             if (row.metrics)
                 addLastingHints(row, control.quiet());
-            if (row.error() > 0) {
-                const auto [baseline, target] = keptValuesOf(row);
-                row.roundingLimit = std::max(ofEngine, roundingLimitOf(*baseline, *target, control));
-            }
+            setOwnLimits(row, kind, control);
+            row.hasFlippedGates = kind != RunKind::Replay && hasFlippedGates(row, control.quiet());
         });
     });
+    std::vector<std::size_t> order(rows.size());
+    std::iota(order.begin(), order.end(), 0);
+    sortAsRun(order, rows, kind);
+    return order;
 }
 
-} // namespace
-
-void findOwnHints(std::vector<PairRow>& rows, const Control& control) {
-    prepare(rows, control);
-    examine(rows, control);
+/// Whether the rows are so many that each is about one module. In a dump of a few, one may hold a whole model's error.
+bool showsModules(const std::vector<PairRow>& rows) {
+    const auto first = std::ranges::find_if(rows, [](const PairRow& row) { return row.metrics != nullptr; });
+    return std::ranges::count_if(rows, [&](const PairRow& row) { return row.metrics && row.step == first->step; }) >=
+           16;
 }
 
-void findHints(std::vector<PairRow>& rows, const Control& control) {
-    prepare(rows, control);
-    // Under autocast, f32 tensors carry bf16's error. Rows run side by side up to the next that may raise the limit.
-    double carried = 0;
-    for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
+/// Under autocast, f32 tensors carry bf16's error. Rows run side by side up to the next that may raise the limit.
+void examineChain(std::vector<PairRow>& rows, std::span<const std::size_t> order, double carried,
+                  const Control& control) {
+    const bool mayTighten = showsModules(rows);
+    EarlierErrors earlier;
+    for (std::size_t first = 0, end = 0; first < order.size(); first = end) {
         bool mayRaise = false;
-        for (; end < rows.size() && !mayRaise; ++end) {
-            double& limit = rows[end].roundingLimit;
-            mayRaise = std::min(limit, bfloatLimit) > carried && rows[end].error() <= limit;
-            limit = limit == 0 ? 0 : std::max(limit, carried);
+        for (; end < order.size() && !mayRaise; ++end) {
+            PairRow& row = rows[order[end]];
+            mayRaise = limitPassedOn(row) > carried;
+            row.roundingLimit = row.roundingLimit == 0 ? 0 : std::max(row.roundingLimit, carried);
+            if (mayTighten)
+                tightenAtJump(row, earlier);
+            if (row.metrics)
+                earlier.add(row.diagnosedError());
         }
-        examine(std::span(rows).subspan(first, end - first),
+        examine(rows, order.subspan(first, end - first),
                 control.part(1.0 * first / rows.size(), 1.0 * end / rows.size()));
-        for (std::size_t at = first; at < end; ++at)
+        for (const std::size_t at : order.subspan(first, end - first))
             guarded(rows[at], [&] {
                 if (hasGrownInPlace(std::span(rows).first(at), rows[at], control.quiet()))
                     rows[at].hints.clear();
             });
-        if (const PairRow& last = rows[end - 1]; mayRaise && last.hints.empty())
-            carried = std::min(last.roundingLimit, bfloatLimit);
+        if (const PairRow& last = rows[order[end - 1]]; mayRaise && last.hints.empty())
+            carried = limitPassedOn(last);
     }
+}
+
+/// Drops the hints that describe an error which has a harmless reason.
+void dropHintsOfSoundRows(std::vector<PairRow>& rows, const std::vector<std::size_t>& order) {
+    const PairRow* flipped = nullptr;
+    for (const std::size_t index : order) {
+        PairRow& row = rows[index];
+        flipped = row.hasFlippedGates ? &row : flipped;
+        // A flipped gate leaves its error in one token or channel of every gradient that follows.
+        const bool followsGates = flipped && row.isGradient() && row.step == flipped->step;
+        std::erase_if(row.hints, [&](const Hint& hint) {
+            return !isLasting(hint) && ((followsGates && hint.isOfPlace()) ||
+                                        (row.dilution < 1 && row.dilution * row.error() <= row.limit()) ||
+                                        (row.error() < row.excusedError && hint.kind != HintKind::Tile));
+        });
+    }
+}
+
+} // namespace
+
+void findOwnHints(std::vector<PairRow>& rows, RunKind kind, const Control& control) {
+    examine(rows, prepare(rows, kind, control), control);
+}
+
+void diagnose(std::vector<PairRow>& rows, RunKind kind, const Control& control) {
+    const std::vector<std::size_t> order = prepare(rows, kind, control);
+    weighBiasGradients(rows);
+    const double ofQuantised = isChain(kind) ? limitOfQuantisedRun(rows, order) : 0;
+    if (isChain(kind))
+        examineChain(rows, order, ofQuantised, control);
+    else
+        examine(rows, order, control);
+    dropHintsOfSoundRows(rows, order);
+    assignCauses(rows, kind, ofQuantised > 0);
 }
 
 } // namespace ts

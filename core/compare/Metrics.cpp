@@ -78,6 +78,7 @@ Metrics measurePair(const Tensor& baseline, const Tensor& target, const MeasureO
                     .suspects = sums.suspects,
                     .crest =
                         squares > 0 ? static_cast<double>(sums.largest / std::sqrt(squares / 2 / sums.compared)) : 0,
+                    .rms = squares > 0 ? static_cast<double>(std::sqrt(squares / 2 / sums.compared)) : 0,
                     .maskBelow = settings.omission.maskBelow,
                     .firstMaskMismatch = sums.masks.onOneSide > 0 ? sums.masks.firstOnOneSide : 0};
     if (sums.compared > 0)

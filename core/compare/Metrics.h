@@ -50,6 +50,8 @@ struct Metrics {
     std::optional<Index> suspects;
     /// The largest magnitude of the compared positions, over their RMS.
     double crest = 0;
+    /// Of both sides' compared positions.
+    double rms = 0;
     /// Values at or below this were left out as masks.
     double maskBelow = noMasks;
     /// Row-major; 0 if there is no mismatch.

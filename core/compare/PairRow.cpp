@@ -42,6 +42,8 @@ std::string reasonText(Reason reason, const PairRow& row) {
         return fmt::format("a clear choice flips at {}: {}, with a margin of {:.3g}", toText(flip.at),
                            flip.choicesText(), flip.margin);
     }
+    case Reason::OfCause:
+        return row.cause == Cause::Introduced ? "an error is introduced here" : "it inherits an earlier error";
     }
     return {};
 }
@@ -55,12 +57,13 @@ std::string_view keyOf(Status status) {
 }
 
 std::string_view keyOf(Reason reason) {
-    constexpr std::array keys{"replica", "nonfinite", "mask", "unequal", "rule", "threshold", "tolerance", "flip"};
+    constexpr std::array keys{"replica",   "nonfinite", "mask", "unequal", "rule",
+                              "threshold", "tolerance", "flip", "cause"};
     return keys[static_cast<std::size_t>(reason)];
 }
 
 std::string_view keyOf(Cause cause) {
-    constexpr std::array keys{"introduced", "inherited", "accumulated", "layout", "rounding", "none"};
+    constexpr std::array keys{"introduced", "inherited", "accumulated", "layout", "quantisation", "rounding", "none"};
     return keys[static_cast<std::size_t>(cause)];
 }
 
@@ -149,9 +152,17 @@ std::string PairRow::vacuity() const {
     return metrics->baselineInf == 0 ? "both sides are all NaN" : "both sides are all NaN or infinite";
 }
 
-double PairRow::unhiddenError() const {
+double PairRow::diagnosedError() const {
     const auto hint = std::ranges::find(hints, HintKind::Swamped, &Hint::kind);
-    return hint == hints.end() ? error() : hint->number("error").value_or(error());
+    return dilution * (hint == hints.end() ? error() : hint->number("error").value_or(error()));
+}
+
+std::pair<TensorPtr, TensorPtr> PairRow::keptValues() const {
+    return {emptied(baseline, target, omission()), emptied(target, baseline, omission())};
+}
+
+bool PairRow::isGradient() const {
+    return std::string_view(name).substr(0, name.rfind('#')).ends_with(".grad");
 }
 
 void judge(PairRow& row, const Criteria& criteria) {
@@ -170,10 +181,13 @@ void judge(PairRow& row, const Criteria& criteria) {
     } else if (rule != criteria.rules.end()) {
         failIf(metrics.finite && !rule->holdsFor(*metrics.finite), Reason::Rule);
     } else {
-        failIf(criteria.threshold && metrics.judgedRelDiff() > *criteria.threshold, Reason::Threshold);
+        const std::optional<double> threshold =
+            criteria.isByCause && !row.cause && !criteria.threshold ? Criteria::defaultThreshold : criteria.threshold;
+        failIf(threshold && metrics.judgedRelDiff() > *threshold, Reason::Threshold);
         failIf(criteria.everyElementClose && metrics.mismatched > 0, Reason::Tolerance);
         failIf(row.logits() && row.logits()->clearFlip, Reason::Flip);
     }
+    failIf(criteria.isByCause && row.isFaulty(), Reason::OfCause);
     row.status = row.reasons.empty() ? Status::Passed : Status::Failed;
 }
 

@@ -11,10 +11,10 @@ namespace ts {
 /// In the order of the status column, worst first.
 enum class Status { Error, Failed, ShapeMismatch, OnlyBaseline, OnlyTarget, NotComputed, Pending, Passed };
 
-enum class Reason { Replica, NonFinite, Mask, Unequal, Rule, Threshold, Tolerance, Flip };
+enum class Reason { Replica, NonFinite, Mask, Unequal, Rule, Threshold, Tolerance, Flip, OfCause };
 
 /// Why a row has its error, worst first.
-enum class Cause { Introduced, Inherited, Accumulated, Layout, Rounding, None };
+enum class Cause { Introduced, Inherited, Accumulated, Layout, Quantisation, Rounding, None };
 enum class Side { Baseline, Target };
 
 std::string_view keyOf(Status status);
@@ -70,12 +70,25 @@ struct PairRow {
 
     std::vector<Hint> hints;
     std::optional<Cause> cause;
-    /// The error() that rounding explains, and the largest of the earlier rows. Until the row is examined, the limit is
-    /// what its engine's arithmetic explains whatever the dtypes.
+    /// The error() that rounding reaches in a deep model. Until the row is examined, it is what the arithmetic of its
+    /// run explains whatever the dtypes.
     double roundingLimit = 0;
+    /// It takes that limit's place where more is known: of a weight, or of a row whose error arose in one module.
+    std::optional<double> ownLimit;
+    bool isErrorItsOwn = false;
+    /// The largest error of the earlier rows.
     double errorBefore = 0;
-    /// The rounding limit with which its hints were sought.
+    /// The limit() with which its hints were sought.
     std::optional<double> examinedAt;
+    /// Of a gradient: its size over that of the terms that it sums, if they cancel; and whether ReLU gates flipped.
+    double dilution = 1;
+    bool hasFlippedGates = false;
+
+    /// The same pair with a sound run in the target's place. A saved result keeps only its error.
+    std::shared_ptr<const PairRow> knownGood;
+    std::optional<double> knownGoodError;
+    /// The error() that is like that run's.
+    double excusedError = 0;
 
     /// The gaps of padding and of masked arrays, and the name of the tensor that the padding comes from.
     Omission known;
@@ -96,8 +109,19 @@ struct PairRow {
     double error() const { return metrics ? std::sqrt(2 * metrics->judgedRelDiff()) : 0; }
     /// Null unless it holds logits and is measured.
     const LogitFigures* logits() const { return metrics && metrics->logits ? &*metrics->logits : nullptr; }
-    /// The same, but without the huge values that hide it, if it has that hint.
-    double unhiddenError() const;
+    /// error(), but without the huge values that hide it, if it has that hint, and with its dilution.
+    double diagnosedError() const;
+    /// The largest error that is no fault by itself.
+    double limit() const { return std::max(ownLimit.value_or(roundingLimit), excusedError); }
+    /// Its tensors, with 0 at every position that its figures leave out.
+    std::pair<TensorPtr, TensorPtr> keptValues() const;
+    /// It is named as the capture script names gradients.
+    bool isGradient() const;
+    /// A side holds codes and scales, and the other is not of integers.
+    bool isQuantised() const {
+        return metrics && !metrics->exact && (baseline->isQuantised() || target->isQuantised());
+    }
+    bool isFaulty() const { return cause == Cause::Introduced || cause == Cause::Inherited; }
     /// All that its figures leave out.
     Omission omission() const { return {metrics ? metrics->maskBelow : noMasks, known.gaps, known.gapLength}; }
     bool isOfComplexValues() const {
@@ -140,6 +164,10 @@ struct Criteria {
     bool everyElementClose = false;
     /// The first that matches a name replaces the two above.
     std::vector<Rule> rules;
+    /// A row fails if its cause is a fault. Until it has a cause, the default threshold stands in.
+    bool isByCause = false;
+
+    std::string_view judgeKey() const { return isByCause ? "cause" : "threshold"; }
 };
 
 /// Sets the status and reasons of a row that has metrics.

@@ -1,10 +1,10 @@
 #include "core/compare/Pairing.h"
 
 #include "core/base/Text.h"
+#include "core/compare/Limits.h"
 #include "core/compare/Matching.h"
 #include "core/compare/Padding.h"
 #include "core/compare/Remarks.h"
-#include "core/diagnosis/RoundingLimit.h"
 
 namespace ts {
 namespace {
@@ -92,12 +92,12 @@ std::vector<PairRow> pairDumps(const Dump& baseline, const Dump& target, const P
         warnings.push_back({.cause = "not compared, as no one axis holds their tokens: " + someOf(ofBatchLayout)});
     if (!masks.empty() || !passes.sharesTokens())
         applyPadding(rows, masks, baselines.names, options.padding, warnings);
-    // llama.cpp keeps its nodes in f32, but rounds to f16 or less before each product and in its cache.
-    const bool roundsToHalf = options.goesBeyondNames && baselines.hasLlamaCppNodes != targets.hasLlamaCppNodes;
-    for (PairRow& row : rows) {
+    for (PairRow& row : rows)
         row.isLogits = options.findsLogits && holdsLogits(row, options);
-        row.roundingLimit = roundsToHalf ? halfLimit : 0;
-    }
+    findings.kind = kindOf(rows, baseline, leaderOf(baseline, target));
+    // llama.cpp keeps its nodes in f32, but rounds to f16 or less before each product and in its cache.
+    setRunLimits(rows, findings.kind,
+                 options.goesBeyondNames && baselines.hasLlamaCppNodes != targets.hasLlamaCppNodes);
     return rows;
 }
 

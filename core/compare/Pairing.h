@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/compare/Passes.h"
+#include "core/compare/RunKind.h"
 
 namespace ts {
 
@@ -11,6 +12,7 @@ struct PairingFindings {
     Index elementsLeftOut = 0;
     /// The name of the baseline from which on nothing pairs, though both dumps go on alike; or empty.
     std::string firstLost;
+    RunKind kind = RunKind::Execution;
 };
 
 /// The rows of a comparison in execution order. It reads the tensors that mark padding and sequences, and samples of

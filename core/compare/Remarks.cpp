@@ -148,15 +148,17 @@ std::vector<std::string> remarksOn(const std::vector<PairRow>& rows) {
 std::vector<Problem> warningsOn(const std::vector<PairRow>& rows) {
     std::map<std::string, std::vector<std::string>> vacuous;
     std::map<std::string, std::vector<std::string>> bits;
+    std::vector<Problem> warnings;
     for (const PairRow& row : rows) {
+        if (row.knownGood && row.knownGood->problem)
+            warnings.push_back(*row.knownGood->problem);
         if (row.status == Status::Passed && row.metrics->compared == 0)
             vacuous[row.vacuity()].push_back(row.label());
         for (const Hint& hint : row.hints)
             if (hint.kind == HintKind::Bits)
                 bits[hint.text].push_back(row.label());
     }
-    std::vector<Problem> warnings;
-    warnings.reserve(vacuous.size() + bits.size());
+    warnings.reserve(warnings.size() + vacuous.size() + bits.size());
     for (const auto& [cause, names] : vacuous)
         warnings.push_back({.cause = counted(std::ssize(names), "pair") + " passed with no value compared, as " +
                                      cause + ": " + someOf(names)});

@@ -71,10 +71,12 @@ void writeFindings(JsonWriter& json, const PairingFindings& findings) {
         json.field("text", parting.text());
     });
     json.field("unpaired_from", findings.firstLost.empty() ? Cell() : Cell(findings.firstLost));
+    json.field("run_kind", keyOf(findings.kind));
 }
 
 PairingFindings readFindings(const Json& json) {
-    PairingFindings findings{.firstLost = json["unpaired_from"].spelling()};
+    PairingFindings findings{.firstLost = json["unpaired_from"].spelling(),
+                             .kind = json["run_kind"].asChoice(RunKind::Last).value_or(RunKind::Execution)};
     if (const Json& parting = json["parted_at"]; !parting.isNull())
         findings.parting = {parting.member("step").integer(), flipIn(parting),
                             parting.member("choice").choice(Parting::Kind::Unknown)};

@@ -14,9 +14,25 @@ std::optional<Hint> transposition(const Evidence& evidence);
 std::optional<Hint> shift(const Evidence& evidence);
 std::optional<Hint> ropeLayout(const Evidence& evidence);
 std::optional<Hint> permutation(const Evidence& evidence);
+/// Rows of integers that hold the same set in another order.
+std::optional<Hint> reordering(const Evidence& evidence);
 std::optional<Hint> rotation(const Evidence& evidence);
 /// An offset or a factor for each column.
 std::optional<Hint> columnLines(const Evidence& evidence);
+/// A factor for each row, or for each block of rows and columns.
+std::optional<Hint> blockScales(const Evidence& evidence);
+
+/// The parts of an error that point one way, less what chance explains.
+struct Lean {
+    /// The mean of (y - x) / x, over the values of each sign.
+    double positive = 0;
+    double negative = 0;
+    /// The RMS distance from 1 of the rows' own factors.
+    double rows = 0;
+};
+/// Values below `smallest` times their row's RMS enter no mean.
+Lean leanOf(const Evidence& evidence, double smallest);
+std::optional<Hint> leaning(const Lean& lean, double meanLimit, double rowLimit);
 
 /// A tile or some slices that hold the error. `limit` is the relative error that rounding can reach.
 std::optional<Hint> place(const Evidence& evidence, double limit);
@@ -36,7 +52,7 @@ bool isSaturated(double narrow, DType type, double wide);
 /// Integers that are the bits of the other side's floats.
 std::optional<Hint> bits(const TensorPtr& baseline, const TensorPtr& target, const Control& control);
 
-/// For tensors of different shapes: swapped axes, or an added or dropped token.
+/// For tensors of different shapes: moved axes, or an added or dropped token.
 std::optional<Hint> otherShape(const TensorPtr& baseline, const TensorPtr& target, const Control& control);
 
 /// `first` is the first of the `count` positions where NaN or infinity is on one side only.

@@ -1,4 +1,4 @@
-// Swapped axes and shifts, with or without a change of shape.
+// Moved axes and shifts, with or without a change of shape.
 #include "core/cpu/CpuBackend.h"
 #include "core/diagnosis/Detectors.h"
 #include "core/tensor/Assembled.h"
@@ -7,11 +7,15 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 namespace ts::detect {
 namespace {
 
-template <class Explains> std::optional<Hint> findSwap(const TensorPtr& baseline, Explains explains) {
+/// A swap is also tried where it gives another shape than the target's, as the values may have been viewed in that.
+template <class Explains>
+std::optional<Hint> findOrder(const TensorPtr& baseline, const Shape& targetShape, Explains explains) {
+    constexpr std::size_t mostAxes = 6;
     const Shape& shape = baseline->shape();
     std::vector<std::size_t> order(shape.size());
     for (Index a = 0; a < std::ssize(shape); ++a) {
@@ -21,8 +25,26 @@ template <class Explains> std::optional<Hint> findSwap(const TensorPtr& baseline
             if (shape[a] > 1 && shape[b] > 1 && explains(permuted(baseline, order)))
                 return Hint{HintKind::Transpose,
                             fmt::format("The target is the baseline with axes {} and {} swapped.", a, b),
-                            {{"axes", Shape{a, b}}}};
+                            {{"axes", Shape{a, b}}, {"order", Shape(order.begin(), order.end())}}};
         }
+    }
+    std::iota(order.begin(), order.end(), 0);
+    std::set<Shape> tried;
+    while (shape.size() <= mostAxes && std::ranges::next_permutation(order).found) {
+        Shape moved;
+        Shape longAxes;
+        for (const std::size_t axis : order) {
+            moved.push_back(shape[axis]);
+            if (shape[axis] > 1)
+                longAxes.push_back(static_cast<Index>(axis));
+        }
+        if (moved != targetShape || std::ranges::is_sorted(longAxes) || !tried.insert(longAxes).second ||
+            !explains(permuted(baseline, order)))
+            continue;
+        const Shape axes(order.begin(), order.end());
+        return Hint{HintKind::Transpose,
+                    "The target is the baseline with its axes in the order " + toText(axes) + ".",
+                    {{"order", axes}}};
     }
     return std::nullopt;
 }
@@ -43,7 +65,7 @@ bool areClose(const Tensor& x, const Tensor& y, const Control& control) {
 } // namespace
 
 std::optional<Hint> transposition(const Evidence& evidence) {
-    return findSwap(evidence.x(), [&](const TensorPtr& swapped) {
+    return findOrder(evidence.x(), evidence.shape(), [&](const TensorPtr& swapped) {
         return evidence.isExplainedBy(
             [&](const Evidence::Block& block, double* out) { readDoubles(*swapped, block.first, block.size(), out); });
     });
@@ -62,7 +84,7 @@ std::optional<Hint> otherShape(const TensorPtr& baseline, const TensorPtr& targe
     const Shape& shape = target->shape();
     if (baseline->shape().size() != shape.size())
         return std::nullopt;
-    if (std::optional<Hint> hint = findSwap(baseline, [&](const TensorPtr& swapped) {
+    if (std::optional<Hint> hint = findOrder(baseline, shape, [&](const TensorPtr& swapped) {
             return swapped->shape() == shape && areClose(*swapped, *target, control);
         }))
         return hint;

@@ -6,9 +6,10 @@
 namespace ts {
 
 std::string_view keyOf(HintKind kind) {
-    constexpr std::array keys{"nonfinite",     "underflow",    "clipped",   "scale", "offset",      "affine",
-                              "column_offset", "column_scale", "transpose", "shift", "rope_layout", "permutation",
-                              "rotation",      "tile",         "slices",    "mask",  "swamped",     "bits"};
+    constexpr std::array keys{"nonfinite",     "underflow",    "clipped",     "scale", "offset",      "affine",
+                              "column_offset", "column_scale", "transpose",   "shift", "rope_layout", "permutation",
+                              "rotation",      "tile",         "slices",      "mask",  "swamped",     "bits",
+                              "reordered",     "row_scale",    "block_scale", "lean"};
     static_assert(keys.size() == static_cast<std::size_t>(HintKind::Last) + 1);
     return keys[static_cast<std::size_t>(kind)];
 }

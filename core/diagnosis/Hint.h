@@ -24,7 +24,11 @@ enum class HintKind {
     Mask,
     Swamped,
     Bits,
-    Last = Bits
+    Reordered,
+    RowScale,
+    BlockScale,
+    Lean,
+    Last = Lean
 };
 std::string_view keyOf(HintKind kind);
 
@@ -46,6 +50,8 @@ struct Hint {
     bool isOfLayout() const {
         return kind == HintKind::Transpose || kind == HintKind::RopeLayout || kind == HintKind::Permutation;
     }
+    /// It says where the error sits, and nothing of its kind.
+    bool isOfPlace() const { return kind == HintKind::Tile || kind == HintKind::Slices || kind == HintKind::Swamped; }
 };
 
 /// The first 64.

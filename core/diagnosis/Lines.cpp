@@ -29,6 +29,13 @@ struct Sums {
         *this = {n + more.n, x + more.x, d + more.d, xx + more.xx, xd + more.xd, dd + more.dd};
     }
 
+    /// The target's sum of squares, and the same about its mean.
+    double yy() const { return xx + 2 * xd + dd; }
+    double ySpread() const { return n > 0 ? yy() - (x + d) / n * (x + d) : 0; }
+    /// A target that is small beside the baseline is nearly explained by a factor of 0, whatever it holds. So a line
+    /// must also explain the target itself, as far as these sums can show it.
+    bool isOfTarget(double left, double squares) const { return left <= squares / 16 + 1e-13 * xx; }
+
     Line scale() const { return xx > 0 ? Line{1 + xd / xx, 0, std::max(dd - xd / xx * xd, 0.0)} : Line{1, 0, dd}; }
     Line offset() const { return n > 0 ? Line{1, d / n, std::max(dd - d / n * d, 0.0)} : Line(); }
     Line affine() const {
@@ -78,6 +85,12 @@ double leftBy(const std::vector<Sums>& columns, Line (Sums::*fit)() const) {
     return left;
 }
 
+/// With digits enough to show how far it is from 1.
+std::string factorText(double factor) {
+    const double digits = factor == 1 ? 3 : 2 - std::floor(std::log10(std::abs(factor - 1)));
+    return fmt::format("{:.{}g}", factor, static_cast<int>(std::clamp(digits, 3.0, 17.0)));
+}
+
 /// There is a line for each column, or one for all.
 bool fits(const Evidence& evidence, const std::vector<Line>& lines) {
     return evidence.isFitBy([&](const Block& block, double* out) {
@@ -101,23 +114,23 @@ std::optional<Hint> line(const Evidence& evidence) {
         return std::sqrt(simpler.left) <= 2 * std::sqrt(affine.left) + std::sqrt(sums.dd) / 100 &&
                fits(evidence, {simpler});
     };
-    if (const Line scale = sums.scale(); suffices(scale))
-        return Hint{
-            HintKind::Scale,
-            scale.factor == 0
-                ? "The target is all zeros."
-                : fmt::format("The target is {:.3g} times the baseline. Check a scale factor or a repeated sum.",
-                              scale.factor),
-            {{"factor", Cell(scale.factor)}}};
+    if (const Line scale = sums.scale(); sums.isOfTarget(scale.left, sums.yy()) && suffices(scale))
+        return Hint{HintKind::Scale,
+                    scale.factor == 0
+                        ? "The target is all zeros."
+                        : fmt::format("The target is {} times the baseline. Check a scale factor or a repeated sum.",
+                                      factorText(scale.factor)),
+                    {{"factor", Cell(scale.factor)}}};
     if (const Line offset = sums.offset(); suffices(offset))
         return Hint{HintKind::Offset,
                     fmt::format("The target is the baseline plus {:.3g}.", offset.offset),
                     {{"offset", Cell(offset.offset)}}};
-    if (!fits(evidence, {affine}))
+    if (!sums.isOfTarget(affine.left, sums.ySpread()) || !fits(evidence, {affine}))
         return std::nullopt;
-    return Hint{HintKind::Affine,
-                fmt::format("The target is {:.3g} times the baseline plus {:.3g}.", affine.factor, affine.offset),
-                {{"factor", Cell(affine.factor)}, {"offset", Cell(affine.offset)}}};
+    return Hint{
+        HintKind::Affine,
+        fmt::format("The target is {} times the baseline plus {:.3g}.", factorText(affine.factor), affine.offset),
+        {{"factor", Cell(affine.factor)}, {"offset", Cell(affine.offset)}}};
 }
 
 std::optional<Hint> columnLines(const Evidence& evidence) {
@@ -136,7 +149,10 @@ std::optional<Hint> columnLines(const Evidence& evidence) {
     };
     if (eachFits(&Sums::offset))
         return Hint{HintKind::ColumnOffset, "Each column is off by its own constant. Check a bias."};
-    if (eachFits(&Sums::scale))
+    Sums all;
+    for (const Sums& column : columns)
+        all += column;
+    if (all.isOfTarget(leftBy(columns, &Sums::scale), all.yy()) && eachFits(&Sums::scale))
         return Hint{HintKind::ColumnScale,
                     "Each column is off by its own factor. Check a norm weight or per-channel scales."};
     return std::nullopt;

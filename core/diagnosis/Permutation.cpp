@@ -145,4 +145,26 @@ std::optional<Hint> permutation(const Evidence& evidence) {
     return std::nullopt;
 }
 
+std::optional<Hint> reordering(const Evidence& evidence) {
+    const Index columns = evidence.columns();
+    if (!isInteger(evidence.baseline().type()) || !isInteger(evidence.target().type()) || columns > longestPermuted)
+        return std::nullopt;
+    const auto rowsOfOtherSets = [columns](const Evidence::Block& block) {
+        double count = 0;
+        for (Index first = 0; first < block.size(); first += columns) {
+            std::vector<double> x(&block.x[first], &block.x[first] + columns);
+            std::vector<double> y(&block.y[first], &block.y[first] + columns);
+            if (x == y)
+                continue;
+            std::ranges::sort(x);
+            std::ranges::sort(y);
+            count += x != y || std::ranges::adjacent_find(x) != x.end() ? 1 : 0; // a mask's 0 and 1 are no set
+        }
+        return count;
+    };
+    if (!evidence.costWithin(0, columns, rowsOfOtherSets))
+        return std::nullopt;
+    return Hint{HintKind::Reordered, "Each row holds the same integers in another order, as top-k gives on ties."};
+}
+
 } // namespace ts::detect

@@ -1,8 +1,8 @@
 #include "core/diagnosis/RoundingLimit.h"
 
-#include "core/base/Text.h"
 #include "core/compute/Chunks.h"
 #include "core/cpu/CpuBackend.h"
+#include "core/diagnosis/Scheme.h"
 
 #include <algorithm>
 #include <bit>
@@ -39,10 +39,8 @@ double limitOfValues(const Tensor& tensor, const Control& control) {
     return fractions < 16 ? 0 : isBfloat ? bfloatLimit : halfLimit;
 }
 
-/// The first number in the name of a quantised type is its bits, as in "int4/g128", "nf4/g64" and "q2_k".
 double limitOfCodes(std::string_view dtype) {
-    dtype.remove_prefix(std::min(dtype.find_first_of("0123456789"), dtype.size()));
-    switch (parseNumber<int>(dtype.substr(0, dtype.find_first_not_of("0123456789"))).value_or(8)) {
+    switch (Scheme(dtype).bits()) {
     case 1:
     case 2: return 0.75;
     case 3: return 0.375;

@@ -21,6 +21,8 @@ struct RunPlace {
     std::map<std::string, Index> parallel;
     /// What PyTorch's profiler calls the module whose output it is, if the capture script said.
     std::string module;
+    /// The capture script's `replay` wrote it. Only a dump's first file says so.
+    bool isReplayed = false;
     /// In a hook folder, the step of its file and its place there, from 1.
     std::optional<std::pair<Index, Index>> written;
 };
@@ -76,6 +78,8 @@ struct Dump {
     /// Every file that it reads, which no output may replace.
     std::vector<std::string> files;
     std::uint64_t bytes = 0;
+    /// Each module was fed another run's inputs.
+    bool isReplayed = false;
     /// `entries` has their parts; see Weights.h. The warnings hold only once they are dequantised.
     std::vector<QuantisedWeight> weights;
     std::vector<Problem> weightWarnings;

@@ -78,6 +78,7 @@ Dump openDumper(const std::string& path, const std::string& folder, std::vector<
                        .dims = index.isAlone() ? index.meta.dims : std::nullopt,
                        .parallel = std::move(index.meta.parallel),
                        .module = std::move(index.meta.module)};
+        dump.isReplayed = dump.isReplayed || index.meta.isReplayed;
         if (tags.pipelineRank)
             place.parallel.emplace("pp_rank", *tags.pipelineRank);
         if (outcomes[i].problem)

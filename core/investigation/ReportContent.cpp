@@ -39,16 +39,18 @@ void reportInputs(Report& report, const SourceList& sources) {
     }
 }
 
-/// Those that are not at their defaults, and the two that a verdict always rests on.
+/// Those that are not at their defaults, and those that a verdict always rests on.
 void reportOptions(Report& report, Requests requests, const Results& results) {
     if (results.saved) { // it was measured and is judged by its own request, of which only some rows may be wanted
         const CompareRequest given = std::exchange(requests.compare, results.comparison->options.request);
         requests.compare.filter = given.filter ? given.filter : requests.compare.filter;
         requests.compare.exclude = given.exclude ? given.exclude : requests.compare.exclude;
     }
-    if (results.comparison)
-        requests.compare.threshold = results.comparison->options.criteria.threshold;
     Requests usual = Requests::usual();
+    if (results.comparison) {
+        requests.compare.threshold = results.comparison->options.criteria.threshold;
+        usual.compare.judgesByCause = !requests.compare.judgesByCause;
+    }
     if (results.accuracy)
         usual.accuracy.lossScale = 0;
     for (const ChangedOption& option : changedOptions(requests, usual))
@@ -78,8 +80,9 @@ void reportComparison(Report& report, const std::vector<Note>& notes, const Resu
                                                        ? "; with --strict, an unmatched tensor is a difference"
                                                        : ""));
     if (const std::string verdict = comparison.verdict(); !verdict.empty())
-        report.findings.emplace_back("Origin", trimmed(verdict + " " + comparison.caveat()));
-    if (const std::optional<std::size_t> origin = originOf(comparison.rows))
+        report.findings.emplace_back(comparison.origin() || comparison.exitStatus() != 0 ? "Origin" : "Diagnosis",
+                                     trimmed(verdict + " " + comparison.caveat()));
+    if (const std::optional<std::size_t> origin = comparison.origin())
         for (const Hint& hint : comparison.rows[*origin].hints)
             report.findings.emplace_back("Hint", hint.text);
     for (const std::string& remark : remarksOn(comparison.rows))

@@ -8,6 +8,7 @@ Requests Requests::usual() {
     Requests requests;
     for (const Analysis& analysis : analysesOf(requests))
         applyDefaults(analysis.options);
+    requests.compare.judgesByCause = true;
     return requests;
 }
 

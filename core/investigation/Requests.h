@@ -16,7 +16,7 @@ struct Requests {
     logs::LogRequest log;
     traces::TraceRequest trace;
 
-    /// With every option at its default.
+    /// With every option at its default in the window and in `report`.
     static Requests usual();
     /// Throws an Error for an expression, rule or map that does not compile.
     void check() const;

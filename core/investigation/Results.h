@@ -15,8 +15,6 @@ struct Results {
     std::shared_ptr<const Comparison> comparison;
     std::shared_ptr<const results::SavedResult> saved;
     std::shared_ptr<const Inspection> inspection;
-    /// A sound run against the baseline, if the window has measured one.
-    std::shared_ptr<const Comparison> knownGood;
 
     RankedTensors ranking;
     Channel rotated = Baseline;

@@ -58,6 +58,8 @@ results::SavedResult judgedAgain(results::SavedResult saved, const CompareReques
                   [&](const PlainDifference& value) { return !pairing.keeps(value.name); });
 
     CompareRequest judging = comparison.options.request;
+    if (saved.request.has("judge")) // the causes of the first release are not fit to judge by
+        judging.judgesByCause = request.judgesByCause;
     // A workspace may have 0 for a result that has no threshold.
     if (request.threshold && request.threshold != comparison.options.criteria.threshold.value_or(0))
         judging.threshold = request.threshold;

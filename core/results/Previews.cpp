@@ -104,7 +104,7 @@ void addHeatmaps(SavedResult& result, std::uint64_t budgetBytes, const Control& 
             sizes[row] = rows[row].target->count();
         }
     };
-    if (const std::optional<std::size_t> origin = originOf(rows))
+    if (const std::optional<std::size_t> origin = result.comparison.origin())
         choose(*origin);
     for (std::size_t row = 0; row < rows.size(); ++row)
         if (rows[row].status == Status::Failed)

@@ -58,8 +58,8 @@ std::string fingerprintOf(const Json& request, const Comparison& comparison) {
     for (const PairRow& row : comparison.rows)
         add(row.label() + toText(row.shapeOf(Side::Baseline).value_or(Shape())) +
             toText(row.shapeOf(Side::Target).value_or(Shape())));
-    for (const DumpPtr& dump : {comparison.baseline, comparison.target}) {
-        for (const std::string& file : dump->files) {
+    for (const DumpPtr& dump : {comparison.baseline, comparison.target, comparison.knownGood}) {
+        for (const std::string& file : dump ? std::span(dump->files) : std::span<const std::string>()) {
             std::error_code ignored;
             add(fmt::format("{} {};", std::filesystem::file_size(file, ignored),
                             std::filesystem::last_write_time(file, ignored).time_since_epoch().count()));
@@ -135,7 +135,9 @@ Comparison planAgain(const SavedResult& result, const std::vector<PairRow>& rows
 std::vector<std::string> filesNamedBy(const Json& request, const std::string& folder) {
     std::vector<std::string> files{std::filesystem::path(folder) / request["map"].spelling(),
                                    std::filesystem::path(folder) / request["tokenizer"].spelling()};
-    for (const std::string_view side : {"baseline", "target"}) {
+    for (const std::string_view side : {"baseline", "target", "known_good"}) {
+        if (request[side].isNull())
+            continue;
         try {
             std::ranges::copy(openSide(request, folder, side)->files, std::back_inserter(files));
         } catch (const Error&) { // it is gone, or is a file that can no longer be read

@@ -207,8 +207,8 @@ SavedResult mergeParts(const std::string& folder, OutputGuard& guard, const Cont
              .cause = "left out " + counted(spare, "part") +
                       " of the same comparison in another number of shards, as the split into " +
                       std::to_string(count) + " is complete"});
-    findHints(rows, control);
-    assignCauses(rows);
+    diagnose(rows, whole.comparison.findings.kind, control);
+    whole.comparison.judgeRows();
     return whole;
 }
 

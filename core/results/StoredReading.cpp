@@ -79,12 +79,13 @@ PairRow rowIn(const Json& json) {
                 tensor("aligned_baseline_shape", "baseline_dtype"),
                 tensor("shape", "target_dtype"),
                 json.member("status").choice(Status::Passed),
-                listOf(json["reasons"], [](const Json& reason) { return reason.choice(Reason::Flip); })};
+                listOf(json["reasons"], [](const Json& reason) { return reason.choice(Reason::OfCause); })};
     const Shape shape = json["shape"].integers();
     if (!json["compared"].isNull()) {
         Metrics metrics = readMetrics(json, shape, json["exact"].isTrue());
         metrics.suspects = json["suspects"].maybe(&Json::integer);
         metrics.crest = json["crest"].maybe(&Json::number).value_or(0);
+        metrics.rms = json["rms"].maybe(&Json::number).value_or(0);
         metrics.maskBelow = json["mask_below"].maybe(&Json::number).value_or(noMasks);
         metrics.firstMaskMismatch = json["first_mask_mismatch"].maybe(&Json::integer).value_or(0);
         require(metrics.maskMismatch == 0 ||
@@ -112,6 +113,12 @@ PairRow rowIn(const Json& json) {
     if (!json["cause"].isNull())
         row.cause = json.member("cause").choice(Cause::None);
     row.roundingLimit = json.member("rounding_limit").number();
+    row.ownLimit = json["own_limit"].maybe(&Json::number);
+    row.isErrorItsOwn = json["own_error"].isTrue();
+    row.dilution = json["dilution"].maybe(&Json::number).value_or(1);
+    row.hasFlippedGates = json["flipped_gates"].isTrue();
+    row.knownGoodError = json["known_good_error"].maybe(&Json::number);
+    row.excusedError = json["excused_error"].maybe(&Json::number).value_or(0);
     row.examinedAt = json["examined_at"].maybe(&Json::number);
     row.errorBefore = json.member("error_before").number();
     row.pairedBy = json["paired_by"].asChoice(PairedBy::Template);

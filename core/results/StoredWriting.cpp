@@ -19,6 +19,13 @@ void writeRow(JsonWriter& json, const PairRow& row) {
     writePairFields(json, row);
     json.key("aligned_baseline_shape").array(row.baseline ? std::optional(row.baseline->shape()) : std::nullopt);
     json.field("rounding_limit", row.roundingLimit);
+    json.field("own_limit", row.ownLimit);
+    json.key("own_error").boolean(row.isErrorItsOwn);
+    json.field("dilution", row.dilution);
+    json.key("flipped_gates").boolean(row.hasFlippedGates);
+    json.field("known_good_error", row.knownGoodError);
+    json.field("excused_error", row.excusedError);
+    json.field("rms", row.metrics ? row.metrics->rms : 0);
     json.field("examined_at", row.examinedAt);
     json.field("error_before", row.errorBefore);
     json.field("suspects", row.metrics ? row.metrics->suspects : std::nullopt);

@@ -37,7 +37,7 @@ std::string causesOf(const std::vector<TensorPtr>& targets, const std::string& n
     std::vector<std::string> causes;
     causes.reserve(comparison.rows.size());
     for (const PairRow& row : comparison.rows)
-        causes.push_back(std::string(keyOf(*row.cause)) + (originOf(comparison.rows) == causes.size() ? "*" : ""));
+        causes.push_back(std::string(keyOf(*row.cause)) + (comparison.origin() == causes.size() ? "*" : ""));
     return join(causes, " ");
 }
 
@@ -57,7 +57,7 @@ private slots:
                                    first == 3 && at == 1 ? "other words" : "words",
                                    {{"axis", Cell(Index{0})}, {"first", Cell(at == 0 ? 3 : first)}}}};
             }
-            assignCauses(rows);
+            assignCauses(rows, RunKind::Execution);
             return rows[1].cause;
         };
         QVERIFY(secondCause(3) == Cause::Inherited && secondCause(4) == Cause::Introduced);

@@ -6,6 +6,7 @@
         model(tokens)
 
 Each value is written at once, in SGLang's dumper layout, so a run that dies keeps what came before.
+`replay(reference, "dump/", "replayed/")` runs a reference on the values of that dump, to show each module's own error.
 `capture_onnx(model, inputs, folder)` does the same for ONNX Runtime, and needs onnx and onnxruntime too.
 """
 
@@ -56,6 +57,7 @@ class Capture:
         self._step_has_run = False
         self._open = True
         self._lock = threading.Lock()
+        self._first_meta: dict[str, Any] = {}
 
     def next_step(self) -> None:
         self.step += 1
@@ -67,9 +69,17 @@ class Capture:
             return
         for suffix, tensor in _tensors_in(value):
             if self._names.search(name + suffix):
-                self._write(self.step, name + suffix, dims, tensor, module)
+                self._on_value(name + suffix, dims, tensor, module)
                 if self._gradients and tensor.requires_grad and not tensor.is_leaf:
-                    tensor.register_hook(partial(self._write, self.step, f"{name}{suffix}.grad", dims))
+                    tensor.register_hook(partial(self._on_gradient, self.step, f"{name}{suffix}.grad", dims))
+
+    def _on_value(self, name: str, dims: str | None, tensor: torch.Tensor, module: str | None = None) -> None:
+        self._write(self.step, name, dims, tensor, module)
+
+    def _on_gradient(self, step: int, name: str, dims: str | None, gradient: torch.Tensor) -> torch.Tensor | None:
+        """What it returns takes the gradient's place."""
+        self._write(step, name, dims, gradient)
+        return None
 
     def _write(self, step: int, name: str, dims: str | None, tensor: Any, module: str | None = None) -> None:
         if not self._open or tensor is None:
@@ -81,6 +91,8 @@ class Capture:
         meta: dict[str, Any] = {**tags, "dims": dims} if dims else dict(tags)
         if module:
             meta["module"] = module
+        if index == 1:
+            meta.update(self._first_meta)
         if self._parallel:
             meta["sglang_parallel_info"] = self._parallel
         if hasattr(tensor, "to_local"):  # a DTensor: this rank's shard
@@ -96,13 +108,19 @@ class Capture:
             self.next_step()
         self._step_has_run = True
 
+    def _note_precision(self, model: torch.nn.Module, _args: Any) -> None:
+        """`replay` rounds as this model does."""
+        if self._count == 0:
+            weights = {name: str(tensor.dtype) for name, tensor in _weights_of(model).items()}
+            self._first_meta = {"weight_dtypes": weights, "autocast": _autocast_dtype()}
+
     def _record_tokens(self, module: torch.nn.Module, args: Any, keywords: Mapping[str, Any]) -> None:
         given = {**dict(zip(inspect.signature(module.forward).parameters, args, strict=False)), **keywords}
         if "input_ids" not in given and args and isinstance(args[0], torch.Tensor) and not args[0].is_floating_point():
             given["input_ids"] = args[0]
         for name in _TOKEN_ARGUMENTS:
             if isinstance(given.get(name), torch.Tensor) and (self._steps is None or self.step in self._steps):
-                self._write(self.step, name, None, given[name])
+                self._on_value(name, None, given[name])
 
     def _label(self, module: torch.nn.Module) -> str:
         """What PyTorch's profiler calls it: it numbers the modules of a class as they are first called."""
@@ -114,19 +132,19 @@ class Capture:
 
     def _record_gradient(self, name: str, gradient: torch.Tensor) -> None:
         if self._steps is None or self.step in self._steps:
-            self._write(self.step, name, None, gradient)
+            self._on_gradient(self.step, name, None, gradient)
 
     def _hook(self, model: torch.nn.Module, inputs: bool, ids: bool, dims: Mapping[str, str], hooks: ExitStack) -> None:
         def recorder(name: str, is_output: bool = False) -> Callable[..., None]:
             own_dims = next((text for pattern, text in dims.items() if re.search(pattern, name)), None)
             return lambda module, *io: self.record(name, io[-1], own_dims, self._label(module) if is_output else None)
 
+        hooks.callback(setattr, self, "_open", False)
         handles = [model.register_forward_pre_hook(self._start_pass)]
         hooks.callback(lambda: [handle.remove() for handle in handles])
-        if ids and "with_kwargs" in inspect.signature(model.register_forward_pre_hook).parameters:
-            handles.append(model.register_forward_pre_hook(self._record_tokens, with_kwargs=True))
-        elif ids:  # before PyTorch 2.0, a hook sees only the positional arguments
-            handles.append(model.register_forward_pre_hook(partial(self._record_tokens, keywords={})))
+        handles.append(model.register_forward_pre_hook(self._note_precision))
+        if ids:
+            handles.append(_before_each_call(model, self._record_tokens))
         for path, module in model.named_modules():
             name = path or "output"
             handles.append(module.register_forward_pre_hook(self._number))
@@ -165,10 +183,7 @@ def capture(
     """
     recording = Capture(Path(folder), gradients, steps, names, parallel)
     _start_dump(Path(folder), recording.rank, tokenizer)
-    with ExitStack() as hooks:
-        _active.append(recording)
-        hooks.callback(_active.remove, recording)
-        hooks.callback(setattr, recording, "_open", False)
+    with _recording_into(recording), ExitStack() as hooks:
         recording._hook(model, inputs, ids or tokenizer is not None, dims or {}, hooks)
         yield recording
 
@@ -223,6 +238,41 @@ def capture_onnx(
         tags = {"step": 0, "rank": rank, "dump_index": index, "name": _file_safe(name)[:50]}
         with _new_file(Path(folder) / _file_name(tags, ".safetensors"), f".rank{rank}.{index}") as file:
             file.writelines([len(header).to_bytes(8, "little"), header, array.tobytes()])
+
+
+@contextmanager
+def _recording_into(recording: Capture) -> Iterator[None]:
+    _active.append(recording)
+    try:
+        yield
+    finally:
+        _active.remove(recording)
+
+
+def _before_each_call(model: torch.nn.Module, hook: Callable[..., None]) -> Any:
+    """The hook gets the model, its arguments and its `keywords`; before PyTorch 2.0, none of the last."""
+    if "with_kwargs" in inspect.signature(model.register_forward_pre_hook).parameters:
+        return model.register_forward_pre_hook(hook, with_kwargs=True)
+    return model.register_forward_pre_hook(partial(hook, keywords={}))
+
+
+def _weights_of(model: torch.nn.Module) -> dict[str, torch.Tensor]:
+    """The floating-point tensors of a checkpoint. A buffer that is computed, such as RoPE's frequencies, is none."""
+    weights: dict[str, torch.Tensor] = dict(model.named_parameters())
+    for path, module in model.named_modules():
+        for name, buffer in module.named_buffers(recurse=False):
+            if name not in module._non_persistent_buffers_set:
+                weights[f"{path}.{name}" if path else name] = buffer
+    return {name: tensor for name, tensor in weights.items() if tensor.is_floating_point()}
+
+
+def _autocast_dtype() -> str | None:
+    if hasattr(torch, "get_autocast_dtype"):
+        devices = [device for device in ("cuda", "xpu", "mps", "cpu") if torch.is_autocast_enabled(device)]
+        return str(torch.get_autocast_dtype(devices[0])) if devices else None
+    if torch.is_autocast_enabled():  # before PyTorch 2.4
+        return str(torch.get_autocast_gpu_dtype())
+    return str(torch.get_autocast_cpu_dtype()) if torch.is_autocast_cpu_enabled() else None
 
 
 def _start_dump(folder: Path, rank: int, tokenizer: Any) -> None:

@@ -39,13 +39,10 @@ QString causeText(Cause cause) {
                                "Its error is inherited from earlier pairs.",
                                "Its error has grown slowly, as rounding does.",
                                "Only the layout differs, to no effect.",
+                               "Its quantisation explains its error.",
                                "Rounding explains its error.",
                                "The two are equal."};
     return QObject::tr(texts[static_cast<std::size_t>(cause)]);
-}
-
-QString coverageOf(const Summary& summary) {
-    return summary.coverage < 1 ? " " + shown(summary.coverageText()) + "." : QString();
 }
 
 QString partnerOf(const PairRow& row) {
@@ -299,33 +296,18 @@ void ComparePage::showHeading() {
 
 void ComparePage::showDiagnosis() {
     const Comparison& comparison = m_live.comparison();
-    const std::optional<std::size_t> origin = originOf(comparison.rows);
-    const bool isDiagnosed =
-        std::ranges::any_of(comparison.rows, [](const PairRow& each) { return each.cause.has_value(); });
-    const std::string verdict = isDiagnosed ? comparison.verdict() + " " + comparison.caveat() : "";
+    const std::optional<std::size_t> origin = comparison.origin();
+    const std::string verdict(trimmed(comparison.target ? comparison.verdict() + " " + comparison.caveat() : ""));
+    const Summary summary = comparison.summary();
+    const bool isClear = summary.failed + summary.unmatched == 0 && summary.passed > summary.vacuous;
     m_originLine->setVisible(comparison.target != nullptr);
-    if (!trimmed(verdict).empty())
-        m_origin->setText(shown(verdict), origin || comparison.hasFailingFinding() ? &Ink::bad : &Ink::doubtful);
-    else if (const Summary summary = comparison.summary(); isDiagnosed && summary.errors > 0)
-        m_origin->setText(tr("No verdict: %1 could not be read. The others differ by no more than rounding explains.")
-                              .arg(shown(counted(summary.errors, "row"))),
-                          &Ink::bad);
-    else if (isDiagnosed && std::ranges::none_of(comparison.rows, [](const PairRow& each) {
-                 return each.metrics && each.metrics->compared > 0;
-             }))
-        m_origin->setText(tr("No verdict: no pair has a value to compare."), &Ink::doubtful);
-    else if (isDiagnosed && summary.unmatched > 0)
-        m_origin->setText(tr("No pair differs by more than rounding explains, but %1 not compared.%2")
-                              .arg(shown(counted(summary.unmatched, "unmatched tensor") +
-                                         (summary.unmatched == 1 ? " was" : " were")),
-                                   coverageOf(summary)),
-                          &Ink::doubtful);
-    else if (isDiagnosed)
-        m_origin->setText(tr("No pair differs by more than rounding explains."),
-                          comparison.hasPlainFailure() ? &Ink::text : &Ink::good);
-    else
+    if (verdict.empty())
         m_origin->setText(m_live.isMeasuring() ? tr("Looking for the origin…") : tr("Nothing was diagnosed."),
                           &Ink::faint);
+    else if (origin || comparison.hasFailingFinding() || summary.errors > 0)
+        m_origin->setText(shown(verdict), &Ink::bad);
+    else
+        m_origin->setText(shown(verdict), isClear && !comparison.hasPlainFailure() ? &Ink::good : &Ink::doubtful);
     m_toOrigin->setVisible(origin && origin != m_list->selected());
 
     const PairRow* row = selectedRow();
@@ -342,7 +324,7 @@ void ComparePage::showDiagnosis() {
 }
 
 void ComparePage::goToOrigin() {
-    if (const std::optional<std::size_t> origin = originOf(m_live.rows()))
+    if (const std::optional<std::size_t> origin = m_live.comparison().origin())
         m_list->select(*origin);
     else
         emit m_session.said(tr("There is no origin"));

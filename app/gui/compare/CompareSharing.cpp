@@ -39,7 +39,7 @@ bool ComparePage::restore(const Json& state) {
         });
     if (wanted != rows.end())
         m_list->select(wanted - rows.begin());
-    else if (const std::optional<std::size_t> origin = originOf(rows))
+    else if (const std::optional<std::size_t> origin = m_live.comparison().origin())
         m_list->select(*origin);
     restoreViewState(m_view, state);
     return true;
@@ -59,7 +59,6 @@ std::optional<NamedTensor> ComparePage::values(Extent extent) {
 
 void ComparePage::share(Results& results) const {
     m_live.share(results);
-    results.knownGood = m_list->knownGood();
 }
 
 } // namespace ts::gui

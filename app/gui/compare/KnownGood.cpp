@@ -1,68 +1,46 @@
 #include "app/gui/compare/KnownGood.h"
 
 #include "app/gui/plots/Ink.h"
-#include "core/investigation/TensorWork.h"
+
+#include <filesystem>
 
 namespace ts::gui {
 
-KnownGood::KnownGood(Session& session) : m_session(session), m_job(session.jobs(), session.logging(this)) {
+KnownGood::KnownGood(Session& session) : m_session(session) {
     setObjectName("knownGood");
     setAccessibleName(tr("Known-good run"));
-    setToolTip(tr("A run that is known to be sound. Its error against the baseline is drawn across the bars."));
+    setToolTip(tr("A sound run of the target's precision. Its error is drawn across the bars, and an error that is "
+                  "like it counts as rounding."));
     setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    connect(this, &QComboBox::activated, this, &KnownGood::measure);
-    connect(&session.sources(), &Sources::listChanged, this, &KnownGood::followSources);
-    connect(&session, &Session::requestsChanged, this, [this](const Requests& before) {
-        if (!m_session.requests().compare.measuresLike(before.compare))
-            measure();
+    connect(this, &QComboBox::activated, this, [this](int index) {
+        m_session.edit([path = m_paths[index]](Requests& requests) { requests.compare.knownGood = path; });
     });
-    connect(&session.sources(), &Sources::rolesChanged, this, [this](SourceKind kind) {
-        if (kind == SourceKind::Dump)
-            measure();
-    });
-    followSources();
+    connect(&session.sources(), &Sources::listChanged, this, &KnownGood::offer);
+    connect(&session, &Session::requestsChanged, this, &KnownGood::offer);
+    offer();
 }
 
-void KnownGood::followSources() {
+void KnownGood::offer() {
     const Sources& sources = m_session.sources();
-    const DumpPtr chosen = m_offered.empty() ? nullptr : m_offered[currentIndex()];
+    std::optional<std::string> chosen = m_session.requests().compare.knownGood;
+    chosen = chosen ? std::optional(absolutePath(*chosen)) : std::nullopt;
     clear();
-    m_offered = {nullptr};
+    m_paths = {std::nullopt};
     addItem(tr("No known-good run"));
-    for (const OpenSource& source : sources.all()) {
-        if (!source.dump || source.role)
-            continue;
-        m_offered.push_back(source.dump);
-        addItem(tr("Known good: %1").arg(shown(sources.shortName(source))));
-        if (source.dump == chosen)
-            setCurrentIndex(count() - 1);
-    }
-    setHidden(count() == 1);
-    if (m_offered[currentIndex()] != chosen)
-        measure();
-}
-
-void KnownGood::measure() {
-    m_job.stop();
-    m_session.problems().set(this, {});
-    if (std::exchange(m_comparison, nullptr))
-        emit changed();
-    const OpenSource* baseline = m_session.sources().openHolderOf(Role::Baseline);
-    if (!baseline || !m_offered[currentIndex()])
-        return;
-    OpenSource good;
-    good.dump = m_offered[currentIndex()];
-    good.step = baseline->step;
-    const auto work = [trusted = *baseline, good, request = m_session.requests().compare,
-                       backend = m_session.backend()](const Control& control) {
-        const auto comparison = std::make_shared<Comparison>(planComparison(trusted, good, request, control.quiet()));
-        measureRows(*comparison, *backend, control);
-        return comparison;
+    const auto add = [this](const std::string& path, const std::string& name) {
+        m_paths.emplace_back(path);
+        addItem(tr("Known good: %1").arg(shown(name)));
     };
-    m_job.start(tr("Measuring the known-good run"), work, [this](std::shared_ptr<Comparison> comparison) {
-        m_comparison = std::move(comparison);
-        emit changed();
-    });
+    for (const OpenSource& source : sources.all()) {
+        if (source.dump && !source.role)
+            add(absolutePath(source.path), sources.shortName(source));
+        else if (source.role && absolutePath(source.path) == chosen) // it is now compared itself
+            return m_session.edit([](Requests& requests) { requests.compare.knownGood.reset(); });
+    }
+    if (chosen && std::ranges::count(m_paths, chosen) == 0)
+        add(*chosen, std::filesystem::path(*chosen).filename());
+    setCurrentIndex(static_cast<int>(std::ranges::find(m_paths, chosen) - m_paths.begin()));
+    setHidden(count() == 1);
 }
 
 } // namespace ts::gui

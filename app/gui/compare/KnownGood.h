@@ -1,32 +1,23 @@
 #pragma once
 
-#include "app/gui/compare/LiveComparison.h"
+#include "app/gui/shell/Session.h"
 
 #include <QComboBox>
 
 namespace ts::gui {
 
-/// Chooses a third dump that is known to be sound, and measures it against the baseline. It is hidden without one.
+/// Chooses a third dump as the comparison's known-good run. It is hidden while there is none to choose.
 class KnownGood : public QComboBox {
     Q_OBJECT
 
 public:
     explicit KnownGood(Session& session);
 
-    /// Null until a run is chosen and measured.
-    const std::shared_ptr<const Comparison>& comparison() const { return m_comparison; }
-
-signals:
-    void changed();
-
 private:
-    void followSources();
-    void measure();
+    void offer();
 
     Session& m_session;
-    std::vector<DumpPtr> m_offered;
-    std::shared_ptr<const Comparison> m_comparison;
-    LatestJob m_job;
+    std::vector<std::optional<std::string>> m_paths;
 };
 
 } // namespace ts::gui

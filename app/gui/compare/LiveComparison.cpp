@@ -101,14 +101,14 @@ void LiveComparison::restart() {
         const auto comparison =
             std::make_shared<Comparison>(planComparison(first, second, request, context.control.quiet()));
         const CompareOptions options = comparison->options;
+        const RunKind kind = comparison->findings.kind;
         std::vector<PairRow> rows = comparison->rows;
         std::vector<Index> sizes = pendingSizes(rows);
         context.post([this, comparison] { adopt({comparison, nullptr}); });
         measureInStages(
             rows, sizes, urgent, context,
             [&](PairRow& row, const Control& control) { measure(row, options, *backend, control); }, deliverPairs);
-        findHints(rows, context.control);
-        assignCauses(rows);
+        diagnose(rows, kind, context.control);
         context.post([this, diagnosed = std::make_shared<std::vector<PairRow>>(std::move(rows))] {
             std::ranges::move(*diagnosed, m_comparison->rows.begin());
             m_comparison->judgeBy(m_session.requests().compare);

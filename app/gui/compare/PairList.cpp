@@ -1,5 +1,6 @@
 #include "app/gui/compare/PairList.h"
 
+#include "app/gui/compare/KnownGood.h"
 #include "app/gui/tensorplots/PairPlots.h"
 
 #include <QHeaderView>
@@ -20,7 +21,7 @@ PairList::PairList(LiveComparison& live)
     QVBoxLayout* layout = tightColumn(this);
     layout->addLayout(row({m_filter, m_status}, {8, 8, 8, 3}));
     layout->addLayout(row({m_metric, nullptr, m_count}));
-    layout->addLayout(row({m_knownGood}, {8, 0, 8, 0}));
+    layout->addLayout(row({new KnownGood(m_live.session())}, {8, 0, 8, 0}));
     layout->addWidget(m_strip);
     layout->addWidget(m_table, 1);
     m_table->rows().setRowHelp([this](std::size_t row) {
@@ -31,7 +32,6 @@ PairList::PairList(LiveComparison& live)
     connect(m_filter, &QLineEdit::textChanged, this, &PairList::applyFilter);
     connect(m_status, &QComboBox::activated, this, &PairList::applyFilter);
     connect(m_metric, &QComboBox::activated, this, &PairList::showStrip);
-    connect(m_knownGood, &KnownGood::changed, this, &PairList::showStrip);
     connect(m_strip, &ErrorStrip::rowClicked, this, &PairList::select);
     connect(m_strip, &ErrorStrip::toleranceClicked, this, &PairList::askForTolerance);
     connect(m_table, &TableView::rowChosen, this, [this](std::size_t row) {
@@ -86,7 +86,7 @@ void PairList::followRows() {
     m_table->rows().refresh(dependsOnFigures && !m_live.isMeasuring());
     showStrip();
     const std::vector<PairRow>& rows = m_live.rows();
-    std::optional<std::size_t> wanted = m_followsFirstFailure ? originOf(rows) : std::nullopt;
+    std::optional<std::size_t> wanted = m_followsFirstFailure ? m_live.comparison().origin() : std::nullopt;
     for (std::size_t row = 0; m_followsFirstFailure && !wanted && row < rows.size(); ++row) {
         const bool known = m_live.isAlone() ? m_live.tensors()[row].stats || m_live.tensors()[row].problem
                                             : rows[row].status != Status::Pending;
@@ -126,7 +126,7 @@ void PairList::showStrip() {
     const TableModel& model = m_table->rows();
     const std::string key = m_metric->currentData().toString().toStdString();
     const Column& column = model.table().columns[model.columnOf(key).value_or(0)];
-    std::vector<StripBar> bars = stripBars(m_live.comparison(), column, knownGood().get());
+    std::vector<StripBar> bars = stripBars(m_live.comparison(), column);
     for (std::size_t row = 0; row < rows.size(); ++row) {
         bars[row].faded = true;
         if (m_live.isAlone()) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "app/gui/compare/KnownGood.h"
 #include "app/gui/compare/LiveComparison.h"
 #include "app/gui/plots/ErrorStrip.h"
 #include "app/gui/shell/Controls.h"
@@ -26,7 +25,6 @@ public:
     bool selectFailure(int direction);
     QString filterText() const { return m_filter->text(); }
     void setFilterText(const QString& text) { m_filter->setText(text); }
-    const std::shared_ptr<const Comparison>& knownGood() const { return m_knownGood->comparison(); }
     void focusFilter();
     void askForTolerance();
 
@@ -48,7 +46,6 @@ private:
     QComboBox* m_status;
     QComboBox* m_metric;
     ElidedLabel* m_count = new ElidedLabel("rowCount");
-    KnownGood* m_knownGood = new KnownGood(m_live.session());
     ErrorStrip* m_strip = new ErrorStrip;
     TableView* m_table = new TableView;
     bool m_followsFirstFailure = true;

@@ -12,9 +12,10 @@ namespace ts::gui {
 namespace {
 
 /// The origin, and then the failing pairs with the largest error.
-std::vector<std::size_t> worstRows(const std::vector<PairRow>& rows) {
+std::vector<std::size_t> worstRows(const Comparison& comparison) {
+    const std::vector<PairRow>& rows = comparison.rows;
     std::vector<std::size_t> worst = allRows(rows.size());
-    const std::optional<std::size_t> origin = originOf(rows);
+    const std::optional<std::size_t> origin = comparison.origin();
     std::erase_if(worst,
                   [&](std::size_t row) { return !rows[row].metrics || (row != origin && !rows[row].diverges()); });
     std::ranges::stable_sort(worst, std::greater(), [&](std::size_t row) {
@@ -67,9 +68,8 @@ Illustrations::Illustrations(const Investigation& investigation, const Results& 
 
 void Illustrations::addComparison(const Results& results, const Backend& backend, const Control& control) {
     const Comparison& comparison = *results.comparison;
-    m_charts.push_back(
-        {{errorTable(results.comparison), "rel_diff", true}, errorPicture(comparison, results.knownGood.get())});
-    for (const std::size_t row : worstRows(comparison.rows))
+    m_charts.push_back({{errorTable(results.comparison), "rel_diff", true}, errorPicture(comparison)});
+    for (const std::size_t row : worstRows(comparison))
         if (std::optional<Picture> maps = pairPicture(
                 comparison.rows[row], results.saved ? &results.saved->previews[row] : nullptr, backend, control))
             m_pictures.emplace_back(captionOf(comparison.rows[row]), std::move(*maps));

@@ -110,11 +110,11 @@ std::optional<Picture> pairPicture(const PairRow& row, const results::Preview* p
     return Picture{size, [maps](Sheet& sheet) { maps.draw(sheet); }};
 }
 
-Picture errorPicture(const Comparison& comparison, const Comparison* knownGood) {
+Picture errorPicture(const Comparison& comparison) {
     static constexpr QRect place(0, 0, 1100, 260);
     const Table table = pairTable(comparison.rows);
     const Column& column = *std::ranges::find(table.columns, "rel_diff", &Column::key);
-    return {place.size(), [bars = stripBars(comparison, column, knownGood), title = shown(column.title),
+    return {place.size(), [bars = stripBars(comparison, column), title = shown(column.title),
                            threshold = comparison.options.criteria.threshold](Sheet& sheet) {
                 ErrorStrip strip;
                 showBars(strip, bars, title, false, {});

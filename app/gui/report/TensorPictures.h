@@ -12,7 +12,7 @@ namespace ts::gui {
 std::optional<Picture> pairPicture(const PairRow& row, const results::Preview* preview, const Backend& backend,
                                    const Control& control);
 /// A bar for each row's rel_diff.
-Picture errorPicture(const Comparison& comparison, const Comparison* knownGood);
+Picture errorPicture(const Comparison& comparison);
 /// `whose` says which tensor it is, and `side` gives its colour.
 Picture rotationPicture(const std::shared_ptr<const RotationStudy>& study, const QString& whose, Channel side,
                         const BackendPtr& backend, const Control& control = {});

@@ -3,8 +3,6 @@
 #include "core/compare/ComparisonOutput.h"
 #include "core/tensor/Assembled.h"
 
-#include <unordered_map>
-
 namespace ts::gui {
 namespace {
 
@@ -35,12 +33,18 @@ std::vector<LegendEntry> legendOf(const std::vector<StripBar>& bars, bool isAlon
     return legend;
 }
 
-std::unordered_map<std::string, double> figuresByLabel(const std::vector<PairRow>& rows, std::string_view key) {
-    const Table table = pairTable(rows);
+/// Each row's figure in the known-good run; NaN where it has none.
+std::vector<double> knownGoodFigures(const std::vector<PairRow>& rows, std::string_view key) {
+    std::vector<PairRow> sound;
+    for (const PairRow& row : rows)
+        if (row.knownGood)
+            sound.push_back(*row.knownGood);
+    const Table table = pairTable(sound);
     const auto column = std::ranges::find(table.columns, key, &Column::key);
-    std::unordered_map<std::string, double> figures;
-    for (std::size_t row = 0; column != table.columns.end() && row < rows.size(); ++row)
-        figures[rows[row].label()] = column->cell(row).number().value_or(std::nan(""));
+    std::vector<double> figures(rows.size(), std::nan(""));
+    for (std::size_t row = 0, at = 0; column != table.columns.end() && row < rows.size(); ++row)
+        if (rows[row].knownGood)
+            figures[row] = column->cell(at++).number().value_or(std::nan(""));
     return figures;
 }
 
@@ -77,9 +81,8 @@ std::vector<CellRect> outlinesOf(const PairRow& row, const Slice& slice) {
     return outlines;
 }
 
-std::vector<StripBar> stripBars(const Comparison& comparison, const Column& column, const Comparison* knownGood) {
-    const auto references =
-        knownGood ? figuresByLabel(knownGood->rows, column.key) : std::unordered_map<std::string, double>();
+std::vector<StripBar> stripBars(const Comparison& comparison, const Column& column) {
+    const std::vector<double> references = knownGoodFigures(comparison.rows, column.key);
     std::vector<StripBar> bars(comparison.rows.size());
     for (std::size_t at = 0; at < bars.size(); ++at) {
         const PairRow& row = comparison.rows[at];
@@ -87,8 +90,7 @@ std::vector<StripBar> stripBars(const Comparison& comparison, const Column& colu
         bars[at] = {column.cell(at).number().value_or(std::nan("")), bad,
                     bad && row.metrics && row.metrics->nonFiniteMismatch + row.metrics->maskMismatch > 0, false,
                     causePen(row, bad)};
-        if (const auto found = knownGood ? references.find(row.label()) : references.end(); found != references.end())
-            bars[at].reference = found->second;
+        bars[at].reference = references[at];
     }
     return bars;
 }

@@ -15,7 +15,7 @@ std::optional<Coordinate> worstCoordinate(const PairRow& row);
 std::vector<CellRect> outlinesOf(const PairRow& row, const Slice& slice);
 
 /// A bar for each row, with the figure in `column` and, if a sound run is given, that run's too.
-std::vector<StripBar> stripBars(const Comparison& comparison, const Column& column, const Comparison* knownGood);
+std::vector<StripBar> stripBars(const Comparison& comparison, const Column& column);
 /// The bars of one dump alone have no causes.
 void showBars(ErrorStrip& strip, std::vector<StripBar> bars, const QString& figure, bool isAlone,
               std::function<QString(std::size_t)> nameOf);

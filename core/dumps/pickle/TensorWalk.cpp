@@ -256,6 +256,7 @@ RunPlace readDumperMeta(Meaning& meaning, Ref meta) {
         place.dims = meaning.text(dims);
     if (Ref module = meaning.lookUp(meta, "module"); module && module->isText())
         place.module = meaning.text(module).value_or("");
+    place.isReplayed = meaning.lookUp(meta, "replayed") != nullptr;
     for (const std::string_view key : {"sglang_parallel_info", "megatron_parallel_info"}) {
         Ref info = meaning.lookUp(meta, key);
         if (!info || info->kind != Kind::Dict || !place.parallel.empty())

@@ -1,0 +1,172 @@
+#include "core/compare/Limits.h"
+
+#include "core/diagnosis/Detectors.h"
+#include "core/diagnosis/RoundingLimit.h"
+#include "core/diagnosis/Scheme.h"
+
+#include <algorithm>
+
+namespace ts {
+namespace {
+
+/// Two sound runs of one precision differ in the order and number of their roundings. Five or six times as many give
+/// √5.8 times the error.
+constexpr double likeKnownGood = 2.4;
+
+/// The unit roundoff u, of which one rounding costs 0.42 in the RMS. f32 gets 16 times its own, as it is also the type
+/// in which long sums are taken.
+double unitOf(const PairRow& row) {
+    return std::min(row.roundingLimit, bfloatLimit) / 16;
+}
+
+/// What rounding costs in the one module that gives this row.
+double ownNoiseOf(const PairRow& row) {
+    const double unit = unitOf(row);
+    if (row.knownGoodError) // at the least, two roundings: the sum's and the bias's
+        return std::max(*row.knownGoodError, 0.6 * unit);
+    // With nothing to go by, the worst that modules are known to reach: attention on long inputs, and its gradients.
+    return (row.roundingLimit < halfLimit || row.isGradient() ? 16 : 4) * unit / likeKnownGood;
+}
+
+/// Twice its scheme's error leaves room for GPTQ, which gives up accuracy in the weights for that of their products,
+/// and for scales that are powers of two. Unrelated values differ by √2.
+double limitOfWeight(const PairRow& row, const Control& control) {
+    const auto limitBy = [&](auto errorOf) {
+        double error = 0x1p-9; // scales and sources are rounded to bf16 too
+        for (const Side side : {Side::Baseline, Side::Target})
+            if (const Tensor& own = *row.tensorOf(side); own.isQuantised())
+                error = std::hypot(
+                    error, errorOf(Scheme(own.dtypeName()), side == Side::Target ? *row.baseline : *row.target));
+        return std::min(2 * error, 1.0);
+    };
+    const double least = limitBy([](const Scheme& scheme, const Tensor&) { return scheme.leastError(); });
+    if (row.error() <= least)
+        return least;
+    return limitBy([&](const Scheme& scheme, const Tensor& values) {
+        return scheme.errorOn(values, !row.view.isTransposed && row.view.order.empty() && !row.view.isReshaped,
+                              control);
+    });
+}
+
+} // namespace
+
+void setRunLimits(std::vector<PairRow>& rows, RunKind kind, bool roundsToHalf) {
+    double limit = roundsToHalf ? halfLimit : 0;
+    // Under autocast, f32 tensors carry the error of narrower ones. These kinds do not show which came before which.
+    for (const auto& [type, own] : {std::pair(DType::F16, halfLimit), {DType::BF16, bfloatLimit}}) {
+        const auto isOfType = [type](const PairRow& row) {
+            return row.isComparable() && (row.target->type() == type || row.baseline->type() == type);
+        };
+        if ((kind == RunKind::Replay || kind == RunKind::Layers) &&
+            8 * std::ranges::count_if(rows, isOfType) > std::ranges::count_if(rows, &PairRow::isComparable))
+            limit = own;
+    }
+    for (PairRow& row : rows)
+        row.roundingLimit = limit;
+}
+
+void setOwnLimits(PairRow& row, RunKind kind, const Control& control) {
+    const double ofRun = std::exchange(row.roundingLimit, 0);
+    if (row.error() == 0)
+        return;
+    const auto [baseline, target] = row.keptValues();
+    row.roundingLimit = std::max(row.metrics->exact ? 0 : ofRun, roundingLimitOf(*baseline, *target, control));
+    const bool isNarrowFloat = row.roundingLimit == halfLimit || row.roundingLimit == bfloatLimit;
+    if (row.isQuantised()) {
+        row.ownLimit = limitOfWeight(row, control);
+    } else if (kind == RunKind::Checkpoint && isNarrowFloat) {
+        row.ownLimit = 2 * unitOf(row); // a weight is rounded once, or once on each side, by at most u
+    } else if (kind == RunKind::Replay && row.roundingLimit <= bfloatLimit) {
+        row.ownLimit = likeKnownGood * ownNoiseOf(row);
+        row.isErrorItsOwn = true;
+    }
+    if (kind != RunKind::Replay && row.knownGoodError)
+        row.excusedError = std::min(likeKnownGood * *row.knownGoodError, *row.knownGoodError + 0.5);
+}
+
+double limitPassedOn(const PairRow& row) {
+    // Values that were exact in the narrow type to begin with, as an embedding's are, show no rounding to it.
+    const bool showsRounding = row.error() >= unitOf(row) / 16 && row.error() <= row.roundingLimit;
+    return showsRounding ? std::min(row.roundingLimit, bfloatLimit) : 0;
+}
+
+double limitOfQuantisedRun(const std::vector<PairRow>& rows, const std::vector<std::size_t>& order) {
+    std::vector<const PairRow*> chain;
+    for (const std::size_t index : order)
+        if (const PairRow& row = rows[index]; row.metrics && row.metrics->finite && !row.metrics->exact)
+            chain.push_back(&row);
+    if (chain.size() < 4)
+        return 0;
+    // Codes of 8 to 3 bits cost 0.3 to 25%, and spread it over all values: the median error is 0.87 of the RMS in one
+    // block, and less where the blocks' scales differ. A fault at a border or in some tokens leaves the median at 0.
+    const PairRow& first = *chain.front();
+    const Differences& differences = *first.metrics->finite;
+    const bool startsWithNoise = first.error() > std::max(first.roundingLimit, 0x1p-9) && first.error() < 0.25 &&
+                                 differences.percentiles[2] > differences.rmse / 3 &&
+                                 first.metrics->nonFiniteMismatch + first.metrics->maskMismatch == 0;
+    // Each later weight adds as much again, where a single fault would only be handed on.
+    const auto hasGrown = [&](const PairRow* row) { return row->error() > 1.5 * first.error(); };
+    return startsWithNoise && std::ranges::any_of(chain, hasGrown) ? std::min(8 * first.error(), 0.5) : 0;
+}
+
+void EarlierErrors::add(double error) {
+    m_largest = std::max(m_largest, error);
+    m_latest[m_count++ % m_latest.size()] = error;
+}
+
+bool EarlierErrors::isJump(double error) const {
+    // A module magnifies its input's error by its condition number, which is seldom above 3 in a trained model.
+    return error > 3 * m_largest || isSteepJump(error);
+}
+
+bool EarlierErrors::isSteepJump(double error) const {
+    // The largest may lie far back, in an encoder or a sensitive layer, and reach this row only weakened.
+    return error > 2 * m_largest && error > 4 * std::ranges::max(m_latest);
+}
+
+void tightenAtJump(PairRow& row, const EarlierErrors& earlier) {
+    if (row.ownLimit || row.roundingLimit > bfloatLimit || row.isGradient() || !earlier.isSteepJump(row.error()))
+        return;
+    // A norm of values that share a large mean magnifies their rounding, five times and to 8 u in trained models.
+    row.ownLimit = 10 * unitOf(row);
+    row.isErrorItsOwn = true;
+}
+
+std::optional<Hint> leanHintFor(const PairRow& row, const Control& control) {
+    // Without replay, the inputs' error may lean too, so the limits are those of the noisiest module.
+    const double noise = row.limit() / likeKnownGood;
+    const double meanLimit = noise / 3;
+    const double rowLimit = noise / 2;
+    // A lean is a part of the error, and among larger errors it would say nothing of their kind.
+    if (!row.isErrorItsOwn || row.isGradient() || row.isOfComplexValues() || row.error() < meanLimit ||
+        row.error() > bfloatLimit)
+        return std::nullopt;
+    // In f32, the absolute error of erf or tanh is large beside the tail of an activation.
+    const double smallest = row.roundingLimit < halfLimit ? 0.25 : 0.001;
+    const detect::Lean lean = detect::leanOf(evidenceOf(row, control), smallest);
+    // Beside an error that is a fault already, a lean tells its kind only if it is a good part of it.
+    const double least = row.error() > row.limit() ? row.error() / 4 : 0;
+    const auto hintBeyond = [&](const detect::Lean& usual) {
+        return detect::leaning(
+            lean,
+            std::max({least, meanLimit, likeKnownGood * std::max(std::abs(usual.positive), std::abs(usual.negative))}),
+            std::max({least, rowLimit, likeKnownGood * usual.rows}));
+    };
+    const std::optional<Hint> hint = hintBeyond({});
+    return hint && row.knownGood && row.knownGood->error() > 0
+               ? hintBeyond(detect::leanOf(evidenceOf(*row.knownGood, control), smallest))
+               : hint;
+}
+
+Evidence evidenceOf(const PairRow& row, const Control& control) {
+    const Metrics& metrics = *row.metrics;
+    const auto [baseline, target] = row.keptValues();
+    return {baseline,
+            target,
+            {metrics.finite->rmse * metrics.finite->rmse * static_cast<double>(metrics.compared),
+             flatIndexOf(metrics.finite->maxCoordinate, row.target->shape()),
+             metrics.nonFiniteEqual + metrics.nonFiniteMismatch > 0, row.omission().isActive()},
+            control};
+}
+
+} // namespace ts
