@@ -1,27 +1,26 @@
-"""Plant faults in trained language models, and count how often `tensorscope compare` names the right origin.
+"""Plant faults in trained models, and count how often `tensorscope compare --judge cause` names the right origin.
 
-It needs PyTorch 2 and transformers, and downloads the models.
+Each run is compared twice: with an f32 run, and with the f32 model's replay of it. The right origin is the first tensor
+that the fault changes in f32. It needs PyTorch 2 and transformers, and downloads the models.
 """
 
 import argparse
 import copy
 import json
+import math
+import random
 import shutil
 import subprocess
-import sys
 import tempfile
+import types
 from collections import Counter
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
-
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "app" / "cli"))
-from tensorscope_capture import capture
 
 TEXTS = [
     "The lighthouse keeper climbed the stairs each evening at six, trimmed the wick, wound the clockwork and wrote the "
@@ -38,53 +37,44 @@ TEXTS = [
     "Glaciers move because ice under pressure deforms, and because meltwater lets them slide over their beds. A fast "
     "one covers several metres a day, and carries boulders as large as houses far from the cliffs that shed them.",
 ]
-DTYPES = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16}
-
-
-@dataclass(frozen=True)
-class Layout:
-    """The names of a block's modules; {} is the block's number."""
-
-    norm: str
-    attention: str
-    query: str
-    projection: str
-    up: str
-    activation: str
-    down: str
-    blocks: tuple[int, ...]
-
-
 MODELS = {
-    "distilbert/distilgpt2": Layout(
-        norm="transformer.h.{}.ln_2",
-        attention="transformer.h.{}.attn",
-        query="transformer.h.{}.attn.c_attn",
-        projection="transformer.h.{}.attn.c_proj",
-        up="transformer.h.{}.mlp.c_fc",
-        activation="transformer.h.{}.mlp.act",
-        down="transformer.h.{}.mlp.c_proj",
-        blocks=(2, 5),
-    ),
-    "HuggingFaceTB/SmolLM2-135M-Instruct": Layout(
-        norm="model.layers.{}.post_attention_layernorm",
-        attention="model.layers.{}.self_attn",
-        query="model.layers.{}.self_attn.q_proj",
-        projection="model.layers.{}.self_attn.o_proj",
-        up="model.layers.{}.mlp.up_proj",
-        activation="model.layers.{}.mlp.act_fn",
-        down="model.layers.{}.mlp.down_proj",
-        blocks=(7, 25),
-    ),
+    "distilgpt2": ("distilbert/distilgpt2", transformers.AutoModelForCausalLM),
+    "smollm2": ("HuggingFaceTB/SmolLM2-135M-Instruct", transformers.AutoModelForCausalLM),
+    "distilbert": ("distilbert/distilbert-base-uncased", transformers.AutoModel),
+    "vit": ("google/vit-base-patch16-224", transformers.AutoModelForImageClassification),
 }
+DTYPES = {"f32": torch.float32, "f16": torch.float16, "bf16": torch.bfloat16, "autocast": torch.float32}
+
+Plant = Callable[[Any], object]
 
 
-def on_output(change: Callable[[Any], Any]) -> Callable[[Any], None]:
+def parts_of(block: Any) -> dict[str, Any]:
+    """A transformer block's modules by their role, as their names differ from model to model."""
+
+    def of_class(*words: str) -> list[Any]:
+        return [each for each in block.modules() if any(word in type(each).__name__ for word in words)]
+
+    linears = of_class("Linear", "Conv1D")
+    return {
+        "query": linears[0],
+        "projection": linears[1 if len(linears) == 4 else 3],
+        "up": linears[-2],
+        "down": linears[-1],
+        "norm": of_class("Norm")[-1],
+        "activation": of_class("GELU", "SiLU")[0],
+    }
+
+
+def on_output(change: Callable[[Any], Any]) -> Plant:
     return lambda module: module.register_forward_hook(lambda _module, _inputs, output: change(output))
 
 
-def on_weight(change: Callable[[Any], Any]) -> Callable[[Any], None]:
-    return lambda module: module.weight.data.copy_(change(module.weight.data.clone()))
+def instead(function: Callable[[Any], Any]) -> Plant:
+    return lambda module: module.register_forward_hook(lambda _module, x, y: function(x[0].float()).to(y.dtype))
+
+
+def on_weight(change: Callable[[Any], Any]) -> Plant:
+    return lambda module: module.weight.data.copy_(change(module.weight.data.float().clone()))
 
 
 def with_part(index: Any, change: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -96,114 +86,173 @@ def with_part(index: Any, change: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return changed
 
 
-def int4(weight: Any) -> Any:
-    step = weight.abs().amax(dim=1, keepdim=True) / 7
-    return (weight / step).round() * step
+def quantised(levels: int) -> Plant:
+    def rounded(weight: Any) -> Any:
+        step = weight.abs().amax(dim=1, keepdim=True) / levels
+        return (weight / step).round() * step
+
+    return on_weight(rounded)
 
 
 def interleave(head: Any) -> Any:
     return head.unflatten(-1, (-1, 2, 32)).transpose(-1, -2).flatten(-3)
 
 
-def relu_instead(module: Any) -> None:
-    module.register_forward_hook(lambda _module, inputs, _output: inputs[0].relu())
+def with_large_epsilon(norm: Any) -> None:
+    setattr(norm, "eps" if hasattr(norm, "eps") else "variance_epsilon", 1e-2)
 
 
-def without_attention_scale(module: Any) -> None:
-    module.scaling = 1.0
-    module.scale_attn_weights = False
+def by_token(y: Any) -> Any:
+    return (y * (1 + 0.005 * torch.randn(*y.shape[:-1], 1, generator=torch.Generator().manual_seed(0)))).to(y.dtype)
 
 
-# The module that is broken, the one whose output first shows it, and how to break it.
-FAULTS: dict[str, tuple[str, str, Callable[[Any], None]]] = {
-    "summed twice": ("projection", "projection", on_output(lambda y: 2 * y)),
-    "one token late": ("query", "query", on_output(lambda y: y.roll(1, dims=1))),
-    "two heads swapped": ("query", "query", on_output(with_part((..., slice(0, 128)), lambda y: y.roll(64, -1)))),
-    "interleaved heads": ("query", "query", on_output(interleave)),
-    "unwritten tile": ("up", "up", on_output(with_part((0, slice(16, 32), slice(128, 192)), torch.zeros_like))),
-    "last tokens wrong": ("down", "down", on_output(with_part((0, slice(-3, None)), lambda y: y.flip(-1)))),
-    "stray bias": ("up", "up", on_output(lambda y: y + torch.linspace(-1, 1, y.shape[-1]).to(y.dtype))),
-    "norm weight not loaded": ("norm", "norm", on_weight(torch.ones_like)),
-    "transposed weight": ("projection", "projection", on_weight(lambda w: w.T)),
-    "int4 weights": ("up", "up", on_weight(int4)),
-    "clamped": ("up", "up", on_output(lambda y: y.clamp(-1, 1))),
-    "wrong activation": ("activation", "activation", relu_instead),
-    "no attention scale": ("attention", "projection", without_attention_scale),
-    "one NaN": ("down", "down", on_output(with_part((0, 9, 5), lambda y: y * torch.nan))),
+# The module that is broken, and how.
+FAULTS: dict[str, tuple[str, Plant]] = {
+    "summed twice": ("projection", on_output(lambda y: 2 * y)),
+    "one token late": ("query", on_output(lambda y: y.roll(1, dims=1))),
+    "two heads swapped": ("query", on_output(with_part((..., slice(0, 128)), lambda y: y.roll(64, -1)))),
+    "interleaved heads": ("query", on_output(interleave)),
+    "unwritten tile": ("up", on_output(with_part((0, slice(16, 32), slice(128, 192)), torch.zeros_like))),
+    "last tokens wrong": ("down", on_output(with_part((0, slice(-3, None)), lambda y: y.flip(-1)))),
+    "stray bias": ("up", on_output(lambda y: y + torch.linspace(-1, 1, y.shape[-1]).to(y.dtype))),
+    "norm weight not loaded": ("norm", on_weight(torch.ones_like)),
+    "transposed weight": ("projection", on_weight(lambda w: w.T)),
+    "int4 weights": ("up", quantised(7)),
+    "clamped": ("up", on_output(lambda y: y.clamp(-1, 1))),
+    "ReLU for the activation": ("activation", instead(torch.relu)),
+    "one NaN": ("down", on_output(with_part((0, 9, 5), lambda y: y * torch.nan))),
+    "int8 weights": ("up", quantised(127)),
+    "1% scale": ("down", on_output(lambda y: 1.01 * y)),
+    "0.3% scale": ("projection", on_output(lambda y: (1.003 * y.float()).to(y.dtype))),
+    "0.5% scale by token": ("norm", on_output(by_token)),
+    "norm epsilon": ("norm", with_large_epsilon),
+    "sigmoid GELU": ("activation", instead(lambda x: x * (1.702 * x).sigmoid())),
+    "small stray bias": ("down", on_output(lambda y: y + 0.01 * y.std() * torch.ones_like(y))),
 }
 
 
+@dataclass(frozen=True)
+class Outcome:
+    fails: bool
+    origin: str | None
+
+
+def picture(draw: random.Random) -> Any:
+    """Waves of every size, whose amplitudes fall as those of a photograph do."""
+    noise = torch.randn(1, 3, 224, 224, generator=torch.Generator().manual_seed(draw.getrandbits(32)))
+    frequencies = torch.hypot(*torch.meshgrid(torch.fft.fftfreq(224), torch.fft.fftfreq(224), indexing="ij"))
+    image = torch.fft.ifft2(torch.fft.fft2(noise) / frequencies.clamp_min(1 / 224)).real
+    return image / image.abs().amax()
+
+
 class Hunt:
-    def __init__(self, program: str, folder: Path, name: str) -> None:
-        self.program = program
-        self.folder = folder
-        self.model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32).eval()
-        self.tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    """One model on one input."""
 
-    def dump(self, model: Any, text: str, name: str, autocast: bool = False) -> None:
+    def __init__(self, program: Path, folder: Path, key: str) -> None:
+        self.program, self.folder, (self.name, loader) = program, folder, MODELS[key]
+        self.recorder = types.ModuleType("tensorscope_capture")
+        exec(subprocess.check_output([program, "capture-script"]), vars(self.recorder))
+        self.model = loader.from_pretrained(self.name, dtype=torch.float32, attn_implementation="eager").eval()
+        self.model.config.use_cache = False
+        self.inputs: dict[str, Any] = {}
+
+    def choose_input(self, draw: random.Random) -> None:
+        if self.model.main_input_name == "pixel_values":
+            self.inputs = {"pixel_values": picture(draw)}
+        else:
+            tokenizer = transformers.AutoTokenizer.from_pretrained(self.name)
+            self.inputs = {"input_ids": tokenizer(draw.choice(TEXTS), return_tensors="pt").input_ids}
+        self.run(self.model, self.recorder.capture(self.model, self.fresh("baseline"), inputs=True))
+
+    def fresh(self, name: str) -> Path:
         shutil.rmtree(self.folder / name, ignore_errors=True)
-        tokens = self.tokenizer(text, return_tensors="pt").input_ids
-        casting = torch.autocast("cpu", torch.bfloat16) if autocast else nullcontext()
-        with torch.no_grad(), casting, capture(model, self.folder / name):
-            model(tokens, use_cache=False)
+        return self.folder / name
 
-    def compare(self, model: Any, text: str, autocast: bool = False) -> Any:
-        self.dump(model, text, "target", autocast)
-        command = [self.program, "compare", "baseline", "target", "--json"]
-        return json.loads(subprocess.run(command, cwd=self.folder, capture_output=True, check=False).stdout)
+    def run(self, model: Any, recording: Any, autocast: bool = False) -> None:
+        inputs = {key: x.to(model.dtype) if x.is_floating_point() else x for key, x in self.inputs.items()}
+        with torch.no_grad(), recording, torch.autocast("cpu", torch.bfloat16, enabled=autocast):
+            model(**inputs)
 
-    def copy(self, dtype: str) -> Any:
-        """As from_pretrained does, it leaves buffers alone: Module.to would round RoPE's frequencies, a real fault."""
-        model = copy.deepcopy(self.model)
-        for parameter in model.parameters():
+    def dump_port(self, name: str, dtype: str, fault: tuple[int, str, Plant] | None = None) -> None:
+        """The port has fused attention. Its buffers stay: Module.to would round RoPE's frequencies, a real fault."""
+        port = copy.deepcopy(self.model)
+        port.set_attn_implementation("sdpa")
+        for parameter in port.parameters():
             parameter.data = parameter.data.to(DTYPES[dtype])
-        return model
+        if fault:
+            block, part, plant = fault
+            plant(parts_of(blocks_of(port)[block])[part])
+        self.run(port, self.recorder.capture(port, self.fresh(name), inputs=True), dtype == "autocast")
+
+    def compare(self, baseline: str, *options: str) -> tuple[int, Any]:
+        command = [str(self.program), "compare", baseline, "target", "--json", *options]
+        process = subprocess.run(command, cwd=self.folder, capture_output=True, check=False)
+        return process.returncode, json.loads(process.stdout)
+
+    def judge(self) -> dict[str, Outcome]:
+        self.run(self.model, self.recorder.replay(self.model, self.folder / "target", self.fresh("replayed")))
+        outcomes = {}
+        for mode, baseline in (("plain", "baseline"), ("replay", "replayed")):
+            status, result = self.compare(baseline, "--judge", "cause")
+            outcomes[mode] = Outcome(status != 0, (result["origin"] or {}).get("name"))
+        return outcomes
 
 
-def try_clean(hunt: Hunt, text: str, score: Counter[str]) -> None:
-    eager = hunt.copy("f32")
-    eager.set_attn_implementation("eager")
-    runs = {"f16": hunt.copy("f16"), "bf16": hunt.copy("bf16"), "autocast": hunt.model, "f32 eager": eager}
-    for name, model in runs.items():
-        result = hunt.compare(model, text, autocast=name == "autocast")
-        hints = [f"{pair['name']}: {hint['text']}" for pair in result["pairs"] for hint in pair["hints"]]
-        score.update({"clean runs": 1, "clean pairs": len(result["pairs"]), "false hints": len(hints)})
-        score.update({"false origins": bool(result["origin"]), "clean runs that fail": result["summary"]["failed"] > 0})
-        print(f"  clean {name}: {result['origin']['text'] if result['origin'] else 'no origin'}", *hints[:3])
+def blocks_of(model: Any) -> Any:
+    return max((each for each in model.modules() if isinstance(each, torch.nn.ModuleList)), key=len)
 
 
-def try_faults(hunt: Hunt, text: str, layout: Layout, score: Counter[str]) -> None:
+def try_clean(hunt: Hunt, count: Callable[[str, bool], None]) -> None:
     for dtype in DTYPES:
-        for fault, (broken, shown, plant) in FAULTS.items():
-            for block in layout.blocks:
-                model = hunt.copy(dtype)
-                plant(model.get_submodule(getattr(layout, broken).format(block)))
-                result = hunt.compare(model, text)
-                wanted = getattr(layout, shown).format(block)
-                found = (result["origin"] or {}).get("name")
-                hints = [hint["kind"] for pair in result["pairs"] if pair["name"] == wanted for hint in pair["hints"]]
-                by_threshold = (result["first_divergence"] or {}).get("name")
-                score.update({f"{dtype} faults": 1, f"{dtype} right": found == wanted})
-                score.update({f"{dtype} right by first divergence": by_threshold == wanted})
-                print(f"  {dtype} {fault} in {block}: {'right' if found == wanted else f'WRONG, {found}'}", *hints)
+        hunt.dump_port("target", dtype)
+        for mode, outcome in hunt.judge().items():
+            count(f"clean, {mode}", not outcome.fails and not outcome.origin)
+            print(f"  clean {dtype}, {mode}: {outcome}", flush=True)
+
+
+def try_faults(hunt: Hunt, draw: random.Random, count: Callable[[str, bool], None]) -> None:
+    hunt.dump_port("sound", "f32")
+    for name, (part, plant) in FAULTS.items():
+        fault = (draw.randrange(1, len(blocks_of(hunt.model))), part, plant)
+        hunt.dump_port("target", "f32", fault)
+        changed = next(pair for pair in hunt.compare("sound", "--threshold", "0")[1]["pairs"] if pair["reasons"])
+        size = math.inf if "nonfinite" in changed["reasons"] else math.sqrt(2 * changed["rel_diff"])
+        band = "over 12%" if size > 0.12 else "1 to 12%" if size > 0.01 else "under 1%"
+        for dtype, group in (("f32", "f32"), ("bf16", f"bf16 {band}")):
+            if dtype != "f32":
+                hunt.dump_port("target", dtype, fault)
+            for mode, outcome in hunt.judge().items():
+                is_right = outcome == Outcome(fails=True, origin=changed["name"])
+                count(f"{group}, {mode}", is_right)
+                if not is_right:
+                    print(f"  {dtype} {name}, {size:.2%} at {changed['name']}, {mode}: {outcome}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
+    parser.add_argument("--seed", type=int, default=0, help="picks the inputs and the broken blocks")
     parser.add_argument("--clean-only", action="store_true")
     options = parser.parse_args()
-    for name, layout in MODELS.items():
-        print(name, flush=True)
-        score: Counter[str] = Counter()
+    for key in options.models:
+        print(key, flush=True)
+        runs: Counter[str] = Counter()
+        right: Counter[str] = Counter()
+
+        def count(group: str, is_right: bool, runs: Counter[str] = runs, right: Counter[str] = right) -> None:
+            runs[group] += 1
+            right[group] += is_right
+
+        draw = random.Random(options.seed)
         with tempfile.TemporaryDirectory() as folder:
-            hunt = Hunt(str(options.program.resolve()), Path(folder), name)
-            for text in TEXTS:
-                hunt.dump(hunt.model, text, "baseline")
-                try_clean(hunt, text, score)
-                if text is TEXTS[-1] and not options.clean_only:
-                    try_faults(hunt, text, layout, score)
-        print(dict(score), flush=True)
+            hunt = Hunt(options.program.resolve(), Path(folder), key)
+            for _ in range(3):
+                hunt.choose_input(draw)
+                try_clean(hunt, count)
+            if not options.clean_only:
+                try_faults(hunt, draw, count)
+        print(f"{key}:", "; ".join(f"{group} {right[group]} of {runs[group]}" for group in sorted(runs)), flush=True)
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ endif()
 
 # These need a Python with PyTorch and h5py, which for Debian's packages is the system's own.
 set(TENSORSCOPE_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has PyTorch")
-foreach(name IN ITEMS capture engines destinations exchange install layers limits outputs verdicts)
+foreach(name IN ITEMS capture engines destinations exchange install layers limits outputs replay verdicts)
     add_test(NAME test_${name} COMMAND ${TENSORSCOPE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${name}.py)
     set_tests_properties(test_${name} PROPERTIES LABELS python
         ENVIRONMENT "TENSORSCOPE=$<TARGET_FILE:tensorscope>;CXXFLAGS=${CMAKE_CXX_FLAGS}")

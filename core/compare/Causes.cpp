@@ -54,11 +54,17 @@ std::optional<Cause> harmlessCauseOf(const PairRow& row) {
     return row.error() == 0 ? Cause::None : row.isQuantised() ? Cause::Quantisation : Cause::Rounding;
 }
 
-/// Whether a hint shows a fault even where the error does not jump.
+/// Rounding gives these too: that of a bias shifts each column, and that of a softmax scales each token or head.
+bool mayBeOfRounding(const Hint& hint, const PairRow& row) {
+    return row.roundingLimit >= halfLimit &&
+           (hint.kind == HintKind::ColumnOffset || hint.kind == HintKind::RowScale ||
+            hint.kind == HintKind::BlockScale || (row.isGradient() && hint.isOfPlace()));
+}
+
+/// Whether a hint shows a fault even where the error does not jump. That an error is hidden says nothing of its kind.
 bool hasPattern(const PairRow& row) {
-    // That an error is hidden says nothing of its kind, and a bias that is rounded shifts each column too.
     return !row.hints.empty() && row.hints.front().kind != HintKind::Swamped &&
-           (row.hints.front().kind != HintKind::ColumnOffset || row.roundingLimit < halfLimit);
+           !mayBeOfRounding(row.hints.front(), row);
 }
 
 /// What the earlier rows show, those of cause `layout` aside.
@@ -121,6 +127,8 @@ void assignAlongChain(Chain chain, bool isQuantisedRun) {
                                 history.causeOf(**witness) != Cause::Introduced &&
                                 !(isLayoutLone && breaksItsModule(row, {at + 1, chain.end()}, history));
         row.cause = isHarmless || hasHint(row, HintKind::Reordered) ? Cause::Layout : history.causeOf(row);
+        if (row.cause == Cause::Accumulated)
+            std::erase_if(row.hints, [&](const Hint& hint) { return mayBeOfRounding(hint, row); });
         row.errorBefore = history.errors.largest();
         history.add(row);
     }

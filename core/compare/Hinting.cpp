@@ -55,11 +55,27 @@ double limitOfPlaces(const PairRow& row) {
     return std::max(row.limit(), row.roundingLimit);
 }
 
+/// Whether it would mean anything if an error within the limit sat in one place.
+bool mayHaveAFaultyPlace(const PairRow& row) {
+    // Where a token attends to one key alone, its gradient is a difference of equal terms, and so all rounding.
+    if (row.isGradient() && row.roundingLimit >= halfLimit)
+        return false;
+    const Metrics* sound = row.knownGood ? row.knownGood->metrics.get() : nullptr;
+    return !sound || !sound->finite || row.metrics->finite->maxAbs > 4 * sound->finite->maxAbs;
+}
+
+bool mayBeSwamped(const PairRow& row, double limit) {
+    if (row.error() == 0 || !hasHugeValues(row) || row.isGradient())
+        return false;
+    const auto [baseline, target] = row.keptValues();
+    return detect::maySwamp(*baseline, *target, row.error(), limit);
+}
+
 std::optional<Hint> patternIn(const Evidence& evidence, const PairRow& row) {
     if (evidence.count() < fewestElements)
         return detect::reordering(evidence);
     if (row.error() <= row.limit())
-        return detect::place(evidence, limitOfPlaces(row));
+        return mayHaveAFaultyPlace(row) ? detect::place(evidence, limitOfPlaces(row)) : std::nullopt;
     for (const auto detector :
          {detect::underflow, detect::clipping, detect::line, detect::transposition, detect::shift, detect::ropeLayout,
           detect::permutation, detect::reordering, detect::rotation, detect::columnLines}) {
@@ -77,10 +93,9 @@ std::optional<Hint> hintFor(const PairRow& row, const Control& control) {
         return detect::otherShape(row.baseline, row.target, control);
     if (row.target->shape().empty() && row.metrics->exact)
         return std::nullopt;
-    const auto [baseline, target] = row.keptValues();
     const bool isSaturated = isSaturatedAtWorst(row);
-    const bool maySwamp =
-        !isSaturated && hasHugeValues(row) && detect::maySwamp(*baseline, *target, row.error(), limitOfPlaces(row));
+    const bool maySwamp = !isSaturated && mayBeSwamped(row, limitOfPlaces(row)) &&
+                          !(row.knownGood && mayBeSwamped(*row.knownGood, limitOfPlaces(row) / 2));
     if (!isSaturated && !maySwamp && !mayHaveAPattern(row, row.limit()))
         return leanHintFor(row, control);
 
@@ -210,6 +225,15 @@ bool showsModules(const std::vector<PairRow>& rows) {
            16;
 }
 
+/// Examines the first row of floats, and returns limitOfQuantisedRun().
+double examineStart(std::vector<PairRow>& rows, std::vector<std::size_t> order, const Control& control) {
+    std::erase_if(order, [&](std::size_t at) {
+        return !rows[at].metrics || !rows[at].metrics->finite || rows[at].metrics->exact;
+    });
+    examine(rows, std::span(order).first(std::min<std::size_t>(order.size(), 1)), control);
+    return order.empty() || !rows[order.front()].metrics ? 0 : limitOfQuantisedRun(rows, order);
+}
+
 /// Under autocast, f32 tensors carry bf16's error. Rows run side by side up to the next that may raise the limit.
 void examineChain(std::vector<PairRow>& rows, std::span<const std::size_t> order, double carried,
                   const Control& control) {
@@ -247,9 +271,8 @@ void dropHintsOfSoundRows(std::vector<PairRow>& rows, const std::vector<std::siz
         // A flipped gate leaves its error in one token or channel of every gradient that follows.
         const bool followsGates = flipped && row.isGradient() && row.step == flipped->step;
         std::erase_if(row.hints, [&](const Hint& hint) {
-            return !isLasting(hint) && ((followsGates && hint.isOfPlace()) ||
-                                        (row.dilution < 1 && row.dilution * row.error() <= row.limit()) ||
-                                        (row.error() < row.excusedError && hint.kind != HintKind::Tile));
+            const bool isDiluted = row.dilution < 1 && row.dilution * row.error() <= row.limit();
+            return !isLasting(hint) && (isDiluted || (followsGates && hint.isOfPlace()));
         });
     }
 }
@@ -263,11 +286,13 @@ void findOwnHints(std::vector<PairRow>& rows, RunKind kind, const Control& contr
 void diagnose(std::vector<PairRow>& rows, RunKind kind, const Control& control) {
     const std::vector<std::size_t> order = prepare(rows, kind, control);
     weighBiasGradients(rows);
-    const double ofQuantised = isChain(kind) ? limitOfQuantisedRun(rows, order) : 0;
-    if (isChain(kind))
+    double ofQuantised = 0;
+    if (isChain(kind)) {
+        ofQuantised = examineStart(rows, order, control.quiet());
         examineChain(rows, order, ofQuantised, control);
-    else
+    } else {
         examine(rows, order, control);
+    }
     dropHintsOfSoundRows(rows, order);
     assignCauses(rows, kind, ofQuantised > 0);
 }

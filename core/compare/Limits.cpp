@@ -5,6 +5,7 @@
 #include "core/diagnosis/Scheme.h"
 
 #include <algorithm>
+#include <set>
 
 namespace ts {
 namespace {
@@ -90,23 +91,28 @@ double limitPassedOn(const PairRow& row) {
     return showsRounding ? std::min(row.roundingLimit, bfloatLimit) : 0;
 }
 
-double limitOfQuantisedRun(const std::vector<PairRow>& rows, const std::vector<std::size_t>& order) {
-    std::vector<const PairRow*> chain;
-    for (const std::size_t index : order)
-        if (const PairRow& row = rows[index]; row.metrics && row.metrics->finite && !row.metrics->exact)
-            chain.push_back(&row);
-    if (chain.size() < 4)
+double limitOfQuantisedRun(const std::vector<PairRow>& rows, std::span<const std::size_t> floats) {
+    constexpr std::size_t firstProducts = 5;
+    constexpr double ofFourBits = 0.25;
+    if (floats.size() < 4)
         return 0;
     // Codes of 8 to 3 bits cost 0.3 to 25%, and spread it over all values: the median error is 0.87 of the RMS in one
     // block, and less where the blocks' scales differ. A fault at a border or in some tokens leaves the median at 0.
-    const PairRow& first = *chain.front();
+    const PairRow& first = rows[floats.front()];
     const Differences& differences = *first.metrics->finite;
-    const bool startsWithNoise = first.error() > std::max(first.roundingLimit, 0x1p-9) && first.error() < 0.25 &&
-                                 differences.percentiles[2] > differences.rmse / 3 &&
-                                 first.metrics->nonFiniteMismatch + first.metrics->maskMismatch == 0;
+    const double least = first.roundingLimit < bfloatLimit ? 0x1p-9 : first.roundingLimit;
+    const bool startsWithNoise = first.error() > least && first.error() < ofFourBits && first.hints.empty() &&
+                                 differences.percentiles[2] > differences.rmse / 3 && !first.name.ends_with("input");
     // Each later weight adds as much again, where a single fault would only be handed on.
-    const auto hasGrown = [&](const PairRow* row) { return row->error() > 1.5 * first.error(); };
-    return startsWithNoise && std::ranges::any_of(chain, hasGrown) ? std::min(8 * first.error(), 0.5) : 0;
+    const auto hasGrown = [&](std::size_t row) { return rows[row].error() > 1.5 * first.error(); };
+    if (!startsWithNoise || std::ranges::none_of(floats, hasGrown))
+        return 0;
+    // An embedding often keeps more bits than the layers. Then q, k and v all jump, where a fault would lift one.
+    std::set<double, std::greater<>> errors;
+    for (auto row = floats.begin(); row != floats.end() && errors.size() < firstProducts; ++row)
+        errors.insert(rows[*row].error());
+    const double ofLayers = *std::next(errors.begin());
+    return std::min(std::max(8 * first.error(), ofLayers > 3 * first.error() ? ofFourBits : 0), 0.5);
 }
 
 void EarlierErrors::add(double error) {
@@ -136,7 +142,8 @@ std::optional<Hint> leanHintFor(const PairRow& row, const Control& control) {
     // Without replay, the inputs' error may lean too, so the limits are those of the noisiest module.
     const double noise = row.limit() / likeKnownGood;
     const double meanLimit = noise / 3;
-    const double rowLimit = noise / 2;
+    // Some sound kernels round a norm's mean and variance, which only a run of the same code can rule out.
+    const double rowLimit = row.knownGoodError ? noise / 2 : noise;
     // A lean is a part of the error, and among larger errors it would say nothing of their kind.
     if (!row.isErrorItsOwn || row.isGradient() || row.isOfComplexValues() || row.error() < meanLimit ||
         row.error() > bfloatLimit)

@@ -16,7 +16,8 @@ void setOwnLimits(PairRow& row, RunKind kind, const Control& control);
 double limitPassedOn(const PairRow& row);
 
 /// The limit of the activations of a model with quantised weights, if the rows look like those; otherwise 0.
-double limitOfQuantisedRun(const std::vector<PairRow>& rows, const std::vector<std::size_t>& order);
+/// `floats` are the measured rows of floats in the order of the run, of which the first has been examined.
+double limitOfQuantisedRun(const std::vector<PairRow>& rows, std::span<const std::size_t> floats);
 
 /// The largest errors of the rows that a chain has passed.
 class EarlierErrors {

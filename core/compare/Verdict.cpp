@@ -48,8 +48,8 @@ std::string soundText(const Comparison& comparison) {
     if (sizeOf(worst) == 0)
         return has(Cause::Layout) ? "The values differ only in their layout." : "The values are equal.";
     if (has(Cause::Accumulated))
-        return "No single tensor introduces an error: it grows slowly, as that of rounding or quantised weights "
-               "does. The largest is " +
+        return "No single tensor introduces the error. It grows step by step, as that of rounding or of quantised "
+               "weights does, to " +
                largest;
     if (comparison.findings.kind == RunKind::Replay)
         return "The differences are rounding. The largest error that a module makes itself is " + largest;

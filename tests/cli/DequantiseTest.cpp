@@ -74,10 +74,10 @@ private slots:
         QVERIFY(run({"inspect", m_awq, "--no-dequantize"}).err.isEmpty());
     }
 
-    void namesTheWorstWeightsAndBlamesNoneForItsRounding() {
+    void namesTheWorstWeightsAndBlamesOnlyWhatItsSchemeDoesNotExplain() {
         Tensors parts;
         Tensors originals;
-        for (const double error : {0.15, 0.2, 0.1}) {
+        for (const double error : {0.1, 0.3, 0.05}) {
             const std::string layer = std::to_string(originals.size());
             for (const NamedTensor& part : m_sample.parts)
                 parts.push_back({layer + part.name, part.tensor});
@@ -89,7 +89,7 @@ private slots:
         const std::string a = m_folder.write("a", safetensorsFile(originals));
         const std::string b = m_folder.write("b", safetensorsFile(parts));
         const QJsonObject json = run({"compare", a, b, "--json"}).json();
-        QCOMPARE(column(json["pairs"], "cause"), "rounding rounding rounding");
+        QCOMPARE(column(json["pairs"], "cause"), "quantisation introduced quantisation");
         QVERIFY(json["remarks"][0].toString().contains(QRegularExpression("most: 1m.*, 0m.*, 2m.* 3 quantised")));
 
         run({"compare", a, b, "--shard", "0/1", "--save", m_folder.path("parts")});

@@ -59,9 +59,11 @@ private slots:
 
     void followsTheOptions() {
         CHECK_CONTAINS(reportWith({}).out, "2 passed, 2 failed");
+        CHECK_CONTAINS(reportWith({"--threshold", "1"}).out, "2 passed, 2 failed"); // it excuses no fault
         CHECK_CONTAINS(reportWith({}).out, "The runs part in loss at step 30");
         const std::vector<std::string_view> flags =
-            split("--exclude /in$ --threshold 1 --log-rtol 9 --series loss --label old --label new --points --step 2 "
+            split("--exclude /in$ --judge threshold --threshold 1 --log-rtol 9 --series loss --label old --label new "
+                  "--points --step 2 "
                   "--table kernels --top 1 --as f8_e5m2 --tensor step1/out --quant int8 "
                   "--values 1",
                   " ");

@@ -1,6 +1,7 @@
 #include "core/compare/Comparison.h"
 #include "core/cpu/CpuBackend.h"
 #include "core/json/JsonWriter.h"
+#include "core/tensor/Assembled.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
@@ -83,6 +84,32 @@ private slots:
                        "0.5 times the baseline plus -3.");
         CHECK_CONTAINS(hintsFor([](const At& x, Index r, Index c) { return x(r, c) + x(0, c); }), "column_offset");
         CHECK_CONTAINS(hintsFor([](const At& x, Index r, Index c) { return x(r, c) * x(0, c); }), "column_scale");
+    }
+
+    void findsFactorsOfRowsAndBlocks() {
+        const auto byBlock = [](Index height, Index width) {
+            return hintsFor(
+                [=](const At& x, Index r, Index c) { return x(r, c) * std::exp(x(r / height, c / width)); });
+        };
+        CHECK_CONTAINS(byBlock(1, 1000), "row_scale");
+        CHECK_CONTAINS(byBlock(1, 32), "block_scale: Each block of 1 × 32 ");
+        CHECK_CONTAINS(byBlock(64, 64), "block_scale: Each block of 64 × 64 ");
+    }
+
+    void givesNoFactorForWhatIsMostlyNoise() {
+        CHECK_TEXT(hintsFor([](const At& x, Index r, Index c) { return 0.01 * x(r, c) + 0.05 * x(c + 1, r); }), "");
+    }
+
+    void writesAFactorWithDigitsEnough() {
+        CHECK_CONTAINS(hintsFor([](const At& x, Index r, Index c) { return 1.0004 * x(r, c); }, DType::F32),
+                       "is 1.0004 times");
+    }
+
+    void findsAnyOrderOfAxes() {
+        const TensorPtr image = tensorOf({1, 3, 4, 5}, gaussian(60, 1));
+        CHECK_CONTAINS(hintsOf(examined(image, permuted(image, {0, 2, 3, 1}))), "in the order [0, 2, 3, 1]");
+        const TensorPtr cube = tensorOf({4, 4, 4}, gaussian(64, 1));
+        CHECK_CONTAINS(hintsOf(examined(cube, permuted(cube, {2, 0, 1}))), "in the order [2, 0, 1]");
     }
 
     void findsDisplacements() {

@@ -159,7 +159,7 @@ private slots:
         const PairRow& row = comparison.rows[1];
         QVERIFY(row.status == Status::Passed && row.hints.at(0).kind == HintKind::Swamped);
         QCOMPARE(row.hints[0].index("count"), 64);
-        CHECK_CLOSE(row.unhiddenError(), std::sqrt(0.4), 1e-6);
+        CHECK_CLOSE(row.diagnosedError(), std::sqrt(0.4), 1e-6);
         CHECK_CONTAINS(comparison.verdict(), "enters at out: 63.2% here");
         QVERIFY(pairOf(residual(1), residual(1.01)).hints.empty());
     }

@@ -131,10 +131,10 @@ private slots:
             for (const Option& option : analysis.options)
                 if (const std::string text = option.field.text(); !text.empty() && text != "false")
                     values += option.key + "=" + text + " ";
-        CHECK_TEXT(values,
-                   "step_offset=0 pair=names keep_masks=true padding=none keep_positions=true plain_logits=true "
-                   "ignore_settings=true dequantise=no kind=auto axis=-1 group=row loss_scale=1 "
-                   "rtol=0.01 atol=0 eval_edge=641 ");
+        CHECK_TEXT(values, "judge=threshold step_offset=0 pair=names keep_masks=true padding=none keep_positions=true "
+                           "plain_logits=true "
+                           "ignore_settings=true dequantise=no kind=auto axis=-1 group=row loss_scale=1 "
+                           "rtol=0.01 atol=0 eval_edge=641 ");
     }
 
     void readsTheSpellingsOfTheFirstRelease() {
@@ -148,7 +148,8 @@ private slots:
             "'curves': {'options': {'smoothing': 100}},"
             "'trace': {'rank': 'Rank 1', 'step': 'Step 2', 'phase': ''}}"));
         CHECK_TEXT(commandOf(investigation.requests),
-                   "--threshold 0.05 --pair names --target-dims q=t h[tp] --per-rank --keep-masks --padding none "
+                   "--judge threshold --threshold 0.05 --pair names --target-dims q=t h[tp] --per-rank --keep-masks "
+                   "--padding none "
                    "--keep-positions --plain-logits --ignore-settings --no-dequantise "
                    "--kind pow2 --axis "
                    "-2 --block 16 --seed 7 "

@@ -87,7 +87,7 @@ private slots:
             y[at] += at < 100 ? 5 : -2;
         const Comparison shifted = comparedLogits({3, 100}, x, y);
         QCOMPARE(shifted.exitStatus(), 0);
-        CHECK_TEXT(shifted.verdict(), "");
+        CHECK_CONTAINS(shifted.verdict(), "The differences are rounding.");
         CompareRequest plain = usualRequest();
         plain.plainLogits = true;
         QCOMPARE(comparedLogits({3, 100}, x, y, plain).exitStatus(), 1);

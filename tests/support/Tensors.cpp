@@ -31,6 +31,7 @@ TensorPtr tensorOf(const Shape& shape, const std::vector<double>& values, DType 
         case DType::F32: appendNumber(bytes, static_cast<float>(value)); break;
         case DType::F16: appendNumber(bytes, floatToHalf(static_cast<float>(value))); break;
         case DType::BF16: appendNumber(bytes, floatToBfloat(static_cast<float>(value))); break;
+        case DType::I8: appendNumber(bytes, static_cast<std::int8_t>(value)); break;
         case DType::I32: appendNumber(bytes, static_cast<std::int32_t>(value)); break;
         case DType::I64: appendNumber(bytes, static_cast<std::int64_t>(value)); break;
         default: throw std::invalid_argument("tensorOf cannot make " + std::string(nameOf(type)));
