@@ -74,6 +74,7 @@ struct History {
     bool hasIntroduced = false;
     bool hasNonFinite = false;
     bool hasMaskMismatch = false;
+    bool isBackward = false;
     /// Where the latest error was introduced, if it had a place.
     ErrorPlace place;
 
@@ -81,11 +82,16 @@ struct History {
         if (const std::optional<Cause> cause = harmlessCauseOf(row))
             return isQuantisedRun && cause == Cause::Rounding && row.error() > row.excusedError ? Cause::Accumulated
                                                                                                 : *cause;
+        // A softmax's gradient has the logits' absolute error as its relative one, and logits reach 10 and more.
+        const double gainOfLoss = row.isGradient() && !isBackward ? 10 : 1;
         // An error that stays in its place has only been magnified, as by a norm after a huge first token.
-        const bool hasJumped =
-            errors.isJump(row.diagnosedError()) && !row.hasFlippedGates && (!place || placeOf(row) != place);
+        const bool hasJumped = errors.isJump(row.diagnosedError() / gainOfLoss) && !row.hasFlippedGates &&
+                               (!place || placeOf(row) != place);
+        // A sound run that is far more accurate here shows that the error need not have grown.
+        const bool isUnlikeKnownGood = row.knownGoodError && row.dilution * row.error() > row.limit() &&
+                                       row.error() > 5 * *row.knownGoodError && !row.hasFlippedGates;
         if (hasJumped || (ts::hasNonFinite(row) && !hasNonFinite) || (ts::hasMaskMismatch(row) && !hasMaskMismatch) ||
-            ((hasPattern(row) || hasFlipped(row)) && !hasIntroduced))
+            ((hasPattern(row) || hasFlipped(row) || isUnlikeKnownGood) && !hasIntroduced))
             return Cause::Introduced;
         return hasIntroduced ? Cause::Inherited : Cause::Accumulated;
     }
@@ -93,6 +99,7 @@ struct History {
     void add(const PairRow& row) {
         errors.add(row.cause == Cause::Layout ? 0 : row.diagnosedError());
         hasMaskMismatch = hasMaskMismatch || ts::hasMaskMismatch(row);
+        isBackward = row.isGradient();
         hasNonFinite = hasNonFinite || ts::hasNonFinite(row);
         if (row.cause == Cause::Introduced) {
             hasIntroduced = true;

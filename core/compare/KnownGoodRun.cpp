@@ -24,7 +24,7 @@ void planKnownGood(Comparison& comparison, const DumpPtr& baseline, const Contro
     }
     if (!path)
         return;
-    if (std::filesystem::equivalent(*path, comparison.target->path, ignored))
+    if (path == request.knownGood && std::filesystem::equivalent(*path, comparison.target->path, ignored))
         throw Error({.file = *path,
                      .cause = "it is both the target and the known-good run, and would excuse its own faults",
                      .remedy = "give --known-good another run of the same precision"});

@@ -8,7 +8,7 @@ import shutil
 import warnings
 import weakref
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial, reduce
 from pathlib import Path
@@ -135,15 +135,35 @@ def _attention_in_steps(
         scores = scores.masked_fill(~attn_mask, torch.finfo(scores.dtype).min)
     elif attn_mask is not None:
         scores = scores + attn_mask
-    return scores.softmax(-1).to(value.dtype) @ value
+    return _softmax_as_fused(value.dtype, scores, -1).to(value.dtype) @ value
 
 
-class _PlainKernels(torch.overrides.TorchFunctionMode):
+def _softmax_as_fused(narrow: torch.dtype, input: Any, dim: int, *_: Any, dtype: Any = None, **_more: Any) -> Any:
+    """A softmax's gradient sums to 0, which cancels what the keys share. In fused attention it does so only to within
+    rounding, as the term that is taken away comes from the rounded output. Here that term is rounded itself.
+    """
+    weights = input.softmax(dim, dtype=dtype)
+    if not weights.requires_grad:
+        return weights
+    finite = input.nan_to_num().to(weights.dtype)
+    weights = weights.detach() * (finite - finite.detach() + 1)
+    total = weights.sum(dim, keepdim=True).to(narrow)
+    return weights - weights.detach() * (total - total.detach())
+
+
+class _SoundPort(torch.overrides.TorchFunctionMode):
     """While it is on, products and attention round as often as a sound port may."""
 
+    def __init__(self, narrow: torch.dtype) -> None:
+        super().__init__()
+        self._kernels: dict[Any, Callable[..., Any]] = {
+            torch.nn.functional.linear: _linear_in_halves,
+            torch.nn.functional.softmax: partial(_softmax_as_fused, narrow),
+            getattr(torch.nn.functional, "scaled_dot_product_attention", None): _attention_in_steps,
+        }
+
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        plain = {"linear": _linear_in_halves, "scaled_dot_product_attention": _attention_in_steps}
-        return plain.get(getattr(func, "__name__", ""), func)(*args, **(kwargs or {}))
+        return self._kernels.get(func, func)(*args, **(kwargs or {}))
 
 
 class _KnownGood(_Replay):
@@ -168,7 +188,7 @@ class _KnownGood(_Replay):
             args, keywords = copy.deepcopy((args, keywords))
         casting = torch.autocast(weight.device.type, self._autocast, enabled=self._autocast is not None)
         with _recording_into(self), torch.random.fork_rng([weight.device] if weight.is_cuda else []):
-            with casting, _PlainKernels():
+            with casting, _SoundPort(self._autocast or weight.dtype):
                 output = self.model(*args, **keywords)
             # The loss is not known here, and need not be: the target's gradient takes the place of each of these zeros.
             ends = [
