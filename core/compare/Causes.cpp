@@ -113,17 +113,24 @@ using Chain = std::span<PairRow* const>;
 /// A q in another order leaves k and v sound, and shows only where the three meet: a few rows on, in the same module,
 /// as a large error of no particular kind.
 bool breaksItsModule(const PairRow& row, Chain later, const History& history) {
-    later = later.first(std::min<std::size_t>(later.size(), 4));
-    const auto broken =
-        std::ranges::find_if(later, [&](const PairRow* each) { return history.causeOf(*each) == Cause::Introduced; });
-    return broken != later.end() && !moduleOf(row).empty() && moduleOf(**broken) == moduleOf(row) &&
-           (*broken)->error() > 0.1 && ((*broken)->hints.empty() || placeOf(**broken));
+    Index left = 4;
+    for (const PairRow* each : later) {
+        if (each->isInput())
+            continue;
+        if (history.causeOf(*each) == Cause::Introduced)
+            return !moduleOf(row).empty() && moduleOf(*each) == moduleOf(row) && each->error() > 0.1 &&
+                   (each->hints.empty() || placeOf(*each));
+        if (--left == 0)
+            break;
+    }
+    return false;
 }
 
 void assignAlongChain(Chain chain, bool isQuantisedRun) {
     // A port that stores values differently does so in q and k alike, or in every layer.
     const auto isLaidOut = [](const PairRow* row) { return hasLayoutHint(*row); };
-    const bool isLayoutLone = std::ranges::count_if(chain, isLaidOut) == 1;
+    const bool isLayoutLone =
+        std::ranges::count_if(chain, [&](const PairRow* row) { return isLaidOut(row) && !row->isInput(); }) == 1;
     History history{.isQuantisedRun = isQuantisedRun};
     auto witness = chain.begin();
     for (auto at = chain.begin(); at != chain.end(); ++at) {

@@ -58,7 +58,7 @@ struct Comparison {
     /// Of those, the one where the error that fails the run enters.
     std::optional<std::size_t> origin() const;
     /// "The error enters at NAME: 12% here, at most 0.4% before."
-    std::string faultText(std::size_t index) const;
+    std::string faultText(std::size_t index, const std::string& subject = "The error") const;
     /// What is wrong and where, or that the differences are rounding; and where the generations part or the pairs end.
     std::string verdict() const;
     /// Says so if the rows are judged by the threshold, and the causes would judge them otherwise; or else is empty.

@@ -40,7 +40,7 @@ std::vector<std::string> diagnosisLines(const Comparison& comparison) {
     std::vector<std::size_t> others = comparison.faults();
     std::erase(others, comparison.origin());
     for (const std::size_t fault : std::span(others).first(std::min(others.size(), mostFaults))) {
-        lines.push_back(comparison.faultText(fault));
+        lines.push_back(comparison.faultText(fault, "Another error"));
         for (const Hint& hint : comparison.rows[fault].hints)
             lines.back() += " " + hint.text;
     }

@@ -102,7 +102,7 @@ double limitOfQuantisedRun(const std::vector<PairRow>& rows, std::span<const std
     const Differences& differences = *first.metrics->finite;
     const double least = first.roundingLimit < bfloatLimit ? 0x1p-9 : first.roundingLimit;
     const bool startsWithNoise = first.error() > least && first.error() < ofFourBits && first.hints.empty() &&
-                                 differences.percentiles[2] > differences.rmse / 3 && !first.name.ends_with("input");
+                                 differences.percentiles[2] > differences.rmse / 3 && !first.isInput();
     // Each later weight adds as much again, where a single fault would only be handed on.
     const auto hasGrown = [&](std::size_t row) { return rows[row].error() > 1.5 * first.error(); };
     if (!startsWithNoise || std::ranges::none_of(floats, hasGrown))
@@ -117,7 +117,8 @@ double limitOfQuantisedRun(const std::vector<PairRow>& rows, std::span<const std
 
 void EarlierErrors::add(double error) {
     m_largest = std::max(m_largest, error);
-    m_latest[m_count++ % m_latest.size()] = error;
+    if (std::ranges::count(m_latest, error) == 0) // one module's output is recorded again as the next one's input
+        m_latest[m_count++ % m_latest.size()] = error;
 }
 
 bool EarlierErrors::isJump(double error) const {

@@ -161,6 +161,10 @@ std::pair<TensorPtr, TensorPtr> PairRow::keptValues() const {
     return {emptied(baseline, target, omission()), emptied(target, baseline, omission())};
 }
 
+bool PairRow::isInput() const {
+    return name == "input" || std::string_view(name).substr(0, name.rfind('#')).ends_with(".input");
+}
+
 bool PairRow::isGradient() const {
     return std::string_view(name).substr(0, name.rfind('#')).ends_with(".grad");
 }

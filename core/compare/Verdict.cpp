@@ -102,20 +102,20 @@ std::optional<std::size_t> Comparison::origin() const {
     return later == found.begin() ? *later : *std::prev(later);
 }
 
-std::string Comparison::faultText(std::size_t index) const {
+std::string Comparison::faultText(std::size_t index, const std::string& subject) const {
     const PairRow& row = rows[index];
     const double error = row.diagnosedError();
     const bool isBeyond = row.metrics && !row.metrics->exact && error > row.limit();
     const std::string usual = row.isQuantised() ? "its quantisation" : "rounding";
     const std::string allowed = ", where " + usual + " explains up to " + percent(row.limit()) + ".";
     if (isChain(findings.kind))
-        return "The error enters at " + row.name +
+        return subject + " enters at " + row.name +
                (error > 2 * row.errorBefore
                     ? ": " + percent(error) + " here, at most " + percent(row.errorBefore) + " before."
                     : ".");
     if (findings.kind == RunKind::Replay)
-        return "The error enters at " + row.name + (isBeyond ? ": its own error is " + percent(error) + allowed : ".");
-    return "The error is in " + row.name + (isBeyond ? ": it differs by " + percent(error) + allowed : ".");
+        return subject + " enters at " + row.name + (isBeyond ? ": its own error is " + percent(error) + allowed : ".");
+    return subject + " is in " + row.name + (isBeyond ? ": it differs by " + percent(error) + allowed : ".");
 }
 
 bool Comparison::isDiagnosed() const {

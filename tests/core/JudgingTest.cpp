@@ -1,6 +1,7 @@
 #include "core/base/Text.h"
 #include "core/diagnosis/Scheme.h"
 #include "core/quantised/Scaled.h"
+#include "core/tensor/Assembled.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Comparisons.h"
 #include "tests/support/Registered.h"
@@ -135,6 +136,14 @@ private slots:
         CHECK_TEXT(causesOf(comparison), "rounding introduced introduced introduced");
         CHECK_TEXT(faultsOf(comparison), "c.weight b.weight d.weight");
         QVERIFY(comparison.origin() == 2 && comparison.caveat().empty());
+    }
+
+    void blamesALayoutThatBreaksItsModuleAmongRecordedInputs() {
+        Tensors target{{"attn.q", permuted(noisy(0), {1, 0})}};
+        for (const char* name : {"attn.k.input", "attn.k", "attn.v.input", "attn.v"})
+            target.push_back({name, noisy(0)});
+        target.insert(target.end(), {{"attn.o.input", noisy(0.5)}, {"attn.o", noisy(0.5)}});
+        CHECK_TEXT(faultsOf(compared(target)), "attn.q");
     }
 
     void ordersNamesByTheirLayers() {
