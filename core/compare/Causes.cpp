@@ -54,11 +54,25 @@ std::optional<Cause> harmlessCauseOf(const PairRow& row) {
     return row.error() == 0 ? Cause::None : row.isQuantised() ? Cause::Quantisation : Cause::Rounding;
 }
 
-/// Rounding gives these too: that of a bias shifts each column, and that of a softmax scales each token or head.
+/// Rounding gives these too: that of a bias shifts each column, and that of a softmax's scores scales each key, token
+/// or head.
 bool mayBeOfRounding(const Hint& hint, const PairRow& row) {
     return row.roundingLimit >= halfLimit &&
            (hint.kind == HintKind::ColumnOffset || hint.kind == HintKind::RowScale ||
-            hint.kind == HintKind::BlockScale || (row.isGradient() && hint.isOfPlace()));
+            hint.kind == HintKind::BlockScale || (row.isGradient() && hint.isOfPlace()) ||
+            (row.holdsProbabilities && (hint.isOfPlace() || hint.kind == HintKind::ColumnScale)));
+}
+
+/// How much more than usual a sound module may magnify the earlier errors in this row.
+double gainOf(const PairRow& row, bool startsBackward) {
+    // A softmax, and the gradient of a loss that has one, have the scores' absolute error as their relative one.
+    // Scores reach 10 and more.
+    if (row.holdsProbabilities || startsBackward)
+        return 10;
+    // An error that rests on under a twentieth of the values is a few draws and no average, as at a massive activation.
+    const Differences* differences = row.metrics && row.metrics->finite ? &*row.metrics->finite : nullptr;
+    const bool restsOnFew = differences && differences->percentiles[3] < differences->rmse / 2;
+    return restsOnFew && row.hints.empty() && row.roundingLimit >= halfLimit ? 2 : 1;
 }
 
 /// Whether a hint shows a fault even where the error does not jump. That an error is hidden says nothing of its kind.
@@ -82,11 +96,10 @@ struct History {
         if (const std::optional<Cause> cause = harmlessCauseOf(row))
             return isQuantisedRun && cause == Cause::Rounding && row.error() > row.excusedError ? Cause::Accumulated
                                                                                                 : *cause;
-        // A softmax's gradient has the logits' absolute error as its relative one, and logits reach 10 and more.
-        const double gainOfLoss = row.isGradient() && !isBackward ? 10 : 1;
+        const double gain = gainOf(row, row.isGradient() && !isBackward);
         // An error that stays in its place has only been magnified, as by a norm after a huge first token.
-        const bool hasJumped = errors.isJump(row.diagnosedError() / gainOfLoss) && !row.hasFlippedGates &&
-                               (!place || placeOf(row) != place);
+        const bool hasJumped =
+            errors.isJump(row.diagnosedError() / gain) && !row.hasFlippedGates && (!place || placeOf(row) != place);
         // A sound run that is far more accurate here shows that the error need not have grown.
         const bool isUnlikeKnownGood = row.knownGoodError && row.dilution * row.error() > row.limit() &&
                                        row.error() > 5 * *row.knownGoodError && !row.hasFlippedGates;

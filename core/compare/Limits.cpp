@@ -5,6 +5,7 @@
 #include "core/diagnosis/Scheme.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 namespace ts {
@@ -49,6 +50,17 @@ double limitOfWeight(const PairRow& row, const Control& control) {
     });
 }
 
+/// Its first line tells, and is read only if the values at the largest difference allow it.
+bool holdsProbabilities(const PairRow& row) {
+    const Differences& differences = *row.metrics->finite;
+    const Shape& shape = row.target->shape();
+    if (shape.empty() || shape.back() < 2 || shape.back() > Evidence::smallCount || row.error() < halfLimit / 4 ||
+        std::min(differences.baselineAtMax, differences.targetAtMax) < 0 || differences.baselineAtMax > 1)
+        return false;
+    const std::vector<Wide> line = row.baseline->valuesIn(0, shape.back());
+    return std::ranges::min(line) >= 0 && std::abs(std::accumulate(line.begin(), line.end(), Wide{0}) - 1) < 0x1p-7;
+}
+
 } // namespace
 
 void setRunLimits(std::vector<PairRow>& rows, RunKind kind, bool roundsToHalf) {
@@ -72,6 +84,7 @@ void setOwnLimits(PairRow& row, RunKind kind, const Control& control) {
         return;
     const auto [baseline, target] = row.keptValues();
     row.roundingLimit = std::max(row.metrics->exact ? 0 : ofRun, roundingLimitOf(*baseline, *target, control));
+    row.holdsProbabilities = isChain(kind) && !row.metrics->exact && holdsProbabilities(row);
     const bool isNarrowFloat = row.roundingLimit == halfLimit || row.roundingLimit == bfloatLimit;
     if (row.isQuantised()) {
         row.ownLimit = limitOfWeight(row, control);

@@ -31,8 +31,8 @@ public:
 
 private:
     double m_largest = 0;
-    /// About one block of a transformer.
-    std::array<double, 12> m_latest{};
+    /// A module reads only a few of them: attention has q, k, v and their rotated forms.
+    std::array<double, 6> m_latest{};
     std::size_t m_count = 0;
 };
 

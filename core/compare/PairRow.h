@@ -83,6 +83,8 @@ struct PairRow {
     /// Of a gradient: its size over that of the terms that it sums, if they cancel; and whether ReLU gates flipped.
     double dilution = 1;
     bool hasFlippedGates = false;
+    /// The baseline is the output of a softmax, such as attention's weights.
+    bool holdsProbabilities = false;
 
     /// The same pair with a sound run in the target's place. A saved result keeps only its error.
     std::shared_ptr<const PairRow> knownGood;

@@ -117,6 +117,7 @@ PairRow rowIn(const Json& json) {
     row.isErrorItsOwn = json["own_error"].isTrue();
     row.dilution = json["dilution"].maybe(&Json::number).value_or(1);
     row.hasFlippedGates = json["flipped_gates"].isTrue();
+    row.holdsProbabilities = json["probabilities"].isTrue();
     row.knownGoodError = json["known_good_error"].maybe(&Json::number);
     row.excusedError = json["excused_error"].maybe(&Json::number).value_or(0);
     row.examinedAt = json["examined_at"].maybe(&Json::number);

@@ -23,6 +23,7 @@ void writeRow(JsonWriter& json, const PairRow& row) {
     json.key("own_error").boolean(row.isErrorItsOwn);
     json.field("dilution", row.dilution);
     json.key("flipped_gates").boolean(row.hasFlippedGates);
+    json.key("probabilities").boolean(row.holdsProbabilities);
     json.field("known_good_error", row.knownGoodError);
     json.field("excused_error", row.excusedError);
     json.field("rms", row.metrics ? row.metrics->rms : 0);

@@ -119,6 +119,27 @@ private slots:
         CHECK_TEXT(faultsOf(compared(layersWith({0.005, 0.05}, DType::BF16))), "");
     }
 
+    void allowsMoreOfAJumpInAFewValues() {
+        const auto faults = [](double size) {
+            const TensorPtr spiked = changed([size](double x, Index i) { return i == 9 ? x + size : x; }, DType::BF16);
+            return faultsOf(compared({{"a", noisy(0.03, DType::BF16)}, {"b", spiked}}));
+        };
+        CHECK_TEXT(faults(0.12 * side), "");
+        CHECK_TEXT(faults(0.3 * side), "b");
+    }
+
+    void allowsASoftmaxToMagnifyItsScoresError() {
+        const auto faults = [](double total) {
+            const TensorPtr even = changed([=](double, Index) { return total / side; });
+            const TensorPtr uneven =
+                changed([=](double x, Index) { return total / side * std::exp(x / 5); }, DType::BF16);
+            return faultsOf(
+                comparedDumps({{"q", noisy(0)}, {"p", even}}, {{"q", noisy(0.02, DType::BF16)}, {"p", uneven}}));
+        };
+        CHECK_TEXT(faults(1), "");
+        CHECK_TEXT(faults(2), "p");
+    }
+
     void takesExactNarrowValuesForNoEvidenceOfRounding() {
         const TensorPtr narrow = tensorOf({side, side}, valuesOf(*noisy(0, DType::BF16)));
         std::vector<double> nearly = valuesOf(*narrow);
