@@ -31,7 +31,7 @@ public:
         Requests flagged = Requests::usual();
         options.applyFlags(flagged);
         OutputGuard guard(options.paths);
-        guard.addInputs({flagged.compare.map});
+        guard.addInputs(flagged.compare.files());
         const std::optional<Destination> screenshot = guard.claimIfGiven(options.screenshot);
         start(offScreen);
         gui::applyTheme(options.theme.empty() ? QSettings().value("theme").toString()

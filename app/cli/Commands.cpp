@@ -15,10 +15,12 @@
 namespace ts::cli {
 
 OutputGuard Invocation::outputGuard() const {
-    Words typed = joined(arguments.paths, {investigation.requests.compare.map});
+    Words typed = arguments.paths;
     for (const Source& source : investigation.sources)
         typed.push_back(source.path);
-    return OutputGuard(std::move(typed));
+    OutputGuard guard(std::move(typed));
+    guard.addInputs([request = investigation.requests.compare] { return request.files(); });
+    return guard;
 }
 
 Dequantising Invocation::dequantisingFor(const std::vector<OpenSource>& sources) const {

@@ -224,6 +224,19 @@ CompareRequest CompareRequest::judgingLike(const CompareRequest& other) const {
     return copy;
 }
 
+std::vector<std::string> CompareRequest::files() const {
+    Words named{map, tokenizer.value_or(""), knownGood.value_or("")};
+    if (!knownGood)
+        return named;
+    try {
+        const auto dump = openDump(*knownGood);
+        named.insert(named.end(), dump->files.begin(), dump->files.end());
+        return named;
+    } catch (const Error&) { // the comparison reports it
+        return named;
+    }
+}
+
 void CompareRequest::setMapText(const std::string& text) {
     if (text != mapText)
         map.clear();

@@ -52,6 +52,9 @@ struct CompareRequest {
     /// A copy with the other's judge, threshold, rules and strictness.
     CompareRequest judgingLike(const CompareRequest& other) const;
 
+    /// The map, the tokenizer and the files of the known-good run, which it opens to list them.
+    std::vector<std::string> files() const;
+
     void setMapText(const std::string& text);
     /// Puts a line in the map that pairs two names, or that keeps the baseline's from any partner.
     void pairByHand(const NameMap::Pair& pair);

@@ -92,9 +92,10 @@ std::vector<PairRow> pairDumps(const Dump& baseline, const Dump& target, const P
         warnings.push_back({.cause = "not compared, as no one axis holds their tokens: " + someOf(ofBatchLayout)});
     if (!masks.empty() || !passes.sharesTokens())
         applyPadding(rows, masks, baselines.names, options.padding, warnings);
-    for (PairRow& row : rows)
-        row.isLogits = options.findsLogits && holdsLogits(row, options);
     findings.kind = kindOf(rows, baseline, leaderOf(baseline, target));
+    // Replayed logits come from the target's own hidden states, so their choices would agree whatever went wrong.
+    for (PairRow& row : rows)
+        row.isLogits = options.findsLogits && findings.kind != RunKind::Replay && holdsLogits(row, options);
     // llama.cpp keeps its nodes in f32, but rounds to f16 or less before each product and in its cache.
     setRunLimits(rows, findings.kind,
                  options.goesBeyondNames && baselines.hasLlamaCppNodes != targets.hasLlamaCppNodes);

@@ -101,7 +101,7 @@ std::optional<Hint> leaning(const Lean& lean, double meanLimit, double rowLimit)
         const std::string_view sign = isOfBothSigns ? "both" : mean == lean.positive ? "positive" : "negative";
         return Hint{
             HintKind::Lean,
-            fmt::format("The {}values are on average {:.2g}% too {} zero, which rounding does not do. Check {}.",
+            fmt::format("The {}values are on average {:.2g}% too {} zero. Check {}.",
                         isOfBothSigns ? "" : std::string(sign) + " ", 100 * std::abs(mean),
                         mean > 0 ? "far from" : "near",
                         isOfBothSigns ? "a norm's epsilon, the precision of a sum, or a scale"

@@ -41,11 +41,11 @@ Scheme::Scheme(std::string_view dtype) {
     const std::string_view code = dtype.substr(0, dtype.find('/'));
     const std::string_view block = dtype.substr(code.size());
     m_bits = std::clamp(numberAfter(code, "").value_or(8), 1, 32);
-    if (code.find("_e") != std::string_view::npos || code == "mxfp8") {
+    if (const std::string_view format = code == "mxfp8" ? "_e4m3" : code.substr(std::min(code.find("_e"), code.size()));
+        !format.empty()) {
         // Rounding to m bits of mantissa costs 0.21 × 2⁻ᵐ in the RMS. Four bits of exponent span any block.
-        m_mantissaError = std::ldexp(0.21, -numberAfter(code.substr(code.find('_') + 1), "m").value_or(3));
+        m_mantissaError = std::ldexp(0.21, -numberAfter(format, "m").value_or(3));
         m_hasWideRange = m_bits == 8;
-        m_mantissaError = code == "mxfp8" ? 0.21 / 8 : m_mantissaError;
     }
     if (block.starts_with("/g")) {
         m_rows = 1;

@@ -54,6 +54,21 @@ private slots:
                                            {"ints", randomBits(DType::I64, 9, 2)}}));
     }
 
+    void keepsTheJudgeAndTheKnownGoodRun() {
+        const std::string good = m_folder->write("good.pt", torchFile({{"doubled", tensorOf({16, 32}, gaussian(512, 2))}}));
+        const auto judging = [&](Words more = {}) {
+            more.insert(more.end(), {"--judge", "cause", "--known-good", good});
+            return compare(more);
+        };
+        for (const char* share : {"0/2", "1/2"})
+            QCOMPARE(judging({"--shard", share, "--save", m_folder->path("parts")}).status, 0);
+        const QJsonObject whole = judging().json();
+        QCOMPARE(merge().json(), whole);
+        QVERIFY(whole["judge"] == "cause" && whole["pairs"][2]["cause"] == "rounding");
+        CHECK_CONTAINS(judging({"--csv", good}).err, "one of the inputs");
+        CHECK_CONTAINS(compare({"--known-good", m_folder->path("b.pt")}).err, "excuse its own faults");
+    }
+
     void mergesToWhatOneProcessGives() {
         const Outcome whole = compare({"--save", m_folder->path("whole.h5")});
         for (const char* share : {"2/3", "0/3", "1/3"})

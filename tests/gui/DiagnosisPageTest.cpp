@@ -57,6 +57,21 @@ private slots:
         CHECK_TEXT(legendOf(strip), "introduced, inherited, known good");
     }
 
+    void judgesByCauseUnlessToldOtherwise() {
+        CHECK_CONTAINS(m_window->column("pairTable", "status"), "pass ✗ FAIL ✗ FAIL");
+        m_window->session().edit([](Requests& requests) { requests.compare.judgesByCause = false; });
+        m_window->settle();
+        CHECK_CONTAINS(m_window->column("pairTable", "status"), "pass ✓ pass ✗ FAIL");
+    }
+
+    void excusesWhatTheKnownGoodRunHasToo() {
+        m_window->drop({write("c.pt", {{"mm", values(0.2)}, {"out", values(0, 1.05)}})});
+        m_window->choose("knownGood", 1);
+        CHECK_CONTAINS(m_window->label("origin"), "The differences are rounding.");
+        m_window->choose("knownGood", 0);
+        CHECK_CONTAINS(m_window->label("origin"), "The error enters at mm");
+    }
+
     void pairsByHand() {
         m_window->selectLine("pairTable", 3);
         m_window->click("pairByHand");

@@ -33,10 +33,10 @@ public:
         emit requestsChanged(before);
     }
 
-    /// Has a guard spare the sources and the name map.
+    /// Has a guard spare the sources and the files that the options name.
     void spareInputsIn(OutputGuard& guard) const {
         m_sources.spareIn(guard);
-        guard.addInputs({m_requests.compare.map});
+        guard.addInputs([request = m_requests.compare] { return request.files(); });
     }
 
     /// Handlers that put a job's failure in the log, under `owner`.
