@@ -1,9 +1,32 @@
 #include "core/compare/KnownGoodRun.h"
 
+#include "core/base/InputFile.h"
+
 #include <filesystem>
 #include <unordered_map>
 
 namespace ts {
+namespace {
+
+std::string endOf(const std::string& path, std::uint64_t length) {
+    const BytesPtr file = openInputFile(path);
+    length = std::min(length, file->size());
+    return file->read(file->size() - length, length);
+}
+
+/// `replay` leaves a stamp in its folder: the name of the target's last file, a line break, and that file's end.
+bool wasReplayedFromAnother(const std::filesystem::path& folder, const Dump& target) {
+    const std::filesystem::path path = folder / ".replayed_rank0";
+    if (std::error_code ignored; !std::filesystem::exists(path, ignored))
+        return false;
+    const std::string stamp = endOf(path, 4096);
+    const std::size_t cut = stamp.find('\n');
+    return cut != std::string::npos && std::ranges::none_of(target.files, [&](const std::string& file) {
+               return file.ends_with(stamp.substr(0, cut)) && endOf(file, 4096).ends_with(stamp.substr(cut + 1));
+           });
+}
+
+} // namespace
 
 void planKnownGood(Comparison& comparison, const DumpPtr& baseline, const Control& control) {
     const CompareRequest& request = comparison.options.request;
@@ -16,7 +39,13 @@ void planKnownGood(Comparison& comparison, const DumpPtr& baseline, const Contro
             comparison.warnings.push_back({.file = *path,
                                            .cause = "it is not used as a known-good run, as the baseline was replayed "
                                                     "from the values of another"});
-        const std::filesystem::path own = std::filesystem::path(baseline->files.front()).parent_path() / "known_good";
+        const std::filesystem::path folder = std::filesystem::path(baseline->files.front()).parent_path();
+        if (wasReplayedFromAnother(folder, *comparison.target))
+            comparison.warnings.push_back({.file = baseline->path,
+                                           .cause = "it was replayed from another run than this target, so the faults "
+                                                    "may be false",
+                                           .remedy = "replay the target again"});
+        const std::filesystem::path own = folder / "known_good";
         path = std::filesystem::exists(own, ignored) ? std::optional(own.string()) : std::nullopt;
         pairing.map = {};
         pairing.stepOffset = 0;

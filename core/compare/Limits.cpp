@@ -113,7 +113,15 @@ double limitOfQuantisedRun(const std::vector<PairRow>& rows, std::span<const std
     // block, and less where the blocks' scales differ. A fault at a border or in some tokens leaves the median at 0.
     const PairRow& first = rows[floats.front()];
     const Differences& differences = *first.metrics->finite;
-    const double least = first.roundingLimit < bfloatLimit ? 0x1p-9 : first.roundingLimit;
+    // An f32 baseline may hold the bf16 values of a stored embedding. A target that does not has not been rounded to
+    // them, and more than one rounding, u, sets it apart.
+    const auto onlyBaselineLooksNarrow = [&] {
+        return roundingLimitOf(*first.baseline) < halfLimit &&
+               roundingLimitOf(*first.target, *first.target, {}) < halfLimit;
+    };
+    const double least = first.roundingLimit < bfloatLimit ? 0x1p-9
+                         : onlyBaselineLooksNarrow()       ? unitOf(first)
+                                                           : first.roundingLimit;
     const bool startsWithNoise = first.error() > least && first.error() < ofFourBits && first.hints.empty() &&
                                  differences.percentiles[2] > differences.rmse / 3 && !first.isInput();
     // Each later weight adds as much again, where a single fault would only be handed on.

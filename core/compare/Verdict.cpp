@@ -151,6 +151,12 @@ std::string Comparison::caveat() const {
     const std::string& format = leaderOf(*baseline, *target).format;
     if (isListedByName(format))
         return "The rows are in the order of their names, which may not be that of execution.";
+    const std::span before(rows.data(), *first);
+    if (const auto row = std::ranges::find(before, Status::ShapeMismatch, &PairRow::status); row != before.end())
+        return "The shapes differ before that, at " + row->label() + ", so look there first.";
+    if (rows[*first].isInput() &&
+        std::ranges::all_of(before, [](const PairRow& row) { return !row.metrics || row.metrics->exact; }))
+        return "No module has computed anything by then: check that both runs were given the same input.";
     const std::vector<std::string> skipped = unpairedJustBefore(rows, *first);
     return skipped.empty() ? "" : "It may also enter earlier, at " + someOf(skipped) + ", which found no partner.";
 }

@@ -99,19 +99,18 @@ std::optional<Hint> leaning(const Lean& lean, double meanLimit, double rowLimit)
     const bool isOfBothSigns = 2 * lean.positive * lean.negative > mean * mean;
     if (std::abs(mean) > meanLimit && (lean.rows <= rowLimit || lean.rows < 1.5 * std::abs(mean))) {
         const std::string_view sign = isOfBothSigns ? "both" : mean == lean.positive ? "positive" : "negative";
-        return Hint{
-            HintKind::Lean,
-            fmt::format("The {}values are on average {:.2g}% too {} zero. Check {}.",
-                        isOfBothSigns ? "" : std::string(sign) + " ", 100 * std::abs(mean),
-                        mean > 0 ? "far from" : "near",
-                        isOfBothSigns ? "a norm's epsilon, the precision of a sum, or a scale"
-                                      : "the variant of an activation, an epsilon or a bias"),
-            {{"sign", Cell(sign)}, {"mean", Cell(mean)}}};
+        return Hint{HintKind::Lean,
+                    fmt::format("The {}values are on average {:.2g}% too {} zero. Check {}.",
+                                isOfBothSigns ? "" : std::string(sign) + " ", 100 * std::abs(mean),
+                                mean > 0 ? "far from" : "near",
+                                isOfBothSigns ? "a norm's epsilon, the precision of a sum, or a scale"
+                                              : "the variant of an activation, an epsilon or a bias"),
+                    {{"sign", Cell(sign)}, {"mean", Cell(mean)}}};
     }
     if (lean.rows > rowLimit)
         return Hint{HintKind::RowScale,
                     fmt::format("Beside its rounding, each row is off by its own factor, by about {:.2g}%. Check a "
-                                "norm's epsilon, or the precision of the sum in a norm or a softmax.",
+                                "norm's epsilon, attention's scale, or the precision of a sum.",
                                 100 * lean.rows)};
     return std::nullopt;
 }

@@ -55,7 +55,8 @@ private slots:
     }
 
     void keepsTheJudgeAndTheKnownGoodRun() {
-        const std::string good = m_folder->write("good.pt", torchFile({{"doubled", tensorOf({16, 32}, gaussian(512, 2))}}));
+        const std::string good =
+            m_folder->write("good.pt", torchFile({{"doubled", tensorOf({16, 32}, gaussian(512, 2))}}));
         const auto judging = [&](Words more = {}) {
             more.insert(more.end(), {"--judge", "cause", "--known-good", good});
             return compare(more);

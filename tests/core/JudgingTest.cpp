@@ -208,6 +208,22 @@ private slots:
         CHECK_TEXT(faultsOf(compared(scaled)), "layers.0");
     }
 
+    void knowsAQuantisedEmbeddingThatWasStoredInBfloat() {
+        Tensors baseline = layersWith({0, 0, 0, 0, 0});
+        const std::vector<double> stored = valuesOf(*noisy(0, DType::BF16));
+        baseline[0].tensor = tensorOf({side, side}, stored);
+        Tensors target = layersWith({0.006, 0.026, 0.031, 0.125, 0.11});
+        CHECK_TEXT(faultsOf(comparedDumps(baseline, target)), "");
+        target[0].tensor = noisy(0.006, DType::BF16);
+        CHECK_TEXT(faultsOf(comparedDumps(baseline, target)), "layers.3");
+    }
+
+    void pointsAtAShapeThatDiffersBeforeTheOrigin() {
+        Tensors target = layersWith({0, 0, 0.5});
+        target[1].tensor = tensorOf({3}, {1, 2, 3});
+        CHECK_CONTAINS(comparedDumps(layersWith({0, 0, 0}), target).caveat(), "shapes differ before that, at layers.1");
+    }
+
     void excusesWhatAKnownGoodRunHasToo() {
         const Scratch folder;
         CompareRequest request = byCause();

@@ -68,7 +68,7 @@ private slots:
     void comparesAsTheOptionsSay() {
         set({{"compare.exclude", "/in$"}});
         CHECK_TEXT(m_window->column("pairTable", "status"), "✗ FAIL ✗ FAIL");
-        set({{"compare.rules", "out => rel < 1"}});
+        set({{"compare.rules", "out => rel < 1"}, {"compare.judge", "threshold"}});
         CHECK_TEXT(m_window->column("pairTable", "status"), "✓ pass ✓ pass");
         set({{"compare.rules", ""}, {"compare.atol", "1"}, {"compare.per_token", "true"}});
         CHECK_TEXT(m_window->column("pairTable", "reasons"), "tolerance tolerance");
@@ -79,7 +79,7 @@ private slots:
              {"compare.strict", "true"},
              {"compare.pair", "names"}});
         CHECK_CONTAINS(m_window->label("rowCount"), "3 of 3, 2 failed");
-        CHECK_TEXT(m_window->find<QToolButton>("options").text(), "Options: 6 set");
+        CHECK_TEXT(m_window->find<QToolButton>("options").text(), "Options: 7 set");
         set({{"compare.filter", "nothing"}});
         CHECK_CONTAINS(m_window->main().currentPage().lack(), "nothing was compared");
     }

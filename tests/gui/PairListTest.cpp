@@ -24,6 +24,7 @@ class PairListTest : public QObject {
 private slots:
     void init() {
         m_window = std::make_unique<Window>();
+        m_window->session().edit([](Requests& requests) { requests.compare.judgesByCause = false; });
         TableModel& model = m_window->find<TableView>("pairTable").rows();
         new QAbstractItemModelTester(&model, &model);
         const auto ending = [](double last) { return tensorOf({2, 2}, {1, 2, 3, last}); };

@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import types
@@ -132,6 +133,49 @@ class ReplayTest(unittest.TestCase):
             script.replay(self.reference, self.folder / "target", self.folder / "replayed"),
         ):
             pass
+        self.assertFalse((self.folder / "replayed").exists())
+
+    def test_can_run_again_after_a_failure(self):
+        self.capture()
+        with (
+            self.assertRaises(KeyError),
+            script.replay(self.reference, self.folder / "target", self.folder / "replayed"),
+        ):
+            self.reference(self.x)
+            raise KeyError
+        self.replay()
+        self.assertEqual(self.compare().returncode, 0)
+
+    def compare(self):
+        return tensorscope("compare", self.folder / "replayed", self.folder / "target", "--judge", "cause")
+
+    def test_does_not_take_dropout_for_rounding(self):
+        for model in (self.reference, self.port):
+            model.append(torch.nn.Dropout(0.1))
+        self.port.eval()
+        with self.assertWarnsRegex(UserWarning, "eval"):
+            self.assertEqual(self.faults(), ["4"])
+
+    def test_names_another_batch(self):
+        self.capture()
+        self.x = torch.randn(48, 64)
+        self.replay()
+        self.assertIn("the same input", self.compare().stdout)
+
+    def test_warns_of_another_shape(self):
+        self.capture()
+        self.x = self.x[:7]
+        with self.assertWarnsRegex(UserWarning, r"\[7, 64\] in the reference and \[48, 64\]"):
+            self.replay()
+
+    def test_warns_if_the_target_was_captured_again(self):
+        self.capture()
+        self.replay()
+        self.assertEqual(self.compare().stderr, "")
+        shutil.rmtree(self.folder / "target")
+        self.port[1].norm.eps = 0.1
+        self.capture()
+        self.assertIn("replayed from another run", self.compare().stderr)
 
 
 if __name__ == "__main__":

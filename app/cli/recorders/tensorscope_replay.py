@@ -9,7 +9,7 @@ import warnings
 import weakref
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial, reduce
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,10 @@ class _Target:
         self.files: dict[tuple[int, str], list[Path]] = defaultdict(list)
         for tags, path in tagged:
             self.files[int(tags["step"]), tags["name"]].append(path)
+        # The end of a .pt file holds the checksums of its parts, so it tells this run from another.
+        with tagged[-1][1].open("rb") as last:
+            last.seek(max(tagged[-1][1].stat().st_size - 1024, 0))
+            self.stamp = os.fsencode(tagged[-1][1].name) + b"\n" + last.read()
         meta = _load(tagged[0][1])["meta"]
         dtypes = meta.get("weight_dtypes", {})
         self.autocast = _NARROW_TYPES.get(meta.get("autocast"))
@@ -60,6 +64,7 @@ class _Replay(Capture):
         super().__init__(folder, gradients, None, None, None)
         self._left = {key: deque(paths) for key, paths in target.files.items()}
         self._originals: dict[int, tuple[weakref.ref[torch.Tensor], torch.Tensor]] = {}
+        self._has_warned = False
 
     def replace(self, tensor: torch.Tensor, values: torch.Tensor) -> None:
         """Through `.data`, so that whoever else holds the tensor sees it too: a residual path, or autograd."""
@@ -86,6 +91,10 @@ class _Replay(Capture):
         if (values.dtype == torch.bool) != (tensor.dtype == torch.bool):  # a boolean mask against an additive one
             return None
         self._write(step, name, dims, tensor, module)
+        if values.shape != tensor.shape and not self._has_warned:
+            self._has_warned = True
+            shapes = f"{list(tensor.shape)} in the reference and {list(values.shape)} in the target"
+            warnings.warn(f"{name} is {shapes}: replay needs the same batch and the same layout", stacklevel=2)
         fits = values.is_floating_point() and tensor.is_floating_point() and values.shape == tensor.shape
         return values if fits and not tensor.is_sparse else None
 
@@ -101,7 +110,7 @@ class _Replay(Capture):
         self._exchange(self.step, name, None, gradient)
 
 
-class _Casting(torch.overrides.TorchFunctionMode):
+class _Casting(torch.overrides.TorchFunctionMode):  # type: ignore[misc, unused-ignore]
     """While it is on, `copy.deepcopy` gives floating-point tensors this type, in a cache of keys and values too."""
 
     def __init__(self, dtype: torch.dtype) -> None:
@@ -123,7 +132,13 @@ def _linear_in_halves(input: Any, weight: Any, bias: Any = None) -> Any:
 
 
 def _attention_in_steps(
-    query: Any, key: Any, value: Any, attn_mask: Any = None, _dropout: float = 0, is_causal: bool = False, **options: Any
+    query: Any,
+    key: Any,
+    value: Any,
+    attn_mask: Any = None,
+    _dropout: float = 0,
+    is_causal: bool = False,
+    **options: Any,
 ) -> Any:
     """Attention that is not fused rounds its scores, which costs more the larger that these are."""
     if options.get("enable_gqa"):
@@ -151,7 +166,7 @@ def _softmax_as_fused(narrow: torch.dtype, input: Any, dim: int, *_: Any, dtype:
     return weights - weights.detach() * (total - total.detach())
 
 
-class _SoundPort(torch.overrides.TorchFunctionMode):
+class _SoundPort(torch.overrides.TorchFunctionMode):  # type: ignore[misc, unused-ignore]
     """While it is on, products and attention round as often as a sound port may."""
 
     def __init__(self, narrow: torch.dtype) -> None:
@@ -173,6 +188,7 @@ class _KnownGood(_Replay):
 
     def __init__(self, reference: torch.nn.Module, target: _Target, folder: Path, gradients: bool) -> None:
         super().__init__(target, folder, gradients)
+        self._has_warned = True  # the reference's replay says it
         self._autocast = target.autocast
         copies: dict[int, Any] = {id(tensor): tensor for tensor in reference.parameters() if not gradients}
         for tensor, dtype in target.narrow_weights_of(reference):
@@ -205,6 +221,24 @@ class _KnownGood(_Replay):
             super()._write(step, name, dims, tensor, module)
 
 
+def _drops_out(model: torch.nn.Module) -> bool:
+    return any(isinstance(each, torch.nn.Dropout) and each.training and each.p > 0 for each in model.modules())
+
+
+@contextmanager
+def _whole_dump(folder: Path) -> Iterator[None]:
+    """A replay that fails leaves nothing to be compared, or to stand in the way of the next."""
+    _start_dump(folder, _rank(), None)
+    try:
+        yield
+    except BaseException:
+        for path in folder.glob(f"step=*___rank={_rank()}___*"):
+            path.unlink()
+        with suppress(OSError):  # it holds more
+            folder.rmdir()
+        raise
+
+
 @contextmanager
 def replay(
     reference: torch.nn.Module,
@@ -226,13 +260,15 @@ def replay(
     source, folder = _Target(Path(target)), Path(folder)
     if gradients and not any(name.endswith(".grad") for _, name in source.files):
         raise ValueError(f"{target} holds no gradients: capture it with gradients=True, and run the backward pass")
-    _start_dump(folder, _rank(), None)
+    if _drops_out(reference):
+        warnings.warn("the reference drops values at random, which shows as faults: call its eval()", stacklevel=3)
+        known_good = False  # the copy's own dropout would pass for rounding
     recording = _Replay(source, folder, gradients)
     narrow_weights = source.narrow_weights_of(reference)
-    with _recording_into(recording), ExitStack() as hooks:
+    with _whole_dump(folder), _recording_into(recording), ExitStack() as hooks:
         twin = None
         if known_good and (narrow_weights or source.autocast):
-            _start_dump(folder / "known_good", _rank(), None)
+            hooks.enter_context(_whole_dump(folder / "known_good"))
             twin = _KnownGood(reference, source, folder / "known_good", gradients)
             twin._hook(twin.model, True, True, {}, hooks)
 
@@ -252,8 +288,9 @@ def replay(
             recording.replace(tensor, tensor.detach().to(dtype))
         recording._hook(reference, True, True, {}, hooks)
         yield recording
-    if recording._count == 0:
-        raise ValueError(f"nothing was replayed: the reference did not run, or has none of the names in {target}")
+        if recording._count == 0:
+            raise ValueError(f"nothing was replayed: the reference did not run, or has none of the names in {target}")
+    (folder / f".replayed_rank{_rank()}").write_bytes(source.stamp)
 
 
 def _load(path: Path) -> Any:
