@@ -14,7 +14,7 @@ namespace {
 
 constexpr Index side = 64;
 
-template <class Change> TensorPtr changed(Change change, DType type = DType::F32) {
+template <class Change> TensorPtr changed(const Change& change, DType type = DType::F32) {
     std::vector<double> values = gaussian(side * side, 1);
     for (Index i = 0; i < std::ssize(values); ++i)
         values[i] = change(values[i], i);
