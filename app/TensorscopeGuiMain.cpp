@@ -31,7 +31,7 @@ public:
         Requests flagged = Requests::usual();
         options.applyFlags(flagged);
         OutputGuard guard(options.paths);
-        guard.addInputs(flagged.compare.files());
+        guard.addInputs([request = flagged.compare] { return request.files(); });
         const std::optional<Destination> screenshot = guard.claimIfGiven(options.screenshot);
         start(offScreen);
         gui::applyTheme(options.theme.empty() ? QSettings().value("theme").toString()
