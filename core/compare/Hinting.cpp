@@ -5,6 +5,7 @@
 #include "core/cpu/CpuBackend.h"
 #include "core/cpu/Parallel.h"
 #include "core/diagnosis/Detectors.h"
+#include "core/diagnosis/PlaceRules.h"
 #include "core/diagnosis/RoundingLimit.h"
 #include "core/tensor/Assembled.h"
 
@@ -20,7 +21,8 @@ constexpr Index fewestElements = 16;
 // Whether the first pass leaves open that a measured row has an explanation, a place, a side that is held at the end
 // of its range, or huge values. A few that hold nine tenths of the energy are over five times the RMS.
 bool mayHaveAPattern(const PairRow& row, double limit) {
-    return row.error() > limit || row.metrics->suspects.value_or(detect::fewestWrong) >= detect::fewestWrong;
+    return row.error() > limit || (row.metrics->suspects.value_or(detect::fewestWrong) >= detect::fewestWrong &&
+                                   limit < row.metrics->limitWithoutPlace.value_or(infinity));
 }
 
 bool isSaturatedAtWorst(const PairRow& row) {

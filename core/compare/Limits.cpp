@@ -194,7 +194,7 @@ Evidence evidenceOf(const PairRow& row, const Control& control) {
             target,
             {metrics.finite->rmse * metrics.finite->rmse * static_cast<double>(metrics.compared),
              flatIndexOf(metrics.finite->maxCoordinate, row.target->shape()),
-             metrics.nonFiniteEqual + metrics.nonFiniteMismatch > 0, row.omission().isActive()},
+             metrics.nonFiniteEqual + metrics.nonFiniteMismatch > 0, row.omission().isActive(), metrics.limitWithoutPlace},
             control};
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/compute/LogHistogram.h"
 #include "core/compute/Omission.h"
+#include "core/compute/Survey.h"
 #include "core/tensor/Values.h"
 
 #include <cmath>
@@ -25,6 +26,8 @@ struct DiffSettings {
     /// Positions with a known gap are passed over, and masks are only counted.
     Omission omission;
     static constexpr Index longestRow = 1 << 20;
+    /// The count of suspects stops here.
+    static constexpr Index mostSuspects = 1024;
 
     bool countsSuspects(DType x, DType y) const {
         return rowLength > 0 && rowLength <= longestRow && fitsFloat(x) && fitsFloat(y) &&
@@ -75,6 +78,8 @@ struct DiffSums {
     std::vector<TokenSums> tokens;
     /// Nothing if they were not counted.
     std::optional<Index> suspects;
+    /// Nothing unless the backend made a detailed one beside that count.
+    std::optional<Survey> survey;
 
     /// Counts a position where a side is NaN or infinite. Positions must come in rising order.
     void addNonFinite(double x, double y, Index position) {
@@ -110,7 +115,7 @@ struct DiffSums {
         }
     }
 
-    /// Adds the sums of later positions. Tokens and suspects are left to the caller.
+    /// Adds the sums of later positions. Tokens, suspects and the survey are left to the caller.
     void merge(const DiffSums& later);
 };
 

@@ -22,7 +22,7 @@ void forEachRead(Index piece, Index pieceSize, Index total, Index step, const Co
 
 struct DiffPiece {
     DiffSums sums;
-    Index suspects = 0;
+    Survey survey;
     /// The sums of consecutive runs of tokenLength elements, from run `firstRun`.
     Index firstRun = 0;
     std::vector<TokenSums> runs;
@@ -119,16 +119,18 @@ DiffSums HostBackend::diff(const Tensor& baseline, const Tensor& target, const D
         const Index nonFiniteBefore = sums.nonFiniteEqual + sums.nonFiniteMismatch;
         m_kernels.addDiff(x, y, first, settings, sums);
         const bool isFinite = sums.nonFiniteEqual + sums.nonFiniteMismatch == nonFiniteBefore;
-        if (const double largestGap = isFinite ? static_cast<double>(sums.maxD) : infinity;
-            countsSuspects && largestGap > 0)
-            part.suspects +=
-                m_kernels.countSuspects(x, y, sums.masks.count() > 0 ? settings : withoutMasks, largestGap);
+        if (countsSuspects)
+            m_kernels.addSurvey(x, y, first, sums.masks.count() > 0 ? settings : withoutMasks,
+                                isFinite ? static_cast<double>(sums.maxD) : infinity, part.survey);
         if (settings.tokenCount > 0)
             addTokenRuns(x, y, first, settings, part);
     };
+    const auto newSurvey = [&] {
+        return countsSuspects ? Survey(target.count(), settings.rowLength, settings.suspectLimit) : Survey();
+    };
     const auto work = [&](Index piece) {
         thread_local std::array<ChunkBuffer, 2> buffers;
-        DiffPiece part;
+        DiffPiece part{.survey = newSurvey()};
         forEachRead(piece, pieceSize, target.count(), readSize, control, [&](Index first, Index count) {
             const Values x = buffers[0].read(baseline, first, count);
             const Values y = buffers[1].read(target, first, count);
@@ -145,16 +147,18 @@ DiffSums HostBackend::diff(const Tensor& baseline, const Tensor& target, const D
         return part;
     };
     DiffSums total;
-    Index suspects = 0;
+    Survey survey = newSurvey();
     total.tokens.resize(settings.tokenCount);
     forEachPiece(divideUp(target.count(), pieceSize), control, work, [&](const DiffPiece& part) {
         total.merge(part.sums);
-        suspects += part.suspects;
+        survey.merge(part.survey);
         for (std::size_t run = 0; run < part.runs.size(); ++run)
             total.tokens[(part.firstRun + run) % settings.tokenCount].merge(part.runs[run]);
     });
     if (countsSuspects && target.count() > 0)
-        total.suspects = suspects;
+        total.suspects = std::min(survey.suspects, DiffSettings::mostSuspects);
+    if (survey.isDetailed())
+        total.survey = std::move(survey);
     return total;
 }
 

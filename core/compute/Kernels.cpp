@@ -117,26 +117,49 @@ void Kernels::addDiff(Values x, Values y, Index first, const DiffSettings& setti
     }
 }
 
-Index Kernels::countSuspects(Values x, Values y, const DiffSettings& settings, double /*largestGap*/) const {
+void Kernels::addSurvey(Values x, Values y, Index first, const DiffSettings& settings, double /*largestGap*/,
+                        Survey& survey) const {
     const auto length = static_cast<std::size_t>(settings.rowLength);
     std::vector<double> xs(length);
     std::vector<double> ys(length);
-    Index found = 0;
-    for (std::size_t first = 0; first < x.count; first += length) {
-        widen(x.part(first, length), xs.data());
-        widen(y.part(first, length), ys.data());
-        for (std::size_t i = 0; i < length; ++i)
-            if (xs[i] <= settings.omission.maskBelow || ys[i] <= settings.omission.maskBelow)
-                xs[i] = ys[i] = 0;
+    for (std::size_t start = 0; start < x.count; start += length, first += settings.rowLength) {
+        widen(x.part(start, length), xs.data());
+        widen(y.part(start, length), ys.data());
         double squares = 0;
-        for (std::size_t i = 0; i < length; ++i)
-            squares += std::isfinite(xs[i] + ys[i]) ? xs[i] * xs[i] : 0;
-        const double size = std::sqrt(squares / settings.rowLength);
-        for (std::size_t i = 0; i < length; ++i)
-            found +=
-                std::abs(ys[i] - xs[i]) > settings.suspectLimit * std::max({std::abs(xs[i]), std::abs(ys[i]), size});
+        for (std::size_t i = 0; i < length; ++i) {
+            if (!std::isfinite(xs[i] + ys[i]) || std::min(xs[i], ys[i]) <= settings.omission.maskBelow)
+                xs[i] = ys[i] = 0;
+            squares += xs[i] * xs[i];
+            if (survey.isDetailed())
+                survey.columnSquares[i] += static_cast<float>(xs[i] * xs[i]);
+        }
+        const double rowSize = std::sqrt(squares / settings.rowLength);
+        const auto sizeAt = [&](Index i) { return std::max({std::abs(xs[i]), std::abs(ys[i]), rowSize}); };
+        const auto pointAt = [&](Index i) {
+            return Survey::Point{first + i, static_cast<float>(std::abs(ys[i] - xs[i])), static_cast<float>(sizeAt(i))};
+        };
+        for (Index i = 0; i < settings.rowLength; ++i)
+            if (std::abs(ys[i] - xs[i]) > survey.floor * sizeAt(i))
+                survey.addWorst(pointAt(i));
+        survey.forEachSampled(first, first + settings.rowLength, [&](Index position) {
+            if (xs[position - first] != 0 || ys[position - first] != 0)
+                survey.sample.push_back(pointAt(position - first));
+        });
     }
-    return found;
+}
+
+void Kernels::addColumns(const double* x, const double* y, std::size_t count, bool skipsZeros,
+                         std::span<LineSums> columns) const {
+    for (std::size_t i = 0; i < count; ++i)
+        if (!skipsZeros || x[i] != 0 || y[i] != 0)
+            columns[i % columns.size()].add(x[i], y[i]);
+}
+
+double Kernels::squaredDistance(const double* x, const double* y, std::size_t count) const {
+    double total = 0;
+    for (std::size_t i = 0; i < count; ++i)
+        total += std::isnan(y[i] - x[i]) ? 0 : (y[i] - x[i]) * (y[i] - x[i]);
+    return total;
 }
 
 void Kernels::subtract(DifferenceRule rule, const double* x, const double* y, std::size_t count, double* out) const {

@@ -3,6 +3,7 @@
 #include "core/compute/Codes.h"
 #include "core/compute/DiffSums.h"
 #include "core/compute/Forecast.h"
+#include "core/compute/LineSums.h"
 #include "core/compute/LogitSums.h"
 #include "core/compute/Rotation.h"
 #include "core/compute/Scan.h"
@@ -26,7 +27,14 @@ public:
     virtual void addDiff(Values x, Values y, Index first, const DiffSettings& settings, DiffSums& sums) const;
 
     /// Of whole rows. `largestGap` is at least the largest |y - x|, and infinite if any value but a mask is not finite.
-    virtual Index countSuspects(Values x, Values y, const DiffSettings& settings, double largestGap) const;
+    virtual void addSurvey(Values x, Values y, Index first, const DiffSettings& settings, double largestGap,
+                           Survey& survey) const;
+
+    /// Adds pair i to column i modulo their number. With `skipsZeros`, a pair of zeros is not counted.
+    virtual void addColumns(const double* x, const double* y, std::size_t count, bool skipsZeros,
+                            std::span<LineSums> columns) const;
+    /// The sum of (y - x)², where that is not NaN.
+    virtual double squaredDistance(const double* x, const double* y, std::size_t count) const;
 
     virtual LogitSums logitSums(const double* x, const double* y, std::size_t count, double shift,
                                 double maskBelow) const;

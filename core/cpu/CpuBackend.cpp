@@ -17,12 +17,13 @@
 
 #include "core/cpu/Codes-inl.h"
 #include "core/cpu/Diff-inl.h"
+#include "core/cpu/Evidence-inl.h"
 #include "core/cpu/Forecast-inl.h"
 #include "core/cpu/Logits-inl.h"
 #include "core/cpu/Rotation-inl.h"
 #include "core/cpu/Scan-inl.h"
 #include "core/cpu/Stats-inl.h"
-#include "core/cpu/Suspects-inl.h"
+#include "core/cpu/Survey-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ts::HWY_NAMESPACE {
@@ -65,9 +66,22 @@ public:
             DiffPass<double>(settings, sums).add(x, y, first);
     }
 
-    Index countSuspects(Values x, Values y, const DiffSettings& settings, double largestGap) const override {
-        return largestGap < 1e38 ? countSuspectVectors(x, y, settings, largestGap)
-                                 : Kernels::countSuspects(x, y, settings, largestGap);
+    void addSurvey(Values x, Values y, Index first, const DiffSettings& settings, double largestGap,
+                   Survey& survey) const override {
+        largestGap < 1e38 ? addSurveyVectors(x, y, first, settings, largestGap, survey)
+                          : Kernels::addSurvey(x, y, first, settings, largestGap, survey);
+    }
+
+    void addColumns(const double* x, const double* y, std::size_t count, bool skipsZeros,
+                    std::span<LineSums> columns) const override {
+        const std::size_t whole = count - count % columns.size();
+        addColumnVectors(x, y, whole, skipsZeros, columns);
+        Kernels::addColumns(x + whole, y + whole, count - whole, skipsZeros, columns);
+    }
+
+    double squaredDistance(const double* x, const double* y, std::size_t count) const override {
+        const std::size_t whole = wholeVectors(count);
+        return squaredDistanceOfVectors(x, y, whole) + Kernels::squaredDistance(x + whole, y + whole, count - whole);
     }
 
     LogitSums logitSums(const double* x, const double* y, std::size_t count, double shift,
@@ -156,20 +170,26 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ts {
 
-HWY_EXPORT(targetKernels);
-
 const Kernels& bestKernels() {
-    static const Kernels& best = *HWY_DYNAMIC_DISPATCH(targetKernels)();
+    static const Kernels& best = *allVectorKernels().front();
     return best;
 }
 
+// Highway's own dispatch lives in its library, which spends 4 ms on calibrating a timer whenever it is loaded.
 std::vector<const Kernels*> allVectorKernels() {
     std::vector<const Kernels*> result;
-    for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-        hwy::SetSupportedTargetsForTest(target);
-        result.push_back(HWY_DYNAMIC_DISPATCH(targetKernels)());
-    }
-    hwy::SetSupportedTargetsForTest(0);
+#if HWY_ARCH_X86
+    const bool hasCiphers = __builtin_cpu_supports("aes") && __builtin_cpu_supports("pclmul");
+    const auto offer = [&](bool isSupported, const Kernels* (*kernels)()) {
+        if (isSupported && kernels)
+            result.push_back(kernels());
+    };
+    offer(hasCiphers && __builtin_cpu_supports("x86-64-v4"), HWY_CHOOSE_AVX3(targetKernels));
+    offer(hasCiphers && __builtin_cpu_supports("x86-64-v3"), HWY_CHOOSE_AVX2(targetKernels));
+    offer(hasCiphers && __builtin_cpu_supports("x86-64-v2"), HWY_CHOOSE_SSE4(targetKernels));
+    offer(__builtin_cpu_supports("ssse3"), HWY_CHOOSE_SSSE3(targetKernels));
+#endif
+    result.push_back(HWY_STATIC_DISPATCH(targetKernels)());
     return result;
 }
 

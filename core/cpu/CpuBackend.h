@@ -8,7 +8,7 @@ namespace ts {
 /// The kernels for the best vector instructions that this CPU has.
 const Kernels& bestKernels();
 
-/// The kernels of every vector target that was built and that this CPU can run, best first. Not thread-safe: for tests.
+/// The kernels of every vector target that was built and that this CPU can run, best first.
 std::vector<const Kernels*> allVectorKernels();
 
 /// The best kernels on all cores.

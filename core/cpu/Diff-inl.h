@@ -10,6 +10,8 @@
 #include "core/compute/Kernels.h"
 #include "core/cpu/Convert-inl.h"
 
+#include <utility>
+
 HWY_BEFORE_NAMESPACE();
 namespace ts::HWY_NAMESPACE {
 
@@ -40,6 +42,7 @@ private:
     using SignedBits = hwy::MakeSigned<T>;
     using Limits = std::numeric_limits<T>;
     static constexpr std::size_t largestBlock = 8192 / sizeof(T);
+    static constexpr std::size_t lanes = hn::MaxLanes(D());
     static constexpr int mantissaBits = Limits::digits - 1;
     static constexpr int bias = Limits::max_exponent - 1;
     static constexpr int binShift = mantissaBits - LogHistogram::mantissaBits;
@@ -47,11 +50,22 @@ private:
     struct BlockSums {
         T xx, yy, xy, dd, d, maxD, largest;
         T leastD; ///< above zero; 0 if there is none
-        Index surelyBeyond, perhapsBeyond;
+        Bits surelyBeyond, perhapsBeyond;
         Bits maxUlp;
     };
 
-    enum class Ulps { None, SameExponents, FewerExponents };
+    /// Where the format has T's exponents, the distance of the bits is far cheaper than the steps, and nearly always
+    /// tells them.
+    enum class Ulps { None, Distance, Steps };
+
+    /// A block, of which f32 and a target's bf16 are read where they lie, and all else from m_x and m_y.
+    struct Block {
+        Values x;
+        Values y;
+        /// In whole vectors.
+        std::size_t padded;
+        bool isCopied = false;
+    };
 
     /// The constants that turn a value of T into its ordinal in a format (see ordinalIn).
     struct Rounding {
@@ -75,19 +89,17 @@ private:
                 .rebias = SignedBits{bias + format.minExponent - 1} << format.mantissaBits};
     }
 
-    template <Ulps ulps, class V> static HWY_INLINE auto ordinals(V value, const Rounding& rounding) {
+    template <class V> static HWY_INLINE auto ordinals(V value, const Rounding& rounding) {
         const D d;
         const hn::RebindToSigned<D> di;
         const auto magnitude = hn::Min(hn::Abs(value), hn::Set(d, rounding.largest));
         const auto bits = hn::BitCast(di, magnitude);
         const auto odd = hn::And(shiftRight(bits, rounding.shift), hn::Set(di, rounding.tieBit));
-        auto steps = shiftRight(hn::Add(hn::Add(bits, hn::Set(di, rounding.belowHalf)), odd), rounding.shift);
-        if constexpr (ulps == Ulps::FewerExponents) {
-            const auto magic = hn::Set(d, rounding.magic);
-            steps = hn::IfThenElse(hn::RebindMask(di, hn::Lt(magnitude, hn::Set(d, rounding.leastNormal))),
-                                   hn::Sub(hn::BitCast(di, hn::Add(magnitude, magic)), hn::BitCast(di, magic)),
-                                   hn::Sub(steps, hn::Set(di, rounding.rebias)));
-        }
+        const auto normal = shiftRight(hn::Add(hn::Add(bits, hn::Set(di, rounding.belowHalf)), odd), rounding.shift);
+        const auto magic = hn::Set(d, rounding.magic);
+        const auto steps = hn::IfThenElse(hn::RebindMask(di, hn::Lt(magnitude, hn::Set(d, rounding.leastNormal))),
+                                          hn::Sub(hn::BitCast(di, hn::Add(magnitude, magic)), hn::BitCast(di, magic)),
+                                          hn::Sub(normal, hn::Set(di, rounding.rebias)));
         const auto sign = hn::BroadcastSignBit(hn::BitCast(di, value));
         return hn::Sub(hn::Xor(steps, sign), sign);
     }
@@ -97,7 +109,23 @@ private:
                            hn::ShiftRightSame(hn::BitCast(hn::RebindToUnsigned<D>(), bits), count));
     }
 
-    template <Ulps ulps> HWY_NOINLINE BlockSums sumVectors(std::size_t count) {
+    template <class V, class M> static HWY_INLINE V counted(V counts, M where) {
+        const hn::RebindToUnsigned<D> du;
+        if constexpr (lanes * sizeof(T) == 64) // one masked instruction
+            return hn::IfThenElse(hn::RebindMask(du, where), hn::Add(counts, hn::Set(du, 1)), counts);
+        return hn::Sub(counts, hn::BitCast(du, hn::VecFromMask(D(), where)));
+    }
+
+    template <class V> static HWY_INLINE auto distanceOfBits(V x, V y) {
+        const hn::RebindToSigned<D> di;
+        const auto a = hn::BitCast(di, hn::Abs(x));
+        const auto b = hn::BitCast(di, hn::Abs(y));
+        const auto areOpposite = hn::Lt(hn::BitCast(di, hn::Xor(x, y)), hn::Zero(di));
+        return hn::BitCast(hn::RebindToUnsigned<D>(), hn::IfThenElse(areOpposite, hn::Add(a, b), hn::Abs(hn::Sub(a, b))));
+    }
+
+    template <Ulps ulps, bool isBfloat>
+    HWY_NOINLINE BlockSums sumVectors(const T* xs, const std::byte* ys, std::size_t count) {
         const D d;
         const hn::RebindToUnsigned<D> du;
         const Rounding rounding = m_rounding;
@@ -108,11 +136,24 @@ private:
         auto xx = hn::Zero(d), yy = xx, xy = xx, dd = xx, sumD = xx, maxD = xx, largest = xx;
         auto belowLeast = hn::Set(du, ~Bits{0});
         auto maxUlp = hn::Zero(du);
-        Index surelyBeyond = 0;
-        Index perhapsBeyond = 0;
+        auto surelyBeyond = maxUlp;
+        auto perhapsBeyond = maxUlp;
+        // Counting keeps the scalar units busy and summing the vector units, so the last block is counted here.
+        countPending(std::min(count, m_pending));
+        std::uint32_t* const counts = binCounts();
+        const std::size_t pending = std::exchange(m_pending, 0);
         for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
-            const auto x = hn::Load(d, &m_x[i]);
-            const auto y = hn::Load(d, &m_y[i]);
+            if (i < pending) {
+#pragma GCC unroll 16
+                for (std::size_t lane = 0; lane < lanes; ++lane)
+                    ++counts[m_bins[i + lane]];
+            }
+            const auto x = hn::LoadU(d, xs + i);
+            auto y = x;
+            if constexpr (isBfloat)
+                y = loadFloats<DType::BF16>(d, ys + 2 * i);
+            else
+                y = hn::LoadU(d, reinterpret_cast<const T*>(ys) + i);
             const auto gap = hn::Abs(hn::Sub(y, x));
             xx = hn::MulAdd(x, x, xx);
             yy = hn::MulAdd(y, y, yy);
@@ -124,11 +165,13 @@ private:
             belowLeast = hn::Min(belowLeast, hn::Sub(hn::BitCast(du, gap), hn::Set(du, 1))); // zero wraps to the top
             hn::Store(hn::ShiftRight<binShift>(hn::BitCast(du, gap)), du, &m_bins[i]);
             const auto tolerance = hn::MulAdd(rtol, hn::Abs(x), atol);
-            perhapsBeyond += hn::CountTrue(d, hn::Gt(gap, tolerance));
-            surelyBeyond += hn::CountTrue(d, hn::Gt(gap, hn::Mul(tolerance, hn::Set(d, 1 + 2 * margin))));
-            if constexpr (ulps != Ulps::None) {
-                const auto a = ordinals<ulps>(x, rounding);
-                const auto b = ordinals<ulps>(y, rounding);
+            perhapsBeyond = counted(perhapsBeyond, hn::Gt(gap, tolerance));
+            surelyBeyond = counted(surelyBeyond, hn::Gt(gap, hn::Mul(tolerance, hn::Set(d, 1 + 2 * margin))));
+            if constexpr (ulps == Ulps::Distance)
+                maxUlp = hn::Max(maxUlp, distanceOfBits(x, y));
+            if constexpr (ulps == Ulps::Steps) {
+                const auto a = ordinals(x, rounding);
+                const auto b = ordinals(y, rounding);
                 maxUlp = hn::Max(maxUlp, hn::Sub(hn::BitCast(du, hn::Max(a, b)), hn::BitCast(du, hn::Min(a, b))));
             }
         }
@@ -136,24 +179,65 @@ private:
                 laneSum(d, xy),      laneSum(d, dd),
                 laneSum(d, sumD),    laneMax(d, maxD),
                 laneMax(d, largest), std::bit_cast<T>(static_cast<Bits>(laneMin(du, belowLeast) + 1)),
-                surelyBeyond,        perhapsBeyond,
+                laneSum(du, surelyBeyond), laneSum(du, perhapsBeyond),
                 laneMax(du, maxUlp)};
     }
 
-    BlockSums sumBlock(std::size_t count) {
+    void copy(Block& block) {
+        if (std::exchange(block.isCopied, true))
+            return;
+        convert(block.x, m_x.data());
+        convert(block.y, m_y.data());
+        for (std::size_t i = block.x.count; i < block.padded; ++i)
+            m_x[i] = m_y[i] = 0;
+    }
+
+    template <Ulps ulps> BlockSums sumBlockWith(Block& block) {
+        if constexpr (sizeof(T) == sizeof(float) && lanes > 1) {
+            const auto floatsOf = [](Values values, T* room) {
+                if (values.type == DType::F32 && reinterpret_cast<std::uintptr_t>(values.data) % sizeof(T) == 0)
+                    return reinterpret_cast<const T*>(values.data);
+                convert(values, room);
+                return static_cast<const T*>(room);
+            };
+            if (!block.isCopied && block.padded == block.x.count) {
+                const T* xs = floatsOf(block.x, m_x.data());
+                return block.y.type == DType::BF16
+                           ? sumVectors<ulps, true>(xs, block.y.data, block.padded)
+                           : sumVectors<ulps, false>(
+                                 xs, reinterpret_cast<const std::byte*>(floatsOf(block.y, m_y.data())), block.padded);
+            }
+        }
+        copy(block);
+        return sumVectors<ulps, false>(m_x.data(), reinterpret_cast<const std::byte*>(m_y.data()), block.padded);
+    }
+
+    BlockSums sumBlock(Block& block) {
         if (!m_settings.ulpFormat)
-            return sumVectors<Ulps::None>(count);
-        return m_rounding.rebias == 0 ? sumVectors<Ulps::SameExponents>(count)
-                                      : sumVectors<Ulps::FewerExponents>(count);
+            return sumBlockWith<Ulps::None>(block);
+        const auto isOfFormat = [this](Values values) {
+            const std::optional<FloatFormat>& format = infoOf(values.type).format;
+            return format && format->mantissaBits == m_settings.ulpFormat->mantissaBits;
+        };
+        if (m_rounding.rebias != 0 || !(isOfFormat(block.x) || isOfFormat(block.y)))
+            return sumBlockWith<Ulps::Steps>(block);
+        // Only the other side is rounded, which the distance shows but for a tie, or a value beyond the format's.
+        BlockSums sums = sumBlockWith<Ulps::Distance>(block);
+        const Bits least = (sums.maxUlp + m_rounding.belowHalf) >> m_rounding.shift;
+        const Bits most = (sums.maxUlp + m_rounding.belowHalf + m_rounding.tieBit) >> m_rounding.shift;
+        sums.maxUlp = least;
+        const bool isSure = most <= m_sums.maxUlp || (least == most && sums.largest <= m_rounding.largest);
+        return isSure ? sums : sumBlockWith<Ulps::Steps>(block);
     }
 
     /// Whether a sum of squares is so small that the squares lost to underflow could matter.
-    static bool underflowed(T squares, const T* values, std::size_t count) {
+    bool underflowed(T squares, const T* values, Block& block) {
         if (squares >= Limits::min() * T{0x1p26})
             return false;
+        copy(block);
         const D d;
         auto largest = hn::Zero(d);
-        for (std::size_t i = 0; i < count; i += hn::Lanes(d))
+        for (std::size_t i = 0; i < block.padded; i += hn::Lanes(d))
             largest = hn::Max(largest, hn::Abs(hn::Load(d, values + i)));
         return laneMax(d, largest) > 0;
     }
@@ -201,24 +285,22 @@ private:
 
     /// Adds a block, or returns false and adds nothing if T is too narrow for it.
     bool addBlock(Values x, Values y, Index first) {
-        convert(x, m_x.data());
-        convert(y, m_y.data());
-        std::size_t padded = x.count;
-        for (; padded % hn::Lanes(D()) != 0; ++padded)
-            m_x[padded] = m_y[padded] = 0;
+        const std::size_t padded = divideUp(x.count, lanes) * lanes;
+        Block values{x, y, padded};
 
         // After a block with masks the next is likely to have some too, and summing it as it is would be wasted.
         const bool expectsMasks = m_sums.masks.count() > 0;
-        BlockSums block = expectsMasks ? BlockSums() : sumBlock(padded);
+        BlockSums block = expectsMasks ? BlockSums() : sumBlock(values);
         std::optional<DiffSums> aside;
         std::size_t firstKept = 0;
         if (expectsMasks || !std::isfinite(block.xx + block.yy) || -block.largest <= m_settings.omission.maskBelow) {
+            copy(values);
             firstKept = setAside(x.count, first, aside.emplace());
-            block = sumBlock(padded);
+            block = sumBlock(values);
         }
         const bool tinyGaps = block.maxD > 0 && (block.leastD < Limits::min() || block.dd < Limits::min() * T{0x1p26});
-        if (!std::isfinite(block.xx + block.yy + block.dd) || tinyGaps || underflowed(block.xx, m_x.data(), padded) ||
-            underflowed(block.yy, m_y.data(), padded))
+        if (!std::isfinite(block.xx + block.yy + block.dd) || tinyGaps || underflowed(block.xx, m_x.data(), values) ||
+            underflowed(block.yy, m_y.data(), values))
             return false;
 
         auto compared = static_cast<Index>(x.count);
@@ -234,23 +316,29 @@ private:
         m_sums.sumD += block.d;
         m_sums.largest = std::max<double>(m_sums.largest, block.largest);
         m_sums.maxUlp = std::max<std::uint64_t>(m_sums.maxUlp, block.maxUlp);
+        // Differences that tie in float may differ in double, so each that ties for the largest is taken again.
+        const bool mayHoldMaximum = block.maxD > 0 ? block.maxD >= static_cast<T>(m_sums.maxD) : m_sums.maxD < 0;
+        if (mayHoldMaximum || block.surelyBeyond != block.perhapsBeyond)
+            copy(values);
         m_sums.beyondTolerance += block.surelyBeyond == block.perhapsBeyond
-                                      ? block.surelyBeyond
+                                      ? static_cast<Index>(block.surelyBeyond)
                                       : countBeyondTolerance(m_x.data(), m_y.data(), x.count, m_settings);
         if (block.maxD > 0) {
-            findMaximum(block.maxD, padded, first);
-            countBins(block, padded, static_cast<Index>(padded) - compared);
+            if (mayHoldMaximum)
+                findMaximum(block.maxD, padded, first);
+            m_pending = padded;
+            m_falseZeros += static_cast<Index>(padded) - compared;
+            m_least = std::min(m_least, block.leastD);
+            m_largest = std::max(m_largest, block.maxD);
         } else if (compared > 0) {
-            m_sums.offerMaximum(0, m_x[firstKept], m_y[firstKept], first + static_cast<Index>(firstKept));
+            if (mayHoldMaximum)
+                m_sums.offerMaximum(0, m_x[firstKept], m_y[firstKept], first + static_cast<Index>(firstKept));
             m_sums.histogram.addZeros(compared);
         }
         return true;
     }
 
-    /// Differences that tie in float may differ in double, so each that ties for the largest is taken again.
     void findMaximum(T largest, std::size_t count, Index first) {
-        if (largest < static_cast<T>(m_sums.maxD))
-            return;
         const D d;
         for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
             if (hn::AllFalse(d,
@@ -268,20 +356,20 @@ private:
         return counts.data();
     }
 
-    void countBins(const BlockSums& block, std::size_t count, Index falseZeros) {
-        std::uint32_t* counts = binCounts();
+    /// Counts the bins that wait, but for the first `left`.
+    void countPending(std::size_t left) {
+        std::uint32_t* const counts = binCounts();
 #pragma GCC unroll 8
-        for (std::size_t i = 0; i < count; ++i)
+        for (std::size_t i = left; i < m_pending; ++i)
             ++counts[m_bins[i]];
-        m_sums.histogram.addZeros(counts[0] - falseZeros);
-        counts[0] = 0;
-        m_least = std::min(m_least, block.leastD);
-        m_largest = std::max(m_largest, block.maxD);
+        m_pending = left;
     }
 
     void flushBins() {
         if (m_largest == 0)
             return;
+        countPending(0);
+        m_sums.histogram.addZeros(std::exchange(binCounts()[0], 0) - m_falseZeros);
         const std::span used(binCounts() + (std::bit_cast<Bits>(m_least) >> binShift),
                              binCounts() + (std::bit_cast<Bits>(m_largest) >> binShift) + 1);
         m_sums.histogram.addBins(LogHistogram::binOf(m_least), used, m_least, m_largest);
@@ -294,6 +382,10 @@ private:
     const DiffSettings& m_settings;
     DiffSums& m_sums;
     Rounding m_rounding = m_settings.ulpFormat ? roundingTo(*m_settings.ulpFormat) : Rounding{};
+    /// How many of m_bins belong to a block that was added, and are still to be counted.
+    std::size_t m_pending = 0;
+    /// Of the zeros among the counts, those that only pad a block or stand for positions that were set aside.
+    Index m_falseZeros = 0;
     T m_least = Limits::infinity();
     T m_largest = 0;
 };

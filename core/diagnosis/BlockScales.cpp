@@ -72,6 +72,8 @@ std::optional<Hint> blockScales(const Evidence& evidence) {
     if (columns < 8 || columns > Evidence::longestAxis || evidence.count() < 4 * narrowest)
         return std::nullopt;
     // Each of these blocks is made of such runs, so most pairs are ruled out at once.
+    if (const Evidence* sample = evidence.sample(); sample && !Tiling{1, narrowest, sample->columns()}.leftWithin(*sample, 0.25))
+        return std::nullopt;
     const std::optional<double> least = Tiling{1, narrowest, columns}.leftWithin(evidence, 1.0 / 16);
     if (!least)
         return std::nullopt;

@@ -36,8 +36,6 @@ std::optional<Hint> leaning(const Lean& lean, double meanLimit, double rowLimit)
 
 /// A tile or some slices that hold the error. `limit` is the relative error that rounding can reach.
 std::optional<Hint> place(const Evidence& evidence, double limit);
-/// The fewest wrong positions that make a place.
-inline constexpr Index fewestWrong = 8;
 
 /// A few huge values that agree, beside a rest that is wrong. maySwamp() rules most pairs out from a few of their
 /// values.

@@ -14,10 +14,17 @@ namespace {
 using Block = Evidence::Block;
 
 void widen(const Tensor& tensor, Index first, Index count, double* out) {
-    const auto stored =
-        std::make_unique_for_overwrite<std::byte[]>(count * sizeOf(tensor.type())); // NOLINT(*-c-arrays)
-    tensor.readRange(first, count, stored.get());
-    bestKernels().widen({stored.get(), tensor.type(), static_cast<std::size_t>(count)}, out);
+    Evidence::Buffer buffer;
+    auto* const stored = reinterpret_cast<std::byte*>(buffer.reserve(divideUp(count * sizeOf(tensor.type()), 8)));
+    tensor.readRange(first, count, stored);
+    bestKernels().widen({stored, tensor.type(), static_cast<std::size_t>(count)}, out);
+}
+
+void widen(const Tensor& tensor, const Box& box, double* out) {
+    Evidence::Buffer buffer;
+    auto* const stored = reinterpret_cast<std::byte*>(buffer.reserve(divideUp(box.count() * sizeOf(tensor.type()), 8)));
+    tensor.readBox(box, stored);
+    bestKernels().widen({stored, tensor.type(), static_cast<std::size_t>(box.count())}, out);
 }
 
 void zeroNonFinite(double* x, double* y, Index count) {
@@ -32,75 +39,135 @@ public:
     Widened(TensorPtr own, TensorPtr other)
         : Tensor(DType::F64, own->shape()), m_own(std::move(own)), m_other(std::move(other)) {}
 
-    void readRange(Index first, Index count, std::byte* out) const override {
-        widen(*m_own, first, count, reinterpret_cast<double*>(out));
-        if (!m_other)
-            return;
-        std::vector<double> other(count);
-        widen(*m_other, first, count, other.data());
-        zeroNonFinite(reinterpret_cast<double*>(out), other.data(), count);
-    }
+    void readRange(Index first, Index count, std::byte* out) const override { read(count, out, first, count); }
+    void readBox(const Box& box, std::byte* out) const override { read(box.count(), out, box); }
 
 private:
+    void read(Index count, std::byte* out, const auto&... where) const {
+        widen(*m_own, where..., reinterpret_cast<double*>(out));
+        if (!m_other)
+            return;
+        Evidence::Buffer buffer;
+        double* const other = buffer.reserve(count);
+        widen(*m_other, where..., other);
+        zeroNonFinite(reinterpret_cast<double*>(out), other, count);
+    }
+
     TensorPtr m_own;
     TensorPtr m_other;
 };
 
 class Held final : public Tensor {
 public:
-    Held(const Shape& shape, std::shared_ptr<const std::vector<double>> values, Index offset)
-        : Tensor(DType::F64, shape), m_values(std::move(values)), m_offset(offset) {}
+    Held(const Shape& shape, const double* values) : Tensor(DType::F64, shape), m_values(values) {}
 
     void readRange(Index first, Index count, std::byte* out) const override {
-        std::memcpy(out, m_values->data() + m_offset + first, count * sizeof(double));
+        std::memcpy(out, m_values + first, count * sizeof(double));
     }
 
 private:
-    std::shared_ptr<const std::vector<double>> m_values;
-    Index m_offset;
+    const double* m_values;
 };
 
-double squaresOf(const Block& block) {
-    double total = 0;
-    for (Index i = 0; i < block.size(); ++i)
-        total += (block.y[i] - block.x[i]) * (block.y[i] - block.x[i]);
-    return total;
+/// The memory of the Buffers that this thread has done with.
+std::vector<std::vector<double>>& spareBuffers() {
+    thread_local std::vector<std::vector<double>> spare;
+    return spare;
 }
 
 /// Calls `visit(i, guessed)` for each position that a guess covers.
 template <class Visit> void forEachGuessed(const Evidence::Guess& guess, const Block& block, Visit visit) {
-    std::vector<double> guessed(block.size());
-    guess(block, guessed.data());
+    Evidence::Buffer buffer;
+    double* const guessed = buffer.reserve(block.size());
+    guess(block, guessed);
     for (Index i = 0; i < block.size(); ++i)
         if (!std::isnan(guessed[i]))
             visit(i, guessed[i]);
 }
 
+/// A block's cost, if that is within the budget. Most guesses spend it on the first few values.
+std::optional<double> costUpTo(double budget, const Block& block, Index unit,
+                               const std::function<double(const Block&)>& cost) {
+    double total = 0;
+    for (Index start = 0, step = 0; start < block.size(); start += step) {
+        step = std::min(divideUp(std::max<Index>(start, 16), unit) * unit, block.size() - start);
+        total += cost(block.part(start, step));
+        if (!(total <= budget))
+            return std::nullopt;
+    }
+    return total;
+}
+
 } // namespace
+
+double Block::squares() const {
+    return bestKernels().squaredDistance(x.data(), y.data(), x.size());
+}
+
+Evidence::Buffer::~Buffer() {
+    std::vector<std::vector<double>>& spare = spareBuffers();
+    if (!m_values.empty() && std::ssize(m_values) <= 2 * smallCount && spare.size() < spare.capacity())
+        spare.push_back(std::move(m_values));
+}
+
+double* Evidence::Buffer::reserve(Index count) {
+    std::vector<std::vector<double>>& spare = spareBuffers();
+    spare.reserve(12);
+    if (m_values.empty() && !spare.empty()) { // the smallest that has room, or else any
+        std::swap(spare.back(), *std::ranges::min_element(spare, {}, [count](const std::vector<double>& values) {
+            return values.size() - static_cast<std::size_t>(count); // too little room wraps to the top
+        }));
+        m_values = std::move(spare.back());
+        spare.pop_back();
+    }
+    if (std::ssize(m_values) < count)
+        m_values = std::vector<double>(count);
+    return m_values.data();
+}
 
 Evidence::Evidence(const TensorPtr& baseline, const TensorPtr& target, const FirstPass& firstPass, Control control)
     : m_baseline(reshaped(baseline, target->shape())), m_target(target), m_firstPass(firstPass),
       m_control(std::move(control)) {
+    if (isSmall()) {
+        m_held.push_back(read(0, count(), m_buffers.emplace_back()));
+        m_firstPass.squares = m_held.front().squares();
+        m_x = std::make_shared<Held>(shape(), m_held.front().x.data());
+        m_y = std::make_shared<Held>(shape(), m_held.front().y.data());
+        return;
+    }
     m_x = std::make_shared<Widened>(m_baseline, firstPass.hasNonFinite ? m_target : nullptr);
     m_y = std::make_shared<Widened>(m_target, firstPass.hasNonFinite ? m_baseline : nullptr);
-    if (!isSmall())
-        return;
-    const auto values = std::make_shared<std::vector<double>>();
-    m_firstPass.squares = squaresOf(read(0, count(), *values));
-    m_held = values;
-    m_x = std::make_shared<Held>(shape(), values, 0);
-    m_y = std::make_shared<Held>(shape(), values, count());
+    constexpr Index reach = 1280; // a probe, and the widest head
+    for (const Index position : probedPositions()) {
+        const Index first = std::max<Index>(position - reach, 0);
+        m_held.push_back(read(first, std::min(position + reach, count()) - first, m_buffers.emplace_back()));
+    }
 }
 
-Block Evidence::read(Index first, Index length, std::vector<double>& buffer) const {
-    if (m_held)
-        return {first, std::span(*m_held).subspan(first, length), std::span(*m_held).subspan(count() + first, length)};
-    buffer.resize(2 * length);
-    widen(*m_baseline, first, length, buffer.data());
-    widen(*m_target, first, length, buffer.data() + length);
+std::optional<Block> Evidence::heldAt(Index first, Index length) const {
+    for (const Block& held : m_held)
+        if (first >= held.first && first + length <= held.first + held.size())
+            return held.part(first - held.first, length);
+    return std::nullopt;
+}
+
+Block Evidence::read(Index first, Index length, Buffer& buffer) const {
+    if (const std::optional<Block> held = heldAt(first, length))
+        return *held;
+    const std::span values(buffer.reserve(2 * length), 2 * length);
+    widen(*m_baseline, first, length, values.data());
+    widen(*m_target, first, length, values.data() + length);
     if (m_firstPass.hasNonFinite)
-        zeroNonFinite(buffer.data(), buffer.data() + length, length);
-    return {first, std::span(buffer).first(length), std::span(buffer).last(length)};
+        zeroNonFinite(values.data(), values.data() + length, length);
+    return {first, values.first(length), values.last(length)};
+}
+
+const double* Evidence::xFrom(Index first, Index length, Buffer& buffer) const {
+    if (const std::optional<Block> held = heldAt(first, length))
+        return held->x.data();
+    double* const values = buffer.reserve(length);
+    readDoubles(*m_x, first, length, values);
+    return values;
 }
 
 const Evidence* Evidence::sample() const {
@@ -110,7 +177,7 @@ const Evidence* Evidence::sample() const {
     // A long vector is sampled as if it were rows.
     const Index width = std::min<Index>(columns(), smallCount / 2 / stretches);
     const Index stride = rows() >= stretches ? columns() : width;
-    const Index height = std::min(smallCount / 2 / stretches / width, count() / stride / stretches);
+    const Index height = std::min(divideUp(1024, width), count() / stride / stretches);
     const auto part = [&](const TensorPtr& tensor) {
         const TensorPtr flat = reshaped(tensor, {count()});
         std::vector<Stretch> runs;
@@ -133,15 +200,15 @@ const Evidence* Evidence::sample() const {
     return m_sample->get();
 }
 
-bool Evidence::passesProbes(double share, Index size, const std::function<double(const Block&)>& cost) const {
-    std::vector<double> buffer;
-    for (const Index position : {worst(), count() / 7, count() / 2, count() - count() / 7}) {
+bool Evidence::passesProbes(double share, Index unit, const std::function<double(const Block&)>& cost) const {
+    const Index size = divideUp(isSmall() ? 256 : 1024, unit) * unit;
+    Buffer buffer;
+    for (const Index position : probedPositions()) {
         const Index first = position / size * size;
         const Block block = read(first, std::min(size, count() - first), buffer);
-        const double spent = cost(block);
-        if (!(spent <= share * squares()))
-            return false;
-        if (const double error = squaresOf(block); isSmall() || (error > 0 && spent <= 4 * share * error))
+        if (isSmall())
+            return costUpTo(share * squares(), block, unit, cost).has_value();
+        if (const double error = block.squares(); error > 0 && costUpTo(share * std::min(squares(), 4 * error), block, unit, cost))
             return true;
     }
     return false;
@@ -149,17 +216,12 @@ bool Evidence::passesProbes(double share, Index size, const std::function<double
 
 std::optional<double> Evidence::costWithin(double share, Index unit,
                                            const std::function<double(const Block&)>& cost) const {
-    const Index size = divideUp(isSmall() ? 256 : 1024, unit) * unit;
     const double budget = share * squares();
-    if (!passesProbes(share, size, cost))
+    if (!passesProbes(share, unit, cost))
         return std::nullopt;
+    if (isSmall())
+        return costUpTo(budget, m_held.front(), unit, cost);
     double total = 0;
-    if (isSmall()) {
-        std::vector<double> unused;
-        for (Index first = 0; first < count() && total <= budget; first += size)
-            total += cost(read(first, std::min(size, count() - first), unused));
-        return total <= budget ? std::optional(total) : std::nullopt;
-    }
     struct Spent {};
     try {
         sweep(unit, cost, [&](double part) {
@@ -176,14 +238,12 @@ std::optional<double> Evidence::costWithin(double share, Index unit,
 bool Evidence::isExplainedBy(const Guess& guess) const {
     std::atomic<bool> leavesOut = false;
     const std::optional<double> left = costWithin(1.0 / 16, 1, [&](const Block& block) {
-        double total = 0;
-        Index covered = 0;
-        forEachGuessed(guess, block, [&](Index i, double guessed) {
-            total += (block.y[i] - guessed) * (block.y[i] - guessed);
-            ++covered;
-        });
-        leavesOut = leavesOut || covered < block.size();
-        return total;
+        Buffer buffer;
+        double* const guessed = buffer.reserve(block.size());
+        guess(block, guessed);
+        if (!leavesOut && std::any_of(guessed, guessed + block.size(), [](double each) { return std::isnan(each); }))
+            leavesOut = true;
+        return bestKernels().squaredDistance(guessed, block.y.data(), block.y.size());
     });
     if (!left || !leavesOut)
         return left.has_value();
@@ -214,41 +274,33 @@ bool Evidence::isFitBy(const Guess& guess) const {
     return margin >= 0;
 }
 
-Evidence::Guess movedAlong(const Evidence& evidence, std::size_t axis, std::function<Index(Index)> sourceOf) {
+Evidence::Guess movedAlong(const Evidence& evidence, std::size_t axis, Shape moves) {
     const Shape folded = foldedAround(evidence.shape(), axis);
-    return [x = evidence.x(), length = folded[1], inner = folded[2], sourceOf = std::move(sourceOf)](const Block& block,
-                                                                                                     double* out) {
-        struct Run {
-            Index from;
-            Index to;
-            Index count;
-        };
-        std::vector<Run> runs;
-        Index low = x->count();
-        Index high = 0;
-        for (Index at = 0, index = block.first / inner % length, left = inner - block.first % inner; at < block.size();
-             left = inner) {
+    const auto [back, forth] = std::ranges::minmax(moves);
+    return [&evidence, length = folded[1], inner = folded[2], back = std::min<Index>(back, 0),
+            forth = std::max<Index>(forth, 0), moves = std::move(moves)](const Block& block, double* out) {
+        // Short runs come from one read if they lie close together.
+        const Index low = std::max<Index>(block.first + back * inner, 0);
+        const Index high = std::min(block.first + block.size() + forth * inner, evidence.count());
+        Evidence::Buffer buffer;
+        const bool isNear = inner < 64 && high - low <= block.size() + (1 << 16);
+        const double* const near = isNear ? evidence.xFrom(low, high - low, buffer) : nullptr;
+        Index index = block.first / inner % length;
+        std::size_t turn = index % moves.size();
+        for (Index at = 0, left = inner - block.first % inner; at < block.size(); left = inner) {
             const Index count = std::min(left, block.size() - at);
-            if (const Index source = sourceOf(index); source >= 0 && source < length) {
-                runs.push_back({block.first + at + (source - index) * inner, at, count});
-                low = std::min(low, runs.back().from);
-                high = std::max(high, runs.back().from + count);
-            } else {
-                std::fill_n(out + at, count, std::nan(""));
-            }
+            const Index from = block.first + at + moves[turn] * inner;
+            if (index + moves[turn] < 0 || index + moves[turn] >= length)
+                std::fill_n(out + at, count, std::numeric_limits<double>::quiet_NaN());
+            else if (!near)
+                readDoubles(*evidence.x(), from, count, out + at);
+            else if (count == 1)
+                out[at] = near[from - low];
+            else
+                std::copy_n(near + (from - low), count, out + at);
             at += count;
             index = index + 1 == length ? 0 : index + 1;
-        }
-        // Short runs come from one read if they lie close together.
-        std::vector<double> near(inner < 64 && high - low <= block.size() + (1 << 16) ? std::max<Index>(high - low, 0)
-                                                                                      : 0);
-        if (!near.empty())
-            readDoubles(*x, low, high - low, near.data());
-        for (const Run& run : runs) {
-            if (near.empty())
-                readDoubles(*x, run.from, run.count, out + run.to);
-            else
-                std::copy_n(&near[run.from - low], run.count, out + run.to);
+            turn = turn + 1 == moves.size() ? 0 : turn + 1;
         }
     };
 }

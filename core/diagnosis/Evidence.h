@@ -5,6 +5,7 @@
 #include "core/cpu/Parallel.h"
 #include "core/tensor/Tensor.h"
 
+#include <array>
 #include <span>
 
 namespace ts {
@@ -18,6 +19,8 @@ struct FirstPass {
     bool hasNonFinite = false;
     /// Some positions are 0 on both sides only because they are left out.
     bool hasGaps = false;
+    /// See Metrics.
+    std::optional<double> limitWithoutPlace;
 };
 
 /// Two tensors of one shape, as the detectors see them: doubles, with 0 on both sides wherever one is not finite.
@@ -37,6 +40,24 @@ public:
         std::span<const double> y;
 
         Index size() const { return std::ssize(x); }
+        Block part(Index start, Index count) const {
+            return {first + start, x.subspan(start, count), y.subspan(start, count)};
+        }
+        /// The sum of d².
+        double squares() const;
+    };
+    /// Room for doubles, which is not cleared. A thread uses the same few again, as fresh pages cost more than reading
+    /// values into them.
+    class Buffer {
+    public:
+        Buffer() = default;
+        Buffer(Buffer&&) = default;
+        Buffer& operator=(Buffer&&) = delete;
+        ~Buffer();
+        double* reserve(Index count);
+
+    private:
+        std::vector<double> m_values;
     };
     /// Writes what a guess makes of the baseline at a block's positions, or NaN where it says nothing.
     using Guess = std::function<void(const Block& block, double* out)>;
@@ -46,7 +67,7 @@ public:
     /// As they are stored.
     const Tensor& baseline() const { return *m_baseline; }
     const Tensor& target() const { return *m_target; }
-    /// As f64.
+    /// As f64. They must not outlive it.
     const TensorPtr& x() const { return m_x; }
     const TensorPtr& y() const { return m_y; }
     const Shape& shape() const { return m_target->shape(); }
@@ -56,17 +77,22 @@ public:
     double squares() const { return m_firstPass.squares; }
     bool hasGaps() const { return m_firstPass.hasGaps || m_firstPass.hasNonFinite; }
     Index worst() const { return m_firstPass.worst; }
+    std::optional<double> limitWithoutPlace() const { return m_firstPass.limitWithoutPlace; }
     const Control& control() const { return m_control; }
     bool isSmall() const { return count() <= smallCount; }
     /// Some rows from all over a large pair, as a small one; null if it has too few rows or none of them differs.
     const Evidence* sample() const;
+
+    /// Some of both sides, or of x alone, which may be read into the buffer.
+    Block read(Index first, Index length, Buffer& buffer) const;
+    const double* xFrom(Index first, Index length, Buffer& buffer) const;
 
     /// Calls `work(block)` on all cores, and `merge` with each result in order. Blocks are multiples of `unit`.
     template <class Work, class Merge> void sweep(Index unit, Work work, Merge merge) const {
         const Index size = std::max<Index>(smallCount / unit, 1) * unit;
         runOnAllCores(divideUp(count(), size), [&](Index piece) -> std::function<void()> {
             m_control.check();
-            std::vector<double> buffer;
+            Buffer buffer;
             return [&merge, result = work(read(piece * size, std::min(size, count() - piece * size), buffer))] {
                 merge(result);
             };
@@ -82,8 +108,9 @@ public:
     bool isFitBy(const Guess& guess) const;
 
 private:
-    Block read(Index first, Index length, std::vector<double>& buffer) const;
-    bool passesProbes(double share, Index size, const std::function<double(const Block&)>& cost) const;
+    std::array<Index, 4> probedPositions() const { return {worst(), count() / 7, count() / 2, count() - count() / 7}; }
+    std::optional<Block> heldAt(Index first, Index length) const;
+    bool passesProbes(double share, Index unit, const std::function<double(const Block&)>& cost) const;
 
     TensorPtr m_baseline;
     TensorPtr m_target;
@@ -91,8 +118,9 @@ private:
     Control m_control;
     TensorPtr m_x;
     TensorPtr m_y;
-    /// x and then y, if the pair is small.
-    std::shared_ptr<const std::vector<double>> m_held;
+    /// All of a small pair, or the neighbours of the positions at which a large one is probed.
+    std::vector<Block> m_held;
+    std::vector<Buffer> m_buffers;
     mutable std::optional<std::shared_ptr<const Evidence>> m_sample;
 };
 
@@ -101,8 +129,9 @@ inline void readDoubles(const Tensor& tensor, Index first, Index count, double* 
     tensor.readRange(first, count, reinterpret_cast<std::byte*>(out));
 }
 
-/// The guess that y at index i of an axis is x at `sourceOf(i)`; a source outside the axis says nothing.
-Evidence::Guess movedAlong(const Evidence& evidence, std::size_t axis, std::function<Index(Index)> sourceOf);
+/// The guess that y at index i of an axis is x at i + moves[i], where the moves repeat to the length of the axis. A source
+/// outside the axis says nothing.
+Evidence::Guess movedAlong(const Evidence& evidence, std::size_t axis, Shape moves);
 
 /// The even divisors of a length from 8 to 256, rising.
 std::vector<Index> headWidths(Index length);
@@ -119,8 +148,10 @@ public:
                       m_inner);
         part.m_first = block.first / m_inner % m_length;
         for (Index i = 0, at = 0, left = m_inner - block.first % m_inner; i < block.size(); left = m_inner) {
+            T sum = part.m_sums[at];
             for (const Index end = std::min(i + left, block.size()); i < end; ++i)
-                add(part.m_sums[at], i);
+                add(sum, i);
+            part.m_sums[at] = sum;
             at = at + 1 == m_length ? 0 : at + 1;
         }
         return part;

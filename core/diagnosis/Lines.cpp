@@ -1,4 +1,5 @@
 // A target that is a·x + b, for the whole tensor or for each column.
+#include "core/cpu/CpuBackend.h"
 #include "core/diagnosis/Detectors.h"
 
 #include <fmt/format.h>
@@ -17,18 +18,7 @@ struct Line {
     double left = 0;
 };
 
-/// They are of d and not of y, so that a small error does not cancel.
-struct Sums {
-    double n = 0, x = 0, d = 0, xx = 0, xd = 0, dd = 0;
-
-    void add(double baseline, double target) {
-        const double gap = target - baseline;
-        *this += {1, baseline, gap, baseline * baseline, baseline * gap, gap * gap};
-    }
-    void operator+=(const Sums& more) {
-        *this = {n + more.n, x + more.x, d + more.d, xx + more.xx, xd + more.xd, dd + more.dd};
-    }
-
+struct Sums : LineSums {
     /// The target's sum of squares, and the same about its mean.
     double yy() const { return xx + 2 * xd + dd; }
     double ySpread() const { return n > 0 ? yy() - (x + d) / n * (x + d) : 0; }
@@ -51,31 +41,36 @@ bool isAGap(const Evidence& evidence, const Block& block, Index i) {
     return evidence.hasGaps() && block.x[i] == 0 && block.y[i] == 0;
 }
 
-Sums sumsOf(const Evidence& evidence) {
+/// Of the pair as rows of this width.
+std::vector<Sums> sumsByColumn(const Evidence& evidence, Index width) {
     const auto sumUp = [&](const Block& block) {
-        Sums sums;
-        for (Index i = 0; i < block.size(); ++i)
-            if (!isAGap(evidence, block, i))
-                sums.add(block.x[i], block.y[i]);
-        return sums;
+        std::vector<LineSums> columns(std::min(width, block.size()));
+        bestKernels().addColumns(block.x.data(), block.y.data(), block.x.size(), evidence.hasGaps(), columns);
+        return std::pair(block.first % width, std::move(columns));
     };
-    Sums total;
-    evidence.sweep(1, sumUp, [&](const Sums& part) { total += part; });
+    std::vector<Sums> total(width);
+    evidence.sweep(1, sumUp, [&](const auto& part) {
+        for (Index column = part.first; const LineSums& sums : part.second) {
+            total[column] += sums;
+            column = column + 1 == width ? 0 : column + 1;
+        }
+    });
     return total;
 }
 
+Sums totalOf(const std::vector<Sums>& columns) {
+    Sums total;
+    for (const Sums& column : columns)
+        total += column;
+    return total;
+}
+
+Sums sumsOf(const Evidence& evidence) {
+    return totalOf(sumsByColumn(evidence, 8));
+}
+
 std::vector<Sums> columnSumsOf(const Evidence& evidence) {
-    AxisSums<Sums> total(evidence.columns(), 1);
-    evidence.sweep(
-        1,
-        [&](const Block& block) {
-            return total.over(block, [&](Sums& sums, Index i) {
-                if (!isAGap(evidence, block, i))
-                    sums.add(block.x[i], block.y[i]);
-            });
-        },
-        [&](const AxisSums<Sums>& part) { total.merge(part); });
-    return std::move(total.sums());
+    return sumsByColumn(evidence, evidence.columns());
 }
 
 double leftBy(const std::vector<Sums>& columns, Line (Sums::*fit)() const) {
@@ -149,9 +144,7 @@ std::optional<Hint> columnLines(const Evidence& evidence) {
     };
     if (eachFits(&Sums::offset))
         return Hint{HintKind::ColumnOffset, "Each column is off by its own constant. Check a bias."};
-    Sums all;
-    for (const Sums& column : columns)
-        all += column;
+    const Sums all = totalOf(columns);
     if (all.isOfTarget(leftBy(columns, &Sums::scale), all.yy()) && eachFits(&Sums::scale))
         return Hint{HintKind::ColumnScale,
                     "Each column is off by its own factor. Check a norm weight or per-channel scales."};

@@ -24,77 +24,158 @@ public:
         box.extent[0] = std::clamp<Index>(wanted / box.extent[2], 1, folded[0]);
         for (const std::size_t side : {0, 2})
             box.start[side] = std::min(worst[side], folded[side] - box.extent[side]);
-        m_length = folded[1];
-        m_size = box.extent[0] * box.extent[2];
-        std::vector<double> stored(box.count());
-        const auto read = [&](const TensorPtr& tensor) {
-            reshaped(tensor, folded)->readBox(box, reinterpret_cast<std::byte*>(stored.data()));
-            std::vector<double> values(stored.size());
-            copyStrided(reinterpret_cast<const std::byte*>(stored.data()), rowMajorStrides(box.extent),
-                        reinterpret_cast<std::byte*>(values.data()), {box.extent[2], m_size, 1}, box.extent,
-                        sizeof(double));
-            return values;
-        };
-        m_x = read(evidence.x());
-        m_y = read(evidence.y());
-        for (Index slice = 0; slice < m_length; ++slice)
-            m_own.push_back(distance(slice, slice, infinity));
+        m_outer = box.extent[0];
+        m_length = box.extent[1];
+        m_inner = box.extent[2];
+        if (m_inner == folded[2]) {
+            m_block = evidence.read(box.start[0] * m_length * m_inner, box.count(), m_buffer);
+        } else {
+            const std::span values(m_buffer.reserve(2 * box.count()), 2 * box.count());
+            m_block = {0, values.first(box.count()), values.last(box.count())};
+            reshaped(evidence.x(), folded)->readBox(box, reinterpret_cast<std::byte*>(values.data()));
+            reshaped(evidence.y(), folded)->readBox(box, reinterpret_cast<std::byte*>(&values[box.count()]));
+        }
+        m_own = sumsOf([this](Index i) { return (m_block.y[i] - m_block.x[i]) * (m_block.y[i] - m_block.x[i]); });
     }
 
-    Index worst() const { return std::ranges::max_element(m_own) - m_own.begin(); }
+    Index length() const { return m_length; }
+    Index size() const { return m_outer * m_inner; }
+    double ownDistance(Index slice) const { return m_own[slice]; }
 
-    /// Whether some baseline slice is nearer than `share` of the distance to its own.
-    bool hasMoved(Index slice, double share = 0.25) const {
-        const double bound = m_own[slice] * share * share;
-        for (Index other = 0; other < m_length && bound > 0; ++other)
-            if (distance(slice, other, bound) < bound)
-                return true;
-        return false;
+    /// Whether the worst slice has moved, and half of some that are picked by their share of the error. Then some
+    /// baseline slice is nearer than `share` of the distance to its own.
+    bool haveMoved(double share) const {
+        const auto hasMoved = [&](Index slice) {
+            const double bound = m_own[slice] * share * share;
+            for (Index other = 0; other < m_length; ++other)
+                if (distance(slice, other, bound) < bound)
+                    return true;
+            return false;
+        };
+        if (!hasMoved(std::ranges::max_element(m_own) - m_own.begin()))
+            return false;
+        std::vector<double> ends(m_length);
+        std::partial_sum(m_own.begin(), m_own.end(), ends.begin());
+        int moved = 0;
+        for (int pick = 1; pick < 16 && moved < 4; pick += 2)
+            moved += hasMoved(std::ranges::lower_bound(ends, ends.back() / 16 * pick) - ends.begin()) ? 1 : 0;
+        return moved == 4;
     }
 
     /// Squared. It stops once that is past `bound`.
     double distance(Index target, Index baseline, double bound) const {
         double total = 0;
-        for (Index i = 0; i < m_size && total < bound; ++i) {
-            const double gap = m_y[target * m_size + i] - m_x[baseline * m_size + i];
-            total += gap * gap;
+        for (Index first = 0; first < m_block.size() && total <= bound; first += m_length * m_inner) {
+            for (Index i = first; i < first + m_inner && total <= bound; ++i) {
+                const double gap = m_block.y[target * m_inner + i] - m_block.x[baseline * m_inner + i];
+                total += gap * gap;
+            }
         }
         return total;
     }
-    double ownDistance(Index slice) const { return m_own[slice]; }
+
+    /// The shadow of each of a side's slices on one direction. Two slices are at least as far apart as their shadows.
+    std::vector<double> shadows(bool ofTarget) const {
+        const double scale = 1 / std::sqrt(static_cast<double>(size()));
+        return sumsOf([&, values = ofTarget ? m_block.y : m_block.x](Index i) { return values[i] * scale; });
+    }
 
 private:
+    template <class Term> std::vector<double> sumsOf(Term term) const {
+        std::vector<double> sums(m_length);
+        for (Index i = 0; i < m_block.size();) {
+            for (double& total : sums) {
+                double sum = term(i++);
+                for (const Index end = i + m_inner - 1; i < end; ++i)
+                    sum += term(i);
+                total += sum;
+            }
+        }
+        return sums;
+    }
+
+    Index m_outer = 0;
     Index m_length = 0;
-    Index m_size = 0;
-    std::vector<double> m_x;
-    std::vector<double> m_y;
+    Index m_inner = 0;
+    Evidence::Buffer m_buffer;
+    /// As they lie in the pair: [outer, length, inner].
+    Evidence::Block m_block{};
     std::vector<double> m_own;
 };
 
-/// The baseline's slice for each of the target's.
-Shape orderOf(const Slices& slices, Index length, const Shape& moved, const Control& control) {
-    Shape order(length);
-    std::iota(order.begin(), order.end(), 0);
-    Shape unclaimed = moved;
-    for (const Index slice : moved) {
-        control.check();
-        auto nearest = unclaimed.begin();
-        // Most often one is within a quarter, and then the others are soon given up.
-        for (double least : {slices.ownDistance(slice) / 16, infinity}) {
-            const double bound = least;
-            for (auto other = unclaimed.begin(); other != unclaimed.end(); ++other) {
-                if (const double distance = slices.distance(slice, *other, least); distance < least) {
-                    least = distance;
-                    nearest = other;
-                }
-            }
-            if (least < bound)
+/// Finds the baseline's slice that is nearest to one of the target's, among those whose shadows are near its own.
+class Neighbours {
+public:
+    explicit Neighbours(const Slices& slices)
+        : m_slices(slices), m_targets(slices.shadows(true)), m_isTaken(slices.length()) {
+        for (const double shadow : slices.shadows(false))
+            m_sorted.emplace_back(shadow, std::ssize(m_sorted));
+        std::ranges::sort(m_sorted);
+    }
+
+    void take(Index baseline) { m_isTaken[baseline] = true; }
+
+    /// Of those that are not taken, and whose squared distance is below `bound`. Of equals, the first.
+    std::optional<Index> nearest(Index target, double bound) const {
+        const double shadow = m_targets[target];
+        std::optional<Index> found;
+        auto above = std::ranges::lower_bound(m_sorted, std::pair(shadow, Index{0}));
+        for (auto below = above; bound > 0 && (below != m_sorted.begin() || above != m_sorted.end());) {
+            const bool goesUp = below == m_sorted.begin() ||
+                                (above != m_sorted.end() && above->first - shadow <= shadow - (below - 1)->first);
+            const auto [own, baseline] = goesUp ? *above++ : *--below;
+            if ((own - shadow) * (own - shadow) > bound)
                 break;
+            const double distance = m_isTaken[baseline] ? infinity : m_slices.distance(target, baseline, bound);
+            if (distance < bound || (distance == bound && baseline < found))
+                std::tie(found, bound) = std::pair(baseline, distance);
         }
-        order[slice] = *nearest;
-        unclaimed.erase(nearest);
+        return found;
+    }
+
+private:
+    const Slices& m_slices;
+    std::vector<double> m_targets;
+    std::vector<std::pair<double, Index>> m_sorted;
+    std::vector<bool> m_isTaken;
+};
+
+struct Order {
+    /// The baseline's slice for each of the target's.
+    Shape sources;
+    /// Those of the target that have one within a quarter of the distance to their own.
+    Shape moved;
+};
+
+Order orderOf(const Slices& slices, const Control& control) {
+    Neighbours neighbours(slices);
+    Order order{Shape(slices.length())};
+    std::iota(order.sources.begin(), order.sources.end(), 0);
+    for (const Index slice : order.sources) {
+        control.check();
+        if (neighbours.nearest(slice, slices.ownDistance(slice) / 16))
+            order.moved.push_back(slice);
+    }
+    for (const Index slice : order.sources)
+        if (!std::ranges::binary_search(order.moved, slice))
+            neighbours.take(slice);
+    for (const Index slice : order.moved) {
+        control.check();
+        order.sources[slice] = neighbours.nearest(slice, infinity).value_or(slice);
+        neighbours.take(order.sources[slice]);
     }
     return order;
+}
+
+/// The order that explains the error, if the slices show it.
+std::optional<Order> explainingOrder(const Evidence& evidence, Index axis, const Slices& slices) {
+    if (!slices.haveMoved(0.25))
+        return std::nullopt;
+    Order order = orderOf(slices, evidence.control());
+    Shape moves = order.sources;
+    for (Index slice = 0; slice < slices.length(); ++slice)
+        moves[slice] -= slice;
+    return evidence.isExplainedBy(movedAlong(evidence, axis, moves)) ? std::optional(std::move(order)) : std::nullopt;
 }
 
 Index blockOf(const Shape& order) {
@@ -109,21 +190,16 @@ std::optional<Hint> permutationAlong(const Evidence& evidence, Index axis) {
     const Index length = evidence.shape()[axis];
     if (length < 2 || length > longestPermuted || evidence.count() / length < 8)
         return std::nullopt;
-    if (!evidence.isSmall())
-        if (const Slices few(evidence, axis, 32); !few.hasMoved(few.worst(), 0.35))
-            return std::nullopt;
-    const Slices slices(evidence, axis, (Index{1} << 21) / length);
-    if (!slices.hasMoved(slices.worst()))
+    if (!evidence.isSmall() && !Slices(evidence, axis, 32).haveMoved(0.35))
         return std::nullopt;
-    Shape moved;
-    for (Index slice = 0; slice < length; ++slice) {
-        evidence.control().check();
-        if (slices.hasMoved(slice))
-            moved.push_back(slice);
-    }
-    const Shape order = orderOf(slices, length, moved, evidence.control());
-    if (!evidence.isExplainedBy(movedAlong(evidence, axis, [&order](Index i) { return order[i]; })))
+    // Where the slices are many, reading fewer values of each most often finds the same.
+    std::optional<Order> found = length > 1024 && !evidence.isSmall()
+                                     ? explainingOrder(evidence, axis, Slices(evidence, axis, 64))
+                                     : std::nullopt;
+    found = found ? found : explainingOrder(evidence, axis, Slices(evidence, axis, (Index{1} << 21) / length));
+    if (!found)
         return std::nullopt;
+    const auto& [order, moved] = *found;
     const Index block = blockOf(order);
     Shape blocks;
     for (Index i = 0; i < length; i += block)

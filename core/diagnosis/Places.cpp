@@ -1,7 +1,7 @@
 // An error that sits in one tile, or in some slices.
-#include "core/compute/LogHistogram.h"
 #include "core/cpu/CpuBackend.h"
 #include "core/diagnosis/Detectors.h"
+#include "core/diagnosis/PlaceRules.h"
 #include "core/tensor/Views.h"
 
 #include <fmt/format.h>
@@ -94,7 +94,7 @@ private:
         std::partial_sum(counts.begin(), counts.end(), counts.begin());
         const std::uint64_t bin = std::ranges::upper_bound(counts, (counts.back() - 1) / 4) - counts.begin();
         m_quartile = bin == 0 ? 0 : std::bit_cast<double>((2 * (lowest + bin) + 1) << (shift - 1));
-        m_threshold = std::max({limit, m_largest / 16, 20 * m_quartile});
+        m_threshold = wrongAbove(limit, m_largest, m_quartile);
     }
 
     const Evidence& m_evidence;
@@ -106,31 +106,34 @@ private:
 };
 
 /// The tallies of each index of each axis, and last those of each row.
-std::vector<AxisSums<Tally>> talliesOf(const Evidence& evidence, const RelativeErrors& errors) {
-    std::vector<AxisSums<Tally>> tallies;
-    tallies.reserve(evidence.shape().size() + 1);
-    for (std::size_t axis = 0; axis < evidence.shape().size(); ++axis)
-        tallies.emplace_back(evidence.shape()[axis], foldedAround(evidence.shape(), axis)[2]);
-    tallies.emplace_back(evidence.rows(), evidence.columns());
+std::vector<std::vector<Tally>> talliesOf(const Evidence& evidence, const RelativeErrors& errors) {
+    AxisSums<Tally> rows(evidence.rows(), evidence.columns());
+    AxisSums<Tally> columns(evidence.columns(), 1);
     const auto tallyUp = [&](const Block& block) {
         const std::vector<double> values = errors.in(block);
-        std::vector<AxisSums<Tally>> parts;
-        parts.reserve(tallies.size());
-        for (const AxisSums<Tally>& axis : tallies)
-            parts.push_back(axis.over(block, [&](Tally& tally, Index i) { errors.add(tally, values[i]); }));
-        return parts;
+        const auto add = [&](Tally& tally, Index i) { errors.add(tally, values[i]); };
+        return std::pair(rows.over(block, add), columns.over(block, add));
     };
-    evidence.sweep(1, tallyUp, [&](const std::vector<AxisSums<Tally>>& parts) {
-        for (std::size_t axis = 0; axis < parts.size(); ++axis)
-            tallies[axis].merge(parts[axis]);
+    evidence.sweep(1, tallyUp, [&](const auto& parts) {
+        rows.merge(parts.first);
+        columns.merge(parts.second);
     });
+    std::vector<std::vector<Tally>> tallies;
+    for (std::size_t axis = 0; axis + 1 < evidence.shape().size(); ++axis) {
+        const Index rowsInSlice = foldedAround(evidence.shape(), axis)[2] / evidence.columns();
+        std::vector<Tally>& own = tallies.emplace_back(evidence.shape()[axis]);
+        for (Index row = 0; row < evidence.rows(); ++row)
+            own[row / rowsInSlice % std::ssize(own)] += rows.sums()[row];
+    }
+    tallies.push_back(std::move(columns.sums()));
+    tallies.push_back(std::move(rows.sums()));
     return tallies;
 }
 
 bool holdsTheError(const Tally& inside, const Tally& all) {
     const Index others = all.live - inside.live;
-    return inside.wrong * 10 >= all.wrong * 9 &&
-           inside.sum * others >= 16 * (all.sum - inside.sum) * inside.live * (others > 0 ? 1 : 0);
+    return all.wrong - inside.wrong <= mostStrays(all.wrong) &&
+           inside.sum * others >= leastContrast * (all.sum - inside.sum) * inside.live * (others > 0 ? 1 : 0);
 }
 
 /// The first and last index with at least a quarter as many wrong positions as the worst.
@@ -145,7 +148,7 @@ std::optional<Hint> tile(const Evidence& evidence, const RelativeErrors& errors,
                          const Shape& columns, const Tally& all) {
     const Index height = rows[1] - rows[0] + 1;
     const Index width = columns[1] - columns[0] + 1;
-    if (2 * height > evidence.rows() || 2 * width > evidence.columns() || all.wrong * 4 < height * width)
+    if (2 * height > evidence.rows() || 2 * width > evidence.columns() || all.wrong * sparsestPlace < height * width)
         return std::nullopt;
     const auto tallyUp = [&](const Block& block) {
         Tally tally;
@@ -158,7 +161,7 @@ std::optional<Hint> tile(const Evidence& evidence, const RelativeErrors& errors,
     };
     Tally inside;
     evidence.sweep(evidence.columns(), tallyUp, [&](const Tally& part) { inside += part; });
-    if (inside.wrong * 4 < height * width || !holdsTheError(inside, all))
+    if (inside.wrong * sparsestPlace < height * width || !holdsTheError(inside, all))
         return std::nullopt;
     Hint hint{HintKind::Tile,
               fmt::format("The error sits in rows {} to {}, columns {} to {}. Check that tile of the kernel.", rows[0],
@@ -177,7 +180,7 @@ Shape wrongSlices(const std::vector<Tally>& tallies, Index sliceSize, const Tall
     Shape indices;
     Tally inside;
     for (Index index = 0; index < std::ssize(tallies) && sliceSize >= 8; ++index) {
-        if (tallies[index].wrong * 4 >= sliceSize) {
+        if (tallies[index].wrong * sparsestPlace >= sliceSize) {
             indices.push_back(index);
             inside += tallies[index];
         }
@@ -185,11 +188,11 @@ Shape wrongSlices(const std::vector<Tally>& tallies, Index sliceSize, const Tall
     return 2 * indices.size() <= tallies.size() && holdsTheError(inside, all) ? indices : Shape();
 }
 
-std::optional<Hint> slices(const Shape& shape, std::vector<AxisSums<Tally>>& tallies, const Tally& all) {
+std::optional<Hint> slices(const Shape& shape, const std::vector<std::vector<Tally>>& tallies, const Tally& all) {
     Shape indices;
     Index axis = 0;
     for (Index other = 0; other < std::ssize(shape); ++other) {
-        Shape found = wrongSlices(tallies[other].sums(), countOf(shape) / shape[other], all);
+        Shape found = wrongSlices(tallies[other], countOf(shape) / shape[other], all);
         if (!found.empty() &&
             (indices.empty() || std::ssize(found) * shape[axis] < std::ssize(indices) * shape[other])) {
             indices = std::move(found);
@@ -214,16 +217,18 @@ std::optional<Hint> slices(const Shape& shape, std::vector<AxisSums<Tally>>& tal
                 slicesAt(shape, axis, indices)};
 }
 
-/// An error that is spread evenly has no positions far above its quartile, which one fast pass shows.
+/// Without the first pass's survey, as after a GPU's, one more fast pass makes it.
 bool mayHaveAPlace(const Evidence& evidence, double limit) {
-    if (evidence.isSmall())
-        return true;
+    if (evidence.limitWithoutPlace() || evidence.isSmall())
+        return limit < evidence.limitWithoutPlace().value_or(infinity);
     const double bound =
-        std::max(limit, evidence.sample() ? 20 * RelativeErrors(*evidence.sample(), limit).quartile() : 0);
-    const DiffSettings settings{.rowLength = evidence.columns(), .suspectLimit = bound};
-    return bound < 2 && cpuBackend()
-                                ->diff(evidence.baseline(), evidence.target(), settings, evidence.control())
-                                .suspects.value_or(fewestWrong) >= fewestWrong;
+        wrongAbove(limit, 0, evidence.sample() ? RelativeErrors(*evidence.sample(), limit).quartile() : 0);
+    if (bound >= 2)
+        return false;
+    const DiffSums sums = cpuBackend()->diff(evidence.baseline(), evidence.target(),
+                                             {.rowLength = evidence.columns(), .suspectLimit = limit}, evidence.control());
+    return sums.suspects.value_or(fewestWrong) >= fewestWrong &&
+           (!sums.survey || limit < limitWithoutPlace(*sums.survey, evidence.shape()));
 }
 
 } // namespace
@@ -235,15 +240,15 @@ std::optional<Hint> place(const Evidence& evidence, double limit) {
     const RelativeErrors errors(evidence, limit);
     if (!errors.isAnyWrong())
         return std::nullopt;
-    std::vector<AxisSums<Tally>> tallies = talliesOf(evidence, errors);
-    const std::vector<Tally>& rows = tallies.back().sums();
+    const std::vector<std::vector<Tally>> tallies = talliesOf(evidence, errors);
+    const std::vector<Tally>& rows = tallies.back();
     Tally all;
     for (const Tally& row : rows)
         all += row;
     if (all.wrong < fewestWrong)
         return std::nullopt;
     std::optional<Hint> hint =
-        tile(evidence, errors, extentOf(rows), extentOf(tallies[evidence.shape().size() - 1].sums()), all);
+        tile(evidence, errors, extentOf(rows), extentOf(tallies[evidence.shape().size() - 1]), all);
     return hint ? hint : slices(evidence.shape(), tallies, all);
 }
 

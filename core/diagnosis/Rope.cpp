@@ -53,6 +53,16 @@ bool keepsLengths(const Evidence& evidence, const Grouping& grouping) {
     return total.second / groups - mean * mean >= 0.02 * 0.02 * mean * mean;
 }
 
+/// How far from each of the target's values the baseline's lies.
+Shape movesOfHead(Index width, bool toHalves) {
+    Shape moves(width);
+    for (Index neighbour = 0; neighbour < width; ++neighbour) {
+        const Index inHalves = neighbour / 2 + neighbour % 2 * width / 2;
+        moves[toHalves ? inHalves : neighbour] = toHalves ? neighbour - inHalves : inHalves - neighbour;
+    }
+    return moves;
+}
+
 } // namespace
 
 std::optional<Hint> ropeLayout(const Evidence& evidence) {
@@ -60,11 +70,7 @@ std::optional<Hint> ropeLayout(const Evidence& evidence) {
     for (const Index axis : last == 0 ? Shape{0} : Shape{last, 0}) {
         for (const Index width : headWidths(evidence.shape()[axis])) {
             for (const std::string_view layout : {"interleaved", "half"}) {
-                const auto sourceOf = [width, toHalves = layout == "half"](Index index) {
-                    const Index i = index % width;
-                    return index - i + (toHalves ? 2 * i % width + 2 * i / width : i / 2 + i % 2 * width / 2);
-                };
-                if (evidence.isExplainedBy(movedAlong(evidence, axis, sourceOf)))
+                if (evidence.isExplainedBy(movedAlong(evidence, axis, movesOfHead(width, layout == "half"))))
                     return Hint{
                         HintKind::RopeLayout,
                         fmt::format("Each head of {} holds the same values, in the {} RoPE layout in the target.",

@@ -73,7 +73,7 @@ std::optional<DiffSums> diffOnGpu(Pipeline& pipeline, const Tensor& baseline, co
         sums.offerMaximum(partial.maxD, valueOf(baseline), valueOf(target), at);
     }
     if (countsSuspects && target.count() > 0)
-        sums.suspects = static_cast<Index>(suspects.read().front());
+        sums.suspects = std::min(static_cast<Index>(suspects.read().front()), DiffSettings::mostSuspects);
     addHistogram(histogram, partial, sums);
     for (const TokenPartial& token : tokens.read())
         sums.tokens.push_back({static_cast<Index>(token.compared), token.differenceSquares, token.valueSquares});

@@ -1,0 +1,178 @@
+// The positions whose error is large for their row.
+// Compiled once for each vector target, so the guard toggles and there is no #pragma once.
+#if defined(TS_SURVEY_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TS_SURVEY_INL_H
+#undef TS_SURVEY_INL_H
+#else
+#define TS_SURVEY_INL_H
+#endif
+
+#include "core/compute/Chunks.h"
+#include "core/compute/Kernels.h"
+#include "core/cpu/Convert-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ts::HWY_NAMESPACE {
+
+inline const float* asFloats(Values values, ChunkBuffer& buffer) {
+    if (values.type == DType::F32 && reinterpret_cast<std::uintptr_t>(values.data) % sizeof(float) == 0)
+        return reinterpret_cast<const float*>(values.data);
+    auto* floats = reinterpret_cast<float*>(buffer.reserve(DType::F32, static_cast<Index>(values.count)));
+    convert(values, floats);
+    return floats;
+}
+
+/// Writes the sum of squares of each of so many rows, and adds their squares to `columns` unless that is null.
+template <std::size_t rows>
+HWY_INLINE void sumSquares(const float* x, std::size_t length, float* HWY_RESTRICT sums, float* HWY_RESTRICT columns) {
+    std::fill_n(sums, rows, 0.0F);
+    std::size_t i = 0;
+    const auto loop = [&](auto d) HWY_ATTR {
+        std::array<hn::Vec<decltype(d)>, rows> own;
+        own.fill(hn::Zero(d));
+        for (; i + hn::Lanes(d) <= length; i += hn::Lanes(d)) {
+            auto column = hn::Zero(d);
+#pragma GCC unroll 4
+            for (std::size_t row = 0; row < rows; ++row) {
+                const auto value = hn::LoadU(d, x + row * length + i);
+                const auto square = hn::Mul(value, value);
+                own[row] = hn::Add(own[row], square);
+                column = row == 0 ? square : hn::Add(column, square);
+            }
+            if (columns)
+                hn::StoreU(hn::Add(column, hn::LoadU(d, columns + i)), d, columns + i);
+        }
+#pragma GCC unroll 4
+        for (std::size_t row = 0; row < rows; ++row)
+            sums[row] += laneSum(d, own[row]);
+    };
+    loop(hn::ScalableTag<float>());
+    if (i < length)
+        loop(hn::CappedTag<float, 1>());
+}
+
+/// One row, whose target is of this type.
+template <DType type> struct SurveyedRow {
+    static constexpr std::size_t targetSize = type == DType::F32 ? 4 : 2;
+
+    const float* x;
+    const std::byte* y;
+    Index first;
+    /// The RMS of x.
+    float size;
+
+    float targetAt(std::size_t i) const {
+        return hn::GetLane(loadFloats<type>(hn::CappedTag<float, 1>(), y + i * targetSize));
+    }
+    Survey::Point pointAt(std::size_t i) const {
+        const float target = targetAt(i);
+        return {first + static_cast<Index>(i), std::abs(target - x[i]),
+                std::max({std::abs(x[i]), std::abs(target), size})};
+    }
+
+    /// Above 0 where the error is above the floor.
+    template <class D> HWY_INLINE auto excessAt(D d, std::size_t i, float floor) const {
+        const auto a = hn::LoadU(d, x + i);
+        const auto b = loadFloats<type>(d, y + i * targetSize);
+        const hn::RebindToSigned<D> di; // integers order magnitudes too, on more of the CPU's units
+        const auto scale =
+            hn::Max(hn::Max(hn::BitCast(di, hn::Abs(a)), hn::BitCast(di, hn::Abs(b))), hn::BitCast(di, hn::Set(d, size)));
+        return hn::BitCast(di, hn::NegMulAdd(hn::BitCast(d, scale), hn::Set(d, floor), hn::Abs(hn::Sub(b, a))));
+    }
+
+    template <class D> HWY_INLINE void addWorstAt(D d, std::size_t i, Survey& survey) const {
+        const hn::RebindToSigned<D> di;
+        std::uint64_t bits = 0;
+        hn::StoreMaskBits(di, hn::Gt(excessAt(d, i, survey.floor), hn::Zero(di)), reinterpret_cast<std::uint8_t*>(&bits));
+        for (; bits != 0; bits &= bits - 1)
+            survey.addWorst(pointAt(i + std::countr_zero(bits)));
+    }
+
+    void addWorst(std::size_t length, Survey& survey) const {
+        const hn::ScalableTag<float> d;
+        const hn::RebindToSigned<decltype(d)> di;
+        const std::size_t lanes = hn::Lanes(d);
+        const SurveyedRow row = *this; // a copy, so that it stays in registers
+        std::size_t i = 0;
+        for (; i + 4 * lanes <= length; i += 4 * lanes) {
+            const float floor = survey.floor;
+            const auto excess = hn::Max(hn::Max(row.excessAt(d, i, floor), row.excessAt(d, i + lanes, floor)),
+                                        hn::Max(row.excessAt(d, i + 2 * lanes, floor), row.excessAt(d, i + 3 * lanes, floor)));
+            if (HWY_UNLIKELY(!hn::AllFalse(di, hn::Gt(excess, hn::Zero(di)))))
+                for (std::size_t at = i; at < i + 4 * lanes; at += lanes)
+                    addWorstAt(d, at, survey);
+        }
+        for (; i + lanes <= length; i += lanes)
+            addWorstAt(d, i, survey);
+        for (; i < length; ++i)
+            addWorstAt(hn::CappedTag<float, 1>(), i, survey);
+    }
+};
+
+template <DType type>
+void surveyRows(const float* xs, Values y, Index first, const DiffSettings& settings, double largestGap,
+                Survey& survey) {
+    const auto length = static_cast<std::size_t>(settings.rowLength);
+    float* const columns = survey.isDetailed() ? survey.columnSquares.data() : nullptr;
+    std::array<float, 4> squares{};
+    for (std::size_t start = 0, summed = 0, at = 0; start < y.count; start += length, ++at) {
+        if (at == summed) {
+            at = 0;
+            summed = start + squares.size() * length <= y.count ? squares.size() : 1;
+            summed == 1 ? sumSquares<1>(xs + start, length, squares.data(), columns)
+                        : sumSquares<4>(xs + start, length, squares.data(), columns);
+        }
+        const SurveyedRow<type> row{xs + start, y.data + start * SurveyedRow<type>::targetSize, first + static_cast<Index>(start),
+                                    std::sqrt(squares[at] / static_cast<float>(length))};
+        const bool isInRange = row.size > 1e-15F && row.size < 1e15F; // or else squares may have left float's
+        if (!isInRange && largestGap > 0 && std::any_of(row.x, row.x + length, [](float x) { return x != 0; })) {
+            // It adds the row to the columns again, which changes nothing unless they are out of range too.
+            Kernels().addSurvey({reinterpret_cast<const std::byte*>(row.x), DType::F32, length}, y.part(start, length),
+                                row.first, settings, infinity, survey);
+            continue;
+        }
+        if (largestGap > survey.floor * row.size)
+            row.addWorst(length, survey);
+        survey.forEachSampled(row.first, row.first + settings.rowLength, [&](Index position) HWY_ATTR {
+            if (const std::size_t i = position - row.first; row.x[i] != 0 || row.targetAt(i) != 0)
+                survey.sample.push_back(row.pointAt(i));
+        });
+    }
+}
+
+/// Copies of both as floats, with 0 wherever either is a mask.
+inline std::pair<const float*, const float*> unmasked(Values x, Values y, float maskBelow,
+                                                      std::array<ChunkBuffer, 2>& buffers) {
+    const hn::ScalableTag<float> d;
+    const auto room = static_cast<Index>(x.count + hn::Lanes(d));
+    auto* xs = reinterpret_cast<float*>(buffers[0].reserve(DType::F32, room));
+    auto* ys = reinterpret_cast<float*>(buffers[1].reserve(DType::F32, room));
+    convert(x, xs);
+    convert(y, ys);
+    for (std::size_t i = 0; i < x.count; i += hn::Lanes(d)) {
+        const auto a = hn::LoadU(d, xs + i);
+        const auto b = hn::LoadU(d, ys + i);
+        const auto isMasked = hn::Le(hn::Min(a, b), hn::Set(d, maskBelow));
+        hn::StoreU(hn::IfThenZeroElse(isMasked, a), d, xs + i);
+        hn::StoreU(hn::IfThenZeroElse(isMasked, b), d, ys + i);
+    }
+    return {xs, ys};
+}
+
+/// Both must fit a float, and be finite but for masks.
+inline void addSurveyVectors(Values x, Values y, Index first, const DiffSettings& settings, double largestGap,
+                             Survey& survey) {
+    thread_local std::array<ChunkBuffer, 2> buffers;
+    if (!settings.omission.hasMasks() && y.type == DType::BF16)
+        return surveyRows<DType::BF16>(asFloats(x, buffers[0]), y, first, settings, largestGap, survey);
+    const auto [xs, ys] = settings.omission.hasMasks()
+                              ? unmasked(x, y, static_cast<float>(settings.omission.maskBelow), buffers)
+                              : std::pair(asFloats(x, buffers[0]), asFloats(y, buffers[1]));
+    surveyRows<DType::F32>(xs, {reinterpret_cast<const std::byte*>(ys), DType::F32, y.count}, first, settings,
+                           largestGap, survey);
+}
+
+} // namespace ts::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
