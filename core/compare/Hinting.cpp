@@ -22,7 +22,7 @@ constexpr Index fewestElements = 16;
 // of its range, or huge values. A few that hold nine tenths of the energy are over five times the RMS.
 bool mayHaveAPattern(const PairRow& row, double limit) {
     return row.error() > limit || (row.metrics->suspects.value_or(detect::fewestWrong) >= detect::fewestWrong &&
-                                   limit < row.metrics->limitWithoutPlace.value_or(infinity));
+                                   limit < row.metrics->exclusions.limitWithoutPlace.value_or(infinity));
 }
 
 bool isSaturatedAtWorst(const PairRow& row) {

@@ -54,7 +54,7 @@ double limitOfWeight(const PairRow& row, const Control& control) {
 bool holdsProbabilities(const PairRow& row) {
     const Differences& differences = *row.metrics->finite;
     const Shape& shape = row.target->shape();
-    if (shape.empty() || shape.back() < 2 || shape.back() > Evidence::smallCount || row.error() < halfLimit / 4 ||
+    if (shape.empty() || shape.back() < 2 || shape.back() > 1 << 17 || row.error() < halfLimit / 4 ||
         std::min(differences.baselineAtMax, differences.targetAtMax) < 0 || differences.baselineAtMax > 1)
         return false;
     const std::vector<Wide> line = row.baseline->valuesIn(0, shape.back());
@@ -194,7 +194,7 @@ Evidence evidenceOf(const PairRow& row, const Control& control) {
             target,
             {metrics.finite->rmse * metrics.finite->rmse * static_cast<double>(metrics.compared),
              flatIndexOf(metrics.finite->maxCoordinate, row.target->shape()),
-             metrics.nonFiniteEqual + metrics.nonFiniteMismatch > 0, row.omission().isActive(), metrics.limitWithoutPlace},
+             metrics.nonFiniteEqual + metrics.nonFiniteMismatch > 0, row.omission().isActive(), metrics.exclusions},
             control};
 }
 

@@ -2,7 +2,6 @@
 
 #include "core/compare/Masks.h"
 #include "core/compare/MetricRows.h"
-#include "core/diagnosis/PlaceRules.h"
 #include "core/diagnosis/RoundingLimit.h"
 #include "core/tensor/Views.h"
 
@@ -77,13 +76,12 @@ Metrics measurePair(const Tensor& baseline, const Tensor& target, const MeasureO
     const Wide squares = sums.sumXX + sums.sumYY;
     Metrics metrics{.exact = exact,
                     .suspects = sums.suspects,
+ .exclusions = exclusionsOf(sums, settings, baseline, target),
                     .crest =
                         squares > 0 ? static_cast<double>(sums.largest / std::sqrt(squares / 2 / sums.compared)) : 0,
                     .rms = squares > 0 ? static_cast<double>(std::sqrt(squares / 2 / sums.compared)) : 0,
                     .maskBelow = settings.omission.maskBelow,
                     .firstMaskMismatch = sums.masks.onOneSide > 0 ? sums.masks.firstOnOneSide : 0};
-    if (sums.survey)
-        metrics.limitWithoutPlace = detect::limitWithoutPlace(*sums.survey, shape);
     if (sums.compared > 0)
         metrics.finite.emplace();
     for (const Metric& metric : allMetrics())

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/compute/Backend.h"
+#include "core/diagnosis/Exclusions.h"
 #include "core/tokens/Logits.h"
 
 namespace ts {
@@ -48,8 +49,8 @@ struct Metrics {
     std::optional<std::vector<std::optional<double>>> perToken;
     /// The positions whose error is beyond their dtypes' rounding limit (see DiffSettings), if they were counted.
     std::optional<Index> suspects;
-    /// The limit of rounding from which on the error has no place, if the pass could tell. It is not saved.
-    std::optional<double> limitWithoutPlace;
+    /// They are not saved.
+    Exclusions exclusions;
     /// The largest magnitude of the compared positions, over their RMS.
     double crest = 0;
     /// Of both sides' compared positions.

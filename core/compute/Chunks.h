@@ -11,7 +11,7 @@ inline constexpr Index pieceElements = Index{1} << 20;
 
 /// How many elements to read at a time: few enough to stay in the L2 cache, unless small reads are slow.
 inline Index readElements(const Tensor& first, const Tensor* second = nullptr) {
-    return first.isScattered() || (second && second->isScattered()) ? pieceElements : Index{1} << 15;
+    return first.isScattered() || (second && second->isScattered()) ? pieceElements : Index{1} << 16;
 }
 
 /// Memory that a thread reads chunks into. What a read returns is valid until the next.

@@ -122,6 +122,7 @@ DiffSums HostBackend::diff(const Tensor& baseline, const Tensor& target, const D
         if (countsSuspects)
             m_kernels.addSurvey(x, y, first, sums.masks.count() > 0 ? settings : withoutMasks,
                                 isFinite ? static_cast<double>(sums.maxD) : infinity, part.survey);
+        part.survey.addToStripes(x, y);
         if (settings.tokenCount > 0)
             addTokenRuns(x, y, first, settings, part);
     };

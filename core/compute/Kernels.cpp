@@ -162,6 +162,52 @@ double Kernels::squaredDistance(const double* x, const double* y, std::size_t co
     return total;
 }
 
+Energy Kernels::energyBelow(const double* x, const double* y, std::size_t count, double cutoff,
+                            double* above, std::size_t& aboveCount) const {
+    aboveCount = 0;
+    Energy energy;
+    for (std::size_t i = 0; i < count; ++i) {
+        if (const double size = std::max(std::abs(x[i]), std::abs(y[i])); size >= cutoff)
+            above[aboveCount++] = static_cast<double>(i);
+        else if (size > 0)
+            energy.add(x[i], y[i]);
+    }
+    return energy;
+}
+
+double Kernels::addSquares(std::span<const double> values, double* columns) const {
+    double total = 0;
+    for (const double value : values) {
+        total += value * value;
+        *columns++ += value * value;
+    }
+    return total;
+}
+
+double Kernels::relativeErrors(const double* x, const double* y, std::size_t count, double rowSize,
+                               const double* columnSizes, double* out) const {
+    double largest = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        const double own = std::max(std::abs(x[i]), std::abs(y[i]));
+        out[i] = own == 0 ? -1 : std::abs(y[i] - x[i]) / std::max({own, rowSize, columnSizes[i]});
+        largest = std::max(largest, out[i]);
+    }
+    return largest;
+}
+
+Tally Kernels::addErrors(std::span<const double> errors, double threshold, Tallies columns) const {
+    Tally total;
+    for (const double error : errors) {
+        Tally own;
+        own.add(error, threshold);
+        total += own;
+        *columns.wrong++ += own.wrong;
+        *columns.live++ += own.live;
+        *columns.sum++ += own.sum;
+    }
+    return total;
+}
+
 void Kernels::subtract(DifferenceRule rule, const double* x, const double* y, std::size_t count, double* out) const {
     std::transform(x, x + count, y, out, rule);
 }
@@ -189,8 +235,13 @@ Index Kernels::match(const Brush& brush, const double* x, const double* y, const
     return std::count(out, out + count, 1.0);
 }
 
-LogitSums Kernels::logitSums(const double* x, const double* y, std::size_t count, double shift,
-                             double maskBelow) const {
+LogitSums Kernels::logitSums(Values baseline, Values target, double shift, double maskBelow,
+                             const LogitSums& /*earlier*/) const {
+    const std::size_t count = baseline.count;
+    std::vector<double> x(count);
+    std::vector<double> y(count);
+    widen(baseline, x.data());
+    widen(target, y.data());
     LogitSums sums;
     for (std::size_t i = 0; i < count; ++i) {
         sums.isBroken = {sums.isBroken[0] || !(x[i] < infinity), sums.isBroken[1] || !(y[i] < infinity)};

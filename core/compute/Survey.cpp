@@ -4,27 +4,48 @@
 
 namespace ts {
 
-Survey::Survey(Index count, Index rowLength, double suspectLimit) : floor(static_cast<float>(suspectLimit)) {
+Survey::Survey(Index count, Index rowLength, double suspectLimit) : floor(static_cast<float>(suspectLimit)), m_count(count) {
     if (count < 1 << 14 || rowLength > 1 << 18)
         return;
     columnSquares.resize(rowLength);
     m_stride = count / std::clamp<Index>(count / 2048, 512, 8192);
     enter(0);
+    if (const Index rows = count / rowLength; rows >= 32 && rows <= 1 << 14)
+        m_stripeStart = rowLength / 2 / stripeWidth * stripeWidth;
+}
+
+void Survey::addToStripes(Values x, Values y) {
+    for (std::size_t side = 0; side < stripes.size() && hasStripe(); ++side) {
+        const Values values = side == 0 ? x : y;
+        const std::size_t size = sizeOf(values.type);
+        for (std::size_t first = m_stripeStart; first < values.count; first += columnSquares.size())
+            stripes[side].append(reinterpret_cast<const char*>(values.data) + first * size, stripeWidth * size);
+    }
 }
 
 void Survey::raiseFloor() {
-    std::vector<float> errors(worst.size());
-    std::ranges::transform(worst, errors.begin(), &Point::error);
-    const auto lastKept = errors.begin() + mostPoints / 4;
-    std::ranges::nth_element(errors, lastKept, std::greater());
-    floor = std::max(floor, *lastKept);
-    std::erase_if(worst, [this](const Point& point) { return point.error() <= floor; });
+    // Early in the pass fewer are kept, since many more are to come.
+    constexpr std::size_t tried = 64;
+    const Index kept = std::clamp<Index>(32 * worst.back().position / m_count, 4, 16);
+    std::array<float, tried> errors{};
+    for (std::size_t i = 0; i < tried; ++i)
+        errors[i] = worst[i * mostPoints / tried].error();
+    std::ranges::nth_element(errors, errors.begin() + kept, std::greater());
+    floor = std::max(floor, errors[kept]);
+    std::size_t end = 0;
+    for (const Point point : worst) { // with no branch, as none could be foreseen
+        worst[end] = point;
+        end += point.error() > floor ? 1 : 0;
+    }
+    worst.resize(end);
 }
 
 void Survey::merge(const Survey& later) {
     const Index all = suspects + later.suspects;
     std::ranges::transform(columnSquares, later.columnSquares, columnSquares.begin(), std::plus());
     sample.insert(sample.end(), later.sample.begin(), later.sample.end());
+    stripes[0] += later.stripes[0];
+    stripes[1] += later.stripes[1];
     floor = std::max(floor, later.floor);
     for (const Point& point : later.worst)
         if (point.error() > floor)

@@ -2,7 +2,9 @@
 
 #include "core/base/SplitMix.h"
 #include "core/tensor/Shape.h"
+#include "core/tensor/Values.h"
 
+#include <array>
 #include <limits>
 
 namespace ts {
@@ -19,12 +21,15 @@ public:
         float error() const { return gap / size; }
     };
 
+    static constexpr Index stripeWidth = 16;
+
     Survey() = default;
     /// Of `count` positions. It has no sample and no columns if they are so few that a second pass costs little, or if
     /// the sums of the columns would not stay in the cache.
     Survey(Index count, Index rowLength, double suspectLimit);
 
     bool isDetailed() const { return !columnSquares.empty(); }
+    bool hasStripe() const { return m_stripeStart > 0; }
 
     /// Calls `visit` with each position from `first` to before `end` that belongs in the sample. Calls must come in
     /// rising order.
@@ -42,6 +47,8 @@ public:
         if (worst.size() > mostPoints)
             raiseFloor();
     }
+    /// Of whole rows.
+    void addToStripes(Values x, Values y);
     void merge(const Survey& later);
 
     /// See DiffSettings. It is exact until the floor rises.
@@ -53,6 +60,8 @@ public:
     /// Every point whose error is above `floor`, which starts at the suspects' limit and rises to keep them few.
     std::vector<Point> worst;
     float floor = 0;
+    /// The stored bytes of a few columns from the middle of the baseline and of the target, if the rows are not too many.
+    std::array<std::string, 2> stripes;
 
 private:
     static constexpr std::size_t mostPoints = 1024;
@@ -64,6 +73,8 @@ private:
     }
     void raiseFloor();
 
+    Index m_count = 1;
+    Index m_stripeStart = 0;
     Index m_stride = 1;
     Index m_stratum = 0;
     Index m_next = std::numeric_limits<Index>::max();

@@ -7,9 +7,11 @@
 #define TS_CONVERT_INL_H
 #endif
 
-#include "core/tensor/Values.h"
+#include "core/compute/Chunks.h"
 
 #include <hwy/highway.h>
+
+#include <bit>
 
 HWY_BEFORE_NAMESPACE();
 namespace ts::HWY_NAMESPACE {
@@ -63,6 +65,22 @@ template <class T> void convert(Values values, T* out) {
                                                           : 0;
     if (done < values.count)
         decode(values.part(done, values.count - done), out + done);
+}
+
+/// The values as floats, in the buffer unless they are floats already.
+inline const float* asFloats(Values values, ChunkBuffer& buffer) {
+    if (values.type == DType::F32 && reinterpret_cast<std::uintptr_t>(values.data) % sizeof(float) == 0)
+        return reinterpret_cast<const float*>(values.data);
+    auto* floats = reinterpret_cast<float*>(buffer.reserve(DType::F32, static_cast<Index>(values.count)));
+    convert(values, floats);
+    return floats;
+}
+
+template <class D, class Visit> HWY_INLINE void forEachTrue(D d, hn::Mask<D> mask, Visit visit) {
+    std::uint64_t bits = 0;
+    hn::StoreMaskBits(d, mask, reinterpret_cast<std::uint8_t*>(&bits));
+    for (; bits != 0; bits &= bits - 1)
+        visit(static_cast<std::size_t>(std::countr_zero(bits)));
 }
 
 template <class D, class V> HWY_INLINE auto laneSum(D d, V v) {

@@ -84,14 +84,47 @@ public:
         return squaredDistanceOfVectors(x, y, whole) + Kernels::squaredDistance(x + whole, y + whole, count - whole);
     }
 
-    LogitSums logitSums(const double* x, const double* y, std::size_t count, double shift,
-                        double maskBelow) const override {
+    Energy energyBelow(const double* x, const double* y, std::size_t count, double cutoff,
+                       double* above, std::size_t& aboveCount) const override {
+        return count == wholeVectors(count) ? energyOfVectors(x, y, count, cutoff, above, aboveCount)
+                                            : Kernels::energyBelow(x, y, count, cutoff, above, aboveCount);
+    }
+
+    double addSquares(std::span<const double> values, double* columns) const override {
+        const std::size_t whole = wholeVectors(values.size());
+        return addSquareVectors(values.data(), whole, columns) + Kernels::addSquares(values.subspan(whole), columns + whole);
+    }
+
+    double relativeErrors(const double* x, const double* y, std::size_t count, double rowSize, const double* columnSizes,
+                          double* out) const override {
         const std::size_t whole = wholeVectors(count);
-        std::optional<LogitSums> sums = whole > 0 ? logitVectors(x, y, whole, shift, maskBelow) : std::nullopt;
+        return std::max(relativeErrorVectors(x, y, whole, rowSize, columnSizes, out),
+                        Kernels::relativeErrors(x + whole, y + whole, count - whole, rowSize, columnSizes + whole, out + whole));
+    }
+
+    Tally addErrors(std::span<const double> errors, double threshold, Tallies columns) const override {
+        const std::size_t whole = wholeVectors(errors.size());
+        Tally total = addErrorVectors(errors.data(), whole, threshold, columns);
+        total += Kernels::addErrors(errors.subspan(whole), threshold,
+                                    {columns.wrong + whole, columns.live + whole, columns.sum + whole});
+        return total;
+    }
+
+    LogitSums logitSums(Values baseline, Values target, double shift, double maskBelow,
+                        const LogitSums& earlier) const override {
+        const std::size_t rest = baseline.count % hn::Lanes(hn::ScalableTag<float>());
+        const Values x = baseline.part(0, baseline.count - rest);
+        const Values y = target.part(0, x.count);
+        // Rounding to 16 bits makes a divergence far larger than the error of floats.
+        const bool floatsSuffice =
+            fitsFloat(x.type) && fitsFloat(y.type) && std::min(sizeOf(x.type), sizeOf(y.type)) <= 2;
+        std::optional<LogitSums> sums = x.count == 0    ? std::nullopt
+                                        : floatsSuffice ? logitsInFloats(x, y, shift, maskBelow, earlier)
+                                                        : logitsInDoubles(x, y, shift, maskBelow);
         if (!sums)
-            return Kernels::logitSums(x, y, count, shift, maskBelow);
-        if (whole < count)
-            sums->merge(Kernels::logitSums(x + whole, y + whole, count - whole, shift, maskBelow));
+            return Kernels::logitSums(baseline, target, shift, maskBelow, earlier);
+        if (rest > 0)
+            sums->merge(Kernels::logitSums(baseline.part(x.count, rest), target.part(x.count, rest), shift, maskBelow, earlier));
         return *sums;
     }
 

@@ -7,7 +7,7 @@
 #define TS_EVIDENCE_INL_H
 #endif
 
-#include "core/compute/LineSums.h"
+#include "core/compute/DetectorSums.h"
 #include "core/cpu/Convert-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -43,7 +43,8 @@ inline void addColumnVectors(const double* x, const double* y, std::size_t count
     loop(hn::CappedTag<double, 1>());
 }
 
-/// Of whole vectors.
+// The rest are of whole vectors.
+
 inline double squaredDistanceOfVectors(const double* x, const double* y, std::size_t count) {
     const Doubles d;
     auto total = hn::Zero(d);
@@ -52,6 +53,68 @@ inline double squaredDistanceOfVectors(const double* x, const double* y, std::si
         total = hn::Add(total, hn::IfThenZeroElse(hn::IsNaN(gap), hn::Mul(gap, gap)));
     }
     return laneSum(d, total);
+}
+
+inline Energy energyOfVectors(const double* x, const double* y, std::size_t count, double cutoff,
+                              double* above, std::size_t& aboveCount) {
+    const Doubles d;
+    auto live = hn::Zero(d), values = live, differences = live;
+    double* next = above;
+    for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+        const auto size = hn::Max(hn::Abs(hn::LoadU(d, x + i)), hn::Abs(hn::LoadU(d, y + i)));
+        const auto isBelow = hn::Lt(size, hn::Set(d, cutoff));
+        const auto a = hn::IfThenElseZero(isBelow, hn::LoadU(d, x + i));
+        const auto b = hn::IfThenElseZero(isBelow, hn::LoadU(d, y + i));
+        live = hn::Add(live, hn::IfThenElseZero(hn::And(isBelow, hn::Gt(size, hn::Zero(d))), hn::Set(d, 1)));
+        values = hn::Add(values, hn::MulAdd(a, a, hn::Mul(b, b)));
+        differences = hn::MulAdd(hn::Sub(b, a), hn::Sub(b, a), differences);
+        next += hn::CompressStore(hn::Add(hn::Iota(d, 0), hn::Set(d, static_cast<double>(i))), hn::Not(isBelow), d, next);
+    }
+    aboveCount = next - above;
+    return {laneSum(d, live), laneSum(d, values), laneSum(d, differences)};
+}
+
+inline double addSquareVectors(const double* values, std::size_t count, double* columns) {
+    const Doubles d;
+    auto total = hn::Zero(d);
+    for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+        const auto square = hn::Mul(hn::LoadU(d, values + i), hn::LoadU(d, values + i));
+        total = hn::Add(total, square);
+        hn::StoreU(hn::Add(hn::LoadU(d, columns + i), square), d, columns + i);
+    }
+    return laneSum(d, total);
+}
+
+inline double relativeErrorVectors(const double* x, const double* y, std::size_t count, double rowSize,
+                                   const double* columnSizes, double* out) {
+    const Doubles d;
+    auto largest = hn::Zero(d);
+    for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+        const auto a = hn::LoadU(d, x + i);
+        const auto b = hn::LoadU(d, y + i);
+        const auto own = hn::Max(hn::Abs(a), hn::Abs(b));
+        const auto size = hn::Max(own, hn::Max(hn::Set(d, rowSize), hn::LoadU(d, columnSizes + i)));
+        const auto error = hn::IfThenElse(hn::Eq(own, hn::Zero(d)), hn::Set(d, -1), hn::Div(hn::Abs(hn::Sub(b, a)), size));
+        largest = hn::Max(largest, error);
+        hn::StoreU(error, d, out + i);
+    }
+    return laneMax(d, largest);
+}
+
+inline Tally addErrorVectors(const double* errors, std::size_t count, double threshold, Tallies columns) {
+    const Doubles d;
+    auto wrong = hn::Zero(d), live = wrong, sum = wrong;
+    for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+        const auto add = [&](auto& total, double* column, auto more) HWY_ATTR {
+            total = hn::Add(total, more);
+            hn::StoreU(hn::Add(hn::LoadU(d, column + i), more), d, column + i);
+        };
+        const auto error = hn::LoadU(d, errors + i);
+        add(wrong, columns.wrong, hn::IfThenElseZero(hn::Gt(error, hn::Set(d, threshold)), hn::Set(d, 1)));
+        add(live, columns.live, hn::IfThenElseZero(hn::Ge(error, hn::Zero(d)), hn::Set(d, 1)));
+        add(sum, columns.sum, hn::Max(error, hn::Zero(d)));
+    }
+    return {laneSum(d, wrong), laneSum(d, live), laneSum(d, sum)};
 }
 
 } // namespace ts::HWY_NAMESPACE

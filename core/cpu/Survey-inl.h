@@ -14,14 +14,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace ts::HWY_NAMESPACE {
 
-inline const float* asFloats(Values values, ChunkBuffer& buffer) {
-    if (values.type == DType::F32 && reinterpret_cast<std::uintptr_t>(values.data) % sizeof(float) == 0)
-        return reinterpret_cast<const float*>(values.data);
-    auto* floats = reinterpret_cast<float*>(buffer.reserve(DType::F32, static_cast<Index>(values.count)));
-    convert(values, floats);
-    return floats;
-}
-
 /// Writes the sum of squares of each of so many rows, and adds their squares to `columns` unless that is null.
 template <std::size_t rows>
 HWY_INLINE void sumSquares(const float* x, std::size_t length, float* HWY_RESTRICT sums, float* HWY_RESTRICT columns) {
@@ -82,10 +74,8 @@ template <DType type> struct SurveyedRow {
 
     template <class D> HWY_INLINE void addWorstAt(D d, std::size_t i, Survey& survey) const {
         const hn::RebindToSigned<D> di;
-        std::uint64_t bits = 0;
-        hn::StoreMaskBits(di, hn::Gt(excessAt(d, i, survey.floor), hn::Zero(di)), reinterpret_cast<std::uint8_t*>(&bits));
-        for (; bits != 0; bits &= bits - 1)
-            survey.addWorst(pointAt(i + std::countr_zero(bits)));
+        forEachTrue(di, hn::Gt(excessAt(d, i, survey.floor), hn::Zero(di)),
+                    [&](std::size_t lane) HWY_ATTR { survey.addWorst(pointAt(i + lane)); });
     }
 
     void addWorst(std::size_t length, Survey& survey) const {

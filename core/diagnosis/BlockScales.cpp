@@ -10,6 +10,8 @@ namespace {
 
 using Block = Evidence::Block;
 
+constexpr Index narrowest = 16;
+
 /// Blocks of rows and columns, of which the last on each axis may be smaller. A Block is whole bands of them.
 struct Tiling {
     Index height;
@@ -66,14 +68,15 @@ struct Tiling {
 
 } // namespace
 
+bool deniesBlockScales(const Evidence& sample) {
+    return !Tiling{1, narrowest, sample.columns()}.leftWithin(sample, 0.25);
+}
+
 std::optional<Hint> blockScales(const Evidence& evidence) {
-    constexpr Index narrowest = 16;
     const Index columns = evidence.columns();
-    if (columns < 8 || columns > Evidence::longestAxis || evidence.count() < 4 * narrowest)
+    if (columns < 8 || columns > Evidence::longestAxis || evidence.count() < 4 * narrowest || evidence.exclusions().blockScales || (evidence.sample() && deniesBlockScales(*evidence.sample())))
         return std::nullopt;
     // Each of these blocks is made of such runs, so most pairs are ruled out at once.
-    if (const Evidence* sample = evidence.sample(); sample && !Tiling{1, narrowest, sample->columns()}.leftWithin(*sample, 0.25))
-        return std::nullopt;
     const std::optional<double> least = Tiling{1, narrowest, columns}.leftWithin(evidence, 1.0 / 16);
     if (!least)
         return std::nullopt;

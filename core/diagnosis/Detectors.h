@@ -22,6 +22,13 @@ std::optional<Hint> columnLines(const Evidence& evidence);
 /// A factor for each row, or for each block of rows and columns.
 std::optional<Hint> blockScales(const Evidence& evidence);
 
+/// Whether a sample of a pair, held in memory, shows that those detectors would find nothing in all of it. It is rows, or
+/// columns; for deniesMovedRows() it must be columns.
+bool deniesLine(const Evidence& sample);
+bool deniesColumnLines(const Evidence& sample);
+bool deniesBlockScales(const Evidence& sample);
+bool deniesMovedRows(const Evidence& sample);
+
 /// The parts of an error that point one way, less what chance explains.
 struct Lean {
     /// The mean of (y - x) / x, over the values of each sign.

@@ -13,6 +13,8 @@ namespace {
 
 using Block = Evidence::Block;
 
+constexpr Index probeSize = 256;
+
 void widen(const Tensor& tensor, Index first, Index count, double* out) {
     Evidence::Buffer buffer;
     auto* const stored = reinterpret_cast<std::byte*>(buffer.reserve(divideUp(count * sizeOf(tensor.type()), 8)));
@@ -85,19 +87,6 @@ template <class Visit> void forEachGuessed(const Evidence::Guess& guess, const B
             visit(i, guessed[i]);
 }
 
-/// A block's cost, if that is within the budget. Most guesses spend it on the first few values.
-std::optional<double> costUpTo(double budget, const Block& block, Index unit,
-                               const std::function<double(const Block&)>& cost) {
-    double total = 0;
-    for (Index start = 0, step = 0; start < block.size(); start += step) {
-        step = std::min(divideUp(std::max<Index>(start, 16), unit) * unit, block.size() - start);
-        total += cost(block.part(start, step));
-        if (!(total <= budget))
-            return std::nullopt;
-    }
-    return total;
-}
-
 } // namespace
 
 double Block::squares() const {
@@ -106,7 +95,7 @@ double Block::squares() const {
 
 Evidence::Buffer::~Buffer() {
     std::vector<std::vector<double>>& spare = spareBuffers();
-    if (!m_values.empty() && std::ssize(m_values) <= 2 * smallCount && spare.size() < spare.capacity())
+    if (!m_values.empty() && std::ssize(m_values) <= 8 * blockSize && spare.size() < spare.capacity())
         spare.push_back(std::move(m_values));
 }
 
@@ -125,9 +114,9 @@ double* Evidence::Buffer::reserve(Index count) {
     return m_values.data();
 }
 
-Evidence::Evidence(const TensorPtr& baseline, const TensorPtr& target, const FirstPass& firstPass, Control control)
+Evidence::Evidence(const TensorPtr& baseline, const TensorPtr& target, const FirstPass& firstPass, Control control, Holding holding)
     : m_baseline(reshaped(baseline, target->shape())), m_target(target), m_firstPass(firstPass),
-      m_control(std::move(control)) {
+      m_control(std::move(control)), m_isSmall(holding == Holding::Always || count() <= blockSize) {
     if (isSmall()) {
         m_held.push_back(read(0, count(), m_buffers.emplace_back()));
         m_firstPass.squares = m_held.front().squares();
@@ -137,7 +126,7 @@ Evidence::Evidence(const TensorPtr& baseline, const TensorPtr& target, const Fir
     }
     m_x = std::make_shared<Widened>(m_baseline, firstPass.hasNonFinite ? m_target : nullptr);
     m_y = std::make_shared<Widened>(m_target, firstPass.hasNonFinite ? m_baseline : nullptr);
-    constexpr Index reach = 1280; // a probe, and the widest head
+    constexpr Index reach = 2 * probeSize; // a probe, and the widest head
     for (const Index position : probedPositions()) {
         const Index first = std::max<Index>(position - reach, 0);
         m_held.push_back(read(first, std::min(position + reach, count()) - first, m_buffers.emplace_back()));
@@ -171,47 +160,61 @@ const double* Evidence::xFrom(Index first, Index length, Buffer& buffer) const {
 }
 
 const Evidence* Evidence::sample() const {
-    constexpr Index stretches = 16;
     if (m_sample || isSmall())
         return m_sample.value_or(nullptr).get();
     // A long vector is sampled as if it were rows.
-    const Index width = std::min<Index>(columns(), smallCount / 2 / stretches);
-    const Index stride = rows() >= stretches ? columns() : width;
+    const Index width = std::min<Index>(columns(), 1024);
+    const Index stride = rows() >= 16 ? columns() : width;
+    const Index stretches = std::min(std::clamp<Index>(count() >> 16, 16, 128), count() / stride);
     const Index height = std::min(divideUp(1024, width), count() / stride / stretches);
     const auto part = [&](const TensorPtr& tensor) {
         const TensorPtr flat = reshaped(tensor, {count()});
         std::vector<Stretch> runs;
-        for (Index stretch = 0; stretch < stretches; ++stretch)
-            for (Index row = 0; row < height; ++row)
-                runs.push_back(
-                    {flat, ((2 * stretch + 1) * (count() / stride - height) / (2 * stretches) + row) * stride, width});
-        if (width == stride) { // the rows of a stretch are one run
-            std::vector<Stretch> joined;
-            for (std::size_t run = 0; run < runs.size(); run += height)
-                joined.push_back({flat, runs[run].first, width * height});
-            runs = std::move(joined);
-        }
+        runs.reserve(stretches);
+        for (Index stretch = 0; stretch < stretches; ++stretch) // it has several rows only if they are whole
+            runs.push_back({flat, (2 * stretch + 1) * (count() / stride - height) / (2 * stretches) * stride, width * height});
         return reshaped(stitched(std::move(runs), 0), {stretches * height, width});
     };
     const auto rowsOfIt = std::make_shared<const Evidence>(
         part(m_baseline), part(m_target),
-        FirstPass{.hasNonFinite = m_firstPass.hasNonFinite, .hasGaps = m_firstPass.hasGaps}, m_control);
+        FirstPass{.hasNonFinite = m_firstPass.hasNonFinite, .hasGaps = m_firstPass.hasGaps}, m_control, Holding::Always);
     m_sample = rowsOfIt->squares() > 0 ? rowsOfIt : nullptr;
     return m_sample->get();
 }
 
-bool Evidence::passesProbes(double share, Index unit, const std::function<double(const Block&)>& cost) const {
-    const Index size = divideUp(isSmall() ? 256 : 1024, unit) * unit;
+std::optional<double> Evidence::costUpTo(double budget, Index first, Index end, Index unit,
+                                         const std::function<double(const Block&)>& cost) const {
     Buffer buffer;
-    for (const Index position : probedPositions()) {
+    double total = 0;
+    for (Index at = first, step = 0; at < end; at += step) {
+        step = std::min(divideUp(std::max<Index>((at - first) / 2, 32), unit) * unit, end - at);
+        total += cost(read(at, step, buffer));
+        if (!(total <= budget))
+            return std::nullopt;
+    }
+    return total;
+}
+
+bool Evidence::passesProbes(double share, Index unit, const std::function<double(const Block&)>& cost) const {
+    const Index size = divideUp(probeSize, unit) * unit;
+    if (isSmall()) {
+        const Index first = worst() / size * size;
+        return costUpTo(share * squares(), first, std::min(first + size, count()), unit, cost).has_value();
+    }
+    Buffer buffer;
+    return std::ranges::any_of(probedPositions(), [&](Index position) {
         const Index first = position / size * size;
         const Block block = read(first, std::min(size, count() - first), buffer);
-        if (isSmall())
-            return costUpTo(share * squares(), block, unit, cost).has_value();
-        if (const double error = block.squares(); error > 0 && costUpTo(share * std::min(squares(), 4 * error), block, unit, cost))
-            return true;
-    }
-    return false;
+        const double error = block.squares();
+        if (error == 0)
+            return false;
+        // A wrong guess is far out from its first values on.
+        const Block start = block.part(0, std::min(divideUp(8, unit) * unit, block.size()));
+        const double usual = error * static_cast<double>(start.size()) / static_cast<double>(block.size());
+        if (const double spent = cost(start); spent > 32 * share * usual && spent > 32 * share * start.squares())
+            return false;
+        return costUpTo(share * std::min(squares(), 4 * error), first, first + block.size(), unit, cost).has_value();
+    });
 }
 
 std::optional<double> Evidence::costWithin(double share, Index unit,
@@ -220,19 +223,11 @@ std::optional<double> Evidence::costWithin(double share, Index unit,
     if (!passesProbes(share, unit, cost))
         return std::nullopt;
     if (isSmall())
-        return costUpTo(budget, m_held.front(), unit, cost);
-    double total = 0;
-    struct Spent {};
-    try {
-        sweep(unit, cost, [&](double part) {
-            total += part;
-            if (!(total <= budget))
-                throw Spent(); // NOLINT(*-exception-baseclass): it only ends the sweep
-        });
-    } catch (const Spent&) {
+        return costUpTo(budget, 0, count(), unit, cost);
+    if (!costUpTo(budget, 0, std::min(divideUp(blockSize, unit) * unit, count()), unit, cost))
         return std::nullopt;
-    }
-    return total;
+    double total = 0;
+    return sweepWhile(unit, cost, [&](double part) { return (total += part) <= budget; }) ? std::optional(total) : std::nullopt;
 }
 
 bool Evidence::isExplainedBy(const Guess& guess) const {

@@ -3,6 +3,7 @@
 #include "core/base/Control.h"
 #include "core/compute/Stats.h"
 #include "core/cpu/Parallel.h"
+#include "core/diagnosis/Exclusions.h"
 #include "core/tensor/Tensor.h"
 
 #include <array>
@@ -19,8 +20,7 @@ struct FirstPass {
     bool hasNonFinite = false;
     /// Some positions are 0 on both sides only because they are left out.
     bool hasGaps = false;
-    /// See Metrics.
-    std::optional<double> limitWithoutPlace;
+    Exclusions exclusions;
 };
 
 /// Two tensors of one shape, as the detectors see them: doubles, with 0 on both sides wherever one is not finite.
@@ -29,7 +29,9 @@ struct FirstPass {
 /// thousand of its values.
 class Evidence {
 public:
-    static constexpr Index smallCount = 1 << 17;
+    /// Both sides of so many positions fit the L2 cache.
+    static constexpr Index blockSize = 1 << 15;
+    enum class Holding { IfSmall, Always };
     /// Figures are kept for each row or column only up to this many.
     static constexpr Index longestAxis = 1 << 22;
 
@@ -62,7 +64,8 @@ public:
     /// Writes what a guess makes of the baseline at a block's positions, or NaN where it says nothing.
     using Guess = std::function<void(const Block& block, double* out)>;
 
-    Evidence(const TensorPtr& baseline, const TensorPtr& target, const FirstPass& firstPass, Control control = {});
+    Evidence(const TensorPtr& baseline, const TensorPtr& target, const FirstPass& firstPass, Control control = {},
+ Holding holding = Holding::IfSmall);
 
     /// As they are stored.
     const Tensor& baseline() const { return *m_baseline; }
@@ -77,9 +80,9 @@ public:
     double squares() const { return m_firstPass.squares; }
     bool hasGaps() const { return m_firstPass.hasGaps || m_firstPass.hasNonFinite; }
     Index worst() const { return m_firstPass.worst; }
-    std::optional<double> limitWithoutPlace() const { return m_firstPass.limitWithoutPlace; }
+    const Exclusions& exclusions() const { return m_firstPass.exclusions; }
     const Control& control() const { return m_control; }
-    bool isSmall() const { return count() <= smallCount; }
+    bool isSmall() const { return m_isSmall; }
     /// Some rows from all over a large pair, as a small one; null if it has too few rows or none of them differs.
     const Evidence* sample() const;
 
@@ -89,7 +92,7 @@ public:
 
     /// Calls `work(block)` on all cores, and `merge` with each result in order. Blocks are multiples of `unit`.
     template <class Work, class Merge> void sweep(Index unit, Work work, Merge merge) const {
-        const Index size = std::max<Index>(smallCount / unit, 1) * unit;
+        const Index size = std::max<Index>(blockSize / unit, 1) * unit;
         runOnAllCores(divideUp(count(), size), [&](Index piece) -> std::function<void()> {
             m_control.check();
             Buffer buffer;
@@ -97,6 +100,16 @@ public:
                 merge(result);
             };
         });
+    }
+    /// The same, until `merge` returns false. Returns whether it came to the end.
+    template <class Work, class Merge> bool sweepWhile(Index unit, Work work, Merge merge) const try {
+        sweep(unit, work, [&](const auto& result) {
+            if (!merge(result))
+                throw Ended(); // NOLINT(*-exception-baseclass): it only ends the sweep
+        });
+        return true;
+    } catch (const Ended&) {
+        return false;
     }
 
     /// The sum of a cost over all blocks, unless that is above `share` times the sum of d², or the first few blocks
@@ -108,14 +121,20 @@ public:
     bool isFitBy(const Guess& guess) const;
 
 private:
+    struct Ended {};
+
     std::array<Index, 4> probedPositions() const { return {worst(), count() / 7, count() / 2, count() - count() / 7}; }
     std::optional<Block> heldAt(Index first, Index length) const;
+    /// The cost of the positions from `first` to before `end`, if that is within the budget. Most guesses spend it on the first few values.
+    std::optional<double> costUpTo(double budget, Index first, Index end, Index unit,
+                                   const std::function<double(const Block&)>& cost) const;
     bool passesProbes(double share, Index unit, const std::function<double(const Block&)>& cost) const;
 
     TensorPtr m_baseline;
     TensorPtr m_target;
     FirstPass m_firstPass;
     Control m_control;
+    bool m_isSmall;
     TensorPtr m_x;
     TensorPtr m_y;
     /// All of a small pair, or the neighbours of the positions at which a large one is probed.
@@ -135,38 +154,5 @@ Evidence::Guess movedAlong(const Evidence& evidence, std::size_t axis, Shape mov
 
 /// The even divisors of a length from 8 to 256, rising.
 std::vector<Index> headWidths(Index length);
-
-/// Sums by index along an axis. A block fills only the window that it touches.
-template <class T> class AxisSums {
-public:
-    /// Of a whole axis, whose index changes every `inner` positions.
-    AxisSums(Index length, Index inner) : m_length(length), m_inner(inner), m_sums(length) {}
-
-    /// Calls `add(sum, i)` for each i of a block.
-    template <class Add> AxisSums over(const Evidence::Block& block, Add add) const {
-        AxisSums part(std::min(m_length, (block.first + block.size() - 1) / m_inner - block.first / m_inner + 1),
-                      m_inner);
-        part.m_first = block.first / m_inner % m_length;
-        for (Index i = 0, at = 0, left = m_inner - block.first % m_inner; i < block.size(); left = m_inner) {
-            T sum = part.m_sums[at];
-            for (const Index end = std::min(i + left, block.size()); i < end; ++i)
-                add(sum, i);
-            part.m_sums[at] = sum;
-            at = at + 1 == m_length ? 0 : at + 1;
-        }
-        return part;
-    }
-    void merge(const AxisSums& part) {
-        for (Index i = 0, at = part.m_first; i < part.m_length; ++i, at = at + 1 == m_length ? 0 : at + 1)
-            m_sums[at] += part.m_sums[i];
-    }
-    std::vector<T>& sums() { return m_sums; }
-
-private:
-    Index m_length;
-    Index m_inner;
-    Index m_first = 0;
-    std::vector<T> m_sums;
-};
 
 } // namespace ts

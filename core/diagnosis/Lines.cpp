@@ -41,14 +41,35 @@ bool isAGap(const Evidence& evidence, const Block& block, Index i) {
     return evidence.hasGaps() && block.x[i] == 0 && block.y[i] == 0;
 }
 
-/// Of the pair as rows of this width.
-std::vector<Sums> sumsByColumn(const Evidence& evidence, Index width) {
-    const auto sumUp = [&](const Block& block) {
-        std::vector<LineSums> columns(std::min(width, block.size()));
-        bestKernels().addColumns(block.x.data(), block.y.data(), block.x.size(), evidence.hasGaps(), columns);
-        return std::pair(block.first % width, std::move(columns));
+/// Of the block as rows of this width, from the column that it starts in.
+std::vector<LineSums> columnsIn(const Evidence& evidence, const Block& block, Index width) {
+    std::vector<LineSums> columns(std::min(width, block.size()));
+    bestKernels().addColumns(block.x.data(), block.y.data(), block.x.size(), evidence.hasGaps(), columns);
+    return columns;
+}
+
+template <class T> Sums totalOf(const std::vector<T>& columns) {
+    Sums total;
+    for (const LineSums& column : columns)
+        total += column;
+    return total;
+}
+
+/// Nothing once a line leaves more than this share of the error's squares, as it does no better with more values.
+std::optional<Sums> sumsWithin(const Evidence& evidence, double share) {
+    Sums total;
+    const auto sumUp = [&](const Block& block) { return totalOf(columnsIn(evidence, block, 8)); };
+    const auto merge = [&](const Sums& part) {
+        total += part;
+        return !(total.affine().left > share * evidence.squares());
     };
+    return evidence.sweepWhile(1, sumUp, merge) ? std::optional(total) : std::nullopt;
+}
+
+std::vector<Sums> columnSumsOf(const Evidence& evidence) {
+    const Index width = evidence.columns();
     std::vector<Sums> total(width);
+    const auto sumUp = [&](const Block& block) { return std::pair(block.first % width, columnsIn(evidence, block, width)); };
     evidence.sweep(1, sumUp, [&](const auto& part) {
         for (Index column = part.first; const LineSums& sums : part.second) {
             total[column] += sums;
@@ -56,21 +77,6 @@ std::vector<Sums> sumsByColumn(const Evidence& evidence, Index width) {
         }
     });
     return total;
-}
-
-Sums totalOf(const std::vector<Sums>& columns) {
-    Sums total;
-    for (const Sums& column : columns)
-        total += column;
-    return total;
-}
-
-Sums sumsOf(const Evidence& evidence) {
-    return totalOf(sumsByColumn(evidence, 8));
-}
-
-std::vector<Sums> columnSumsOf(const Evidence& evidence) {
-    return sumsByColumn(evidence, evidence.columns());
 }
 
 double leftBy(const std::vector<Sums>& columns, Line (Sums::*fit)() const) {
@@ -98,10 +104,22 @@ bool fits(const Evidence& evidence, const std::vector<Line>& lines) {
 
 } // namespace
 
+bool deniesLine(const Evidence& sample) {
+    return !sumsWithin(sample, 0.5);
+}
+
+bool deniesColumnLines(const Evidence& sample) {
+    const std::vector<Sums> columns = columnSumsOf(sample);
+    return std::min(leftBy(columns, &Sums::offset), leftBy(columns, &Sums::scale)) > sample.squares() / 2;
+}
+
 std::optional<Hint> line(const Evidence& evidence) {
-    if (const Evidence* sample = evidence.sample(); sample && sumsOf(*sample).affine().left > sample->squares() / 2)
+    if (evidence.exclusions().line || (evidence.sample() && deniesLine(*evidence.sample())))
         return std::nullopt;
-    const Sums sums = sumsOf(evidence);
+    const std::optional<Sums> found = sumsWithin(evidence, 1.0 / 14);
+    if (!found)
+        return std::nullopt;
+    const Sums& sums = *found;
     const Line affine = sums.affine();
     if (!(affine.left <= sums.dd / 15) || !std::isfinite(sums.xx))
         return std::nullopt;
@@ -129,13 +147,9 @@ std::optional<Hint> line(const Evidence& evidence) {
 }
 
 std::optional<Hint> columnLines(const Evidence& evidence) {
-    if (evidence.rows() < 8 || evidence.columns() > Evidence::longestAxis)
+    if (evidence.rows() < 8 || evidence.columns() > Evidence::longestAxis || evidence.exclusions().columnLines ||
+        (evidence.rows() >= 16 && evidence.sample() && deniesColumnLines(*evidence.sample())))
         return std::nullopt;
-    if (const Evidence* sample = evidence.rows() >= 16 ? evidence.sample() : nullptr) {
-        const std::vector<Sums> columns = columnSumsOf(*sample);
-        if (std::min(leftBy(columns, &Sums::offset), leftBy(columns, &Sums::scale)) > sample->squares() / 2)
-            return std::nullopt;
-    }
     const std::vector<Sums> columns = columnSumsOf(evidence);
     const auto eachFits = [&](Line (Sums::*fit)() const) {
         std::vector<Line> lines(columns.size());

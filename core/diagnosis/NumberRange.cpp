@@ -109,14 +109,18 @@ std::optional<Hint> underflow(const Evidence& evidence) {
 }
 
 std::optional<Hint> clipping(const Evidence& evidence) {
-    if (const Evidence* sample = evidence.sample()) { // the worst position would be one that is cut off
-        const auto atWorst = [&](const TensorPtr& side) {
-            return std::abs(side->valuesIn(evidence.worst(), 1).front());
-        };
-        if (atWorst(evidence.y()) > atWorst(evidence.x()) ||
-            atWorst(evidence.y()) < 0.9 * cpuBackend()->stats(*sample->y(), evidence.control()).largestMagnitude())
-            return std::nullopt;
-    }
+    // No limit lies below a value of the target, so none explains the error of a smaller baseline.
+    const auto errorWithinRange = [](const Block& block) {
+        double largest = 0;
+        double total = 0;
+        for (const double y : block.y)
+            largest = std::max(largest, std::abs(y));
+        for (Index i = 0; i < block.size(); ++i)
+            total += std::abs(block.x[i]) <= largest ? (block.y[i] - block.x[i]) * (block.y[i] - block.x[i]) : 0;
+        return total;
+    };
+    if (!evidence.costWithin(1.0 / 16, 1, errorWithinRange))
+        return std::nullopt;
     const double limit = cpuBackend()->stats(*evidence.y(), evidence.control()).largestMagnitude();
     if (limit == 0 || !evidence.isExplainedBy(eachValue([limit](double x) { return std::clamp(x, -limit, limit); })) ||
         countWhere(evidence, [limit](double, double y) { return std::abs(y) == limit; }) < 4)

@@ -42,24 +42,28 @@ public:
     Index size() const { return m_outer * m_inner; }
     double ownDistance(Index slice) const { return m_own[slice]; }
 
-    /// Whether the worst slice has moved, and half of some that are picked by their share of the error. Then some
-    /// baseline slice is nearer than `share` of the distance to its own.
-    bool haveMoved(double share) const {
-        const auto hasMoved = [&](Index slice) {
-            const double bound = m_own[slice] * share * share;
-            for (Index other = 0; other < m_length; ++other)
-                if (distance(slice, other, bound) < bound)
-                    return true;
-            return false;
-        };
-        if (!hasMoved(std::ranges::max_element(m_own) - m_own.begin()))
-            return false;
+    /// Whether some baseline slice is nearer than `share` of the distance to its own.
+    bool hasMoved(Index slice, double share) const {
+        const double bound = m_own[slice] * share * share;
+        for (Index other = 0; other < m_length && bound > 0; ++other)
+            if (distance(slice, other, bound) < bound)
+                return true;
+        return false;
+    }
+
+    /// Whether half of eight have, which are picked by their share of the error.
+    bool haveManyMoved(double share) const {
         std::vector<double> ends(m_length);
         std::partial_sum(m_own.begin(), m_own.end(), ends.begin());
         int moved = 0;
-        for (int pick = 1; pick < 16 && moved < 4; pick += 2)
-            moved += hasMoved(std::ranges::lower_bound(ends, ends.back() / 16 * pick) - ends.begin()) ? 1 : 0;
+        for (int pick = 0; moved < 4 && pick - moved < 5; ++pick)
+            if (hasMoved(std::ranges::lower_bound(ends, ends.back() / 16 * (2 * pick + 1)) - ends.begin(), share))
+                ++moved;
         return moved == 4;
+    }
+
+    bool lookPermuted(double share) const {
+        return hasMoved(std::ranges::max_element(m_own) - m_own.begin(), share) && haveManyMoved(share);
     }
 
     /// Squared. It stops once that is past `bound`.
@@ -169,7 +173,7 @@ Order orderOf(const Slices& slices, const Control& control) {
 
 /// The order that explains the error, if the slices show it.
 std::optional<Order> explainingOrder(const Evidence& evidence, Index axis, const Slices& slices) {
-    if (!slices.haveMoved(0.25))
+    if (!slices.lookPermuted(0.25))
         return std::nullopt;
     Order order = orderOf(slices, evidence.control());
     Shape moves = order.sources;
@@ -190,12 +194,16 @@ std::optional<Hint> permutationAlong(const Evidence& evidence, Index axis) {
     const Index length = evidence.shape()[axis];
     if (length < 2 || length > longestPermuted || evidence.count() / length < 8)
         return std::nullopt;
-    if (!evidence.isSmall() && !Slices(evidence, axis, 32).haveMoved(0.35))
-        return std::nullopt;
-    // Where the slices are many, reading fewer values of each most often finds the same.
-    std::optional<Order> found = length > 1024 && !evidence.isSmall()
-                                     ? explainingOrder(evidence, axis, Slices(evidence, axis, 64))
-                                     : std::nullopt;
+    // A few values of each slice rule most pairs out, and a few more most often show the order.
+    std::optional<Order> found;
+    if (!evidence.isSmall()) {
+        if (!Slices(evidence, axis, 16).lookPermuted(0.35))
+            return std::nullopt;
+        const Slices some(evidence, axis, 64);
+        if (!some.lookPermuted(0.35))
+            return std::nullopt;
+        found = length > 1024 ? explainingOrder(evidence, axis, some) : std::nullopt;
+    }
     found = found ? found : explainingOrder(evidence, axis, Slices(evidence, axis, (Index{1} << 21) / length));
     if (!found)
         return std::nullopt;
@@ -214,8 +222,15 @@ std::optional<Hint> permutationAlong(const Evidence& evidence, Index axis) {
 
 } // namespace
 
+bool deniesMovedRows(const Evidence& sample) {
+    for (std::size_t axis = 0; axis + 1 < sample.shape().size(); ++axis)
+        if (sample.shape()[axis] > 1 && Slices(sample, axis, sample.count()).haveManyMoved(0.35))
+            return false;
+    return true;
+}
+
 std::optional<Hint> permutation(const Evidence& evidence) {
-    for (Index axis = 0; axis < std::ssize(evidence.shape()); ++axis)
+    for (Index axis = evidence.exclusions().movedRows ? std::ssize(evidence.shape()) - 1 : 0; axis < std::ssize(evidence.shape()); ++axis)
         if (std::optional<Hint> hint = permutationAlong(evidence, axis))
             return hint;
     return std::nullopt;

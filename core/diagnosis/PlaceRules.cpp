@@ -77,7 +77,7 @@ struct Background {
         double top = std::accumulate(errors.begin(), errors.begin() + most, 0.0);
         double rest = std::accumulate(errors.begin() + most, errors.end(), 0.0);
         Index inside = most;
-        for (; inside > 1 && top * (count - inside) < 6 * rest * inside; --inside) {
+        for (; inside > 1 && top * (count - inside) < 10 * rest * inside; --inside) {
             top -= errors[inside - 1];
             rest += errors[inside - 1];
         }

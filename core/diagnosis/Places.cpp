@@ -15,76 +15,98 @@ namespace {
 
 using Block = Evidence::Block;
 
-struct Tally {
-    Index wrong = 0;
-    Index live = 0;
-    double sum = 0;
+/// Calls `visit(row, column, start, count)` with each part of a row that is in the block, from its element `start`.
+template <class Visit> void forEachRowOf(const Block& block, Index width, Visit visit) {
+    for (Index i = 0, row = block.first / width, column = block.first % width; i < block.size(); ++row, column = 0) {
+        const Index count = std::min(block.size() - i, width - column);
+        visit(row, column, i, count);
+        i += count;
+    }
+}
 
-    void operator+=(const Tally& more) { *this = {wrong + more.wrong, live + more.live, sum + more.sum}; }
+/// What a block adds to the rows that it touches, and to each of `arrays` arrays of sums by column.
+template <class RowSum> struct BlockSums {
+    BlockSums(const Block& block, Index width, Index arrays)
+        : first(block.first), isWhole(block.size() >= width), length(isWhole ? width : block.size()),
+          columns(arrays * length) {}
+
+    /// Where the sums of a part of a row go. A block that is shorter than a row has only its own columns.
+    double* columnsAt(Index array, Index column, Index start) { return &columns[array * length + (isWhole ? column : start)]; }
+
+    /// Calls `add(column, index in each array)`.
+    template <class Add> void mergeInto(std::vector<RowSum>& allRows, Index width, Add add) const {
+        for (Index row = first / width; const RowSum& sum : rows)
+            allRows[row++] += sum;
+        for (Index i = 0, column = isWhole ? 0 : first % width; i < length; ++i, column = column + 1 == width ? 0 : column + 1)
+            add(column, i);
+    }
+
+    Index first;
+    bool isWhole;
+    Index length;
+    std::vector<RowSum> rows;
+    std::vector<double> columns;
 };
 
 /// r = |d| / max(|x|, |y|, the RMS of x's row and of its column) at each position, and which of them are wrong.
 class RelativeErrors {
 public:
-    RelativeErrors(const Evidence& evidence, double limit) : m_evidence(evidence) {
-        AxisSums<double> rows(evidence.rows(), evidence.columns());
-        AxisSums<double> columns(evidence.columns(), 1);
+    RelativeErrors(const Evidence& evidence, double limit)
+        : m_evidence(evidence), m_rowSizes(evidence.rows()), m_columnSizes(evidence.columns()) {
+        const Index width = evidence.columns();
         const auto squaresOf = [&](const Block& block) {
-            const auto add = [&](double& sum, Index i) { sum += block.x[i] * block.x[i]; };
-            return std::pair(rows.over(block, add), columns.over(block, add));
+            BlockSums<double> sums(block, width, 1);
+            forEachRowOf(block, width, [&](Index, Index column, Index start, Index count) {
+                sums.rows.push_back(bestKernels().addSquares(block.x.subspan(start, count), sums.columnsAt(0, column, start)));
+            });
+            return sums;
         };
-        evidence.sweep(1, squaresOf, [&](const auto& parts) {
-            rows.merge(parts.first);
-            columns.merge(parts.second);
+        evidence.sweep(1, squaresOf, [&](const BlockSums<double>& part) {
+            part.mergeInto(m_rowSizes, width, [&](Index column, Index i) { m_columnSizes[column] += part.columns[i]; });
         });
-        m_rowSizes = roots(std::move(rows.sums()), evidence.columns());
-        m_columnSizes = roots(std::move(columns.sums()), evidence.rows());
+        takeRoots(m_rowSizes, width);
+        takeRoots(m_columnSizes, evidence.rows());
         findThreshold(limit);
     }
 
+    double threshold() const { return m_threshold; }
     double quartile() const { return m_quartile; }
     bool isAnyWrong() const { return m_largest > m_threshold; }
 
-    /// Negative where the position is not live.
-    std::vector<double> in(const Block& block) const {
-        std::vector<double> errors(block.size());
-        const Index width = m_evidence.columns();
-        for (Index i = 0, row = block.first / width, column = block.first % width; i < block.size();
-             ++row, column = 0) {
-            for (const Index end = std::min(block.size(), i + width - column); i < end; ++i, ++column) {
-                const double own = std::max(std::abs(block.x[i]), std::abs(block.y[i]));
-                errors[i] = own == 0 ? -1
-                                     : std::abs(block.y[i] - block.x[i]) /
-                                           std::max({own, m_rowSizes[row], m_columnSizes[column]});
-            }
-        }
-        return errors;
-    }
-    void add(Tally& tally, double error) const {
-        tally += {error > m_threshold ? 1 : 0, error >= 0 ? 1 : 0, std::max(error, 0.0)};
+    /// Calls `visit(row, column, start, errors)` with each part of a row in the block, and returns the largest error.
+    /// An error is negative where the position is not live.
+    template <class Visit> double forEachIn(const Block& block, Visit visit) const {
+        Evidence::Buffer buffer;
+        double* const errors = buffer.reserve(std::min(block.size(), m_evidence.columns()));
+        double largest = 0;
+        forEachRowOf(block, m_evidence.columns(), [&](Index row, Index column, Index start, Index count) {
+            largest = std::max(largest, bestKernels().relativeErrors(&block.x[start], &block.y[start], count, m_rowSizes[row],
+                                                                     &m_columnSizes[column], errors));
+            visit(row, column, start, std::span<const double>(errors, count));
+        });
+        return largest;
     }
 
 private:
-    static std::vector<double> roots(std::vector<double> squares, Index count) {
+    static void takeRoots(std::vector<double>& squares, Index count) {
         for (double& value : squares)
             value = std::sqrt(value / count);
-        return squares;
     }
 
     /// The quartile comes from counts by the leading bits, within 4%.
     void findThreshold(double limit) {
         constexpr int shift = 48;
-        constexpr std::uint64_t lowest = std::bit_cast<std::uint64_t>(0x1p-60) >> shift;
-        constexpr std::uint64_t highest = std::bit_cast<std::uint64_t>(2.0) >> shift;
-        using Counts = std::pair<std::vector<Index>, double>;
+        constexpr std::int64_t lowest = std::bit_cast<std::int64_t>(0x1p-60) >> shift;
+        constexpr std::int64_t highest = std::bit_cast<std::int64_t>(2.0) >> shift;
+        using Counts = std::pair<std::vector<std::uint32_t>, double>;
         const auto countsOf = [&](const Block& block) {
-            Counts counts{std::vector<Index>(highest - lowest + 1), 0};
-            for (const double error : in(block)) {
-                if (error >= 0)
-                    ++counts.first[std::clamp(std::bit_cast<std::uint64_t>(error) >> shift, lowest, highest) - lowest];
-                counts.second = std::max(counts.second, error);
-            }
-            return counts;
+            std::vector<std::uint32_t> counts(highest - lowest + 1);
+            const double largest = forEachIn(block, [&, bins = counts.data()](Index, Index, Index, std::span<const double> errors) {
+                for (const double error : errors)
+                    if (const auto bits = std::bit_cast<std::int64_t>(error); bits >= 0)
+                        ++bins[std::clamp(bits >> shift, lowest, highest) - lowest];
+            });
+            return Counts(std::move(counts), largest);
         };
         std::vector<Index> counts(highest - lowest + 1);
         m_evidence.sweep(1, countsOf, [&](const Counts& part) {
@@ -92,7 +114,7 @@ private:
             m_largest = std::max(m_largest, part.second);
         });
         std::partial_sum(counts.begin(), counts.end(), counts.begin());
-        const std::uint64_t bin = std::ranges::upper_bound(counts, (counts.back() - 1) / 4) - counts.begin();
+        const std::int64_t bin = std::ranges::upper_bound(counts, (counts.back() - 1) / 4) - counts.begin();
         m_quartile = bin == 0 ? 0 : std::bit_cast<double>((2 * (lowest + bin) + 1) << (shift - 1));
         m_threshold = wrongAbove(limit, m_largest, m_quartile);
     }
@@ -107,38 +129,42 @@ private:
 
 /// The tallies of each index of each axis, and last those of each row.
 std::vector<std::vector<Tally>> talliesOf(const Evidence& evidence, const RelativeErrors& errors) {
-    AxisSums<Tally> rows(evidence.rows(), evidence.columns());
-    AxisSums<Tally> columns(evidence.columns(), 1);
+    std::vector<Tally> rows(evidence.rows());
+    std::vector<Tally> columns(evidence.columns());
     const auto tallyUp = [&](const Block& block) {
-        const std::vector<double> values = errors.in(block);
-        const auto add = [&](Tally& tally, Index i) { errors.add(tally, values[i]); };
-        return std::pair(rows.over(block, add), columns.over(block, add));
+        BlockSums<Tally> sums(block, evidence.columns(), 3);
+        errors.forEachIn(block, [&](Index, Index column, Index start, std::span<const double> values) {
+            const auto at = [&](Index array) { return sums.columnsAt(array, column, start); };
+            sums.rows.push_back(bestKernels().addErrors(values, errors.threshold(), {at(0), at(1), at(2)}));
+        });
+        return sums;
     };
-    evidence.sweep(1, tallyUp, [&](const auto& parts) {
-        rows.merge(parts.first);
-        columns.merge(parts.second);
+    evidence.sweep(1, tallyUp, [&](const BlockSums<Tally>& part) {
+        part.mergeInto(rows, evidence.columns(), [&](Index column, Index i) {
+            columns[column] += {part.columns[i], part.columns[part.length + i], part.columns[2 * part.length + i]};
+        });
     });
     std::vector<std::vector<Tally>> tallies;
     for (std::size_t axis = 0; axis + 1 < evidence.shape().size(); ++axis) {
         const Index rowsInSlice = foldedAround(evidence.shape(), axis)[2] / evidence.columns();
         std::vector<Tally>& own = tallies.emplace_back(evidence.shape()[axis]);
         for (Index row = 0; row < evidence.rows(); ++row)
-            own[row / rowsInSlice % std::ssize(own)] += rows.sums()[row];
+            own[row / rowsInSlice % std::ssize(own)] += rows[row];
     }
-    tallies.push_back(std::move(columns.sums()));
-    tallies.push_back(std::move(rows.sums()));
+    tallies.push_back(std::move(columns));
+    tallies.push_back(std::move(rows));
     return tallies;
 }
 
 bool holdsTheError(const Tally& inside, const Tally& all) {
-    const Index others = all.live - inside.live;
-    return all.wrong - inside.wrong <= mostStrays(all.wrong) &&
+    const double others = all.live - inside.live;
+    return all.wrong - inside.wrong <= mostStrays(static_cast<Index>(all.wrong)) &&
            inside.sum * others >= leastContrast * (all.sum - inside.sum) * inside.live * (others > 0 ? 1 : 0);
 }
 
 /// The first and last index with at least a quarter as many wrong positions as the worst.
 Shape extentOf(const std::vector<Tally>& tallies) {
-    const Index most = std::ranges::max(tallies, {}, &Tally::wrong).wrong;
+    const double most = std::ranges::max(tallies, {}, &Tally::wrong).wrong;
     const auto counts = [most](const Tally& tally) { return tally.wrong * 4 >= most; };
     return {std::ranges::find_if(tallies, counts) - tallies.begin(),
             tallies.rend() - std::ranges::find_if(tallies.rbegin(), tallies.rend(), counts) - 1};
@@ -152,11 +178,10 @@ std::optional<Hint> tile(const Evidence& evidence, const RelativeErrors& errors,
         return std::nullopt;
     const auto tallyUp = [&](const Block& block) {
         Tally tally;
-        const std::vector<double> values = errors.in(block);
-        for (Index row = std::max(rows[0], block.first / evidence.columns());
-             row <= rows[1] && row * evidence.columns() < block.first + block.size(); ++row)
-            for (Index column = columns[0]; column <= columns[1]; ++column)
-                errors.add(tally, values[row * evidence.columns() + column - block.first]);
+        errors.forEachIn(block, [&](Index row, Index, Index, std::span<const double> values) {
+            for (Index column = columns[0]; row >= rows[0] && row <= rows[1] && column <= columns[1]; ++column)
+                tally.add(values[column], errors.threshold());
+        });
         return tally;
     };
     Tally inside;
@@ -219,8 +244,8 @@ std::optional<Hint> slices(const Shape& shape, const std::vector<std::vector<Tal
 
 /// Without the first pass's survey, as after a GPU's, one more fast pass makes it.
 bool mayHaveAPlace(const Evidence& evidence, double limit) {
-    if (evidence.limitWithoutPlace() || evidence.isSmall())
-        return limit < evidence.limitWithoutPlace().value_or(infinity);
+    if (const std::optional<double> known = evidence.exclusions().limitWithoutPlace; known || evidence.isSmall())
+        return limit < known.value_or(infinity);
     const double bound =
         wrongAbove(limit, 0, evidence.sample() ? RelativeErrors(*evidence.sample(), limit).quartile() : 0);
     if (bound >= 2)

@@ -12,6 +12,8 @@
 namespace ts {
 namespace {
 
+constexpr Index longestRun = 1024;
+
 /// The five likeliest, of equals the first.
 class Likeliest {
 public:
@@ -23,14 +25,22 @@ public:
         double otherLogit = 0;
     };
 
-    void offer(std::span<const double> logits, const double* others, Index first, double largest) {
-        for (std::size_t at = 0; at < logits.size() && (m_count < most || largest > m_tokens.back().logit); ++at) {
-            if (m_count == most && !(logits[at] > m_tokens.back().logit))
-                continue;
+    void offer(Values run, Values others, Index first, double largest) {
+        if (m_count == most && !(largest > m_tokens.back().logit))
+            return;
+        std::array<double, longestRun> logits;
+        bestKernels().widen(run, logits.data());
+        for (std::size_t at = 0; at < run.count; ++at) {
+            if (m_count == most) {
+                const auto isLikelier = [least = m_tokens.back().logit](double logit) { return logit > least; };
+                at = std::find_if(&logits[at], logits.data() + run.count, isLikelier) - logits.data();
+                if (at == run.count)
+                    return;
+            }
             std::size_t place = m_count < most ? m_count++ : most - 1;
             for (; place > 0 && logits[at] > m_tokens[place - 1].logit; --place)
                 m_tokens[place] = m_tokens[place - 1];
-            m_tokens[place] = {logits[at], first + static_cast<Index>(at), others[at]};
+            m_tokens[place] = {logits[at], first + static_cast<Index>(at), static_cast<double>(valueAt(others, at))};
         }
     }
 
@@ -67,19 +77,16 @@ struct Position {
     }
 };
 
-/// Reads runs of one side as doubles, a piece at a time.
+/// Reads runs of one side a piece at a time.
 class LogitReader {
 public:
     LogitReader(const Tensor& tensor, Index end) : m_tensor(tensor), m_end(end) {}
 
-    const double* read(Index first, Index count) {
+    Values read(Index first, Index count) {
         if (first < m_first || first + count > m_first + static_cast<Index>(m_stored.count))
             m_stored = m_buffer.read(m_tensor, m_first = first, std::min(readElements(m_tensor), m_end - first));
-        bestKernels().widen(m_stored.part(first - m_first, count), m_values.data());
-        return m_values.data();
+        return m_stored.part(first - m_first, count);
     }
-
-    static constexpr Index longestRun = 1024;
 
 private:
     const Tensor& m_tensor;
@@ -87,20 +94,21 @@ private:
     ChunkBuffer m_buffer;
     Values m_stored;
     Index m_first = 0;
-    std::vector<double> m_values = std::vector<double>(longestRun);
 };
 
 Position readPosition(std::array<LogitReader, 2>& readers, std::array<Index, 2> rows, Index words, double maskBelow) {
     Position position;
-    for (Index first = 0; first < words; first += LogitReader::longestRun) {
-        const auto count = static_cast<std::size_t>(std::min(LogitReader::longestRun, words - first));
-        const double* x = readers[0].read(rows[0] * words + first, static_cast<Index>(count));
-        const double* y = readers[1].read(rows[1] * words + first, static_cast<Index>(count));
-        if (first == 0 && std::isfinite(y[0] - x[0]) && !(std::min(x[0], y[0]) <= maskBelow))
-            position.shift = y[0] - x[0];
-        const LogitSums sums = bestKernels().logitSums(x, y, count, position.shift, maskBelow);
-        position.likeliest[0].offer({x, count}, y, first, sums.maxX);
-        position.likeliest[1].offer({y, count}, x, first, sums.maxY);
+    for (Index first = 0; first < words; first += longestRun) {
+        const Values x = readers[0].read(rows[0] * words + first, std::min(longestRun, words - first));
+        const Values y = readers[1].read(rows[1] * words + first, std::min(longestRun, words - first));
+        if (first == 0) {
+            const auto a = static_cast<double>(valueAt(x, 0));
+            const auto b = static_cast<double>(valueAt(y, 0));
+            position.shift = std::isfinite(b - a) && !(std::min(a, b) <= maskBelow) ? b - a : 0;
+        }
+        const LogitSums sums = bestKernels().logitSums(x, y, position.shift, maskBelow, position.sums);
+        position.likeliest[0].offer(x, y, first, sums.maxX);
+        position.likeliest[1].offer(y, x, first, sums.maxY);
         position.sums.merge(sums);
     }
     return position;
@@ -227,7 +235,7 @@ LogitFigures measureLogits(const Tensor& baseline, const Tensor& target, const O
     const Shape positions(target.shape().begin(), target.shape().end() - 1);
     const Index words = target.shape().back();
     const Index rows = countOf(positions);
-    const Index rowsInPiece = std::max<Index>(pieceElements / 4 / words, 1);
+    const Index rowsInPiece = std::max<Index>(pieceElements / words, 1);
     const TieRule rule(baseline, target);
     LogitTotals all;
     runOnAllCores(divideUp(rows, rowsInPiece), [&](Index piece) -> std::function<void()> {
@@ -263,7 +271,7 @@ bool isNearTie(const Tensor& baseline, const Tensor& target, std::array<Index, 2
     std::array readers{LogitReader(baseline, baseline.count()), LogitReader(target, target.count())};
     const Position position = readPosition(readers, positions, words, usualMasks);
     const auto logit = [&](std::size_t side, std::size_t chooser) {
-        return *readers[side].read(positions[side] * words + choice.tokens[chooser], 1);
+        return static_cast<double>(valueAt(readers[side].read(positions[side] * words + choice.tokens[chooser], 1), 0));
     };
     choice.margin = logit(0, 0) - logit(0, 1);
     const auto noise = position.noiseWithout({logit(1, 0) - logit(0, 0), logit(1, 1) - logit(0, 1)});
