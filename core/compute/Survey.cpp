@@ -1,6 +1,7 @@
 #include "core/compute/Survey.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace ts {
 
@@ -18,8 +19,12 @@ void Survey::addToStripes(Values x, Values y) {
     for (std::size_t side = 0; side < stripes.size() && hasStripe(); ++side) {
         const Values values = side == 0 ? x : y;
         const std::size_t size = sizeOf(values.type);
+        const std::size_t known = stripes[side].size();
+        stripes[side].resize(known + values.count / columnSquares.size() * stripeWidth * size);
+        char* next = &stripes[side][known];
         for (std::size_t first = m_stripeStart; first < values.count; first += columnSquares.size())
-            stripes[side].append(reinterpret_cast<const char*>(values.data) + first * size, stripeWidth * size);
+            for (std::size_t part = 0; part < size; ++part, next += stripeWidth) // a fixed length needs no call
+                std::memcpy(next, values.data + first * size + part * stripeWidth, stripeWidth);
     }
 }
 

@@ -202,19 +202,25 @@ bool Evidence::passesProbes(double share, Index unit, const std::function<double
         return costUpTo(share * squares(), first, std::min(first + size, count()), unit, cost).has_value();
     }
     Buffer buffer;
-    return std::ranges::any_of(probedPositions(), [&](Index position) {
+    int refutations = 0;
+    for (const Index position : probedPositions()) {
         const Index first = position / size * size;
         const Block block = read(first, std::min(size, count() - first), buffer);
         const double error = block.squares();
         if (error == 0)
-            return false;
+            continue;
         // A wrong guess is far out from its first values on.
         const Block start = block.part(0, std::min(divideUp(8, unit) * unit, block.size()));
-        const double usual = error * static_cast<double>(start.size()) / static_cast<double>(block.size());
-        if (const double spent = cost(start); spent > 32 * share * usual && spent > 32 * share * start.squares())
-            return false;
-        return costUpTo(share * std::min(squares(), 4 * error), first, first + block.size(), unit, cost).has_value();
-    });
+        const double perValue = error / static_cast<double>(block.size());
+        const double spent = cost(start);
+        if (spent <= 32 * share * std::max(perValue * static_cast<double>(start.size()), start.squares())) {
+            if (costUpTo(share * std::min(squares(), 4 * error), first, first + block.size(), unit, cost))
+                return true;
+        } else if (4 * perValue * static_cast<double>(count()) > squares() && ++refutations == 2) {
+            return false; // in two blocks that have their part of the error
+        }
+    }
+    return false;
 }
 
 std::optional<double> Evidence::costWithin(double share, Index unit,

@@ -10,7 +10,8 @@ Exclusions exclusionsOf(const DiffSums& sums, const DiffSettings& settings, cons
                         const Tensor& target) {
     if (!sums.survey)
         return {};
-    Exclusions exclusions{detect::limitWithoutPlace(*sums.survey, target.shape())};
+    Exclusions exclusions{
+        sums.survey->suspects < detect::fewestWrong ? 0 : detect::limitWithoutPlace(*sums.survey, target.shape())};
     const bool isWithinRounding =
         2 * sums.sumDD <= settings.suspectLimit * settings.suspectLimit * (sums.sumXX + sums.sumYY);
     if (isWithinRounding || !sums.survey->hasStripe() || sums.compared < target.count())

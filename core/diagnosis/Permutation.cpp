@@ -62,18 +62,31 @@ public:
         return moved == 4;
     }
 
+    /// The worst slice must also have gone somewhere.
     bool lookPermuted(double share) const {
-        return hasMoved(std::ranges::max_element(m_own) - m_own.begin(), share) && haveManyMoved(share);
+        const Index worst = std::ranges::max_element(m_own) - m_own.begin();
+        const double bound = m_own[worst] * share * share;
+        Index target = 0;
+        while (target < m_length && !(distance(target, worst, 4 * bound) < 4 * bound))
+            ++target;
+        return target < m_length && hasMoved(worst, share) && haveManyMoved(share);
     }
 
     /// Squared. It stops once that is past `bound`.
     double distance(Index target, Index baseline, double bound) const {
         double total = 0;
-        for (Index first = 0; first < m_block.size() && total <= bound; first += m_length * m_inner) {
-            for (Index i = first; i < first + m_inner && total <= bound; ++i) {
-                const double gap = m_block.y[target * m_inner + i] - m_block.x[baseline * m_inner + i];
-                total += gap * gap;
-            }
+        const double* y = &m_block.y[target * m_inner];
+        const double* x = &m_block.x[baseline * m_inner];
+        const auto squareAt = [&](Index i) { return (y[i] - x[i]) * (y[i] - x[i]); };
+        // It looks at the total once in four values, since a look that ends the loop cannot be foreseen.
+        const Index step = m_inner == 1 ? m_length : 1;
+        const Index length = m_inner == 1 ? m_block.size() : m_inner;
+        for (Index first = 0; first < m_block.size() && total <= bound; first += m_length * length) {
+            Index i = first;
+            for (; i + 3 * step < first + length && total <= bound; i += 4 * step)
+                total += squareAt(i) + squareAt(i + step) + (squareAt(i + 2 * step) + squareAt(i + 3 * step));
+            for (; i < first + length && total <= bound; i += step)
+                total += squareAt(i);
         }
         return total;
     }
@@ -171,15 +184,35 @@ Order orderOf(const Slices& slices, const Control& control) {
     return order;
 }
 
-/// The order that explains the error, if the slices show it.
-std::optional<Order> explainingOrder(const Evidence& evidence, Index axis, const Slices& slices) {
-    if (!slices.lookPermuted(0.25))
+/// Nothing if the slices show none that takes away three quarters of their error.
+std::optional<Order> likelyOrder(const Slices& slices, double share, const Control& control) {
+    if (!slices.lookPermuted(share))
         return std::nullopt;
-    Order order = orderOf(slices, evidence.control());
-    Shape moves = order.sources;
+    Order order = orderOf(slices, control);
+    double gain = 0;
     for (Index slice = 0; slice < slices.length(); ++slice)
-        moves[slice] -= slice;
-    return evidence.isExplainedBy(movedAlong(evidence, axis, moves)) ? std::optional(std::move(order)) : std::nullopt;
+        gain += slices.ownDistance(slice) / 4 - slices.distance(slice, order.sources[slice], infinity);
+    return gain > 0 ? std::optional(std::move(order)) : std::nullopt;
+}
+
+std::optional<Order> explainingOrder(const Evidence& evidence, Index axis) {
+    const auto explains = [&](const std::optional<Order>& order) {
+        Shape moves = order ? order->sources : Shape();
+        for (Index slice = 0; slice < std::ssize(moves); ++slice)
+            moves[slice] -= slice;
+        return order && evidence.isExplainedBy(movedAlong(evidence, axis, moves));
+    };
+    const Index length = evidence.shape()[axis];
+    // A few values of each slice rule most pairs out, and a few more most often show the order.
+    if (!evidence.isSmall()) {
+        if (!Slices(evidence, axis, 16).lookPermuted(0.35))
+            return std::nullopt;
+        std::optional<Order> order = likelyOrder(Slices(evidence, axis, 64), 0.35, evidence.control());
+        if (!order || (length > 1024 && explains(order)))
+            return order;
+    }
+    std::optional<Order> order = likelyOrder(Slices(evidence, axis, (Index{1} << 21) / length), 0.25, evidence.control());
+    return explains(order) ? order : std::nullopt;
 }
 
 Index blockOf(const Shape& order) {
@@ -194,17 +227,7 @@ std::optional<Hint> permutationAlong(const Evidence& evidence, Index axis) {
     const Index length = evidence.shape()[axis];
     if (length < 2 || length > longestPermuted || evidence.count() / length < 8)
         return std::nullopt;
-    // A few values of each slice rule most pairs out, and a few more most often show the order.
-    std::optional<Order> found;
-    if (!evidence.isSmall()) {
-        if (!Slices(evidence, axis, 16).lookPermuted(0.35))
-            return std::nullopt;
-        const Slices some(evidence, axis, 64);
-        if (!some.lookPermuted(0.35))
-            return std::nullopt;
-        found = length > 1024 ? explainingOrder(evidence, axis, some) : std::nullopt;
-    }
-    found = found ? found : explainingOrder(evidence, axis, Slices(evidence, axis, (Index{1} << 21) / length));
+    const std::optional<Order> found = explainingOrder(evidence, axis);
     if (!found)
         return std::nullopt;
     const auto& [order, moved] = *found;

@@ -45,26 +45,29 @@ std::uint64_t binadeOf(double size) {
     return std::bit_cast<std::uint64_t>(size) >> 52U;
 }
 
-/// By the exponent of the larger side, zeros aside. All below `cutoff` count as of its binade.
-std::vector<Energy> binadesOf(const Evidence& evidence, double cutoff) {
+/// By the exponent of the larger side, zeros aside. The first is of all values below `cutoff`, the second of the rest
+/// of its binade, and so on.
+std::vector<Energy> binadesFrom(const Evidence& evidence, double cutoff) {
     const auto sortIn = [cutoff](const Evidence::Block& block) {
         Evidence::Buffer buffer;
         double* const above = buffer.reserve(block.size());
         std::size_t count = 0;
-        std::vector<Energy> binades{bestKernels().energyBelow(block.x.data(), block.y.data(), block.x.size(), cutoff, above, count)};
+        std::vector<Energy> binades{
+            bestKernels().energyBelow(block.x.data(), block.y.data(), block.x.size(), cutoff, above, count)};
         for (const double index : std::span(above, count)) {
- const auto i = static_cast<Index>(index);
-            const std::size_t step = binadeOf(sizeAt(block, i)) - binadeOf(cutoff);
+            const auto i = static_cast<Index>(index);
+            const std::size_t step = 1 + binadeOf(sizeAt(block, i)) - binadeOf(cutoff);
             if (step >= binades.size())
                 binades.resize(step + 1);
             binades[step].add(block.x[i], block.y[i]);
         }
         return binades;
     };
-    std::vector<Energy> total(2048);
+    std::vector<Energy> total(2);
     evidence.sweep(1, sortIn, [&](const std::vector<Energy>& part) {
+        total.resize(std::max(total.size(), part.size()));
         for (std::size_t step = 0; step < part.size(); ++step)
-            total[binadeOf(cutoff) + step] += part[step];
+            total[step] += part[step];
     });
     return total;
 }
@@ -79,21 +82,17 @@ Energy sumOf(std::span<const Energy> binades) {
 /// Huge values are at most one in so many.
 constexpr double rarity = 32;
 
-/// The same, but the binades that are too full for huge values to start at may be lumped together.
-std::vector<Energy> topBinadesOf(const Evidence& evidence) {
-    constexpr double least = std::numeric_limits<double>::denorm_min();
+/// A size that about twice as many values reach as can be huge.
+double usualTopOf(const Evidence& evidence) {
+    const Evidence& sample = evidence.sample() ? *evidence.sample() : evidence;
     Evidence::Buffer buffer;
-    const Evidence::Block middle = evidence.read(evidence.count() / 2, std::min<Index>(evidence.count() / 2, 512), buffer);
-    std::vector<double> sizes(middle.size());
-    for (Index i = 0; i < middle.size(); ++i)
-        sizes[i] = sizeAt(middle, i);
-    const auto large = sizes.begin() + middle.size() * 15 / 16;
-    std::ranges::nth_element(sizes, large);
-    // The lump is the binade below that of `large`, which must leave too many values above it.
-    const double cutoff = std::max(std::nextafter(std::bit_cast<double>(binadeOf(*large) << 52U), 0.0), least);
-    std::vector<Energy> binades = binadesOf(evidence, cutoff);
-    const double above = sumOf(std::span(binades).subspan(binadeOf(cutoff) + 1)).count;
-    return above > std::max(sumOf(binades).count / rarity, 1.0) ? binades : binadesOf(evidence, least);
+    const Evidence::Block block = sample.read(0, std::min(sample.count(), Evidence::blockSize), buffer);
+    std::vector<double> sizes;
+    for (Index i = 0; i < block.size(); i += block.size() / 512 + 1)
+        sizes.push_back(sizeAt(block, i));
+    const auto top = sizes.begin() + std::ssize(sizes) * 15 / 16;
+    std::ranges::nth_element(sizes, top);
+    return *top;
 }
 
 /// Below 4.5% the rest would pass the usual threshold by itself.
@@ -108,14 +107,20 @@ bool maySwamp(const Tensor& baseline, const Tensor& target, double error, double
 }
 
 std::optional<Hint> swamping(const Evidence& evidence, double limit) {
-    const std::vector<Energy> binades = topBinadesOf(evidence);
+    // Most values need not be sorted in, as long as those above them are too many to be the huge ones.
+    constexpr double least = std::numeric_limits<double>::denorm_min();
+    double cutoff = std::max(usualTopOf(evidence), least);
+    std::vector<Energy> binades = binadesFrom(evidence, cutoff);
     const Energy all = sumOf(binades);
+    if (all.count - binades.front().count <= std::max(all.count / rarity, 1.0))
+        binades = binadesFrom(evidence, cutoff = least);
     // The huge values start at the lowest binade that lies far above all below it, and leaves few values and most of
     // the energy above.
-    Energy rest;
-    for (std::uint64_t binade = 0; binade < binades.size() && rest.count < all.count; rest += binades[binade++]) {
+    Energy rest = binades.front();
+    for (std::size_t step = 1; step < binades.size() && rest.count < all.count; rest += binades[step++]) {
+        const std::uint64_t binade = binadeOf(cutoff) + step - 1;
         const auto huge = static_cast<Index>(all.count - rest.count);
-        if (huge > std::max(all.count / rarity, 1.0) || binades[binade].count == 0 || rest.count == 0 ||
+        if (huge > std::max(all.count / rarity, 1.0) || binades[step].count == 0 || rest.count == 0 ||
             std::bit_cast<double>(binade << 52U) < 16 * std::sqrt(rest.values / 2 / rest.count))
             continue;
         if (rest.values > all.values / 10 || !(rest.error() > wrongFrom(all.error(), limit)))
