@@ -34,4 +34,13 @@ void Kernels::dequantise(const CodeRun& run, float* out) const {
     }
 }
 
+void Kernels::dequantiseBlocks(const std::uint8_t* blocks, std::size_t count, bool areBytes, float* out) const {
+    for (; count > 0; --count, blocks += areBytes ? 34 : 18) {
+        const float scale = halfToFloat(blocks[0] | blocks[1] << 8U);
+        for (int i = 0; i < 32; ++i)
+            *out++ = scale * static_cast<float>(areBytes ? static_cast<std::int8_t>(blocks[2 + i])
+                                                         : (blocks[2 + i % 16] >> i / 16 * 4 & 15) - 8);
+    }
+}
+
 } // namespace ts

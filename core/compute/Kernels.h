@@ -72,6 +72,9 @@ public:
     /// The four bits from `shift` up of each word.
     virtual void pickNibbles(std::span<const std::uint32_t> words, unsigned shift, std::uint8_t* out) const;
     virtual void dequantise(const CodeRun& run, float* out) const;
+    /// GGUF's q4_0 and q8_0. A block is an f16 scale and 32 codes: signed bytes, or the low halves of 16 bytes and then
+    /// their high halves, each less 8.
+    virtual void dequantiseBlocks(const std::uint8_t* blocks, std::size_t count, bool areBytes, float* out) const;
 };
 
 } // namespace ts

@@ -97,6 +97,8 @@ HWY_INLINE void dequantiseStretch(const CodeRun& run, std::size_t i, std::size_t
             hn::StoreU(run.biases ? hn::Add(value, figure(d, run.biases, i)) : value, d, out + i);
         }
     };
+    if constexpr (kind != Levels::Sixteen) // its table fills two vectors of 8
+        loop(hn::CappedTag<float, 16>());
     loop(hn::CappedTag<float, 8>());
     loop(hn::CappedTag<float, 1>());
 }
@@ -129,6 +131,31 @@ inline void dequantiseVectors(const CodeRun& run, float* out) {
         dequantiseAs<Levels::E4M3>(run, out);
     else
         run.type == DType::I8 ? dequantiseAs<Levels::Signed>(run, out) : dequantiseAs<Levels::Unsigned>(run, out);
+}
+
+template <bool areBytes>
+void dequantiseBlockVectors(const std::uint8_t* blocks, std::size_t count, float* HWY_RESTRICT out) {
+    const hn::CappedTag<float, 16> d;
+    const hn::RebindToSigned<decltype(d)> di;
+    for (; count > 0; --count, blocks += areBytes ? 34 : 18, out += 32) {
+        std::uint16_t half = 0;
+        std::memcpy(&half, blocks, sizeof half);
+        const auto scale = fromHalves(d, hn::Set(hn::Rebind<std::uint16_t, decltype(d)>(), half));
+        const auto store = [&](auto codes, std::size_t at) HWY_ATTR {
+            hn::StoreU(hn::Mul(hn::ConvertTo(d, codes), scale), d, out + at);
+        };
+        for (std::size_t i = 0; i < 16; i += hn::Lanes(d)) {
+            if constexpr (areBytes) {
+                const hn::Rebind<std::int8_t, decltype(d)> bytes;
+                store(hn::PromoteTo(di, hn::LoadU(bytes, reinterpret_cast<const std::int8_t*>(blocks) + 2 + i)), i);
+                store(hn::PromoteTo(di, hn::LoadU(bytes, reinterpret_cast<const std::int8_t*>(blocks) + 18 + i)), 16 + i);
+            } else {
+                const auto pairs = hn::PromoteTo(di, hn::LoadU(hn::Rebind<std::uint8_t, decltype(d)>(), blocks + 2 + i));
+                store(hn::Sub(hn::And(pairs, hn::Set(di, 15)), hn::Set(di, 8)), i);
+                store(hn::Sub(hn::ShiftRight<4>(pairs), hn::Set(di, 8)), 16 + i);
+            }
+        }
+    }
 }
 
 } // namespace ts::HWY_NAMESPACE

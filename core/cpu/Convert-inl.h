@@ -19,37 +19,54 @@ namespace ts::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 using Doubles = hn::ScalableTag<double>;
 
-/// One vector of floats from f32, f16 or bf16.
-template <DType type, class D> HWY_INLINE auto loadFloats(D d, const std::byte* from) {
+/// From the bits of f16 values.
+template <class D, class V> HWY_INLINE auto fromHalves(D d, V halves) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+    return hn::PromoteTo(d, hn::BitCast(hn::Rebind<hwy::float16_t, D>(), halves));
+#else
+    const hn::RebindToUnsigned<D> du;
+    const hn::RebindToSigned<D> di;
+    const auto bits = hn::PromoteTo(du, halves);
+    const auto magnitude = hn::BitCast(di, hn::And(bits, hn::Set(du, 0x7FFF)));
+    const auto rebias =
+        hn::IfThenElse(hn::Lt(magnitude, hn::Set(di, 0x7C00)), hn::Set(di, 112 << 23), hn::Set(di, 224 << 23));
+    const auto normal = hn::Add(hn::ShiftLeft<13>(magnitude), rebias);
+    const auto subnormal = hn::BitCast(di, hn::Mul(hn::ConvertTo(d, magnitude), hn::Set(d, 0x1p-24F)));
+    const auto value = hn::IfThenElse(hn::Lt(magnitude, hn::Set(di, 0x400)), subnormal, normal);
+    return hn::CopySignToAbs(hn::BitCast(d, value), hn::BitCast(d, hn::ShiftLeft<16>(bits)));
+#endif
+}
+
+/// One vector of floats from f32, f16 or bf16, from the element at this index.
+template <DType type, class D> HWY_INLINE auto loadFloats(D d, const std::byte* values, std::size_t index) {
     if constexpr (type == DType::F32) {
-        return hn::LoadU(d, reinterpret_cast<const float*>(from));
+        return hn::LoadU(d, reinterpret_cast<const float*>(values) + index);
     } else {
-        const hn::RebindToUnsigned<D> du;
-        const hn::RebindToSigned<D> di;
-        const auto bits =
-            hn::PromoteTo(du, hn::LoadU(hn::Rebind<std::uint16_t, D>(), reinterpret_cast<const std::uint16_t*>(from)));
-        if constexpr (type == DType::BF16) {
-            return hn::BitCast(d, hn::ShiftLeft<16>(bits));
-        } else {
-            const auto magnitude = hn::BitCast(di, hn::And(bits, hn::Set(du, 0x7FFF)));
-            const auto rebias =
-                hn::IfThenElse(hn::Lt(magnitude, hn::Set(di, 0x7C00)), hn::Set(di, 112 << 23), hn::Set(di, 224 << 23));
-            const auto normal = hn::Add(hn::ShiftLeft<13>(magnitude), rebias);
-            const auto subnormal = hn::BitCast(di, hn::Mul(hn::ConvertTo(d, magnitude), hn::Set(d, 0x1p-24F)));
-            const auto value = hn::IfThenElse(hn::Lt(magnitude, hn::Set(di, 0x400)), subnormal, normal);
-            return hn::CopySignToAbs(hn::BitCast(d, value), hn::BitCast(d, hn::ShiftLeft<16>(bits)));
-        }
+        const auto bits = hn::LoadU(hn::Rebind<std::uint16_t, D>(), reinterpret_cast<const std::uint16_t*>(values) + index);
+        if constexpr (type == DType::BF16)
+            return hn::BitCast(d, hn::ShiftLeft<16>(hn::PromoteTo(hn::RebindToUnsigned<D>(), bits)));
+        else
+            return fromHalves(d, bits);
     }
+}
+
+/// Calls `work` with the types of two sides that are each f32 or bf16, as constants. The hottest loops read those
+/// where they lie.
+template <class Work> HWY_INLINE auto withFloatTypes(DType x, DType y, Work work) {
+    constexpr std::integral_constant<DType, DType::F32> wide;
+    constexpr std::integral_constant<DType, DType::BF16> narrow;
+    if (x == DType::F32)
+        return y == DType::F32 ? work(wide, wide) : work(wide, narrow);
+    return y == DType::F32 ? work(narrow, wide) : work(narrow, narrow);
 }
 
 /// Converts whole vectors and returns how many elements that was.
 template <DType type, class T> std::size_t convertVectors(Values values, T* HWY_RESTRICT out) {
-    constexpr std::size_t size = type == DType::F32 ? 4 : 2;
     const hn::ScalableTag<T> d;
     const hn::Rebind<float, decltype(d)> floats;
     std::size_t i = 0;
     for (; i + hn::Lanes(d) <= values.count; i += hn::Lanes(d)) {
-        const auto vector = loadFloats<type>(floats, values.data + i * size);
+        const auto vector = loadFloats<type>(floats, values.data, i);
         if constexpr (sizeof(T) == sizeof(float))
             hn::StoreU(vector, d, out + i);
         else
@@ -65,6 +82,12 @@ template <class T> void convert(Values values, T* out) {
                                                           : 0;
     if (done < values.count)
         decode(values.part(done, values.count - done), out + done);
+}
+
+/// Whether loadFloats() can be given these in withFloatTypes().
+inline bool isReadInPlace(Values values) {
+    return (values.type == DType::F32 || values.type == DType::BF16) &&
+           reinterpret_cast<std::uintptr_t>(values.data) % sizeOf(values.type) == 0;
 }
 
 /// The values as floats, in the buffer unless they are floats already.

@@ -188,6 +188,10 @@ public:
 
     void dequantise(const CodeRun& run, float* out) const override { dequantiseVectors(run, out); }
 
+    void dequantiseBlocks(const std::uint8_t* blocks, std::size_t count, bool areBytes, float* out) const override {
+        areBytes ? dequantiseBlockVectors<true>(blocks, count, out) : dequantiseBlockVectors<false>(blocks, count, out);
+    }
+
 private:
     static std::size_t wholeVectors(std::size_t count) { return count - count % hn::Lanes(Doubles()); }
 };

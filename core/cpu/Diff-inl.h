@@ -58,7 +58,7 @@ private:
     /// tells them.
     enum class Ulps { None, Distance, Steps };
 
-    /// A block, of which f32 and a target's bf16 are read where they lie, and all else from m_x and m_y.
+    /// A block, of which f32 and bf16 are read where they lie, and all else from m_x and m_y.
     struct Block {
         Values x;
         Values y;
@@ -124,8 +124,15 @@ private:
         return hn::BitCast(hn::RebindToUnsigned<D>(), hn::IfThenElse(areOpposite, hn::Add(a, b), hn::Abs(hn::Sub(a, b))));
     }
 
-    template <Ulps ulps, bool isBfloat>
-    HWY_NOINLINE BlockSums sumVectors(const T* xs, const std::byte* ys, std::size_t count) {
+    template <DType type> static HWY_INLINE auto load(const std::byte* values, std::size_t index) {
+        if constexpr (type == DType::F64)
+            return hn::LoadU(D(), reinterpret_cast<const T*>(values) + index);
+        else
+            return loadFloats<type>(D(), values, index);
+    }
+
+    template <Ulps ulps, DType xType, DType yType>
+    HWY_NOINLINE BlockSums sumVectors(const std::byte* xs, const std::byte* ys, std::size_t count) {
         const D d;
         const hn::RebindToUnsigned<D> du;
         const Rounding rounding = m_rounding;
@@ -148,12 +155,8 @@ private:
                 for (std::size_t lane = 0; lane < lanes; ++lane)
                     ++counts[m_bins[i + lane]];
             }
-            const auto x = hn::LoadU(d, xs + i);
-            auto y = x;
-            if constexpr (isBfloat)
-                y = loadFloats<DType::BF16>(d, ys + 2 * i);
-            else
-                y = hn::LoadU(d, reinterpret_cast<const T*>(ys) + i);
+            const auto x = load<xType>(xs, i);
+            const auto y = load<yType>(ys, i);
             const auto gap = hn::Abs(hn::Sub(y, x));
             xx = hn::MulAdd(x, x, xx);
             yy = hn::MulAdd(y, y, yy);
@@ -193,23 +196,26 @@ private:
     }
 
     template <Ulps ulps> BlockSums sumBlockWith(Block& block) {
-        if constexpr (sizeof(T) == sizeof(float) && lanes > 1) {
-            const auto floatsOf = [](Values values, T* room) {
-                if (values.type == DType::F32 && reinterpret_cast<std::uintptr_t>(values.data) % sizeof(T) == 0)
-                    return reinterpret_cast<const T*>(values.data);
-                convert(values, room);
-                return static_cast<const T*>(room);
+        const auto bytesOf = [](const auto& room) { return reinterpret_cast<const std::byte*>(room.data()); };
+        if constexpr (sizeof(T) == sizeof(double)) {
+            copy(block);
+            return sumVectors<ulps, DType::F64, DType::F64>(bytesOf(m_x), bytesOf(m_y), block.padded);
+        } else {
+            if (block.padded > block.x.count)
+                copy(block);
+            const auto readable = [&](Values values, auto& room) {
+                if (!block.isCopied && isReadInPlace(values))
+                    return values;
+                if (!block.isCopied)
+                    convert(values, room.data());
+                return Values{bytesOf(room), DType::F32};
             };
-            if (!block.isCopied && block.padded == block.x.count) {
-                const T* xs = floatsOf(block.x, m_x.data());
-                return block.y.type == DType::BF16
-                           ? sumVectors<ulps, true>(xs, block.y.data, block.padded)
-                           : sumVectors<ulps, false>(
-                                 xs, reinterpret_cast<const std::byte*>(floatsOf(block.y, m_y.data())), block.padded);
-            }
+            const Values x = readable(block.x, m_x);
+            const Values y = readable(block.y, m_y);
+            return withFloatTypes(x.type, y.type, [&](auto xType, auto yType) HWY_ATTR {
+                return sumVectors<ulps, xType.value, yType.value>(x.data, y.data, block.padded);
+            });
         }
-        copy(block);
-        return sumVectors<ulps, false>(m_x.data(), reinterpret_cast<const std::byte*>(m_y.data()), block.padded);
     }
 
     BlockSums sumBlock(Block& block) {

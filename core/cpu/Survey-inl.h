@@ -15,8 +15,8 @@ HWY_BEFORE_NAMESPACE();
 namespace ts::HWY_NAMESPACE {
 
 /// Writes the sum of squares of each of so many rows, and adds their squares to `columns` unless that is null.
-template <std::size_t rows>
-HWY_INLINE void sumSquares(const float* x, std::size_t length, float* HWY_RESTRICT sums, float* HWY_RESTRICT columns) {
+template <DType type, std::size_t rows>
+HWY_INLINE void sumSquares(const std::byte* x, std::size_t length, float* HWY_RESTRICT sums, float* HWY_RESTRICT columns) {
     std::fill_n(sums, rows, 0.0F);
     std::size_t i = 0;
     const auto loop = [&](auto d) HWY_ATTR {
@@ -26,7 +26,7 @@ HWY_INLINE void sumSquares(const float* x, std::size_t length, float* HWY_RESTRI
             auto column = hn::Zero(d);
 #pragma GCC unroll 4
             for (std::size_t row = 0; row < rows; ++row) {
-                const auto value = hn::LoadU(d, x + row * length + i);
+                const auto value = loadFloats<type>(d, x, row * length + i);
                 const auto square = hn::Mul(value, value);
                 own[row] = hn::Add(own[row], square);
                 column = row == 0 ? square : hn::Add(column, square);
@@ -43,29 +43,32 @@ HWY_INLINE void sumSquares(const float* x, std::size_t length, float* HWY_RESTRI
         loop(hn::CappedTag<float, 1>());
 }
 
-/// One row, whose target is of this type.
-template <DType type> struct SurveyedRow {
-    static constexpr std::size_t targetSize = type == DType::F32 ? 4 : 2;
-
-    const float* x;
+template <DType xType, DType yType> struct SurveyedRow {
+    const std::byte* x;
     const std::byte* y;
     Index first;
     /// The RMS of x.
     float size;
 
-    float targetAt(std::size_t i) const {
-        return hn::GetLane(loadFloats<type>(hn::CappedTag<float, 1>(), y + i * targetSize));
+    std::pair<float, float> valuesAt(std::size_t i) const {
+        const hn::CappedTag<float, 1> d;
+        return {hn::GetLane(loadFloats<xType>(d, x, i)), hn::GetLane(loadFloats<yType>(d, y, i))};
     }
     Survey::Point pointAt(std::size_t i) const {
-        const float target = targetAt(i);
-        return {first + static_cast<Index>(i), std::abs(target - x[i]),
-                std::max({std::abs(x[i]), std::abs(target), size})};
+        const auto [a, b] = valuesAt(i);
+        return {first + static_cast<Index>(i), std::abs(b - a), std::max({std::abs(a), std::abs(b), size})};
+    }
+    bool isBaselineZero(std::size_t length) const {
+        std::size_t i = 0;
+        while (i < length && valuesAt(i).first == 0)
+            ++i;
+        return i == length;
     }
 
     /// Above 0 where the error is above the floor.
     template <class D> HWY_INLINE auto excessAt(D d, std::size_t i, float floor) const {
-        const auto a = hn::LoadU(d, x + i);
-        const auto b = loadFloats<type>(d, y + i * targetSize);
+        const auto a = loadFloats<xType>(d, x, i);
+        const auto b = loadFloats<yType>(d, y, i);
         const hn::RebindToSigned<D> di; // integers order magnitudes too, on more of the CPU's units
         const auto scale =
             hn::Max(hn::Max(hn::BitCast(di, hn::Abs(a)), hn::BitCast(di, hn::Abs(b))), hn::BitCast(di, hn::Set(d, size)));
@@ -99,32 +102,34 @@ template <DType type> struct SurveyedRow {
     }
 };
 
-template <DType type>
-void surveyRows(const float* xs, Values y, Index first, const DiffSettings& settings, double largestGap,
+template <DType xType, DType yType>
+void surveyRows(Values x, Values y, Index first, const DiffSettings& settings, double largestGap,
                 Survey& survey) {
     const auto length = static_cast<std::size_t>(settings.rowLength);
     float* const columns = survey.isDetailed() ? survey.columnSquares.data() : nullptr;
+    const std::size_t xSize = sizeOf(xType);
+    const std::size_t ySize = sizeOf(yType);
     std::array<float, 4> squares{};
     for (std::size_t start = 0, summed = 0, at = 0; start < y.count; start += length, ++at) {
         if (at == summed) {
             at = 0;
             summed = start + squares.size() * length <= y.count ? squares.size() : 1;
-            summed == 1 ? sumSquares<1>(xs + start, length, squares.data(), columns)
-                        : sumSquares<4>(xs + start, length, squares.data(), columns);
+            summed == 1 ? sumSquares<xType, 1>(x.data + start * xSize, length, squares.data(), columns)
+                        : sumSquares<xType, 4>(x.data + start * xSize, length, squares.data(), columns);
         }
-        const SurveyedRow<type> row{xs + start, y.data + start * SurveyedRow<type>::targetSize, first + static_cast<Index>(start),
-                                    std::sqrt(squares[at] / static_cast<float>(length))};
+        const SurveyedRow<xType, yType> row{x.data + start * xSize, y.data + start * ySize, first + static_cast<Index>(start),
+                                            std::sqrt(squares[at] / static_cast<float>(length))};
         const bool isInRange = row.size > 1e-15F && row.size < 1e15F; // or else squares may have left float's
-        if (!isInRange && largestGap > 0 && std::any_of(row.x, row.x + length, [](float x) { return x != 0; })) {
+        if (!isInRange && largestGap > 0 && !row.isBaselineZero(length)) {
             // It adds the row to the columns again, which changes nothing unless they are out of range too.
-            Kernels().addSurvey({reinterpret_cast<const std::byte*>(row.x), DType::F32, length}, y.part(start, length),
+            Kernels().addSurvey(x.part(start, length), y.part(start, length),
                                 row.first, settings, infinity, survey);
             continue;
         }
         if (largestGap > survey.floor * row.size)
             row.addWorst(length, survey);
         survey.forEachSampled(row.first, row.first + settings.rowLength, [&](Index position) HWY_ATTR {
-            if (const std::size_t i = position - row.first; row.x[i] != 0 || row.targetAt(i) != 0)
+            if (const std::size_t i = position - row.first; row.valuesAt(i) != std::pair(0.0F, 0.0F))
                 survey.sample.push_back(row.pointAt(i));
         });
     }
@@ -153,13 +158,21 @@ inline std::pair<const float*, const float*> unmasked(Values x, Values y, float 
 inline void addSurveyVectors(Values x, Values y, Index first, const DiffSettings& settings, double largestGap,
                              Survey& survey) {
     thread_local std::array<ChunkBuffer, 2> buffers;
-    if (!settings.omission.hasMasks() && y.type == DType::BF16)
-        return surveyRows<DType::BF16>(asFloats(x, buffers[0]), y, first, settings, largestGap, survey);
-    const auto [xs, ys] = settings.omission.hasMasks()
-                              ? unmasked(x, y, static_cast<float>(settings.omission.maskBelow), buffers)
-                              : std::pair(asFloats(x, buffers[0]), asFloats(y, buffers[1]));
-    surveyRows<DType::F32>(xs, {reinterpret_cast<const std::byte*>(ys), DType::F32, y.count}, first, settings,
-                           largestGap, survey);
+    const auto replace = [](Values& values, const float* floats) {
+        values = {reinterpret_cast<const std::byte*>(floats), DType::F32, values.count};
+    };
+    if (settings.omission.hasMasks()) {
+        const auto [xs, ys] = unmasked(x, y, static_cast<float>(settings.omission.maskBelow), buffers);
+        replace(x, xs);
+        replace(y, ys);
+    }
+    if (!isReadInPlace(x))
+        replace(x, asFloats(x, buffers[0]));
+    if (!isReadInPlace(y))
+        replace(y, asFloats(y, buffers[1]));
+    withFloatTypes(x.type, y.type, [&](auto xType, auto yType) HWY_ATTR {
+        surveyRows<xType.value, yType.value>(x, y, first, settings, largestGap, survey);
+    });
 }
 
 } // namespace ts::HWY_NAMESPACE

@@ -1,5 +1,6 @@
 #include "core/logs/Analysis.h"
 
+#include "core/cpu/Parallel.h"
 #include "core/logs/Names.h"
 
 #include <algorithm>
@@ -13,6 +14,8 @@ namespace {
 /// The last 50 values, kept sorted.
 class Window {
 public:
+    static constexpr std::size_t capacity = 50;
+
     std::size_t size() const { return std::min(m_added, capacity); }
     double median() const { return medianOf(m_sorted); }
 
@@ -50,7 +53,6 @@ public:
     }
 
 private:
-    static constexpr std::size_t capacity = 50;
     using Values = std::array<double, capacity>;
 
     static Values unused() {
@@ -66,24 +68,59 @@ private:
     std::size_t m_added = 0;
 };
 
-std::vector<Event> spikesOf(const Series& series) {
-    std::vector<Event> spikes;
+struct HighPoint {
+    std::size_t point;
+    double median;
+};
+
+/// Those from `first` to before `end`. They depend on no more of the earlier points than fill a Window.
+std::vector<HighPoint> highPointsIn(std::span<const double> values, std::size_t first, std::size_t end) {
+    const auto isFinite = [](double value) { return std::isfinite(value); };
+    if (std::ranges::none_of(values.subspan(first, end - first), isFinite))
+        return {};
+    std::size_t start = first;
+    for (std::size_t earlier = 0; start > 0 && earlier < Window::capacity;)
+        earlier += isFinite(values[--start]) ? 1 : 0;
+    double low = std::numeric_limits<double>::infinity();
+    double high = -low;
+    for (const double value : values.subspan(start, end - start)) {
+        low = std::min(low, value);
+        high = std::max(high, value);
+    }
+    std::vector<HighPoint> found;
+    if (high <= low + 0.1 * std::abs(low)) // no value is a tenth above any median
+        return found;
     Window window;
-    bool inSpike = false;
-    for (std::size_t point = 0; point < series.size(); ++point) {
-        const double value = series.values[point];
-        if (!std::isfinite(value))
+    for (std::size_t point = start; point < end; ++point) {
+        if (!isFinite(values[point]))
             continue;
-        const bool high = window.size() >= 20 && window.isHigh(value);
-        if (high && !inSpike)
-            spikes.push_back({Event::Kind::Spike, series.x(point), point, value, window.median()});
-        if (inSpike = high; high) {
+        if (point >= first && window.size() >= 20 && window.isHigh(values[point]))
+            found.push_back({point, window.median()});
+        window.add(values[point]);
+    }
+    return found;
+}
+
+std::vector<Event> spikesOf(const Series& series) {
+    constexpr std::size_t stretch = 1024;
+    std::vector<std::vector<HighPoint>> stretches(divideUp(std::ssize(series.values), stretch));
+    parallelFor(stretches.size(), [&](std::size_t i) {
+        stretches[i] = highPointsIn(series.values, i * stretch, std::min((i + 1) * stretch, series.size()));
+    });
+    std::vector<Event> spikes;
+    std::size_t next = 0; // the finite point after the last high one
+    for (const std::vector<HighPoint>& points : stretches) {
+        for (const auto& [point, median] : points) {
+            const double value = series.values[point];
+            if (spikes.empty() || point != next)
+                spikes.push_back({Event::Kind::Spike, series.x(point), point, value, median});
             Event& spike = spikes.back();
             ++spike.count;
             if (value > spike.value)
                 std::tie(spike.value, spike.point) = std::pair(value, point);
+            for (next = point + 1; next < series.size() && !std::isfinite(series.values[next]);)
+                ++next;
         }
-        window.add(value);
     }
     return spikes;
 }

@@ -9,16 +9,6 @@ namespace {
 constexpr std::string_view blanks = " \t\n";
 constexpr std::string_view punctuation = "{}[],:";
 
-/// The string, bare word or single other character at the start of the text.
-std::string_view tokenAt(std::string_view text) {
-    if (text[0] != '"')
-        return text.substr(0, std::max<std::size_t>(text.find_first_of("{}[],:\" \t\n"), 1));
-    std::size_t end = 1;
-    while (end < text.size() && text[end] != '"' && text[end] != '\n')
-        end += text[end] == '\\' ? 2 : 1;
-    return text.substr(0, end + 1);
-}
-
 /// In quotes, a number that simdjson refuses still counts as one.
 std::string withNumbersQuoted(std::string_view text) {
     std::string result;
@@ -31,6 +21,15 @@ std::string withNumbersQuoted(std::string_view text) {
 }
 
 } // namespace
+
+std::string_view tokenAt(std::string_view text) {
+    if (text[0] != '"')
+        return text.substr(0, std::max<std::size_t>(text.find_first_of("{}[],:\" \t\n"), 1));
+    std::size_t end = 1;
+    while (end < text.size() && text[end] != '"' && text[end] != '\n')
+        end += text[end] == '\\' ? 2 : 1;
+    return text.substr(0, end + 1);
+}
 
 std::optional<simdjson::dom::object> JsonParser::parse(std::string_view text) {
     simdjson::dom::object object;

@@ -16,6 +16,8 @@ private:
     simdjson::dom::parser m_parser;
 };
 
+/// The string, bare word or single other character at the start of the text.
+std::string_view tokenAt(std::string_view text);
 /// The part of a line that should be a JSON object: from its opening brace, perhaps after "json:". Otherwise empty.
 std::string_view jsonPartOf(std::string_view line);
 /// A number, or a string that is wholly one.

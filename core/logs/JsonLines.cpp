@@ -5,6 +5,7 @@
 #include "core/logs/JsonColumns.h"
 #include "core/logs/KeyedRows.h"
 #include "core/logs/Readers.h"
+#include "core/logs/RowPattern.h"
 #include "core/logs/UnreadLines.h"
 
 namespace ts::logs {
@@ -45,11 +46,37 @@ void addFields(simdjson::dom::object object, const std::string& prefix, std::siz
     }
 }
 
-void addRow(simdjson::dom::object object, Index line, KeyedRows& rows) {
+/// Returns the number of its values.
+std::size_t addRow(simdjson::dom::object object, Index line, KeyedRows& rows) {
     std::size_t position = 0;
     addFields(object, {}, position, rows);
     rows.endRow(line);
+    return position;
 }
+
+/// Reads neighbouring lines, by the patterns of the first few where it can.
+class RowParser {
+public:
+    /// Returns false if the text is no object.
+    bool add(std::string_view json, Index line, KeyedRows& rows) {
+        if (std::ranges::any_of(m_patterns, [&](RowPattern& pattern) { return pattern.read(json, rows); })) {
+            rows.endRow(line);
+            return true;
+        }
+        thread_local JsonParser parser;
+        const std::optional<simdjson::dom::object> object = parser.parse(json);
+        if (!object)
+            return false;
+        const std::size_t values = addRow(*object, line, rows);
+        if (auto pattern = m_parsed++ < 3 ? RowPattern::of(json, std::span(rows.lastKeys()).first(values)) : std::nullopt)
+            m_patterns.push_back(std::move(*pattern));
+        return true;
+    }
+
+private:
+    std::vector<RowPattern> m_patterns;
+    Index m_parsed = 0;
+};
 
 class JsonLinesReader final : public LineReader {
 public:
@@ -59,14 +86,11 @@ public:
             parts.push_back(rest.substr(0, std::min(rest.find('\n', 64 << 10), rest.size() - 1) + 1));
         Index firstLine = lines.firstNumber;
         runOnAllCores(std::ssize(parts), [&](Index part) -> std::function<void()> {
-            thread_local JsonParser parser;
+            RowParser parser;
             const auto rows = std::make_shared<KeyedRows>();
             std::vector<std::pair<std::string_view, Index>> others;
             const Index count = Lines{parts[part], 0}.forEach([&](std::string_view line, Index number) {
-                const std::string_view json = jsonPartOf(line);
-                if (const auto object = json.empty() ? std::nullopt : parser.parse(json))
-                    addRow(*object, number, *rows);
-                else
+                if (const std::string_view json = jsonPartOf(line); json.empty() || !parser.add(json, number, *rows))
                     others.emplace_back(line, number);
             });
             return [&, rows, count, others = std::move(others)] {

@@ -18,6 +18,8 @@ public:
     KeyId keyOf(std::string_view text);
     /// The same, but quick if the last row had this key at the same position.
     KeyId keyAt(std::size_t position, std::string_view text);
+    /// The keys that keyAt() gave last, by position.
+    const std::vector<KeyId>& lastKeys() const { return m_lastKeys; }
     Role roleOf(KeyId key) const { return m_keys[key].role; }
 
     void addNumber(KeyId id, double value);

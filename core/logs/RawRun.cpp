@@ -1,5 +1,6 @@
 #include "core/logs/RawRun.h"
 
+#include "core/base/LargePages.h"
 #include "core/base/Text.h"
 #include "core/cpu/Parallel.h"
 #include "core/logs/Analysis.h"
@@ -72,6 +73,17 @@ RawRun::SeriesId RawRun::seriesOf(std::string_view name) {
 void RawRun::addInnerRun(const std::string& label) {
     if (std::ranges::count(m_innerRuns, label) == 0)
         m_innerRuns.push_back(label);
+}
+
+void RawRun::expect(double factor) {
+    const auto enlarge = [factor](auto& items) {
+        reserveInLargePages(items, static_cast<std::size_t>(factor * static_cast<double>(items.size())));
+    };
+    enlarge(m_stamps);
+    for (Series& series : m_series) {
+        enlarge(series.values);
+        enlarge(series.rows);
+    }
 }
 
 void RawRun::keepRow() {

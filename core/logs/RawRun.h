@@ -31,6 +31,8 @@ public:
     }
     void add(std::string_view series, double value) { add(seriesOf(series), value); }
     void replaceLast(SeriesId series, double value) { m_series[series].values.back() = value; }
+    /// Makes room for so many times its rows, which spares copying them as they grow.
+    void expect(double factor);
     /// A series has full trust unless this says otherwise.
     void setTrust(SeriesId series, Trust trust) { m_trust[series] = trust; }
     /// Every series restarts at this step.

@@ -2,6 +2,7 @@
 
 #include "core/base/InputFile.h"
 #include "core/base/Text.h"
+#include "core/cpu/Parallel.h"
 #include "core/logs/Json.h"
 
 #include <algorithm>
@@ -151,9 +152,29 @@ bool RunReader::readOn(const Bytes& file, bool mayGrow, const Control& control) 
     return true;
 }
 
+std::optional<RunReader::EarlyRun> RunReader::readClues(const Bytes& file, bool mayGrow, const Control& control) {
+    FormatClues& clues = m_state.cursor.clues;
+    const bool isAlone = m_state.format.empty() && m_options.patterns.empty() && !m_options.following;
+    std::optional<EarlyRun> early;
+    double share = 0;
+    m_state.cursor.clueStream.read(file, !mayGrow, control.quiet(), [&](const Lines& lines) {
+        const bool isStart = share == 0;
+        share += static_cast<double>(lines.text.size()) / static_cast<double>(file.size());
+        parallelFor(early ? 2 : 1, [&](std::size_t job) { job == 0 ? clues.read(lines) : early->reader->read(lines, early->run); });
+        if (isStart && isAlone && share < 0.5 && clues.format() == "jsonl") {
+            early = EarlyRun();
+            early->run.setFile(file.path());
+            early->reader->read(lines, early->run);
+            early->run.expect(std::min(1.05 / share, 64.0));
+        }
+        control.report(std::min(share, 1.0) * (early ? 1 : 0.2));
+    });
+    return early;
+}
+
 bool RunReader::readText(const Bytes& file, bool mayGrow, const Control& control) {
     Cursor& cursor = m_state.cursor;
-    cursor.clueStream.read(file, !mayGrow, control.part(0, 0.2), [&](const Lines& lines) { cursor.clues.read(lines); });
+    std::optional<EarlyRun> early = readClues(file, mayGrow, control);
     // Written on one line with no end, a whole document looks like an unfinished line.
     const char last = cursor.clues.isBlank() && file.size() > 0 ? endingAt(file, file.size()).back() : '\0';
     const bool isArray = last == ']' || cursor.clues.isJsonArray();
@@ -190,6 +211,12 @@ bool RunReader::readText(const Bytes& file, bool mayGrow, const Control& control
                                   "which may misplace values");
     cursor.format = m_state.readerFormat = format;
     cursor.header = header;
+    if (early && format == "jsonl" && !cursor.clueStream.droppedLine()) {
+        m_state.reader = std::move(early->reader);
+        m_state.run = std::move(early->run);
+        return true;
+    }
+    early.reset();
     const bool hadDropped = cursor.stream.droppedLine().has_value();
     cursor.stream.read(file, !mayGrow, control.part(0.2, 1),
                        [this](const Lines& lines) { m_state.reader->read(lines, m_state.run); });

@@ -80,6 +80,14 @@ private:
         VisualDlReader visualDl;
     };
 
+    /// A run, as it is if its first file turns out to be JSON Lines.
+    struct EarlyRun {
+        std::unique_ptr<LineReader> reader = jsonLinesReader();
+        RawRun run;
+    };
+
+    /// It parses a file that starts as JSON Lines in the same pass, unless other lines came before or may come later.
+    std::optional<EarlyRun> readClues(const Bytes& file, bool mayGrow, const Control& control);
     bool canGoOn(const std::vector<Identity>& now) const;
     /// Returns false if the new lines change what the earlier ones mean.
     bool readOn(const Bytes& file, bool mayGrow, const Control& control);

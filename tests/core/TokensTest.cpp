@@ -72,12 +72,17 @@ private slots:
         for (std::size_t at = 0; at < words; ++at)
             y[at] = static_cast<float>((x[at] = static_cast<float>(4 * x[at] + 3000)) + y[at]);
         x[5000] = y[5000] = -inf;
-        const double expected = Kernels().logitSums(x.data(), y.data(), words, 0, noMasks).divergence();
+        const auto divergence = [&](const Kernels& kernels, std::size_t count) {
+            const auto valuesOf = [count](const std::vector<double>& side) {
+                return Values{reinterpret_cast<const std::byte*>(side.data()), DType::F64, count};
+            };
+            return kernels.logitSums(valuesOf(x), valuesOf(y), 0, noMasks, {}).divergence();
+        };
+        const double expected = divergence(Kernels(), words);
         QVERIFY(expected > 0.01);
         CHECK_CLOSE(logitsIn(comparedLogits({words}, x, y)).klMean, expected, 1e-9);
         for (const Kernels* kernels : allVectorKernels())
-            CHECK_CLOSE(kernels->logitSums(x.data(), y.data(), 1021, 0, noMasks).divergence(),
-                        Kernels().logitSums(x.data(), y.data(), 1021, 0, noMasks).divergence(), 1e-9);
+            CHECK_CLOSE(divergence(*kernels, 1021), divergence(Kernels(), 1021), 1e-9);
     }
 
     void aConstantAtEachPositionIsNoFault() {
