@@ -12,6 +12,7 @@ public:
     std::uint64_t size() const override { return m_count; }
     const std::string& path() const override { return m_whole->path(); }
     void checkUnchanged() const override { m_whole->checkUnchanged(); }
+    bool isCompressed() const override { return m_whole->isCompressed(); }
 
 private:
     void readInside(std::uint64_t offset, std::size_t count, void* out) const override {

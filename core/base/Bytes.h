@@ -21,6 +21,8 @@ public:
     virtual const std::string& path() const = 0;
     /// Throws if the file behind the bytes was deleted or written to since it was opened.
     virtual void checkUnchanged() const {}
+    /// Whether a read of a few bytes may cost as much as one of many.
+    virtual bool isCompressed() const { return false; }
 
     /// Fills `out`, or throws an Error that calls the file truncated or damaged.
     void read(std::uint64_t offset, std::size_t count, void* out) const;

@@ -37,6 +37,17 @@ public:
         return m_items.front().second;
     }
 
+    /// Forgets a value, and returns it if there was one.
+    ValuePtr take(const Key& key) {
+        const std::lock_guard lock(m_mutex);
+        const auto place = m_places.extract(key);
+        if (!place)
+            return nullptr;
+        ValuePtr value = std::move(place.mapped()->second);
+        m_items.erase(place.mapped());
+        return value;
+    }
+
 private:
     using Items = std::list<std::pair<Key, ValuePtr>>;
 

@@ -73,13 +73,14 @@ void OutputFile::write(std::string_view data) {
 }
 
 void OutputFile::writeAt(std::uint64_t offset, std::string_view data) {
-    if (std::exchange(m_position, offset) != offset) {
-        if (m_temporary.empty())
-            fail(ESPIPE);
-        if (::fseeko(m_file.get(), static_cast<off_t>(offset), SEEK_SET) != 0)
+    if (offset == m_position)
+        return write(data);
+    if (m_temporary.empty())
+        fail(ESPIPE);
+    flush();
+    for (ssize_t done = 0; !data.empty(); data.remove_prefix(done), offset += done)
+        if (done = ::pwrite(::fileno(m_file.get()), data.data(), data.size(), static_cast<off_t>(offset)); done < 0)
             fail(errno);
-    }
-    write(data);
 }
 
 void OutputFile::flush() {

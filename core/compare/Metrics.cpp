@@ -76,7 +76,7 @@ Metrics measurePair(const Tensor& baseline, const Tensor& target, const MeasureO
     const Wide squares = sums.sumXX + sums.sumYY;
     Metrics metrics{.exact = exact,
                     .suspects = sums.suspects,
- .exclusions = exclusionsOf(sums, settings, baseline, target),
+                    .exclusions = exclusionsOf(sums, settings, baseline, target),
                     .crest =
                         squares > 0 ? static_cast<double>(sums.largest / std::sqrt(squares / 2 / sums.compared)) : 0,
                     .rms = squares > 0 ? static_cast<double>(std::sqrt(squares / 2 / sums.compared)) : 0,

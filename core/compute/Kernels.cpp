@@ -162,8 +162,8 @@ double Kernels::squaredDistance(const double* x, const double* y, std::size_t co
     return total;
 }
 
-Energy Kernels::energyBelow(const double* x, const double* y, std::size_t count, double cutoff,
-                            double* above, std::size_t& aboveCount) const {
+Energy Kernels::energyBelow(const double* x, const double* y, std::size_t count, double cutoff, double* above,
+                            std::size_t& aboveCount) const {
     aboveCount = 0;
     Energy energy;
     for (std::size_t i = 0; i < count; ++i) {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/compute/Codes.h"
+#include "core/compute/DetectorSums.h"
 #include "core/compute/DiffSums.h"
 #include "core/compute/Forecast.h"
-#include "core/compute/DetectorSums.h"
 #include "core/compute/LogitSums.h"
 #include "core/compute/Rotation.h"
 #include "core/compute/Scan.h"
@@ -35,9 +35,10 @@ public:
                             std::span<LineSums> columns) const;
     /// The sum of (y - x)², where that is not NaN.
     virtual double squaredDistance(const double* x, const double* y, std::size_t count) const;
-    /// Of the pairs whose larger magnitude is below `cutoff`. The indices of the others go to `above`, which has room for all.
-    virtual Energy energyBelow(const double* x, const double* y, std::size_t count, double cutoff,
-                               double* above, std::size_t& aboveCount) const;
+    /// Of the pairs whose larger magnitude is below `cutoff`. The indices of the others go to `above`, which has room
+    /// for all.
+    virtual Energy energyBelow(const double* x, const double* y, std::size_t count, double cutoff, double* above,
+                               std::size_t& aboveCount) const;
     /// Adds each square to its column, and returns their sum.
     virtual double addSquares(std::span<const double> values, double* columns) const;
     /// |y - x| over the largest of |x|, |y|, `rowSize` and the column's size; -1 where both are 0. Returns the largest,
@@ -48,7 +49,8 @@ public:
     virtual Tally addErrors(std::span<const double> errors, double threshold, Tallies columns) const;
 
     /// Of a run of one position's logits, whose `earlier` runs say which of them weigh little.
-    virtual LogitSums logitSums(Values baseline, Values target, double shift, double maskBelow, const LogitSums& earlier) const;
+    virtual LogitSums logitSums(Values baseline, Values target, double shift, double maskBelow,
+                                const LogitSums& earlier) const;
 
     virtual void rotateRows(const Rotation& rotation, Values rows, std::byte* out) const;
     virtual void addRotation(const Rotation& rotation, const RotationQuery& query, Values rows,

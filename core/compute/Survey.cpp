@@ -5,7 +5,8 @@
 
 namespace ts {
 
-Survey::Survey(Index count, Index rowLength, double suspectLimit) : floor(static_cast<float>(suspectLimit)), m_count(count) {
+Survey::Survey(Index count, Index rowLength, double suspectLimit)
+    : floor(static_cast<float>(suspectLimit)), m_count(count) {
     if (count < 1 << 14 || rowLength > 1 << 18)
         return;
     columnSquares.resize(rowLength);

@@ -60,7 +60,8 @@ public:
     /// Every point whose error is above `floor`, which starts at the suspects' limit and rises to keep them few.
     std::vector<Point> worst;
     float floor = 0;
-    /// The stored bytes of a few columns from the middle of the baseline and of the target, if the rows are not too many.
+    /// The stored bytes of a few columns from the middle of the baseline and of the target, if the rows are not too
+    /// many.
     std::array<std::string, 2> stripes;
 
 private:

@@ -141,16 +141,17 @@ void dequantiseBlockVectors(const std::uint8_t* blocks, std::size_t count, float
         std::uint16_t half = 0;
         std::memcpy(&half, blocks, sizeof half);
         const auto scale = fromHalves(d, hn::Set(hn::Rebind<std::uint16_t, decltype(d)>(), half));
-        const auto store = [&](auto codes, std::size_t at) HWY_ATTR {
-            hn::StoreU(hn::Mul(hn::ConvertTo(d, codes), scale), d, out + at);
-        };
+        const auto store = [&](auto codes, std::size_t at)
+                               HWY_ATTR { hn::StoreU(hn::Mul(hn::ConvertTo(d, codes), scale), d, out + at); };
         for (std::size_t i = 0; i < 16; i += hn::Lanes(d)) {
             if constexpr (areBytes) {
                 const hn::Rebind<std::int8_t, decltype(d)> bytes;
                 store(hn::PromoteTo(di, hn::LoadU(bytes, reinterpret_cast<const std::int8_t*>(blocks) + 2 + i)), i);
-                store(hn::PromoteTo(di, hn::LoadU(bytes, reinterpret_cast<const std::int8_t*>(blocks) + 18 + i)), 16 + i);
+                store(hn::PromoteTo(di, hn::LoadU(bytes, reinterpret_cast<const std::int8_t*>(blocks) + 18 + i)),
+                      16 + i);
             } else {
-                const auto pairs = hn::PromoteTo(di, hn::LoadU(hn::Rebind<std::uint8_t, decltype(d)>(), blocks + 2 + i));
+                const auto pairs =
+                    hn::PromoteTo(di, hn::LoadU(hn::Rebind<std::uint8_t, decltype(d)>(), blocks + 2 + i));
                 store(hn::Sub(hn::And(pairs, hn::Set(di, 15)), hn::Set(di, 8)), i);
                 store(hn::Sub(hn::ShiftRight<4>(pairs), hn::Set(di, 8)), 16 + i);
             }

@@ -42,7 +42,8 @@ template <DType type, class D> HWY_INLINE auto loadFloats(D d, const std::byte* 
     if constexpr (type == DType::F32) {
         return hn::LoadU(d, reinterpret_cast<const float*>(values) + index);
     } else {
-        const auto bits = hn::LoadU(hn::Rebind<std::uint16_t, D>(), reinterpret_cast<const std::uint16_t*>(values) + index);
+        const auto bits =
+            hn::LoadU(hn::Rebind<std::uint16_t, D>(), reinterpret_cast<const std::uint16_t*>(values) + index);
         if constexpr (type == DType::BF16)
             return hn::BitCast(d, hn::ShiftLeft<16>(hn::PromoteTo(hn::RebindToUnsigned<D>(), bits)));
         else

@@ -84,22 +84,24 @@ public:
         return squaredDistanceOfVectors(x, y, whole) + Kernels::squaredDistance(x + whole, y + whole, count - whole);
     }
 
-    Energy energyBelow(const double* x, const double* y, std::size_t count, double cutoff,
-                       double* above, std::size_t& aboveCount) const override {
+    Energy energyBelow(const double* x, const double* y, std::size_t count, double cutoff, double* above,
+                       std::size_t& aboveCount) const override {
         return count == wholeVectors(count) ? energyOfVectors(x, y, count, cutoff, above, aboveCount)
                                             : Kernels::energyBelow(x, y, count, cutoff, above, aboveCount);
     }
 
     double addSquares(std::span<const double> values, double* columns) const override {
         const std::size_t whole = wholeVectors(values.size());
-        return addSquareVectors(values.data(), whole, columns) + Kernels::addSquares(values.subspan(whole), columns + whole);
+        return addSquareVectors(values.data(), whole, columns) +
+               Kernels::addSquares(values.subspan(whole), columns + whole);
     }
 
-    double relativeErrors(const double* x, const double* y, std::size_t count, double rowSize, const double* columnSizes,
-                          double* out) const override {
+    double relativeErrors(const double* x, const double* y, std::size_t count, double rowSize,
+                          const double* columnSizes, double* out) const override {
         const std::size_t whole = wholeVectors(count);
-        return std::max(relativeErrorVectors(x, y, whole, rowSize, columnSizes, out),
-                        Kernels::relativeErrors(x + whole, y + whole, count - whole, rowSize, columnSizes + whole, out + whole));
+        return std::max(
+            relativeErrorVectors(x, y, whole, rowSize, columnSizes, out),
+            Kernels::relativeErrors(x + whole, y + whole, count - whole, rowSize, columnSizes + whole, out + whole));
     }
 
     Tally addErrors(std::span<const double> errors, double threshold, Tallies columns) const override {
@@ -124,7 +126,8 @@ public:
         if (!sums)
             return Kernels::logitSums(baseline, target, shift, maskBelow, earlier);
         if (rest > 0)
-            sums->merge(Kernels::logitSums(baseline.part(x.count, rest), target.part(x.count, rest), shift, maskBelow, earlier));
+            sums->merge(Kernels::logitSums(baseline.part(x.count, rest), target.part(x.count, rest), shift, maskBelow,
+                                           earlier));
         return *sums;
     }
 

@@ -121,7 +121,8 @@ private:
         const auto a = hn::BitCast(di, hn::Abs(x));
         const auto b = hn::BitCast(di, hn::Abs(y));
         const auto areOpposite = hn::Lt(hn::BitCast(di, hn::Xor(x, y)), hn::Zero(di));
-        return hn::BitCast(hn::RebindToUnsigned<D>(), hn::IfThenElse(areOpposite, hn::Add(a, b), hn::Abs(hn::Sub(a, b))));
+        return hn::BitCast(hn::RebindToUnsigned<D>(),
+                           hn::IfThenElse(areOpposite, hn::Add(a, b), hn::Abs(hn::Sub(a, b))));
     }
 
     template <DType type> static HWY_INLINE auto load(const std::byte* values, std::size_t index) {
@@ -178,11 +179,16 @@ private:
                 maxUlp = hn::Max(maxUlp, hn::Sub(hn::BitCast(du, hn::Max(a, b)), hn::BitCast(du, hn::Min(a, b))));
             }
         }
-        return {laneSum(d, xx),      laneSum(d, yy),
-                laneSum(d, xy),      laneSum(d, dd),
-                laneSum(d, sumD),    laneMax(d, maxD),
-                laneMax(d, largest), std::bit_cast<T>(static_cast<Bits>(laneMin(du, belowLeast) + 1)),
-                laneSum(du, surelyBeyond), laneSum(du, perhapsBeyond),
+        return {laneSum(d, xx),
+                laneSum(d, yy),
+                laneSum(d, xy),
+                laneSum(d, dd),
+                laneSum(d, sumD),
+                laneMax(d, maxD),
+                laneMax(d, largest),
+                std::bit_cast<T>(static_cast<Bits>(laneMin(du, belowLeast) + 1)),
+                laneSum(du, surelyBeyond),
+                laneSum(du, perhapsBeyond),
                 laneMax(du, maxUlp)};
     }
 

@@ -55,8 +55,8 @@ inline double squaredDistanceOfVectors(const double* x, const double* y, std::si
     return laneSum(d, total);
 }
 
-inline Energy energyOfVectors(const double* x, const double* y, std::size_t count, double cutoff,
-                              double* above, std::size_t& aboveCount) {
+inline Energy energyOfVectors(const double* x, const double* y, std::size_t count, double cutoff, double* above,
+                              std::size_t& aboveCount) {
     const Doubles d;
     auto live = hn::Zero(d), values = live, differences = live;
     double* next = above;
@@ -68,7 +68,8 @@ inline Energy energyOfVectors(const double* x, const double* y, std::size_t coun
         live = hn::Add(live, hn::IfThenElseZero(hn::And(isBelow, hn::Gt(size, hn::Zero(d))), hn::Set(d, 1)));
         values = hn::Add(values, hn::MulAdd(a, a, hn::Mul(b, b)));
         differences = hn::MulAdd(hn::Sub(b, a), hn::Sub(b, a), differences);
-        next += hn::CompressStore(hn::Add(hn::Iota(d, 0), hn::Set(d, static_cast<double>(i))), hn::Not(isBelow), d, next);
+        next +=
+            hn::CompressStore(hn::Add(hn::Iota(d, 0), hn::Set(d, static_cast<double>(i))), hn::Not(isBelow), d, next);
     }
     aboveCount = next - above;
     return {laneSum(d, live), laneSum(d, values), laneSum(d, differences)};
@@ -94,7 +95,8 @@ inline double relativeErrorVectors(const double* x, const double* y, std::size_t
         const auto b = hn::LoadU(d, y + i);
         const auto own = hn::Max(hn::Abs(a), hn::Abs(b));
         const auto size = hn::Max(own, hn::Max(hn::Set(d, rowSize), hn::LoadU(d, columnSizes + i)));
-        const auto error = hn::IfThenElse(hn::Eq(own, hn::Zero(d)), hn::Set(d, -1), hn::Div(hn::Abs(hn::Sub(b, a)), size));
+        const auto error =
+            hn::IfThenElse(hn::Eq(own, hn::Zero(d)), hn::Set(d, -1), hn::Div(hn::Abs(hn::Sub(b, a)), size));
         largest = hn::Max(largest, error);
         hn::StoreU(error, d, out + i);
     }

@@ -15,8 +15,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace ts::HWY_NAMESPACE {
 
-/// e^x for an x that is at most 0 and gives no subnormal: within 1e-13 in double, and 3e-7 in float. It takes a third of
-/// the time of Highway's, which has every x to serve.
+/// e^x for an x that is at most 0 and gives no subnormal: within 1e-13 in double, and 3e-7 in float. It takes a third
+/// of the time of Highway's, which has every x to serve.
 template <class D> HWY_INLINE auto exponential(D d, hn::Vec<D> x) {
     using T = hn::TFromD<D>;
     constexpr int mantissaBits = std::numeric_limits<T>::digits - 1;
@@ -90,9 +90,11 @@ std::optional<LogitSums> unweightedSums(const T* x, const T* y, std::size_t coun
                          .sumX = beyondX + n * x[0],
                          .sumY = beyondY + n * y[0],
                          .sumD = laneSum(d, sumD),
-                         .sumSquares = laneSum(d, squares) + x[0] * (2 * beyondX + n * x[0]) + y[0] * (2 * beyondY + n * y[0]),
+                         .sumSquares =
+                             laneSum(d, squares) + x[0] * (2 * beyondX + n * x[0]) + y[0] * (2 * beyondY + n * y[0]),
                          .sumDD = laneSum(d, sumDD)};
-    return std::isfinite(sums.sumSquares + sums.sumDD) && !(laneMin(d, least) <= maskBelow) ? std::optional(sums) : std::nullopt;
+    return std::isfinite(sums.sumSquares + sums.sumDD) && !(laneMin(d, least) <= maskBelow) ? std::optional(sums)
+                                                                                            : std::nullopt;
 }
 
 /// These two are of whole vectors of floats, and give nothing if a value is a mask or is not finite.

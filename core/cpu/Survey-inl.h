@@ -16,7 +16,8 @@ namespace ts::HWY_NAMESPACE {
 
 /// Writes the sum of squares of each of so many rows, and adds their squares to `columns` unless that is null.
 template <DType type, std::size_t rows>
-HWY_INLINE void sumSquares(const std::byte* x, std::size_t length, float* HWY_RESTRICT sums, float* HWY_RESTRICT columns) {
+HWY_INLINE void sumSquares(const std::byte* x, std::size_t length, float* HWY_RESTRICT sums,
+                           float* HWY_RESTRICT columns) {
     std::fill_n(sums, rows, 0.0F);
     std::size_t i = 0;
     const auto loop = [&](auto d) HWY_ATTR {
@@ -70,8 +71,8 @@ template <DType xType, DType yType> struct SurveyedRow {
         const auto a = loadFloats<xType>(d, x, i);
         const auto b = loadFloats<yType>(d, y, i);
         const hn::RebindToSigned<D> di; // integers order magnitudes too, on more of the CPU's units
-        const auto scale =
-            hn::Max(hn::Max(hn::BitCast(di, hn::Abs(a)), hn::BitCast(di, hn::Abs(b))), hn::BitCast(di, hn::Set(d, size)));
+        const auto scale = hn::Max(hn::Max(hn::BitCast(di, hn::Abs(a)), hn::BitCast(di, hn::Abs(b))),
+                                   hn::BitCast(di, hn::Set(d, size)));
         return hn::BitCast(di, hn::NegMulAdd(hn::BitCast(d, scale), hn::Set(d, floor), hn::Abs(hn::Sub(b, a))));
     }
 
@@ -89,8 +90,9 @@ template <DType xType, DType yType> struct SurveyedRow {
         std::size_t i = 0;
         for (; i + 4 * lanes <= length; i += 4 * lanes) {
             const float floor = survey.floor;
-            const auto excess = hn::Max(hn::Max(row.excessAt(d, i, floor), row.excessAt(d, i + lanes, floor)),
-                                        hn::Max(row.excessAt(d, i + 2 * lanes, floor), row.excessAt(d, i + 3 * lanes, floor)));
+            const auto excess =
+                hn::Max(hn::Max(row.excessAt(d, i, floor), row.excessAt(d, i + lanes, floor)),
+                        hn::Max(row.excessAt(d, i + 2 * lanes, floor), row.excessAt(d, i + 3 * lanes, floor)));
             if (HWY_UNLIKELY(!hn::AllFalse(di, hn::Gt(excess, hn::Zero(di)))))
                 for (std::size_t at = i; at < i + 4 * lanes; at += lanes)
                     addWorstAt(d, at, survey);
@@ -103,8 +105,7 @@ template <DType xType, DType yType> struct SurveyedRow {
 };
 
 template <DType xType, DType yType>
-void surveyRows(Values x, Values y, Index first, const DiffSettings& settings, double largestGap,
-                Survey& survey) {
+void surveyRows(Values x, Values y, Index first, const DiffSettings& settings, double largestGap, Survey& survey) {
     const auto length = static_cast<std::size_t>(settings.rowLength);
     float* const columns = survey.isDetailed() ? survey.columnSquares.data() : nullptr;
     const std::size_t xSize = sizeOf(xType);
@@ -117,13 +118,13 @@ void surveyRows(Values x, Values y, Index first, const DiffSettings& settings, d
             summed == 1 ? sumSquares<xType, 1>(x.data + start * xSize, length, squares.data(), columns)
                         : sumSquares<xType, 4>(x.data + start * xSize, length, squares.data(), columns);
         }
-        const SurveyedRow<xType, yType> row{x.data + start * xSize, y.data + start * ySize, first + static_cast<Index>(start),
+        const SurveyedRow<xType, yType> row{x.data + start * xSize, y.data + start * ySize,
+                                            first + static_cast<Index>(start),
                                             std::sqrt(squares[at] / static_cast<float>(length))};
         const bool isInRange = row.size > 1e-15F && row.size < 1e15F; // or else squares may have left float's
         if (!isInRange && largestGap > 0 && !row.isBaselineZero(length)) {
             // It adds the row to the columns again, which changes nothing unless they are out of range too.
-            Kernels().addSurvey(x.part(start, length), y.part(start, length),
-                                row.first, settings, infinity, survey);
+            Kernels().addSurvey(x.part(start, length), y.part(start, length), row.first, settings, infinity, survey);
             continue;
         }
         if (largestGap > survey.floor * row.size)

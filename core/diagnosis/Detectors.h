@@ -22,8 +22,8 @@ std::optional<Hint> columnLines(const Evidence& evidence);
 /// A factor for each row, or for each block of rows and columns.
 std::optional<Hint> blockScales(const Evidence& evidence);
 
-/// Whether a sample of a pair, held in memory, shows that those detectors would find nothing in all of it. It is rows, or
-/// columns; for deniesMovedRows() it must be columns.
+/// Whether a sample of a pair, held in memory, shows that those detectors would find nothing in all of it. It is rows,
+/// or columns; for deniesMovedRows() it must be columns.
 bool deniesLine(const Evidence& sample);
 bool deniesColumnLines(const Evidence& sample);
 bool deniesBlockScales(const Evidence& sample);

@@ -74,8 +74,7 @@ std::optional<Hint> transposition(const Evidence& evidence) {
 std::optional<Hint> shift(const Evidence& evidence) {
     for (Index axis = 0; axis < std::ssize(evidence.shape()); ++axis)
         for (const Index by : {1, -1, 2, -2})
-            if (evidence.shape()[axis] >= 4 &&
-                evidence.isExplainedBy(movedAlong(evidence, axis, {-by})))
+            if (evidence.shape()[axis] >= 4 && evidence.isExplainedBy(movedAlong(evidence, axis, {-by})))
                 return shiftHint(axis, by);
     return std::nullopt;
 }

@@ -104,8 +104,8 @@ double* Evidence::Buffer::reserve(Index count) {
     spare.reserve(12);
     if (m_values.empty() && !spare.empty()) { // the smallest that has room, or else any
         std::swap(spare.back(), *std::ranges::min_element(spare, {}, [count](const std::vector<double>& values) {
-            return values.size() - static_cast<std::size_t>(count); // too little room wraps to the top
-        }));
+                      return values.size() - static_cast<std::size_t>(count); // too little room wraps to the top
+                  }));
         m_values = std::move(spare.back());
         spare.pop_back();
     }
@@ -114,7 +114,8 @@ double* Evidence::Buffer::reserve(Index count) {
     return m_values.data();
 }
 
-Evidence::Evidence(const TensorPtr& baseline, const TensorPtr& target, const FirstPass& firstPass, Control control, Holding holding)
+Evidence::Evidence(const TensorPtr& baseline, const TensorPtr& target, const FirstPass& firstPass, Control control,
+                   Holding holding)
     : m_baseline(reshaped(baseline, target->shape())), m_target(target), m_firstPass(firstPass),
       m_control(std::move(control)), m_isSmall(holding == Holding::Always || count() <= blockSize) {
     if (isSmall()) {
@@ -172,12 +173,14 @@ const Evidence* Evidence::sample() const {
         std::vector<Stretch> runs;
         runs.reserve(stretches);
         for (Index stretch = 0; stretch < stretches; ++stretch) // it has several rows only if they are whole
-            runs.push_back({flat, (2 * stretch + 1) * (count() / stride - height) / (2 * stretches) * stride, width * height});
+            runs.push_back(
+                {flat, (2 * stretch + 1) * (count() / stride - height) / (2 * stretches) * stride, width * height});
         return reshaped(stitched(std::move(runs), 0), {stretches * height, width});
     };
     const auto rowsOfIt = std::make_shared<const Evidence>(
         part(m_baseline), part(m_target),
-        FirstPass{.hasNonFinite = m_firstPass.hasNonFinite, .hasGaps = m_firstPass.hasGaps}, m_control, Holding::Always);
+        FirstPass{.hasNonFinite = m_firstPass.hasNonFinite, .hasGaps = m_firstPass.hasGaps}, m_control,
+        Holding::Always);
     m_sample = rowsOfIt->squares() > 0 ? rowsOfIt : nullptr;
     return m_sample->get();
 }
@@ -233,7 +236,8 @@ std::optional<double> Evidence::costWithin(double share, Index unit,
     if (!costUpTo(budget, 0, std::min(divideUp(blockSize, unit) * unit, count()), unit, cost))
         return std::nullopt;
     double total = 0;
-    return sweepWhile(unit, cost, [&](double part) { return (total += part) <= budget; }) ? std::optional(total) : std::nullopt;
+    return sweepWhile(unit, cost, [&](double part) { return (total += part) <= budget; }) ? std::optional(total)
+                                                                                          : std::nullopt;
 }
 
 bool Evidence::isExplainedBy(const Guess& guess) const {

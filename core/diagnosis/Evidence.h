@@ -65,7 +65,7 @@ public:
     using Guess = std::function<void(const Block& block, double* out)>;
 
     Evidence(const TensorPtr& baseline, const TensorPtr& target, const FirstPass& firstPass, Control control = {},
- Holding holding = Holding::IfSmall);
+             Holding holding = Holding::IfSmall);
 
     /// As they are stored.
     const Tensor& baseline() const { return *m_baseline; }
@@ -125,7 +125,8 @@ private:
 
     std::array<Index, 4> probedPositions() const { return {worst(), count() / 7, count() / 2, count() - count() / 7}; }
     std::optional<Block> heldAt(Index first, Index length) const;
-    /// The cost of the positions from `first` to before `end`, if that is within the budget. Most guesses spend it on the first few values.
+    /// The cost of the positions from `first` to before `end`, if that is within the budget. Most guesses spend it on
+    /// the first few values.
     std::optional<double> costUpTo(double budget, Index first, Index end, Index unit,
                                    const std::function<double(const Block&)>& cost) const;
     bool passesProbes(double share, Index unit, const std::function<double(const Block&)>& cost) const;
@@ -148,8 +149,8 @@ inline void readDoubles(const Tensor& tensor, Index first, Index count, double* 
     tensor.readRange(first, count, reinterpret_cast<std::byte*>(out));
 }
 
-/// The guess that y at index i of an axis is x at i + moves[i], where the moves repeat to the length of the axis. A source
-/// outside the axis says nothing.
+/// The guess that y at index i of an axis is x at i + moves[i], where the moves repeat to the length of the axis. A
+/// source outside the axis says nothing.
 Evidence::Guess movedAlong(const Evidence& evidence, std::size_t axis, Shape moves);
 
 /// The even divisors of a length from 8 to 256, rising.

@@ -4,7 +4,8 @@
 
 namespace ts {
 
-/// What the first pass's survey rules out, so that the detectors need not read for it. Without a survey that is nothing.
+/// What the first pass's survey rules out, so that the detectors need not read for it. Without a survey that is
+/// nothing.
 struct Exclusions {
     /// The limit of rounding from which on the error has no place.
     std::optional<double> limitWithoutPlace;

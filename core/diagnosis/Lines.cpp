@@ -69,7 +69,9 @@ std::optional<Sums> sumsWithin(const Evidence& evidence, double share) {
 std::vector<Sums> columnSumsOf(const Evidence& evidence) {
     const Index width = evidence.columns();
     std::vector<Sums> total(width);
-    const auto sumUp = [&](const Block& block) { return std::pair(block.first % width, columnsIn(evidence, block, width)); };
+    const auto sumUp = [&](const Block& block) {
+        return std::pair(block.first % width, columnsIn(evidence, block, width));
+    };
     evidence.sweep(1, sumUp, [&](const auto& part) {
         for (Index column = part.first; const LineSums& sums : part.second) {
             total[column] += sums;

@@ -211,7 +211,8 @@ std::optional<Order> explainingOrder(const Evidence& evidence, Index axis) {
         if (!order || (length > 1024 && explains(order)))
             return order;
     }
-    std::optional<Order> order = likelyOrder(Slices(evidence, axis, (Index{1} << 21) / length), 0.25, evidence.control());
+    std::optional<Order> order =
+        likelyOrder(Slices(evidence, axis, (Index{1} << 21) / length), 0.25, evidence.control());
     return explains(order) ? order : std::nullopt;
 }
 
@@ -253,7 +254,8 @@ bool deniesMovedRows(const Evidence& sample) {
 }
 
 std::optional<Hint> permutation(const Evidence& evidence) {
-    for (Index axis = evidence.exclusions().movedRows ? std::ssize(evidence.shape()) - 1 : 0; axis < std::ssize(evidence.shape()); ++axis)
+    for (Index axis = evidence.exclusions().movedRows ? std::ssize(evidence.shape()) - 1 : 0;
+         axis < std::ssize(evidence.shape()); ++axis)
         if (std::optional<Hint> hint = permutationAlong(evidence, axis))
             return hint;
     return std::nullopt;

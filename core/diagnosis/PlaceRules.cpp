@@ -1,4 +1,5 @@
-// The wrong positions are the n worst, for some n that depends on the limit. Each n is tried against what a place needs.
+// The wrong positions are the n worst, for some n that depends on the limit. Each n is tried against what a place
+// needs.
 #include "core/diagnosis/PlaceRules.h"
 
 #include "core/compute/Stats.h"
@@ -68,7 +69,8 @@ struct Background {
         std::ranges::nth_element(errors, atQuartile);
         quartile = *atQuartile * 0.95; // the second pass finds it within 4%
         // A place that reaches into the sample stands out there too, and its points are left out.
-        const Index wrong = std::ranges::count_if(errors, [&](double each) { return each > wrongAbove(0, 0, quartile); });
+        const Index wrong =
+            std::ranges::count_if(errors, [&](double each) { return each > wrongAbove(0, 0, quartile); });
         const Index most = sparsestPlace * (wrong + 3);
         if (most > std::ssize(errors) - 32)
             return;

@@ -31,13 +31,16 @@ template <class RowSum> struct BlockSums {
           columns(arrays * length) {}
 
     /// Where the sums of a part of a row go. A block that is shorter than a row has only its own columns.
-    double* columnsAt(Index array, Index column, Index start) { return &columns[array * length + (isWhole ? column : start)]; }
+    double* columnsAt(Index array, Index column, Index start) {
+        return &columns[array * length + (isWhole ? column : start)];
+    }
 
     /// Calls `add(column, index in each array)`.
     template <class Add> void mergeInto(std::vector<RowSum>& allRows, Index width, Add add) const {
         for (Index row = first / width; const RowSum& sum : rows)
             allRows[row++] += sum;
-        for (Index i = 0, column = isWhole ? 0 : first % width; i < length; ++i, column = column + 1 == width ? 0 : column + 1)
+        for (Index i = 0, column = isWhole ? 0 : first % width; i < length;
+             ++i, column = column + 1 == width ? 0 : column + 1)
             add(column, i);
     }
 
@@ -57,7 +60,8 @@ public:
         const auto squaresOf = [&](const Block& block) {
             BlockSums<double> sums(block, width, 1);
             forEachRowOf(block, width, [&](Index, Index column, Index start, Index count) {
-                sums.rows.push_back(bestKernels().addSquares(block.x.subspan(start, count), sums.columnsAt(0, column, start)));
+                sums.rows.push_back(
+                    bestKernels().addSquares(block.x.subspan(start, count), sums.columnsAt(0, column, start)));
             });
             return sums;
         };
@@ -80,8 +84,8 @@ public:
         double* const errors = buffer.reserve(std::min(block.size(), m_evidence.columns()));
         double largest = 0;
         forEachRowOf(block, m_evidence.columns(), [&](Index row, Index column, Index start, Index count) {
-            largest = std::max(largest, bestKernels().relativeErrors(&block.x[start], &block.y[start], count, m_rowSizes[row],
-                                                                     &m_columnSizes[column], errors));
+            largest = std::max(largest, bestKernels().relativeErrors(&block.x[start], &block.y[start], count,
+                                                                     m_rowSizes[row], &m_columnSizes[column], errors));
             visit(row, column, start, std::span<const double>(errors, count));
         });
         return largest;
@@ -101,11 +105,12 @@ private:
         using Counts = std::pair<std::vector<std::uint32_t>, double>;
         const auto countsOf = [&](const Block& block) {
             std::vector<std::uint32_t> counts(highest - lowest + 1);
-            const double largest = forEachIn(block, [&, bins = counts.data()](Index, Index, Index, std::span<const double> errors) {
-                for (const double error : errors)
-                    if (const auto bits = std::bit_cast<std::int64_t>(error); bits >= 0)
-                        ++bins[std::clamp(bits >> shift, lowest, highest) - lowest];
-            });
+            const double largest =
+                forEachIn(block, [&, bins = counts.data()](Index, Index, Index, std::span<const double> errors) {
+                    for (const double error : errors)
+                        if (const auto bits = std::bit_cast<std::int64_t>(error); bits >= 0)
+                            ++bins[std::clamp(bits >> shift, lowest, highest) - lowest];
+                });
             return Counts(std::move(counts), largest);
         };
         std::vector<Index> counts(highest - lowest + 1);
@@ -250,8 +255,9 @@ bool mayHaveAPlace(const Evidence& evidence, double limit) {
         wrongAbove(limit, 0, evidence.sample() ? RelativeErrors(*evidence.sample(), limit).quartile() : 0);
     if (bound >= 2)
         return false;
-    const DiffSums sums = cpuBackend()->diff(evidence.baseline(), evidence.target(),
-                                             {.rowLength = evidence.columns(), .suspectLimit = limit}, evidence.control());
+    const DiffSums sums =
+        cpuBackend()->diff(evidence.baseline(), evidence.target(),
+                           {.rowLength = evidence.columns(), .suspectLimit = limit}, evidence.control());
     return sums.suspects.value_or(fewestWrong) >= fewestWrong &&
            (!sums.survey || limit < limitWithoutPlace(*sums.survey, evidence.shape()));
 }

@@ -3,6 +3,7 @@
 #include "core/base/Text.h"
 #include "core/cpu/Parallel.h"
 #include "core/dumps/Formats.h"
+#include "core/dumps/Hdf5Folder.h"
 #include "core/dumps/Refusals.h"
 
 #include <algorithm>
@@ -85,6 +86,7 @@ std::vector<FileOutcome> readFileIndexes(const std::vector<std::string>& paths,
                                          const Control& control) {
     std::vector<FileOutcome> outcomes(paths.size());
     std::atomic<std::size_t> done = 0;
+    const hdf5::ExpectedFiles expected(paths);
     parallelFor(paths.size(), [&](std::size_t i) {
         control.check();
         try {

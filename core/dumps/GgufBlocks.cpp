@@ -23,15 +23,16 @@ public:
         const auto stored = std::make_unique_for_overwrite<std::uint8_t[]>(blocks * m_type.bytes); // NOLINT(*-c-arrays)
         m_data->read(firstBlock * m_type.bytes, blocks * m_type.bytes, stored.get());
         m_data->checkUnchanged();
-        if (const bool areBytes = m_type.name == "q8_0"; (areBytes || m_type.name == "q4_0") && count == blocks * m_type.values)
+        if (const bool areBytes = m_type.name == "q8_0";
+            (areBytes || m_type.name == "q4_0") && count == blocks * m_type.values)
             return bestKernels().dequantiseBlocks(stored.get(), blocks, areBytes, reinterpret_cast<float*>(out));
         const Index groups = m_type.values / m_type.group;
         std::vector<std::int8_t> codes(blocks * m_type.values);
         std::vector<float> scales(blocks * groups);
         std::vector<float> biases(blocks * groups, -0.0F); // adding it changes nothing, not even the sign of a zero
         for (Index block = 0; block < blocks; ++block)
-            m_type.decode(&stored[block * m_type.bytes],
-                          &codes[block * m_type.values], &scales[block * groups], &biases[block * groups]);
+            m_type.decode(&stored[block * m_type.bytes], &codes[block * m_type.values], &scales[block * groups],
+                          &biases[block * groups]);
         const Index skipped = first % m_type.values;
         if (count > 0)
             bestKernels().dequantise({.codes = reinterpret_cast<const std::uint8_t*>(&codes[skipped]),

@@ -1,6 +1,4 @@
-#include "core/dumps/FileIndex.h"
 #include "core/dumps/Hdf5Library.h"
-#include "core/tensor/StoredTensor.h"
 
 #include <algorithm>
 #include <array>
@@ -54,49 +52,28 @@ std::optional<Element> complexElement(hid_t type) {
     return Element{size == 4 ? DType::C64 : DType::C128, std::move(memory)};
 }
 
-/// Why a dataset has no Element.
-Unsupported refusalOf(hid_t dataset) {
-    const Handle type(H5Dget_type(dataset));
-    const std::string size = " of " + std::to_string(H5Tget_size(*type)) + " bytes";
-    switch (H5Tget_class(*type)) {
-    case H5T_INTEGER: return Unsupported("integers" + size + " are not supported");
-    case H5T_FLOAT: return Unsupported("floats" + size + " and this layout are not supported");
+Listed unread(std::string why) {
+    return {{Listed::UnreadNumbers}, {}, std::move(why)};
+}
+
+Listed withoutNumbers(std::string why) {
+    return {{Listed::NoNumbers}, {}, std::move(why)};
+}
+
+/// Why a dataset of this type has no Element.
+Listed refusalOf(hid_t type) {
+    const std::string size = " of " + std::to_string(H5Tget_size(type)) + " bytes";
+    switch (H5Tget_class(type)) {
+    case H5T_INTEGER: return unread("integers" + size + " are not supported");
+    case H5T_FLOAT: return unread("floats" + size + " and this layout are not supported");
     case H5T_BITFIELD:
     case H5T_ENUM:
-    case H5T_ARRAY: return Unsupported("HDF5's bit fields, enums and array types are not supported");
-    case H5T_STRING: return Unsupported::noNumbers("it holds strings, not numbers");
+    case H5T_ARRAY: return unread("HDF5's bit fields, enums and array types are not supported");
+    case H5T_STRING: return withoutNumbers("it holds strings, not numbers");
     default: break;
     }
-    return hasMembers(*type, "r", "i") ? Unsupported("complex numbers" + size + " are not supported")
-                                       : Unsupported::noNumbers("its HDF5 type is not a supported number");
-}
-
-/// Returns whether the dataset is chunked.
-bool checkStorage(hid_t dataset) {
-    const Handle properties(H5Dget_create_plist(dataset));
-    const H5D_layout_t layout = H5Pget_layout(*properties);
-    if (layout == H5D_VIRTUAL || H5Pget_external_count(*properties) > 0)
-        throw Unsupported("its data is kept in other files");
-    for (int index = 0; index < H5Pget_nfilters(*properties); ++index) {
-        std::array<char, 64> name{};
-        const H5Z_filter_t filter =
-            H5Pget_filter2(*properties, index, nullptr, nullptr, nullptr, name.size() - 1, name.data(), nullptr);
-        if (H5Zfilter_avail(filter) <= 0)
-            throw Unsupported("it needs the missing filter " + std::to_string(filter) + " (" + name.data() + ")");
-    }
-    return layout == H5D_CHUNKED;
-}
-
-/// The dataset as plain bytes of the file, if it is that. The library then need not touch its values.
-TensorPtr asStored(const BytesPtr& file, const std::string& name, hid_t dataset, const Element& element,
-                   const Shape& shape) {
-    const Handle type(H5Dget_type(dataset));
-    const haddr_t offset = H5Dget_offset(dataset);
-    const std::uint64_t bytes = countOf(shape) * sizeOf(element.type);
-    if (offset == HADDR_UNDEF || H5Tequal(*type, *element.memoryType) <= 0 || H5Dget_storage_size(dataset) != bytes)
-        return nullptr;
-    return storedTensor(slice(file, offset, bytes, FileIndex::placeOf(name)),
-                        {.type = element.type, .shape = shape, .bigEndian = element.swapsBytes});
+    return hasMembers(type, "r", "i") ? unread("complex numbers" + size + " are not supported")
+                                      : withoutNumbers("its HDF5 type is not a supported number");
 }
 
 } // namespace
@@ -117,27 +94,32 @@ std::optional<Element> elementOf(hid_t dataset) {
     return std::nullopt;
 }
 
-TensorPtr datasetTensor(const File& source, const std::string& name, hid_t dataset) {
-    const BytesPtr& file = source.bytes;
+Listed describe(hid_t dataset) {
     const Handle space(H5Dget_space(dataset));
     if (H5Sget_simple_extent_type(*space) == H5S_NULL)
-        throw Unsupported::noNumbers("it has a null dataspace");
+        return withoutNumbers("it has a null dataspace");
+    const Handle type(H5Dget_type(dataset));
     const std::optional<Element> element = elementOf(dataset);
     if (!element)
-        throw refusalOf(dataset);
-    const bool chunked = checkStorage(dataset);
-    std::array<hsize_t, H5S_MAX_RANK> extents{};
-    const int rank = H5Sget_simple_extent_dims(*space, extents.data(), nullptr);
-    Shape shape(extents.begin(), extents.begin() + std::max(rank, 0));
-    if (rank < 0 || !checkedCount(shape))
-        throwDamaged(file->path(), FileIndex::placeOf(name), "its shape is impossible");
-    // Unwritten chunks take no room. Deflate packs at most 1032 bytes into one.
-    if (const Index count = countOf(shape); count > Index{1} << 34 && std::cmp_greater(count / 65536, file->size()))
-        throw Error({.file = file->path(),
-                     .place = FileIndex::placeOf(name),
-                     .cause = "its shape " + toText(shape) + " is far more than the file can hold"});
-    const TensorPtr stored = chunked ? nullptr : asStored(file, name, dataset, *element, shape);
-    return stored ? stored : readByChild(element->type, std::move(shape), source, name, chunked);
+        return refusalOf(*type);
+    const Handle properties(H5Dget_create_plist(dataset));
+    const H5D_layout_t layout = H5Pget_layout(*properties);
+    if (layout == H5D_VIRTUAL || H5Pget_external_count(*properties) > 0)
+        return unread("its data is kept in other files");
+    for (int index = 0; index < H5Pget_nfilters(*properties); ++index) {
+        std::array<char, 64> name{};
+        const H5Z_filter_t filter =
+            H5Pget_filter2(*properties, index, nullptr, nullptr, nullptr, name.size() - 1, name.data(), nullptr);
+        if (H5Zfilter_avail(filter) <= 0)
+            return unread("it needs the missing filter " + std::to_string(filter) + " (" + name.data() + ")");
+    }
+    Listed::Facts facts{.type = element->type, .isChunked = layout == H5D_CHUNKED, .swapsBytes = element->swapsBytes};
+    facts.rank = H5Sget_simple_extent_dims(*space, facts.extents.data(), nullptr);
+    if (!facts.isChunked && H5Tequal(*type, *element->memoryType) > 0) {
+        facts.offset = H5Dget_offset(dataset);
+        facts.storedBytes = H5Dget_storage_size(dataset);
+    }
+    return {facts};
 }
 
 } // namespace ts::hdf5

@@ -4,6 +4,7 @@
 
 #include <hdf5.h>
 
+#include <array>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -35,9 +36,6 @@ public:
 private:
     hid_t m_id;
 };
-
-/// How deeply groups may nest.
-inline constexpr std::size_t mostDepth = 500;
 
 /// Where an HDF5 file lies inside another file; of size 0 if it is a file of its own.
 struct Window {
@@ -72,9 +70,6 @@ void restartWatchdog(long seconds);
 /// Waits for a child. Nothing if its work ended well.
 std::optional<std::string> causeOfDeath(pid_t child);
 
-/// Throws an Error if the library crashes or loops on the file's structure. Hold the lock.
-void requireSurvivable(const File& source);
-
 /// Access properties under which a link to another file fails to open.
 Handle accessWithinFile(hid_t propertyClass);
 
@@ -88,13 +83,41 @@ struct Element {
 /// Nothing for a type that we do not read.
 std::optional<Element> elementOf(hid_t dataset);
 
-/// A lazy tensor whose values the library reads in a child process. Hold the lock.
+/// What the child process finds at one name of a file.
+struct Listed {
+    /// After one of the last two, nothing more is listed, and `name` is the place of the trouble.
+    enum Kind : std::uint8_t { Dataset, Link, NoNumbers, UnreadNumbers, DamagedFile, RefusedFile };
+
+    struct Facts {
+        Kind kind = Dataset;
+        DType type = DType::F32;
+        /// Negative if the library cannot tell.
+        int rank = 0;
+        std::array<hsize_t, H5S_MAX_RANK> extents{};
+        bool isChunked = false;
+        bool swapsBytes = false;
+        /// Where its values lie as plain bytes, if they do. The library then need not touch them.
+        haddr_t offset = HADDR_UNDEF;
+        hsize_t storedBytes = 0;
+    };
+
+    Facts facts;
+    std::string name;
+    /// Why it is no Dataset.
+    std::string why;
+};
+
+/// These two are for the child process.
+std::vector<Listed> list(const std::string& path, const Window& window);
+Listed describe(hid_t dataset);
+
+/// Has the child process list a file. Throws an Error if the library crashes or loops on it. Hold the lock.
+std::vector<Listed> listByChild(const File& file);
+/// The same for several files, up to the first that gives any trouble.
+std::vector<std::vector<Listed>> listSoundFiles(const std::vector<std::string>& paths);
+/// Its list, if it is one of some ExpectedFiles and is sound. Hold the lock.
+std::optional<std::vector<Listed>> listedAhead(const File& file);
+/// A lazy tensor whose values the library reads in the child process. Hold the lock.
 TensorPtr readByChild(DType type, Shape shape, File file, std::string name, bool chunked);
-
-/// A lazy tensor for the open `dataset`, which lies at `name` in `source`. Throws Unsupported.
-TensorPtr datasetTensor(const File& source, const std::string& name, hid_t dataset);
-
-/// Closes the datasets kept open for reading. Until then the library would serve a rewritten file from its old state.
-void closeCachedDatasets();
 
 } // namespace ts::hdf5

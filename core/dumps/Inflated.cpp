@@ -43,6 +43,7 @@ public:
     std::uint64_t size() const override { return m_size; }
     const std::string& path() const override { return m_packed->path(); }
     void checkUnchanged() const override { m_packed->checkUnchanged(); }
+    bool isCompressed() const override { return true; }
 
 private:
     void readInside(std::uint64_t offset, std::size_t count, void* out) const override {

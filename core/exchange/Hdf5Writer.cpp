@@ -39,6 +39,7 @@ public:
     explicit Writer(OutputFile& file) : m_path(file.path()) {
         const Handle access(H5Pcreate(H5P_FILE_ACCESS));
         H5Pset_file_locking(*access, false, true);
+        H5Pset_sieve_buf_size(*access, 0); // or closing a dataset would write, and could tell nobody of a failure
         m_file = Handle(H5Fcreate(file.seekablePath().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, *access));
         check(*m_file);
         H5Pset_create_intermediate_group(*m_links, 1);
@@ -71,7 +72,6 @@ public:
                                     sizesOf(box.extent).data(), nullptr);
             check(H5Dwrite(*dataset, *type, *spaceOf(box.extent), *space, H5P_DEFAULT, data));
         }
-        check(H5Dflush(*dataset));
     }
 
     void add(const NamedTexts& column) {
@@ -84,7 +84,6 @@ public:
         check(texts.empty()
                   ? 0
                   : H5Dwrite(*dataset, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<const void*>(texts.data())));
-        check(H5Dflush(*dataset)); // closing it would write too, and could tell nobody
     }
 
     void close() {

@@ -68,7 +68,8 @@ public:
         if (!object)
             return false;
         const std::size_t values = addRow(*object, line, rows);
-        if (auto pattern = m_parsed++ < 3 ? RowPattern::of(json, std::span(rows.lastKeys()).first(values)) : std::nullopt)
+        if (auto pattern =
+                m_parsed++ < 3 ? RowPattern::of(json, std::span(rows.lastKeys()).first(values)) : std::nullopt)
             m_patterns.push_back(std::move(*pattern));
         return true;
     }

@@ -10,8 +10,8 @@ namespace ts::logs {
 /// read in half the time by its pattern.
 class RowPattern {
 public:
-    /// Of a line that has been parsed, and must outlive it. `keys` are those of its values. Nothing if one of those is no
-    /// plain number.
+    /// Of a line that has been parsed, and must outlive it. `keys` are those of its values. Nothing if one of those is
+    /// no plain number.
     static std::optional<RowPattern> of(std::string_view json, std::span<const KeyedRows::KeyId> keys);
 
     /// Adds the numbers of a line that has this pattern, or returns false and adds nothing.

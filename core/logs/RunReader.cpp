@@ -160,7 +160,8 @@ std::optional<RunReader::EarlyRun> RunReader::readClues(const Bytes& file, bool 
     m_state.cursor.clueStream.read(file, !mayGrow, control.quiet(), [&](const Lines& lines) {
         const bool isStart = share == 0;
         share += static_cast<double>(lines.text.size()) / static_cast<double>(file.size());
-        parallelFor(early ? 2 : 1, [&](std::size_t job) { job == 0 ? clues.read(lines) : early->reader->read(lines, early->run); });
+        parallelFor(early ? 2 : 1,
+                    [&](std::size_t job) { job == 0 ? clues.read(lines) : early->reader->read(lines, early->run); });
         if (isStart && isAlone && share < 0.5 && clues.format() == "jsonl") {
             early = EarlyRun();
             early->run.setFile(file.path());

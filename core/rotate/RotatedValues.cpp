@@ -1,13 +1,17 @@
 #include "core/rotate/RotatedValues.h"
 
+#include "core/base/Bytes.h"
 #include "core/base/LruCache.h"
 #include "core/base/SplitMix.h"
 #include "core/compute/Chunks.h"
 #include "core/cpu/Parallel.h"
 #include "core/dumps/NpyHeader.h"
+#include "core/rotate/BoxWriter.h"
 #include "core/rotate/LongRows.h"
 #include "core/tensor/Assembled.h"
 #include "core/tensor/Views.h"
+
+#include <cstring>
 
 namespace ts {
 namespace {
@@ -62,22 +66,32 @@ private:
 };
 
 /// The values of a box of [outer, inner, dim], turned back to [outer, dim, inner].
-std::vector<double> readUnturned(const Tensor& rows, Index first, const Shape& extent) {
-    ChunkBuffer buffer;
-    std::vector<double> turned(countOf(extent));
-    decode(buffer.read(rows, first, std::ssize(turned)), turned.data());
-    if (extent[1] == 1)
-        return turned;
-    std::vector<double> values(turned.size());
-    copyStrided(reinterpret_cast<const std::byte*>(turned.data()), rowMajorStrides(extent),
-                reinterpret_cast<std::byte*>(values.data()), {extent[1] * extent[2], 1, extent[1]}, extent,
-                sizeof(double));
+std::string readUnturned(const Tensor& rows, Index first, const Shape& extent) {
+    const std::size_t size = sizeOf(rows.type());
+    std::string values(countOf(extent) * size, '\0');
+    auto* const out = reinterpret_cast<std::byte*>(values.data());
+    if (extent[1] == 1) {
+        rows.readRange(first, countOf(extent), out);
+    } else {
+        ChunkBuffer buffer;
+        copyStrided(buffer.read(rows, first, countOf(extent)).data, rowMajorStrides(extent), out,
+                    {extent[1] * extent[2], 1, extent[1]}, extent, size);
+    }
     return values;
 }
 
-template <class T> void writeRun(OutputFile& file, std::uint64_t offset, std::span<const double> values) {
-    const std::vector<T> stored(values.begin(), values.end());
-    file.writeAt(offset, {reinterpret_cast<const char*>(stored.data()), stored.size() * sizeof(T)});
+double elementOf(const std::string& values, DType type, Index i) {
+    return type == DType::F64 ? load<double>(&values[i * sizeof(double)]) : load<float>(&values[i * sizeof(float)]);
+}
+
+/// From f64 to f32.
+void narrow(std::string& values) {
+    const std::size_t count = values.size() / sizeof(double);
+    for (std::size_t i = 0; i < count; ++i) {
+        const auto value = static_cast<float>(load<double>(&values[i * sizeof(double)]));
+        std::memcpy(&values[i * sizeof value], &value, sizeof value);
+    }
+    values.resize(count * sizeof(float));
 }
 
 } // namespace
@@ -116,33 +130,38 @@ RotatedValues collectRotated(const RotationStudy& study, Index count, OutputFile
     const Tiling pieces(Box::whole(turned),
                         hasFewLongRows(*rows, study.plan) ? pieceElements : std::max(pieceElements, study.plan.dim));
     RotatedValues result{std::vector<double>(std::min(count, rows->count()))};
+    std::optional<BoxWriter> writer;
+    if (file)
+        writer.emplace(*file, header.size(), folded, sizeOf(stored));
     runOnAllCores(pieces.count(), [&](Index piece) -> std::function<void()> {
         control.check();
         const Box box = pieces[piece];
         const Box place{{box.start[0], box.start[2], box.start[1]}, {box.extent[0], box.extent[2], box.extent[1]}};
-        std::vector<double> values = readUnturned(*rows, flatIndexOf(box.start, turned), box.extent);
+        std::string values = readUnturned(*rows, flatIndexOf(box.start, turned), box.extent);
         double sum = 0;
-        forEachRunOfBox(folded, place, [&, next = values.begin()](Index first, Index length) mutable {
-            for (Index position = first; position < first + length; ++position, ++next) {
-                sum += (static_cast<double>(splitMix(0, position) >> 40U) * 0x1p-23 - 1) * *next;
+        forEachRunOfBox(folded, place, [&, type = rows->type(), next = Index{0}](Index first, Index length) mutable {
+            double total = sum;
+            for (Index position = first; position < first + length; ++position) {
+                const double value = elementOf(values, type, next++);
+                total += (static_cast<double>(splitMix(0, position) >> 40U) * 0x1p-23 - 1) * value;
                 if (position < count)
-                    result.first[position] = *next;
+                    result.first[position] = value;
             }
+            sum = total;
         });
-        return [&, piece, place, sum, values = file ? std::move(values) : std::vector<double>()] {
+        if (file && rows->type() != stored)
+            narrow(values);
+        return [&, piece, place, sum, bytes = file ? std::move(values) : std::string()]() mutable {
             result.checksum += sum / std::sqrt(static_cast<double>(rows->count()));
-            if (file)
-                forEachRunOfBox(folded, place, [&, rest = std::span(values)](Index first, Index length) mutable {
-                    (stored == DType::F64 ? writeRun<double> : writeRun<float>)(*file,
-                                                                                header.size() + first * sizeOf(stored),
-                                                                                rest.first(length));
-                    rest = rest.subspan(length);
-                });
+            if (writer)
+                writer->add(place, std::move(bytes));
             control.report(static_cast<double>(piece + 1) / static_cast<double>(pieces.count()));
         };
     });
-    if (file)
+    if (writer) {
+        writer->flush();
         file->commit();
+    }
     return result;
 }
 

@@ -1,5 +1,7 @@
 #include "core/tensor/Assembled.h"
 
+#include "core/tensor/Bands.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -17,15 +19,18 @@ class Permuted final : public Tensor {
 public:
     Permuted(TensorPtr source, std::vector<std::size_t> order)
         : Tensor(source->type(), reordered(source->shape(), order)), m_source(std::move(source)),
-          m_order(std::move(order)) {}
+          m_order(std::move(order)),
+          m_bands(*this, rowMajorStrides(shape())[std::ranges::max_element(m_order) - m_order.begin()]) {}
 
     std::string_view dtypeName() const override { return m_source->dtypeName(); }
     bool isScattered() const override { return true; }
 
     TensorPtr inFileOrder() const override {
         const TensorPtr faster = m_source->inFileOrder();
-        return faster || !isQuantised() ? faster : m_source;
+        return faster ? faster : m_source;
     }
+
+    void readRange(Index first, Index count, std::byte* out) const override { m_bands.readRange(first, count, out); }
 
     void readBox(const Box& box, std::byte* out) const override {
         if (box.count() == 0)
@@ -44,6 +49,7 @@ public:
 private:
     TensorPtr m_source;
     std::vector<std::size_t> m_order;
+    Bands m_bands;
 };
 
 class Stitched final : public Tensor {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 
 namespace ts {
 namespace {
@@ -16,13 +17,28 @@ bool advance(Coordinate& position, const Shape& extent, std::size_t rank) {
     return false;
 }
 
-template <Index size>
-void copyLine(const std::byte* from, Index fromStride, std::byte* to, Index toStride, Index count) {
-    if (fromStride == 1 && toStride == 1)
-        std::memcpy(to, from, count * size);
-    else
-        for (Index i = 0; i < count; ++i)
-            std::memcpy(to + i * toStride * size, from + i * fromStride * size, size);
+/// An axis of a strided copy.
+struct CopyAxis {
+    Index count = 1;
+    Index from = 0;
+    Index to = 0;
+};
+
+/// A transposition goes in tiles, whose lines on both sides stay in the cache.
+template <Index size> void copyPlane(const std::byte* from, std::byte* to, CopyAxis outer, CopyAxis inner) {
+    if (inner.from == 1 && inner.to == 1) {
+        for (Index line = 0; line < outer.count; ++line)
+            std::memcpy(to + line * outer.to * size, from + line * outer.from * size, inner.count * size);
+        return;
+    }
+    const Index width = outer.count > 1 ? 8 : inner.count;
+    constexpr Index height = 64;
+    for (Index top = 0; top < outer.count; top += height)
+        for (Index left = 0; left < inner.count; left += width)
+            for (Index line = top; line < std::min(top + height, outer.count); ++line)
+                for (Index i = left, end = std::min(left + width, inner.count); i < end; ++i)
+                    std::memcpy(to + (line * outer.to + i * inner.to) * size,
+                                from + (line * outer.from + i * inner.from) * size, size);
 }
 
 } // namespace
@@ -139,33 +155,35 @@ void copyStrided(const std::byte* from, const Shape& fromStrides, std::byte* to,
                  const Shape& extent, std::size_t size) {
     if (countOf(extent) == 0)
         return;
-    // Axes of one element are left out, so that the innermost loop has work to do.
-    Shape counts{1};
-    Shape fromSteps{0};
-    Shape toSteps{0};
-    for (std::size_t axis = 0; axis < extent.size(); ++axis) {
-        if (extent[axis] > 1) {
-            counts.push_back(extent[axis]);
-            fromSteps.push_back(fromStrides[axis]);
-            toSteps.push_back(toStrides[axis]);
-        }
-    }
-    const auto copy = size == 1   ? copyLine<1>
-                      : size == 2 ? copyLine<2>
-                      : size == 4 ? copyLine<4>
-                      : size == 8 ? copyLine<8>
-                                  : copyLine<16>;
-    const std::size_t last = counts.size() - 1;
-    Coordinate position(last, 0);
+    // Axes of one element are left out, so that the innermost loops have work to do.
+    std::vector<CopyAxis> axes(2);
+    for (std::size_t axis = 0; axis < extent.size(); ++axis)
+        if (extent[axis] > 1)
+            axes.push_back({extent[axis], fromStrides[axis], toStrides[axis]});
+    const CopyAxis inner = axes.back();
+    axes.pop_back();
+    std::swap(axes.back(), *std::ranges::min_element(axes, {}, [](const CopyAxis& axis) {
+                  return axis.count == 1 ? std::numeric_limits<Index>::max() : std::min(axis.from, axis.to);
+              }));
+    const CopyAxis outer = axes.back();
+    axes.pop_back();
+    const auto copy = size == 1   ? copyPlane<1>
+                      : size == 2 ? copyPlane<2>
+                      : size == 4 ? copyPlane<4>
+                      : size == 8 ? copyPlane<8>
+                                  : copyPlane<16>;
+    Shape counts(axes.size());
+    std::ranges::transform(axes, counts.begin(), &CopyAxis::count);
+    Coordinate position(axes.size(), 0);
     do {
         Index fromOffset = 0;
         Index toOffset = 0;
-        for (std::size_t axis = 0; axis < last; ++axis) {
-            fromOffset += position[axis] * fromSteps[axis];
-            toOffset += position[axis] * toSteps[axis];
+        for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+            fromOffset += position[axis] * axes[axis].from;
+            toOffset += position[axis] * axes[axis].to;
         }
-        copy(from + fromOffset * size, fromSteps[last], to + toOffset * size, toSteps[last], counts[last]);
-    } while (advance(position, counts, last));
+        copy(from + fromOffset * size, to + toOffset * size, outer, inner);
+    } while (advance(position, counts, axes.size()));
 }
 
 } // namespace ts

@@ -1,8 +1,10 @@
 #include "core/tensor/StoredTensor.h"
 
 #include "core/base/Error.h"
+#include "core/tensor/Bands.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace ts {
 namespace {
@@ -44,13 +46,29 @@ public:
         Index rowMajor = 1;
         for (std::size_t axis = m_strides.size(); axis-- > 0; rowMajor *= shape()[axis])
             m_contiguous = m_contiguous && (shape()[axis] == 1 || m_strides[axis] == rowMajor);
+        if (!m_contiguous)
+            m_bands = std::make_unique<Bands>(*this, rowMajorStrides(shape())[axesInFileOrder().back()],
+                                              m_storage->isCompressed());
     }
 
     bool isScattered() const override { return !m_contiguous; }
 
+    TensorPtr inFileOrder() const override {
+        if (m_contiguous || std::ranges::is_sorted(axesInFileOrder()))
+            return nullptr;
+        Layout layout{type(), {}, {}, m_offset, m_bigEndian, m_negated, m_conjugated};
+        for (const std::size_t axis : axesInFileOrder()) {
+            layout.shape.push_back(shape()[axis]);
+            layout.strides.push_back(m_strides[axis]);
+        }
+        return std::make_shared<StoredTensor>(m_storage, std::move(layout));
+    }
+
     void readRange(Index first, Index count, std::byte* out) const override {
-        if (!m_contiguous)
-            return Tensor::readRange(first, count, out);
+        if (!m_contiguous) {
+            m_bands->readRange(first, count, out);
+            return m_storage->checkUnchanged();
+        }
         m_storage->read((m_offset + first) * sizeOf(type()), count * sizeOf(type()), out);
         finish(out, count);
     }
@@ -68,6 +86,16 @@ public:
     }
 
 private:
+    /// The last changes fastest in the file. Those along which nothing changes come first.
+    std::vector<std::size_t> axesInFileOrder() const {
+        std::vector<std::size_t> axes(m_strides.size());
+        std::iota(axes.begin(), axes.end(), 0);
+        std::ranges::stable_sort(axes, std::greater(), [this](std::size_t axis) {
+            return shape()[axis] <= 1 || m_strides[axis] == 0 ? std::numeric_limits<Index>::max() : m_strides[axis];
+        });
+        return axes;
+    }
+
     /// Reads the stretch of storage that holds a block if little of it is wasted, and else halves the block.
     void gather(Index origin, Shape& extent, const Shape& outStrides, std::byte* out,
                 std::vector<std::byte>& scratch) const {
@@ -119,6 +147,8 @@ private:
     bool m_negated;
     bool m_conjugated;
     bool m_contiguous = true;
+    /// Null if it is contiguous.
+    std::unique_ptr<Bands> m_bands;
 };
 
 } // namespace

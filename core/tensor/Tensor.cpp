@@ -10,6 +10,7 @@ public:
     Reshaped(TensorPtr source, const Shape& shape) : Tensor(source->type(), shape), m_source(std::move(source)) {}
     std::string_view dtypeName() const override { return m_source->dtypeName(); }
     bool isScattered() const override { return m_source->isScattered(); }
+    TensorPtr inFileOrder() const override { return m_source->inFileOrder(); }
     void readRange(Index first, Index count, std::byte* out) const override { m_source->readRange(first, count, out); }
 
     void readBox(const Box& box, std::byte* out) const override {

@@ -1,6 +1,7 @@
 #include "core/tensor/Views.h"
 
 #include "core/base/Error.h"
+#include "core/tensor/Bands.h"
 
 #include <algorithm>
 
@@ -12,10 +13,11 @@ public:
     /// `source` is [outer, dim, inner].
     explicit RowsAlong(TensorPtr source)
         : Tensor(source->type(), {source->shape()[0] * source->shape()[2], source->shape()[1]}),
-          m_source(std::move(source)) {}
+          m_source(std::move(source)), m_bands(*this, shape()[1]) {}
 
     std::string_view dtypeName() const override { return m_source->dtypeName(); }
     bool isScattered() const override { return true; }
+    void readRange(Index first, Index count, std::byte* out) const override { m_bands.readRange(first, count, out); }
 
     void readBox(const Box& box, std::byte* out) const override {
         const std::size_t size = sizeOf(type());
@@ -24,17 +26,23 @@ public:
         forEachBoxOfRange(
             {m_source->shape()[0], m_source->shape()[2]}, box.start[0], box.extent[0], [&](const Box& rows) {
                 const Index inner = rows.extent[1];
-                stored.resize(rows.count() * channels * size);
-                m_source->readBox({{rows.start[0], box.start[1], rows.start[1]}, {rows.extent[0], channels, inner}},
-                                  stored.data());
-                const Shape extent{rows.extent[0], inner, channels};
-                copyStrided(stored.data(), {channels * inner, 1, inner}, out, rowMajorStrides(extent), extent, size);
-                out += stored.size();
+                const Index step = std::max<Index>((1 << 18) / rows.count(), 1); // so that `stored` stays in the cache
+                for (Index first = 0; first < channels; first += step) {
+                    const Index count = std::min(step, channels - first);
+                    stored.resize(rows.count() * count * size);
+                    m_source->readBox(
+                        {{rows.start[0], box.start[1] + first, rows.start[1]}, {rows.extent[0], count, inner}},
+                        stored.data());
+                    copyStrided(stored.data(), {count * inner, 1, inner}, out + first * size,
+                                {inner * channels, channels, 1}, {rows.extent[0], inner, count}, size);
+                }
+                out += rows.count() * channels * size;
             });
     }
 
 private:
     TensorPtr m_source;
+    Bands m_bands;
 };
 
 class BitsOf final : public Tensor {
