@@ -62,6 +62,9 @@ public:
         return moved == 4;
     }
 
+    /// Whether one slice has a quarter of the error, as the rounding of a massive activation does in a few columns.
+    bool isSwayedByOne() const { return 4 * std::ranges::max(m_own) > std::accumulate(m_own.begin(), m_own.end(), 0.0); }
+
     /// The worst slice must also have gone somewhere.
     bool lookPermuted(double share) const {
         const Index worst = std::ranges::max_element(m_own) - m_own.begin();
@@ -204,12 +207,15 @@ std::optional<Order> explainingOrder(const Evidence& evidence, Index axis) {
     };
     const Index length = evidence.shape()[axis];
     // A few values of each slice rule most pairs out, and a few more most often show the order.
-    if (!evidence.isSmall()) {
-        if (!Slices(evidence, axis, 16).lookPermuted(0.35))
+    if (evidence.count() > 1 << 17) {
+        if (!Slices(evidence, axis, 32).lookPermuted(0.35))
             return std::nullopt;
         std::optional<Order> order = likelyOrder(Slices(evidence, axis, 64), 0.35, evidence.control());
         if (!order || (length > 1024 && explains(order)))
             return order;
+    } else if (!evidence.isSmall()) {
+        if (const Slices few(evidence, axis, 32); !few.isSwayedByOne() && !few.haveManyMoved(0.35))
+            return std::nullopt;
     }
     std::optional<Order> order =
         likelyOrder(Slices(evidence, axis, (Index{1} << 21) / length), 0.25, evidence.control());
