@@ -7,7 +7,8 @@ namespace ts {
 void runInBatches(const BatchWork& job, const Control& control) {
     constexpr Index overheadOfAnItem = 1 << 14;
     constexpr Index largeItem = 1 << 22;
-    const Index fullBatch = largeItem * threadCount();
+    // Cores stand idle at the end of each batch, so they are long unless someone waits for their results.
+    const Index fullBatch = largeItem * threadCount() * (job.finished ? 1 : 16);
     const auto costOf = [&](std::size_t item) { return job.sizes[item] + overheadOfAnItem; };
 
     std::vector<bool> waiting(job.sizes.size());

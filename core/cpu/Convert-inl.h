@@ -11,8 +11,6 @@
 
 #include <hwy/highway.h>
 
-#include <bit>
-
 HWY_BEFORE_NAMESPACE();
 namespace ts::HWY_NAMESPACE {
 
@@ -98,13 +96,6 @@ inline const float* asFloats(Values values, ChunkBuffer& buffer) {
     auto* floats = reinterpret_cast<float*>(buffer.reserve(DType::F32, static_cast<Index>(values.count)));
     convert(values, floats);
     return floats;
-}
-
-template <class D, class Visit> HWY_INLINE void forEachTrue(D d, hn::Mask<D> mask, Visit visit) {
-    std::uint64_t bits = 0;
-    hn::StoreMaskBits(d, mask, reinterpret_cast<std::uint8_t*>(&bits));
-    for (; bits != 0; bits &= bits - 1)
-        visit(static_cast<std::size_t>(std::countr_zero(bits)));
 }
 
 template <class D, class V> HWY_INLINE auto laneSum(D d, V v) {

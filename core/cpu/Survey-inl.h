@@ -11,6 +11,8 @@
 #include "core/compute/Kernels.h"
 #include "core/cpu/Convert-inl.h"
 
+#include <bit>
+
 HWY_BEFORE_NAMESPACE();
 namespace ts::HWY_NAMESPACE {
 
@@ -76,31 +78,37 @@ template <DType xType, DType yType> struct SurveyedRow {
         return hn::BitCast(di, hn::NegMulAdd(hn::BitCast(d, scale), hn::Set(d, floor), hn::Abs(hn::Sub(b, a))));
     }
 
-    template <class D> HWY_INLINE void addWorstAt(D d, std::size_t i, Survey& survey) const {
+    /// Goes on from `i` in steps of so many vectors, and returns where they end.
+    template <std::size_t vectors, class D>
+    HWY_INLINE std::size_t addWorst(D d, std::size_t i, std::size_t length, Survey& survey) const {
         const hn::RebindToSigned<D> di;
-        forEachTrue(di, hn::Gt(excessAt(d, i, survey.floor), hn::Zero(di)),
-                    [&](std::size_t lane) HWY_ATTR { survey.addWorst(pointAt(i + lane)); });
+        const SurveyedRow row = *this; // a copy, so that it stays in registers
+        for (float floor = survey.floor; i + vectors * hn::Lanes(d) <= length; i += vectors * hn::Lanes(d)) {
+            std::array<hn::Vec<decltype(di)>, vectors> excess;
+            auto most = hn::Zero(di);
+#pragma GCC unroll 4
+            for (std::size_t vector = 0; vector < vectors; ++vector)
+                most = hn::Max(most, excess[vector] = row.excessAt(d, i + vector * hn::Lanes(d), floor));
+            if (HWY_LIKELY(hn::AllFalse(di, hn::Gt(most, hn::Zero(di)))))
+                continue;
+            std::uint64_t lanes = 0;
+#pragma GCC unroll 4
+            for (std::size_t vector = 0; vector < vectors; ++vector) {
+                std::uint64_t own = 0;
+                hn::StoreMaskBits(di, hn::Gt(excess[vector], hn::Zero(di)), reinterpret_cast<std::uint8_t*>(&own));
+                lanes |= own << vector * hn::Lanes(d);
+            }
+            for (; lanes != 0; lanes &= lanes - 1)
+                survey.addWorst(row.pointAt(i + std::countr_zero(lanes)));
+            floor = survey.floor;
+        }
+        return i;
     }
 
     void addWorst(std::size_t length, Survey& survey) const {
-        const hn::ScalableTag<float> d;
-        const hn::RebindToSigned<decltype(d)> di;
-        const std::size_t lanes = hn::Lanes(d);
-        const SurveyedRow row = *this; // a copy, so that it stays in registers
-        std::size_t i = 0;
-        for (; i + 4 * lanes <= length; i += 4 * lanes) {
-            const float floor = survey.floor;
-            const auto excess =
-                hn::Max(hn::Max(row.excessAt(d, i, floor), row.excessAt(d, i + lanes, floor)),
-                        hn::Max(row.excessAt(d, i + 2 * lanes, floor), row.excessAt(d, i + 3 * lanes, floor)));
-            if (HWY_UNLIKELY(!hn::AllFalse(di, hn::Gt(excess, hn::Zero(di)))))
-                for (std::size_t at = i; at < i + 4 * lanes; at += lanes)
-                    addWorstAt(d, at, survey);
-        }
-        for (; i + lanes <= length; i += lanes)
-            addWorstAt(d, i, survey);
-        for (; i < length; ++i)
-            addWorstAt(hn::CappedTag<float, 1>(), i, survey);
+        const hn::CappedTag<float, 16> d;
+        const std::size_t whole = addWorst<1>(d, addWorst<4>(d, 0, length, survey), length, survey);
+        addWorst<1>(hn::CappedTag<float, 1>(), whole, length, survey);
     }
 };
 

@@ -22,11 +22,12 @@ std::optional<Hint> columnLines(const Evidence& evidence);
 /// A factor for each row, or for each block of rows and columns.
 std::optional<Hint> blockScales(const Evidence& evidence);
 
-/// Whether a sample of a pair, held in memory, shows that those detectors would find nothing in all of it. It is rows,
-/// or columns; for deniesMovedRows() it must be columns.
+/// Whether a sample of a pair, held in memory, shows that those detectors would find nothing in all of it. It is some
+/// rows or some columns, and for the last two it must be columns.
 bool deniesLine(const Evidence& sample);
 bool deniesColumnLines(const Evidence& sample);
 bool deniesBlockScales(const Evidence& sample);
+bool deniesShift(const Evidence& sample);
 bool deniesMovedRows(const Evidence& sample);
 
 /// The parts of an error that point one way, less what chance explains.

@@ -56,6 +56,14 @@ Hint shiftHint(Index axis, Index by) {
             {{"axis", Cell(axis)}, {"by", Cell(by)}}};
 }
 
+template <class Explains> std::optional<Hint> findShift(const Evidence& evidence, Explains explains) {
+    for (Index axis = 0; axis < std::ssize(evidence.shape()); ++axis)
+        for (const Index by : {1, -1, 2, -2})
+            if (evidence.shape()[axis] >= 4 && explains(movedAlong(evidence, axis, {-by})))
+                return shiftHint(axis, by);
+    return std::nullopt;
+}
+
 /// Within a relative error of a tenth.
 bool areClose(const Tensor& x, const Tensor& y, const Control& control) {
     const DiffSums sums = cpuBackend()->diff(x, y, {}, control);
@@ -71,12 +79,14 @@ std::optional<Hint> transposition(const Evidence& evidence) {
     });
 }
 
+bool deniesShift(const Evidence& sample) {
+    return !findShift(sample, [&](const Evidence::Guess& guess) { return sample.leftBy(guess, 0.25).has_value(); });
+}
+
 std::optional<Hint> shift(const Evidence& evidence) {
-    for (Index axis = 0; axis < std::ssize(evidence.shape()); ++axis)
-        for (const Index by : {1, -1, 2, -2})
-            if (evidence.shape()[axis] >= 4 && evidence.isExplainedBy(movedAlong(evidence, axis, {-by})))
-                return shiftHint(axis, by);
-    return std::nullopt;
+    if (evidence.exclusions().shift)
+        return std::nullopt;
+    return findShift(evidence, [&](const Evidence::Guess& guess) { return evidence.isExplainedBy(guess); });
 }
 
 std::optional<Hint> otherShape(const TensorPtr& baseline, const TensorPtr& target, const Control& control) {

@@ -5,7 +5,6 @@
 #include "core/tensor/Views.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cstring>
 
 namespace ts {
@@ -77,14 +76,18 @@ std::vector<std::vector<double>>& spareBuffers() {
     return spare;
 }
 
-/// Calls `visit(i, guessed)` for each position that a guess covers.
-template <class Visit> void forEachGuessed(const Evidence::Guess& guess, const Block& block, Visit visit) {
-    Evidence::Buffer buffer;
-    double* const guessed = buffer.reserve(block.size());
-    guess(block, guessed);
-    for (Index i = 0; i < block.size(); ++i)
-        if (!std::isnan(guessed[i]))
-            visit(i, guessed[i]);
+double* guessedIn(const Evidence::Guess& guess, const Block& block, Evidence::Buffer& buffer) {
+    double* const values = buffer.reserve(block.size());
+    guess(block, values);
+    return values;
+}
+
+/// The squares that a guess leaves in a block.
+auto costOf(const Evidence::Guess& guess) {
+    return [&guess](const Block& block) {
+        Evidence::Buffer buffer;
+        return bestKernels().squaredDistance(guessedIn(guess, block, buffer), block.y.data(), block.y.size());
+    };
 }
 
 } // namespace
@@ -226,41 +229,42 @@ bool Evidence::passesProbes(double share, Index unit, const std::function<double
     return false;
 }
 
+bool Evidence::mayBeWithin(double share, Index unit, const std::function<double(const Block&)>& cost) const {
+    return passesProbes(share, unit, cost) &&
+           costUpTo(share * squares(), 0, std::min(divideUp(blockSize / 2, unit) * unit, count()), unit, cost);
+}
+
 std::optional<double> Evidence::costWithin(double share, Index unit,
                                            const std::function<double(const Block&)>& cost) const {
+    if (!mayBeWithin(share, unit, cost))
+        return std::nullopt;
     const double budget = share * squares();
-    if (!passesProbes(share, unit, cost))
-        return std::nullopt;
-    if (isSmall())
-        return costUpTo(budget, 0, count(), unit, cost);
-    if (!costUpTo(budget, 0, std::min(divideUp(blockSize, unit) * unit, count()), unit, cost))
-        return std::nullopt;
     double total = 0;
     return sweepWhile(unit, cost, [&](double part) { return (total += part) <= budget; }) ? std::optional(total)
                                                                                           : std::nullopt;
 }
 
+std::optional<double> Evidence::leftBy(const Guess& guess, double share) const {
+    return costWithin(share, 1, costOf(guess));
+}
+
 bool Evidence::isExplainedBy(const Guess& guess) const {
-    std::atomic<bool> leavesOut = false;
-    const std::optional<double> left = costWithin(1.0 / 16, 1, [&](const Block& block) {
+    // Over the positions that it covers, the sums of what it leaves and of the error.
+    using Sums = std::pair<double, double>;
+    const auto sumUp = [&](const Block& block) {
         Buffer buffer;
-        double* const guessed = buffer.reserve(block.size());
-        guess(block, guessed);
-        if (!leavesOut && std::any_of(guessed, guessed + block.size(), [](double each) { return std::isnan(each); }))
-            leavesOut = true;
-        return bestKernels().squaredDistance(guessed, block.y.data(), block.y.size());
-    });
-    if (!left || !leavesOut)
-        return left.has_value();
-    double error = 0;
-    const auto coveredError = [&](const Block& block) {
-        double total = 0;
-        forEachGuessed(guess, block,
-                       [&](Index i, double) { total += (block.y[i] - block.x[i]) * (block.y[i] - block.x[i]); });
-        return total;
+        double* const values = guessedIn(guess, block, buffer);
+        const double left = bestKernels().squaredDistance(values, block.y.data(), block.y.size());
+        for (Index i = 0; i < block.size(); ++i)
+            values[i] = std::isnan(values[i]) ? values[i] : block.x[i];
+        return Sums(left, bestKernels().squaredDistance(values, block.y.data(), block.y.size()));
     };
-    sweep(1, coveredError, [&](double part) { error += part; });
-    return error > 0 && *left <= error / 16;
+    Sums total;
+    const auto merge = [&](const Sums& part) {
+        total = {total.first + part.first, total.second + part.second};
+        return total.first <= squares() / 16;
+    };
+    return mayBeWithin(1.0 / 16, 1, costOf(guess)) && sweepWhile(1, sumUp, merge) && total.second > 0 && total.first <= total.second / 16;
 }
 
 bool Evidence::isFitBy(const Guess& guess) const {
@@ -268,10 +272,11 @@ bool Evidence::isFitBy(const Guess& guess) const {
         return false;
     const auto marginOf = [&](const Block& block) {
         Index margin = 0;
-        forEachGuessed(guess, block, [&](Index i, double guessed) {
-            if (block.x[i] != 0 || block.y[i] != 0)
-                margin += std::abs(block.y[i] - guessed) < std::abs(block.y[i] - block.x[i]) ? 1 : -3;
-        });
+        Buffer buffer;
+        const double* const guessed = guessedIn(guess, block, buffer);
+        for (Index i = 0; i < block.size(); ++i)
+            if (!std::isnan(guessed[i]) && (block.x[i] != 0 || block.y[i] != 0))
+                margin += std::abs(block.y[i] - guessed[i]) < std::abs(block.y[i] - block.x[i]) ? 1 : -3;
         return margin;
     };
     Index margin = 0;

@@ -115,6 +115,8 @@ public:
     /// The sum of a cost over all blocks, unless that is above `share` times the sum of d², or the first few blocks
     /// that are tried make that seem sure.
     std::optional<double> costWithin(double share, Index unit, const std::function<double(const Block&)>& cost) const;
+    /// The sum of the squares that a guess leaves, as costWithin() gives it.
+    std::optional<double> leftBy(const Guess& guess, double share) const;
     /// Whether a guess leaves at most a quarter of the error, over the positions that it covers.
     bool isExplainedBy(const Guess& guess) const;
     /// Whether it also brings three in four of the live positions closer.
@@ -129,6 +131,8 @@ private:
     /// the first few values.
     std::optional<double> costUpTo(double budget, Index first, Index end, Index unit,
                                    const std::function<double(const Block&)>& cost) const;
+    /// Whether the probes and the first few thousand positions leave it open that a cost is within a share.
+    bool mayBeWithin(double share, Index unit, const std::function<double(const Block&)>& cost) const;
     bool passesProbes(double share, Index unit, const std::function<double(const Block&)>& cost) const;
 
     TensorPtr m_baseline;

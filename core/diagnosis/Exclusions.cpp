@@ -30,6 +30,7 @@ Exclusions exclusionsOf(const DiffSums& sums, const DiffSettings& settings, cons
     exclusions.line = detect::deniesLine(stripe);
     exclusions.columnLines = detect::deniesColumnLines(stripe);
     exclusions.blockScales = detect::deniesBlockScales(stripe);
+    exclusions.shift = detect::deniesShift(stripe);
     exclusions.movedRows = detect::deniesMovedRows(stripe);
     return exclusions;
 }

@@ -12,6 +12,7 @@ struct Exclusions {
     bool line = false;
     bool columnLines = false;
     bool blockScales = false;
+    bool shift = false;
     /// A permutation along any axis but the last.
     bool movedRows = false;
 };
