@@ -21,6 +21,9 @@ void measure(test::Window& window);
 namespace pairs {
 void measure(test::Window& window);
 }
+namespace runs {
+void measure(test::Window& window);
+}
 namespace trace {
 void measure(test::Window& window);
 }

@@ -1,4 +1,4 @@
-// `tensorscope-bench NAME` runs one benchmark. The window is off screen unless QT_QPA_PLATFORM says otherwise.
+// `tensorscope-bench NAME [PATH…]` runs one benchmark. The window is off screen unless QT_QPA_PLATFORM says otherwise.
 #include "bench/Benchmarks.h"
 
 #include <QApplication>
@@ -9,8 +9,9 @@ int main(int argc, char** argv) try {
     using namespace ts::bench;
     const std::map<std::string_view, void (*)(ts::test::Window&)> benchmarks{
         {"accuracy", accuracy::measure}, {"butterfly", butterfly::measure}, {"curves", curves::measure},
-        {"heatmap", heatmap::measure},   {"pairs", pairs::measure},         {"trace", trace::measure}};
-    const auto chosen = benchmarks.find(argc == 2 ? argv[1] : "");
+        {"heatmap", heatmap::measure},   {"pairs", pairs::measure},         {"runs", runs::measure},
+        {"trace", trace::measure}};
+    const auto chosen = benchmarks.find(argc >= 2 ? argv[1] : "");
     if (chosen == benchmarks.end()) {
         std::fputs("name one of these benchmarks:\n", stderr);
         for (const auto& [name, measure] : benchmarks)

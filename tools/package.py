@@ -10,6 +10,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 # What is loaded by name, so that no linker knows of it.
 PLUGINS = "qt6-qpa-plugins, fonts-dejavu-core"
+# What is compiled into the programs, so that no linker knows of it.
+BUILT_IN = ("libhdf5-dev", "libhwy-dev")
 # NVIDIA's driver asks for these, and they must match the C library of the archive.
 DRIVER_NEEDS = ("libdl.so.2", "libpthread.so.0", "librt.so.1")
 
@@ -28,6 +30,10 @@ def make_deb(stage: Path, version: str, architecture: str) -> Path:
     programs = stage / "usr" / "bin"
     output("gzip", "-9n", stage / "usr/share/man/man1/tensorscope.1")
     shutil.copy(ROOT / "LICENSE", stage / "usr/share/doc/tensorscope/copyright")
+    for package in BUILT_IN:
+        shutil.copy(
+            Path("/usr/share/doc", package, "copyright"), stage / f"usr/share/doc/tensorscope/copyright.{package}"
+        )
     needed = dependencies([programs / "tensorscope", programs / "tensorscope-gui"], stage.parent)
     fields = {
         "Package": "tensorscope",
@@ -72,6 +78,8 @@ def make_archive(stage: Path, version: str, architecture: str) -> Path:
         package = package_of(library)
         shutil.copy(Path("/usr/share/doc", package, "copyright"), root / "licences" / package)
     shutil.copy(ROOT / "LICENSE", root / "licences" / "tensorscope")
+    for package in BUILT_IN:
+        shutil.copy(Path("/usr/share/doc", package, "copyright"), root / "licences" / package)
     shutil.copy(program, root / "lib")
     Path(shutil.copy(ROOT / "packaging" / "relocatable.sh", root / "bin" / "tensorscope")).chmod(0o755)
     archive = root.with_name(f"{root.name}.tar.gz")

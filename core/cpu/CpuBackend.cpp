@@ -117,9 +117,10 @@ public:
         const std::size_t rest = baseline.count % hn::Lanes(hn::ScalableTag<float>());
         const Values x = baseline.part(0, baseline.count - rest);
         const Values y = target.part(0, x.count);
-        // Rounding to 16 bits makes a divergence far larger than the error of floats.
-        const bool floatsSuffice =
-            fitsFloat(x.type) && fitsFloat(y.type) && std::min(sizeOf(x.type), sizeOf(y.type)) <= 2;
+        // Rounding to 16 bits makes a divergence far larger than the error of floats, unless one lane sums them all.
+        const bool floatsSuffice = fitsFloat(x.type) && fitsFloat(y.type) &&
+                                   std::min(sizeOf(x.type), sizeOf(y.type)) <= 2 &&
+                                   hn::Lanes(hn::ScalableTag<float>()) > 1;
         std::optional<LogitSums> sums = x.count == 0    ? std::nullopt
                                         : floatsSuffice ? logitsInFloats(x, y, shift, maskBelow, earlier)
                                                         : logitsInDoubles(x, y, shift, maskBelow);

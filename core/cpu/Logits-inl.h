@@ -116,7 +116,7 @@ inline std::optional<LogitSums> logitsInDoubles(Values baseline, Values target, 
 }
 
 /// A divergence is a small difference of large sums, so the likely words are still weighed in doubles. The others, each
-/// under a thousandth of the likeliest, move it by less than 1e-8.
+/// under a thousandth of the likeliest, move it by about 1e-8 at most.
 inline std::optional<LogitSums> logitsInFloats(Values baseline, Values target, double shift, double maskBelow,
                                                const LogitSums& earlier) {
     thread_local std::array<ChunkBuffer, 2> buffers;

@@ -264,7 +264,8 @@ bool Evidence::isExplainedBy(const Guess& guess) const {
         total = {total.first + part.first, total.second + part.second};
         return total.first <= squares() / 16;
     };
-    return mayBeWithin(1.0 / 16, 1, costOf(guess)) && sweepWhile(1, sumUp, merge) && total.second > 0 && total.first <= total.second / 16;
+    return mayBeWithin(1.0 / 16, 1, costOf(guess)) && sweepWhile(1, sumUp, merge) && total.second > 0 &&
+           total.first <= total.second / 16;
 }
 
 bool Evidence::isFitBy(const Guess& guess) const {

@@ -63,7 +63,9 @@ public:
     }
 
     /// Whether one slice has a quarter of the error, as the rounding of a massive activation does in a few columns.
-    bool isSwayedByOne() const { return 4 * std::ranges::max(m_own) > std::accumulate(m_own.begin(), m_own.end(), 0.0); }
+    bool isSwayedByOne() const {
+        return 4 * std::ranges::max(m_own) > std::accumulate(m_own.begin(), m_own.end(), 0.0);
+    }
 
     /// The worst slice must also have gone somewhere.
     bool lookPermuted(double share) const {

@@ -67,6 +67,16 @@ private slots:
         QCOMPARE(found, plainSpikes(values));
     }
 
+    void aSpikeOutlastsNanAndTheEndOfAStretch() {
+        Numbers values(5000, 2.0);
+        std::fill_n(values.begin() + 2046, 5, 9.0);
+        values[2048] = absent;
+        values[4096] = 2.25;
+        const std::vector<Event> events = runOf(counting(5000), values).series[0]->events;
+        QVERIFY(events.size() == 3 && events[1].kind == Event::Kind::NonFinite);
+        QVERIFY(events[0].point == 2046 && events[0].count == 4 && events[2].point == 4096);
+    }
+
     void keepsNonFiniteValuesOutOfTheExtremes() {
         const SeriesPtr series = runOf({1, 2, 3, 4, 5}, {2, inf, 1, 1, absent}).series[0];
         QVERIFY(series->least == 2 && series->greatest == 0 && series->nonFinite == 2);

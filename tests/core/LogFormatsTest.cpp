@@ -22,6 +22,20 @@ class LogFormatsTest : public QObject {
     }
 
 private slots:
+    void aLongFileIsWhatMostOfItsLinesAre() {
+        std::string json;
+        std::string console;
+        for (int step = 0; step < 400'000; ++step) {
+            json += R"({"step": )" + std::to_string(step) + R"(, "loss": 0.5})" + "\n";
+            console += "a line of text\nand another\n";
+        }
+        const Runs rows = read(json + R"({"step": 400000, "loss": 0.25, "lr": 1})");
+        CHECK_TEXT(rows.runs.at(0).format, "jsonl");
+        QVERIFY(rows.warnings.empty() && rows.runs[0].series.at(0)->size() == 400'001);
+        QVERIFY(rows.runs[0].series[0]->values.back() == 0.25 && rows.runs[0].series.at(1)->x(0) == 400'000);
+        CHECK_TEXT(read(json + console).runs.at(0).format, "text");
+    }
+
     void readsText_data() {
         QTest::addColumn<QString>("format");
         QTest::addColumn<QString>("content");
@@ -31,6 +45,15 @@ private slots:
         };
         add("Python's JSON", "jsonl", R"({"step": 1, "a": {"b": NaN}, "c": "2", "d": true, "e": -Infinity, "f": [1]})",
             "a/b 1:nan; c 1:2; e 1:-inf");
+        add("lines that nearly repeat the first", "jsonl",
+            R"({"step": 1, "x2": {"a": -1.5e-3}}
+               {"step": 2, "x2": {"a": 7}}
+               {"step": 3, "x2": {"a": NaN}}
+               {"step": 4, "x2": {"b": 4}}
+               {"step": 5, "x2": {"a": 5}, "c": 6}
+               {"step": 6, "x2": {"a": 6x}}
+               {"step": 7, "x2": {"a": 7}}})",
+            "x2/a 1:-0.0015 2:7 3:nan 5:5; x2/b 4:4; c 5:6; !line 6");
         add("settings and modes", "jsonl", "{\"seed\": 3}\n{\"Step\": 1, \"split\": \"valid\", \"loss\": 2}",
             "valid/loss 1:2");
         add("a broken line", "jsonl", "{\"step\":1,\"a\":1}\r\n{\"step\":2,\"a\r\n{\"step\":3,\"a\":3}",

@@ -7,6 +7,7 @@
 #include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 
+#include <cstring>
 #include <numeric>
 
 namespace ts::test::vector_targets_test {
@@ -199,6 +200,83 @@ private slots:
             kernels().dequantise(run, values[0].data());
             Kernels().dequantise(run, values[1].data());
             QVERIFY2(std::ranges::equal(values[0], values[1], isSame), std::to_string(variant).c_str());
+        }
+    }
+
+    void dequantisesBlocksWithEveryScale() {
+        constexpr std::size_t count = 65'536;
+        for (const std::size_t size : {18, 34}) {
+            const std::string random = bytesOf(*randomBits(DType::U8, static_cast<Index>(count * size), 1));
+            std::vector<std::uint8_t> blocks(random.begin(), random.end());
+            for (std::size_t scale = 0; scale < count; ++scale)
+                std::memcpy(&blocks[scale * size], &scale, 2);
+            std::vector<float> values(32 * count);
+            std::vector<float> expected(values.size());
+            kernels().dequantiseBlocks(blocks.data(), count, size == 34, values.data());
+            Kernels().dequantiseBlocks(blocks.data(), count, size == 34, expected.data());
+            QVERIFY(std::ranges::equal(values, expected, isSame));
+        }
+    }
+
+    void countsUlpsAtTiesAndBeyondTheFormat() {
+        for (const double lone : {1 + 0x1p-8, 1 + 3 * 0x1p-8, -1 - 0x1p-8, 1 + 0x1p-8 + 0x1p-20, 3.4e38}) {
+            for (const double rounded : {1.0, 1 + 0x1p-7, 1 + 0x1p-6, -1.0}) {
+                std::vector<double> x(64, 0.5);
+                std::vector<double> y = x;
+                x[9] = lone;
+                y[9] = rounded;
+                CHECK_TEXT(disagreement(*tensorOf({64}, x), *tensorOf({64}, y, DType::BF16)), "");
+                CHECK_TEXT(disagreement(*tensorOf({64}, y, DType::BF16), *tensorOf({64}, x)), "");
+            }
+        }
+    }
+
+    void takesTheDetectorsSums() {
+        for (const std::size_t count : {1, 7, 64, 1021, 4096}) {
+            std::vector<double> x = gaussian(static_cast<Index>(count), 1);
+            std::vector<double> y = gaussian(static_cast<Index>(count), 2);
+            for (std::size_t i = 3; i < count; i += 5)
+                x[i] = y[i] = 0;
+            const auto figuresBy = [&](const Kernels& own) {
+                std::vector<LineSums> columns(std::min<std::size_t>(count, 21));
+                own.addColumns(x.data(), y.data(), count, count % 2 == 0, columns);
+                std::vector<double> figures(6 * count, 0.25);
+                const auto array = [&](std::size_t number) { return &figures[number * count]; };
+                std::size_t above = 0;
+                std::vector<double> indices(count);
+                const Energy energy = own.energyBelow(x.data(), y.data(), count, 1.5, indices.data(), above);
+                const double squares = own.addSquares(x, array(0));
+                const double largest = own.relativeErrors(x.data(), y.data(), count, 0.5, array(0), array(1));
+                const Tally tally = own.addErrors({array(1), count}, 1, {array(2), array(3), array(4)});
+                std::copy_n(indices.begin(), above, array(5));
+                figures.insert(figures.end(),
+                               {energy.count, energy.values, energy.differences, squares, largest, tally.wrong,
+                                tally.live, tally.sum, own.squaredDistance(x.data(), y.data(), count)});
+                for (const LineSums& sums : columns)
+                    figures.insert(figures.end(), {sums.n, sums.x, sums.d, sums.xx, sums.xd, sums.dd});
+                return figures;
+            };
+            QVERIFY(std::ranges::equal(figuresBy(kernels()), figuresBy(Kernels()),
+                                       [](double a, double b) { return std::abs(a - b) < 1e-10; }));
+        }
+    }
+
+    void weighsSixteenBitLogitsWithinTheirBound() {
+        constexpr Index words = 1021;
+        std::vector<double> values = gaussian(words, 1);
+        std::ranges::transform(values, values.begin(), [](double value) { return 3 * value - 100; });
+        const std::string x = bytesOf(*tensorOf({words}, values));
+        for (const DType type : {DType::F16, DType::BF16}) {
+            const std::string y = bytesOf(*tensorOf({words}, values, type));
+            const auto sumsBy = [&](const Kernels& own) {
+                return own.logitSums({reinterpret_cast<const std::byte*>(x.data()), DType::F32, words},
+                                     {reinterpret_cast<const std::byte*>(y.data()), type, words}, 0, noMasks, {});
+            };
+            const LogitSums sums = sumsBy(kernels());
+            const LogitSums expected = sumsBy(Kernels());
+            QVERIFY(expected.divergence() > 1e-5 && std::abs(sums.divergence() - expected.divergence()) < 1e-8);
+            CHECK_CLOSE(sums.sumSquares, expected.sumSquares, 1e-8);
+            CHECK_CLOSE(sums.sumDD, expected.sumDD, 1e-6);
         }
     }
 

@@ -2,6 +2,7 @@
 
 import gzip
 import itertools
+import json
 import os
 import pickle
 import random
@@ -119,6 +120,18 @@ class LimitsTest(unittest.TestCase):
                 damaged[chance.randrange(chance.choice([2000, 6000, len(damaged)]))] = value
             path.write_bytes(damaged)
             self.assertIn(self.run_program("inspect", path).returncode, (0, 2), seed)
+
+    def test_damaged_hdf5_files_cost_their_neighbours_nothing(self):
+        for number in range(150):
+            with h5py.File(self.folder / f"{number}.h5", "w") as file:
+                file.create_dataset("x", data=np.full(6, number), chunks=(2,) if number % 2 else None)
+        for number, keep in ((7, 900), (70, 20), (71, 1200)):
+            os.truncate(self.folder / f"{number}.h5", keep)
+        done = self.run_program("inspect", ".", "--json")
+        maxima = {row["name"]: row["max"] for row in json.loads(done.stdout)["tensors"]}
+        self.assertEqual(maxima, {f"{number}/x": number for number in range(150) if number not in (7, 70, 71)})
+        for name in ("7.h5", "70.h5", "71.h5"):
+            self.assertIn(name, done.stderr)
 
     def test_more_files_than_descriptors(self):
         for number in range(100):
