@@ -19,6 +19,7 @@ int main(int argc, char** argv) try {
         return 2;
     }
     qputenv("QT_QPA_PLATFORM", qEnvironmentVariable("QT_QPA_PLATFORM", "offscreen").toUtf8());
+    qputenv("QT_LOGGING_RULES", "default.warning=false"); // the off-screen platform warns at every layout
     const QApplication application(argc, argv);
     ts::test::Window window;
     chosen->second(window);

@@ -1,6 +1,7 @@
 // The real window on two dumps that are named after the benchmark, such as those of bench/real_model.py.
 #include "app/gui/plots/Heatmap.h"
 #include "bench/Benchmarks.h"
+#include "core/compare/Comparison.h"
 
 #include <QApplication>
 #include <QKeyEvent>
@@ -24,6 +25,13 @@ void measure(test::Window& window) {
     if (QApplication::arguments().size() != 4)
         throw std::runtime_error("name a baseline and a target");
     const std::vector paths{QApplication::arguments()[2].toStdString(), QApplication::arguments()[3].toStdString()};
+    report("peer: the comparison with no window", "", 7, [&](int) {
+        return milliseconds([&] {
+            Comparison comparison =
+                planComparison(openDump(paths[0]), openDump(paths[1]), window.session().requests().compare.options());
+            measureAll(comparison, *cpuBackend());
+        });
+    });
     const auto afterDrop = [&](auto wait) {
         window.restart();
         return milliseconds([&] {
