@@ -9,6 +9,7 @@
 
 #include "core/compute/Kernels.h"
 #include "core/cpu/Convert-inl.h"
+#include "core/cpu/Ulps-inl.h"
 
 #include <utility>
 
@@ -39,12 +40,11 @@ public:
 private:
     using D = hn::ScalableTag<T>;
     using Bits = hwy::MakeUnsigned<T>;
-    using SignedBits = hwy::MakeSigned<T>;
+    using Rounding = typename Ordinals<T>::Rounding;
     using Limits = std::numeric_limits<T>;
     static constexpr std::size_t largestBlock = 8192 / sizeof(T);
     static constexpr std::size_t lanes = hn::MaxLanes(D());
     static constexpr int mantissaBits = Limits::digits - 1;
-    static constexpr int bias = Limits::max_exponent - 1;
     static constexpr int binShift = mantissaBits - LogHistogram::mantissaBits;
 
     struct BlockSums {
@@ -67,62 +67,11 @@ private:
         bool isCopied = false;
     };
 
-    /// The constants that turn a value of T into its ordinal in a format (see ordinalIn).
-    struct Rounding {
-        T largest = 0;
-        T leastNormal = 0;
-        T magic = 0; ///< added to a subnormal of the format, it leaves the ordinal in the low bits
-        int shift = 0;
-        SignedBits belowHalf = 0;
-        SignedBits tieBit = 0;
-        SignedBits rebias = 0;
-    };
-
-    static Rounding roundingTo(const FloatFormat& format) {
-        const int shift = mantissaBits - format.mantissaBits;
-        return {.largest = static_cast<T>(format.largest),
-                .leastNormal = std::ldexp(T{1}, format.minExponent),
-                .magic = std::ldexp(T{1}, format.minExponent + shift),
-                .shift = shift,
-                .belowHalf = shift > 0 ? (SignedBits{1} << (shift - 1)) - 1 : 0,
-                .tieBit = shift > 0 ? 1 : 0,
-                .rebias = SignedBits{bias + format.minExponent - 1} << format.mantissaBits};
-    }
-
-    template <class V> static HWY_INLINE auto ordinals(V value, const Rounding& rounding) {
-        const D d;
-        const hn::RebindToSigned<D> di;
-        const auto magnitude = hn::Min(hn::Abs(value), hn::Set(d, rounding.largest));
-        const auto bits = hn::BitCast(di, magnitude);
-        const auto odd = hn::And(shiftRight(bits, rounding.shift), hn::Set(di, rounding.tieBit));
-        const auto normal = shiftRight(hn::Add(hn::Add(bits, hn::Set(di, rounding.belowHalf)), odd), rounding.shift);
-        const auto magic = hn::Set(d, rounding.magic);
-        const auto steps = hn::IfThenElse(hn::RebindMask(di, hn::Lt(magnitude, hn::Set(d, rounding.leastNormal))),
-                                          hn::Sub(hn::BitCast(di, hn::Add(magnitude, magic)), hn::BitCast(di, magic)),
-                                          hn::Sub(normal, hn::Set(di, rounding.rebias)));
-        const auto sign = hn::BroadcastSignBit(hn::BitCast(di, value));
-        return hn::Sub(hn::Xor(steps, sign), sign);
-    }
-
-    template <class V> static HWY_INLINE V shiftRight(V bits, int count) {
-        return hn::BitCast(hn::RebindToSigned<D>(),
-                           hn::ShiftRightSame(hn::BitCast(hn::RebindToUnsigned<D>(), bits), count));
-    }
-
     template <class V, class M> static HWY_INLINE V counted(V counts, M where) {
         const hn::RebindToUnsigned<D> du;
         if constexpr (lanes * sizeof(T) == 64) // one masked instruction
             return hn::IfThenElse(hn::RebindMask(du, where), hn::Add(counts, hn::Set(du, 1)), counts);
         return hn::Sub(counts, hn::BitCast(du, hn::VecFromMask(D(), where)));
-    }
-
-    template <class V> static HWY_INLINE auto distanceOfBits(V x, V y) {
-        const hn::RebindToSigned<D> di;
-        const auto a = hn::BitCast(di, hn::Abs(x));
-        const auto b = hn::BitCast(di, hn::Abs(y));
-        const auto areOpposite = hn::Lt(hn::BitCast(di, hn::Xor(x, y)), hn::Zero(di));
-        return hn::BitCast(hn::RebindToUnsigned<D>(),
-                           hn::IfThenElse(areOpposite, hn::Add(a, b), hn::Abs(hn::Sub(a, b))));
     }
 
     template <DType type> static HWY_INLINE auto load(const std::byte* values, std::size_t index) {
@@ -172,10 +121,10 @@ private:
             perhapsBeyond = counted(perhapsBeyond, hn::Gt(gap, tolerance));
             surelyBeyond = counted(surelyBeyond, hn::Gt(gap, hn::Mul(tolerance, hn::Set(d, 1 + 2 * margin))));
             if constexpr (ulps == Ulps::Distance)
-                maxUlp = hn::Max(maxUlp, distanceOfBits(x, y));
+                maxUlp = hn::Max(maxUlp, Ordinals<T>::distanceOfBits(x, y));
             if constexpr (ulps == Ulps::Steps) {
-                const auto a = ordinals(x, rounding);
-                const auto b = ordinals(y, rounding);
+                const auto a = Ordinals<T>::ordinals(x, rounding);
+                const auto b = Ordinals<T>::ordinals(y, rounding);
                 maxUlp = hn::Max(maxUlp, hn::Sub(hn::BitCast(du, hn::Max(a, b)), hn::BitCast(du, hn::Min(a, b))));
             }
         }
@@ -393,7 +342,7 @@ private:
     alignas(64) std::array<Bits, largestBlock> m_bins;
     const DiffSettings& m_settings;
     DiffSums& m_sums;
-    Rounding m_rounding = m_settings.ulpFormat ? roundingTo(*m_settings.ulpFormat) : Rounding{};
+    Rounding m_rounding = m_settings.ulpFormat ? Ordinals<T>::roundingTo(*m_settings.ulpFormat) : Rounding{};
     /// How many of m_bins belong to a block that was added, and are still to be counted.
     std::size_t m_pending = 0;
     /// Of the zeros among the counts, those that only pad a block or stand for positions that were set aside.

@@ -75,7 +75,8 @@ bool deniesBlockScales(const Evidence& sample) {
 std::optional<Hint> blockScales(const Evidence& evidence) {
     const Index columns = evidence.columns();
     if (columns < 8 || columns > Evidence::longestAxis || evidence.count() < 4 * narrowest ||
-        evidence.exclusions().blockScales || (evidence.sample() && deniesBlockScales(*evidence.sample())))
+        evidence.exclusions().blockScales ||
+        (evidence.rows() >= 16 && evidence.sample() && deniesBlockScales(*evidence.sample())))
         return std::nullopt;
     // Each of these blocks is made of such runs, so most pairs are ruled out at once.
     const std::optional<double> least = Tiling{1, narrowest, columns}.leftWithin(evidence, 1.0 / 16);

@@ -1,6 +1,7 @@
 // Moved axes and shifts, with or without a change of shape.
 #include "core/cpu/CpuBackend.h"
 #include "core/diagnosis/Detectors.h"
+#include "core/diagnosis/Moves.h"
 #include "core/tensor/Assembled.h"
 
 #include <fmt/format.h>

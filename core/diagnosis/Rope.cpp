@@ -1,5 +1,6 @@
 // The faults of rotary embeddings: another layout of the pairs, or another angle.
 #include "core/diagnosis/Detectors.h"
+#include "core/diagnosis/Moves.h"
 
 #include <fmt/format.h>
 
