@@ -78,7 +78,7 @@ def by_pytorch(baseline: Path, target: Path) -> float:
     figures = []
     for first, second in zip(files_of(baseline), files_of(target), strict=True):
         with safe_open(first, "pt") as xs, safe_open(second, "pt") as ys:
-            for name in xs.keys():
+            for name in xs.offset_keys():
                 x, y = xs.get_tensor(name).float().view(-1), ys.get_tensor(name).float().view(-1)
                 gaps = torch.abs(y - x)
                 squares = x @ x + y @ y
@@ -133,8 +133,8 @@ def race(title: str, program: str, baseline: Path, target: Path, rounds: int) ->
         raise SystemExit(f"{title}: Tensorscope and PyTorch disagree")
     ours, peer, read = best
     print(
-        f"{title}, {len(result['pairs'])} pairs: {ours:.3f} s, {peak} MiB; PyTorch {peer:.2f} s, {peer / ours:.1f} times"
-        f" as long; {ours / read:.1f} times the read of {read:.3f} s",
+        f"{title}, {len(result['pairs'])} pairs: {ours:.3f} s, {peak} MiB;",
+        f"PyTorch {peer:.2f} s, {peer / ours:.1f} times as long; {ours / read:.1f} times the read of {read:.3f} s",
         flush=True,
     )
 

@@ -92,7 +92,7 @@ public:
 
     /// Calls `work(block)` on all cores, and `merge` with each result in order. Blocks are multiples of `unit`.
     template <class Work, class Merge> void sweep(Index unit, Work work, Merge merge) const {
-        const Index size = std::max<Index>(blockSize / unit, 1) * unit;
+        const Index size = std::max<Index>((isScattered() ? 32 * blockSize : blockSize) / unit, 1) * unit;
         runOnAllCores(divideUp(count(), size), [&](Index piece) -> std::function<void()> {
             m_control.check();
             Buffer buffer;
@@ -102,7 +102,7 @@ public:
         });
     }
     /// The same, until `merge` returns false. Returns whether it came to the end.
-    template <class Work, class Merge> bool sweepWhile(Index unit, Work work, Merge merge) const try {
+    template <class Work, class Merge> bool sweepWhile(Index unit, const Work& work, Merge merge) const try {
         sweep(unit, work, [&](const auto& result) {
             if (!merge(result))
                 throw Ended(); // NOLINT(*-exception-baseclass): it only ends the sweep
@@ -125,6 +125,8 @@ public:
 private:
     struct Ended {};
 
+    /// Then a read of a few rows costs as much as one of hundreds.
+    bool isScattered() const { return !isSmall() && (m_baseline->isScattered() || m_target->isScattered()); }
     std::array<Index, 4> probedPositions() const { return {worst(), count() / 7, count() / 2, count() - count() / 7}; }
     std::optional<Block> heldAt(Index first, Index length) const;
     /// The cost of the positions from `first` to before `end`, if that is within the budget. Most guesses spend it on

@@ -28,7 +28,8 @@ std::optional<RowPattern> RowPattern::of(std::string_view json, std::span<const 
         if (token == "[")
             return std::nullopt;
         if (double value = 0; pattern.m_fields.size() < keys.size() && takeNumber(after, value)) {
-            pattern.m_fields.push_back({{pattern.m_end.data(), rest.data()}, keys[pattern.m_fields.size()]});
+            pattern.m_fields.push_back(
+                {pattern.m_end.substr(0, pattern.m_end.size() - rest.size()), keys[pattern.m_fields.size()]});
             pattern.m_end = after;
         }
     }
