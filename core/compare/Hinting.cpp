@@ -21,8 +21,9 @@ constexpr Index fewestElements = 16;
 // Whether the first pass leaves open that a measured row has an explanation, a place, a side that is held at the end
 // of its range, or huge values. A few that hold nine tenths of the energy are over five times the RMS.
 bool mayHaveAPattern(const PairRow& row, double limit) {
+    const std::optional<detect::Placeless>& placeless = row.metrics->exclusions.placeless;
     return row.error() > limit || (row.metrics->suspects.value_or(detect::fewestWrong) >= detect::fewestWrong &&
-                                   limit < row.metrics->exclusions.limitWithoutPlace.value_or(infinity));
+                                   !(placeless && placeless->holdsAt(std::max(limit, row.roundingLimit))));
 }
 
 bool isSaturatedAtWorst(const PairRow& row) {

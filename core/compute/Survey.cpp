@@ -10,7 +10,7 @@ Survey::Survey(Index count, Index rowLength, double suspectLimit)
     if (count < 1 << 14 || rowLength > 1 << 18)
         return;
     columnSquares.resize(rowLength);
-    m_stride = count / std::clamp<Index>(count / 2048, 512, 8192);
+    m_stride = count / sampleSizeOf(count);
     enter(0);
     if (const Index rows = count / rowLength; rows >= 32 && rows <= 1 << 14)
         m_stripeStart = rowLength / 2 / stripeWidth * stripeWidth;
@@ -30,12 +30,17 @@ void Survey::addToStripes(Values x, Values y) {
 }
 
 void Survey::raiseFloor() {
-    // Early in the pass fewer are kept, since many more are to come.
     constexpr std::size_t tried = 64;
-    const Index kept = std::clamp<Index>(32 * worst.back().position / m_count, 4, 16);
     std::array<float, tried> errors{};
     for (std::size_t i = 0; i < tried; ++i)
-        errors[i] = worst[i * mostPoints / tried].error();
+        errors[i] = worst[i * worst.size() / tried].error();
+    const bool areMild = std::ranges::count_if(errors, [this](float error) { return error > 2 * floor; }) < 24;
+    if (isDetailed() && areMild && suspects == std::ssize(worst) && m_room < 8 * mostPoints) {
+        m_room *= 2;
+        return;
+    }
+    // Of others, few are kept early in the pass, since many more are to come.
+    const Index kept = m_room > mostPoints ? 32 : std::clamp<Index>(32 * worst.back().position / m_count, 4, 16);
     std::ranges::nth_element(errors, errors.begin() + kept, std::greater());
     floor = std::max(floor, errors[kept]);
     std::size_t end = 0;
@@ -48,6 +53,7 @@ void Survey::raiseFloor() {
 
 void Survey::merge(const Survey& later) {
     const Index all = suspects + later.suspects;
+    m_room = std::max(m_room, later.m_room);
     std::ranges::transform(columnSquares, later.columnSquares, columnSquares.begin(), std::plus());
     sample.insert(sample.end(), later.sample.begin(), later.sample.end());
     stripes[0] += later.stripes[0];

@@ -4,6 +4,7 @@
 #include "core/tensor/Shape.h"
 #include "core/tensor/Values.h"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -28,6 +29,8 @@ public:
     /// the sums of the columns would not stay in the cache.
     Survey(Index count, Index rowLength, double suspectLimit);
 
+    static Index sampleSizeOf(Index count) { return std::clamp<Index>(count / 2048, 512, 8192); }
+
     bool isDetailed() const { return !columnSquares.empty(); }
     bool hasStripe() const { return m_stripeStart > 0; }
 
@@ -44,7 +47,7 @@ public:
     void addWorst(const Point& point) {
         ++suspects;
         worst.push_back(point);
-        if (worst.size() > mostPoints)
+        if (worst.size() > m_room)
             raiseFloor();
     }
     /// Of whole rows.
@@ -65,6 +68,7 @@ public:
     std::array<std::string, 2> stripes;
 
 private:
+    /// Where most are just above the suspects' limit, as rounding's are, eight times as many are kept.
     static constexpr std::size_t mostPoints = 1024;
 
     /// The sample has one position in each stratum of m_stride neighbours.
@@ -74,6 +78,7 @@ private:
     }
     void raiseFloor();
 
+    std::size_t m_room = mostPoints;
     Index m_count = 1;
     Index m_stripeStart = 0;
     Index m_stride = 1;

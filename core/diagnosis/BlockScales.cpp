@@ -1,9 +1,12 @@
 // A target that is off by a factor for each row or each block.
+#include "core/cpu/CpuBackend.h"
 #include "core/diagnosis/Detectors.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 namespace ts::detect {
 namespace {
@@ -47,29 +50,37 @@ struct Tiling {
         });
     }
 
-    /// Whether the factors explain most of the target itself, and bring three in four of the positions that differ
-    /// closer.
-    bool holdsWidely(const Evidence& evidence, double left) const {
-        using Votes = std::pair<Index, double>;
+    /// Whether the factors bring three in four of the positions that differ closer.
+    bool holdsWidely(const Evidence& evidence) const {
         const auto votesOf = [this](const Block& block) {
-            Votes votes;
+            Index votes = 0;
             fit(block, [&](double x, double y, double guess) {
-                votes.first += x == y ? 0 : std::abs(y - guess) < std::abs(y - x) ? 1 : -3;
-                votes.second += y * y;
+                votes += x == y ? 0 : std::abs(y - guess) < std::abs(y - x) ? 1 : -3;
             });
             return votes;
         };
-        Votes total;
-        evidence.sweep(height * columns, votesOf,
-                       [&](const Votes& part) { total = {total.first + part.first, total.second + part.second}; });
-        return total.first >= 0 && left <= total.second / 16;
+        Index total = 0;
+        evidence.sweep(height * columns, votesOf, [&](Index part) { total += part; });
+        return total >= 0;
     }
 };
+
+double targetSquaresOf(const Evidence& evidence) {
+    const auto sumUp = [](const Block& block) {
+        std::array<LineSums, 8> columns;
+        bestKernels().addColumns(block.y.data(), block.y.data(), block.y.size(), false, columns);
+        return std::transform_reduce(columns.begin(), columns.end(), 0.0, std::plus(), std::mem_fn(&LineSums::xx));
+    };
+    double total = 0;
+    evidence.sweep(1, sumUp, [&](double part) { total += part; });
+    return total;
+}
 
 } // namespace
 
 bool deniesBlockScales(const Evidence& sample) {
-    return !Tiling{1, narrowest, sample.columns()}.leftWithin(sample, 0.25);
+    return !Tiling{1, narrowest, sample.columns()}.leftWithin(
+        sample, std::min(targetSquaresOf(sample) / sample.squares(), 1.0) / 4);
 }
 
 std::optional<Hint> blockScales(const Evidence& evidence) {
@@ -80,7 +91,9 @@ std::optional<Hint> blockScales(const Evidence& evidence) {
         return std::nullopt;
     // Each of these blocks is made of such runs, so most pairs are ruled out at once.
     const std::optional<double> least = Tiling{1, narrowest, columns}.leftWithin(evidence, 1.0 / 16);
-    if (!least)
+    // The factors must also explain most of the target itself.
+    const double most = least ? targetSquaresOf(evidence) / 16 : 0;
+    if (!least || *least > most)
         return std::nullopt;
     std::vector<Tiling> tilings;
     if (evidence.rows() > 1)
@@ -98,7 +111,7 @@ std::optional<Hint> blockScales(const Evidence& evidence) {
         const std::optional<double> left = tiling.leftWithin(evidence, share);
         if (!left)
             continue;
-        if (!tiling.holdsWidely(evidence, *left))
+        if (*left > most || !tiling.holdsWidely(evidence))
             return std::nullopt;
         if (tiling.height == 1 && tiling.width == columns)
             return Hint{HintKind::RowScale,

@@ -74,6 +74,8 @@ bool areClose(const Tensor& x, const Tensor& y, const Control& control) {
 } // namespace
 
 std::optional<Hint> transposition(const Evidence& evidence) {
+    if (evidence.exclusions().rearrangement)
+        return std::nullopt;
     return findOrder(evidence.x(), evidence.shape(), [&](const TensorPtr& swapped) {
         return evidence.isExplainedBy(
             [&](const Evidence::Block& block, double* out) { readDoubles(*swapped, block.first, block.size(), out); });

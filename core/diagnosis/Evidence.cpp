@@ -207,25 +207,28 @@ bool Evidence::passesProbes(double share, Index unit, const std::function<double
         return costUpTo(share * squares(), first, std::min(first + size, count()), unit, cost).has_value();
     }
     Buffer buffer;
+    bool hasPassed = false;
     int refutations = 0;
     for (const Index position : probedPositions()) {
         const Index first = position / size * size;
         const Block block = read(first, std::min(size, count() - first), buffer);
         const double error = block.squares();
+        const double perValue = error / static_cast<double>(block.size());
+        // A wrong guess is far out from its first values on.
+        const auto isFarOut = [&](Index length, double margin) {
+            const Block start = block.part(0, std::min(divideUp(length, unit) * unit, block.size()));
+            return !(cost(start) <=
+                     margin * share * std::max(perValue * static_cast<double>(start.size()), start.squares()));
+        };
         if (error == 0)
             continue;
-        // A wrong guess is far out from its first values on.
-        const Block start = block.part(0, std::min(divideUp(8, unit) * unit, block.size()));
-        const double perValue = error / static_cast<double>(block.size());
-        const double spent = cost(start);
-        if (spent <= 32 * share * std::max(perValue * static_cast<double>(start.size()), start.squares())) {
-            if (costUpTo(share * std::min(squares(), 4 * error), first, first + block.size(), unit, cost))
-                return true;
-        } else if (4 * perValue * static_cast<double>(count()) > squares() && ++refutations == 2) {
-            return false; // in two blocks that have their part of the error
-        }
+        if (!isFarOut(8, 32) && !isFarOut(32, 8))
+            hasPassed =
+                hasPassed || costUpTo(share * std::min(squares(), 4 * error), first, first + block.size(), unit, cost);
+        else if (4 * perValue * static_cast<double>(count()) > squares() && ++refutations == (hasPassed ? 3 : 2))
+            return false; // in blocks that have their part of the error
     }
-    return false;
+    return hasPassed;
 }
 
 bool Evidence::mayBeWithin(double share, Index unit, const std::function<double(const Block&)>& cost) const {

@@ -1,17 +1,19 @@
 #include "core/diagnosis/Exclusions.h"
 
 #include "core/diagnosis/Detectors.h"
-#include "core/diagnosis/PlaceRules.h"
 #include "core/tensor/StoredTensor.h"
 
 namespace ts {
 
 Exclusions exclusionsOf(const DiffSums& sums, const DiffSettings& settings, const Tensor& baseline,
                         const Tensor& target) {
+    // A guess that keeps the length leaves at least the difference of the lengths, and may leave a quarter of the
+    // error.
+    Exclusions exclusions{.rearrangement = std::abs(std::sqrt(sums.sumYY) - std::sqrt(sums.sumXX)) >
+                                           0.26L * std::sqrt(sums.sumDD) + 1e-5L * std::sqrt(sums.sumXX)};
     if (!sums.survey)
-        return {};
-    Exclusions exclusions{
-        sums.survey->suspects < detect::fewestWrong ? 0 : detect::limitWithoutPlace(*sums.survey, target.shape())};
+        return exclusions;
+    exclusions.placeless = detect::Placeless(*sums.survey, target.shape(), settings.suspectLimit);
     const bool isWithinRounding =
         2 * sums.sumDD <= settings.suspectLimit * settings.suspectLimit * (sums.sumXX + sums.sumYY);
     if (isWithinRounding || !sums.survey->hasStripe() || sums.compared < target.count())
@@ -31,7 +33,7 @@ Exclusions exclusionsOf(const DiffSums& sums, const DiffSettings& settings, cons
     exclusions.columnLines = detect::deniesColumnLines(stripe);
     exclusions.blockScales = detect::deniesBlockScales(stripe);
     exclusions.shift = detect::deniesShift(stripe);
-    exclusions.movedRows = detect::deniesMovedRows(stripe);
+    exclusions.movedRows = exclusions.rearrangement || detect::deniesMovedRows(stripe);
     return exclusions;
 }
 

@@ -1,14 +1,16 @@
 #pragma once
 
 #include "core/compute/DiffSums.h"
+#include "core/diagnosis/PlaceRules.h"
 
 namespace ts {
 
-/// What the first pass's survey rules out, so that the detectors need not read for it. Without a survey that is
-/// nothing.
+/// What the first pass rules out, so that the detectors need not read for it.
 struct Exclusions {
-    /// The limit of rounding from which on the error has no place.
-    std::optional<double> limitWithoutPlace;
+    /// Nothing if no survey was made.
+    std::optional<detect::Placeless> placeless;
+    /// The two differ too much in length to be the same values in another order, or turned by an angle.
+    bool rearrangement = false;
     bool line = false;
     bool columnLines = false;
     bool blockScales = false;

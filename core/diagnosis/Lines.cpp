@@ -112,7 +112,8 @@ bool deniesLine(const Evidence& sample) {
 
 bool deniesColumnLines(const Evidence& sample) {
     const std::vector<Sums> columns = columnSumsOf(sample);
-    return std::min(leftBy(columns, &Sums::offset), leftBy(columns, &Sums::scale)) > sample.squares() / 2;
+    return leftBy(columns, &Sums::offset) > sample.squares() / 2 &&
+           leftBy(columns, &Sums::scale) > std::min(sample.squares(), totalOf(columns).yy()) / 2;
 }
 
 std::optional<Hint> line(const Evidence& evidence) {

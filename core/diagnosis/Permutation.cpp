@@ -150,6 +150,8 @@ bool deniesMovedRows(const Evidence& sample) {
 }
 
 std::optional<Hint> permutation(const Evidence& evidence) {
+    if (evidence.exclusions().rearrangement)
+        return std::nullopt;
     for (Index axis = evidence.exclusions().movedRows ? std::ssize(evidence.shape()) - 1 : 0;
          axis < std::ssize(evidence.shape()); ++axis)
         if (std::optional<Hint> hint = permutationAlong(evidence, axis))

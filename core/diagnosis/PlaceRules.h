@@ -25,7 +25,20 @@ constexpr double wrongAbove(double limit, double largest, double quartile) {
     return std::max({limit, largest / 16, 20 * quartile});
 }
 
-/// A limit of rounding from which on the survey rules a place out; infinite if it cannot tell.
-double limitWithoutPlace(const Survey& survey, const Shape& shape);
+/// The limits of rounding under which a survey shows that the error has no place.
+class Placeless {
+public:
+    /// `limit` is that of the survey's suspects.
+    Placeless(const Survey& survey, const Shape& shape, double limit);
+
+    bool holdsAt(double limit) const {
+        return limit >= m_from || limit == m_likelyLimits[0] || limit == m_likelyLimits[1];
+    }
+
+private:
+    double m_from = 0;
+    /// The dtypes' own limit and that of autocast, which are tried more closely; -1 where that fails.
+    std::array<double, 2> m_likelyLimits{-1, -1};
+};
 
 } // namespace ts::detect

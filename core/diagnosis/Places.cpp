@@ -249,8 +249,8 @@ std::optional<Hint> slices(const Shape& shape, const std::vector<std::vector<Tal
 
 /// Without the first pass's survey, as after a GPU's, one more fast pass makes it.
 bool mayHaveAPlace(const Evidence& evidence, double limit) {
-    if (const std::optional<double> known = evidence.exclusions().limitWithoutPlace; known || evidence.isSmall())
-        return limit < known.value_or(infinity);
+    if (const std::optional<Placeless>& known = evidence.exclusions().placeless; known || evidence.isSmall())
+        return !known || !known->holdsAt(limit);
     const double bound =
         wrongAbove(limit, 0, evidence.sample() ? RelativeErrors(*evidence.sample(), limit).quartile() : 0);
     if (bound >= 2)
@@ -259,7 +259,7 @@ bool mayHaveAPlace(const Evidence& evidence, double limit) {
         cpuBackend()->diff(evidence.baseline(), evidence.target(),
                            {.rowLength = evidence.columns(), .suspectLimit = limit}, evidence.control());
     return sums.suspects.value_or(fewestWrong) >= fewestWrong &&
-           (!sums.survey || limit < limitWithoutPlace(*sums.survey, evidence.shape()));
+           (!sums.survey || !Placeless(*sums.survey, evidence.shape(), limit).holdsAt(limit));
 }
 
 } // namespace

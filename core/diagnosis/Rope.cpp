@@ -67,6 +67,8 @@ Shape movesOfHead(Index width, bool toHalves) {
 } // namespace
 
 std::optional<Hint> ropeLayout(const Evidence& evidence) {
+    if (evidence.exclusions().rearrangement)
+        return std::nullopt;
     const Index last = std::ssize(evidence.shape()) - 1;
     for (const Index axis : last == 0 ? Shape{0} : Shape{last, 0}) {
         for (const Index width : headWidths(evidence.shape()[axis])) {
@@ -84,6 +86,8 @@ std::optional<Hint> ropeLayout(const Evidence& evidence) {
 }
 
 std::optional<Hint> rotation(const Evidence& evidence) {
+    if (evidence.exclusions().rearrangement)
+        return std::nullopt;
     const auto ofPairs = [](std::string_view pairs, const Cell& width) {
         return Hint{HintKind::Rotation,
                     "Pairs keep their length but turn by another angle. Check the RoPE base and positions.",

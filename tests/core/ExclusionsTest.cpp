@@ -81,14 +81,23 @@ private slots:
     void roundingHasNoPlace() {
         const PairRow row = measured(0.015, {});
         QVERIFY(row.metrics->suspects > 50);
-        QVERIFY(row.metrics->exclusions.limitWithoutPlace.value() <= 0x1p-4);
+        QVERIFY(row.metrics->exclusions.placeless.value().holdsAt(0x1p-4));
+        CHECK_TEXT(hintsOf(withoutSurvey(row)), "");
+    }
+
+    void aSensitiveTokenIsNoPlace() {
+        const Numbers x = Activations(0).x;
+        const PairRow row = measured(0.01, [&](const Numbers& y, Index r, Index c) {
+            return at(x, r, c) + (r == 40 || r == 41 ? 7 : 1) * (at(y, r, c) - at(x, r, c));
+        });
+        QVERIFY(row.metrics->suspects > 100 && row.metrics->exclusions.placeless.value().holdsAt(0x1p-4));
         CHECK_TEXT(hintsOf(withoutSurvey(row)), "");
     }
 
     void anInheritedErrorHasNoPattern() {
         const PairRow row = measured(0.4, {});
         const Exclusions& known = row.metrics->exclusions;
-        QCOMPARE(known.limitWithoutPlace.value(), 0);
+        QVERIFY(known.placeless.value().holdsAt(0x1p-4));
         QVERIFY(known.line && known.columnLines && known.blockScales && known.shift && known.movedRows);
         CHECK_TEXT(hintsOf(withoutSurvey(row)), "");
     }
