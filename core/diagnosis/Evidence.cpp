@@ -228,7 +228,7 @@ bool Evidence::passesProbes(double share, Index unit, const std::function<double
         else if (4 * perValue * static_cast<double>(count()) > squares() && ++refutations == (hasPassed ? 3 : 2))
             return false; // in blocks that have their part of the error
     }
-    return hasPassed;
+    return hasPassed || isCheapToRead();
 }
 
 bool Evidence::mayBeWithin(double share, Index unit, const std::function<double(const Block&)>& cost) const {

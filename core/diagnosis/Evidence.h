@@ -83,6 +83,8 @@ public:
     const Exclusions& exclusions() const { return m_firstPass.exclusions; }
     const Control& control() const { return m_control; }
     bool isSmall() const { return m_isSmall; }
+    /// Then it is read wherever its samples leave a doubt.
+    bool isCheapToRead() const { return count() <= 4 * blockSize; }
     /// Some rows from all over a large pair, as a small one; null if it has too few rows or none of them differs.
     const Evidence* sample() const;
 

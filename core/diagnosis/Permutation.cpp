@@ -97,7 +97,7 @@ std::optional<Order> explainingOrder(const Evidence& evidence, Index axis) {
     };
     const Index length = evidence.shape()[axis];
     // A few values of each slice rule most pairs out, and a few more most often show the order.
-    if (evidence.count() > 1 << 17) {
+    if (!evidence.isCheapToRead()) {
         if (!Slices(evidence, axis, 32).lookPermuted(0.35))
             return std::nullopt;
         std::optional<Order> order = likelyOrder(Slices(evidence, axis, 64), 0.35, evidence.control());
