@@ -1,6 +1,5 @@
 #include "core/logs/RawRun.h"
 
-#include "core/base/LargePages.h"
 #include "core/base/Text.h"
 #include "core/cpu/Parallel.h"
 #include "core/logs/Analysis.h"
@@ -77,7 +76,7 @@ void RawRun::addInnerRun(const std::string& label) {
 
 void RawRun::expect(double factor) {
     const auto enlarge = [factor](auto& items) {
-        reserveInLargePages(items, static_cast<std::size_t>(factor * static_cast<double>(items.size())));
+        items.reserve(static_cast<std::size_t>(factor * static_cast<double>(items.size())));
     };
     enlarge(m_stamps);
     for (Series& series : m_series) {

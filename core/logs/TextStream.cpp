@@ -7,10 +7,15 @@ namespace ts::logs {
 namespace {
 
 Index lineCount(std::string_view text) {
+    constexpr std::size_t run = 128; // a loop of a fixed length, which the compiler vectorises
     Index count = 0;
-    for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1))
-        ++count;
-    return count;
+    for (; text.size() >= run; text.remove_prefix(run)) {
+        std::uint8_t ends = 0;
+        for (std::size_t at = 0; at < run; ++at)
+            ends += text[at] == '\n' ? 1 : 0;
+        count += ends;
+    }
+    return count + std::ranges::count(text, '\n');
 }
 
 } // namespace
