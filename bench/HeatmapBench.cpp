@@ -75,10 +75,9 @@ void measure(test::Window& window) {
            [&](int) { return milliseconds([&] { std::ranges::for_each(paths, readOnly); }); });
     report("drop to first heatmap", "target 1000 ms", 5, [&](int) {
         window.restart();
-        const Heatmap& map = window.find<Heatmap>("differenceMap");
         return milliseconds([&] {
             window.drop(paths, {}, false);
-            while (!map.content().overview)
+            while (!window.find<Heatmap>("differenceMap").content().overview) // of the page that the drop shows
                 QApplication::processEvents(QEventLoop::WaitForMoreEvents);
             QApplication::processEvents();
         });

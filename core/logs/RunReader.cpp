@@ -166,7 +166,7 @@ std::optional<RunReader::EarlyRun> RunReader::readClues(const Bytes& file, bool 
             early = EarlyRun();
             early->run.setFile(file.path());
             early->reader->read(lines, early->run);
-            early->run.expect(std::min(1.05 / share, 64.0));
+            early->run.expect(1.05 / share);
         }
         control.report(std::min(share, 1.0) * (early ? 1 : 0.2));
     });
