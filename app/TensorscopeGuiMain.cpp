@@ -1,5 +1,6 @@
 // `tensorscope-gui` takes the same command lines as `tensorscope`, and adds the window and the pictures.
 #include "app/cli/CommandLine.h"
+#include "app/gui/compare/ComparePage.h"
 #include "app/gui/report/CurvePictures.h"
 #include "app/gui/report/Illustrations.h"
 #include "app/gui/report/PairFigures.h"
@@ -9,6 +10,7 @@
 #include "app/gui/shell/Theme.h"
 #include "app/gui/window/MainWindow.h"
 #include "core/base/OutputFile.h"
+#include "core/sources/Opening.h"
 #include "core/text/Unicode.h"
 
 #include <QApplication>
@@ -45,14 +47,15 @@ public:
             session.sources().openExample();
         session.sources().open(options.paths, {}, options.raw);
         session.edit(options.applyFlags);
-        window.showPage(QString::fromStdString(options.page));
+        window.showPage(QString::fromStdString(options.page.empty() && !options.view.empty() ? "compare" : options.page));
+        showView(window, options);
         if (screenshot)
             return saveScreenshot(window, *screenshot, guard);
         window.workspace().offerRecovery();
         return QApplication::exec();
     }
 
-    void writeReport(Report report, const Investigation& investigation, const Results& results,
+    void writeReport(Report report, const Investigation& investigation, const SourceList&, const Results& results,
                      const BackendPtr& backend, const Destination& file) override {
         startDrawing();
         if (reportFormatOf(file.path()) != ReportFormat::Markdown)
@@ -87,6 +90,16 @@ public:
     }
 
 private:
+    static void showView(gui::MainWindow& window, const cli::WindowOptions& options) {
+        const auto* view = std::ranges::find(gui::allViews, options.view, gui::keyOf);
+        if (view == gui::allViews.end())
+            return;
+        const auto show = [page = window.findChild<gui::ComparePage*>(), view] { page->showView(*view); };
+        show();
+        if (std::ranges::any_of(options.paths, isWorkspace)) // it restores its own view once its dumps are compared
+            window.session().jobs().whenIdle(&window, show, gui::JobBoard::Turn::Last);
+    }
+
     void startDrawing() {
         if (m_application)
             return;

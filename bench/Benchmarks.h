@@ -18,6 +18,9 @@ void measure(test::Window& window);
 namespace heatmap {
 void measure(test::Window& window);
 }
+namespace overview {
+void measure(test::Window& window);
+}
 namespace pairs {
 void measure(test::Window& window);
 }

@@ -27,15 +27,16 @@ void measure(test::Window& window) {
     window.drop(
         {window.folder().write("a.pkl", pickleOf(sides[0])), window.folder().write("b.pkl", pickleOf(sides[1]))});
 
+    window.click("showTable");
     auto& table = window.find<gui::TableView>("pairTable");
-    const auto shown = [](auto act) {
+    const auto shown = [&](auto act) {
         return milliseconds([&] {
             act();
-            QApplication::processEvents();
+            window.settle();
         });
     };
 
-    for (const std::string key : {"name", "status", "rel_diff", "shape"}) {
+    for (const std::string key : {"name", "status", "rel_error", "shape"}) {
         report("sort by " + key, "target 200 ms", 7, [&](int run) {
             return shown([&] { table.sortByColumn(*table.rows().columnOf(key), static_cast<Qt::SortOrder>(run % 2)); });
         });
@@ -45,11 +46,11 @@ void measure(test::Window& window) {
             window.find<QLineEdit>("filter").setText(QStringList{"e", "layers.12", "*.7?.mlp*3", ""}[run % 4]);
         });
     });
-    report("peer: QSortFilterProxyModel, sort by rel_diff", "", 3, [&](int) {
+    report("peer: QSortFilterProxyModel, sort by rel_error", "", 3, [&](int) {
         QSortFilterProxyModel proxy;
         proxy.setSourceModel(&table.rows());
         return milliseconds([&] {
-            proxy.sort(*table.rows().columnOf("rel_diff"));
+            proxy.sort(*table.rows().columnOf("rel_error"));
             proxy.rowCount();
         });
     });

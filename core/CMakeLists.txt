@@ -28,8 +28,9 @@ set_source_files_properties(traces/EventParser.cpp PROPERTIES SKIP_UNITY_BUILD_I
 tensorscope_library(exchange exchange PUBLIC ts_dumps PRIVATE ts_compute ts_json HDF5::HDF5)
 tensorscope_library(results results PUBLIC ts_compare PRIVATE ts_exchange PkgConfig::Isal)
 tensorscope_library(example example PUBLIC ts_dumps)
+tensorscope_library(anatomy anatomy PUBLIC ts_compare ts_inspect PRIVATE ts_cpu)
 tensorscope_library(sources sources PUBLIC ts_accuracy ts_logs ts_results ts_traces)
-tensorscope_library(investigation investigation PUBLIC ts_sources ts_inspect ts_report ts_rotate)
+tensorscope_library(investigation investigation PUBLIC ts_anatomy ts_sources ts_inspect ts_report ts_rotate)
 target_compile_definitions(ts_investigation PRIVATE TENSORSCOPE_VERSION="${PROJECT_VERSION}")
 
 # The libraries above share one precompiled header of the standard library.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # What is loaded by name, so that no linker knows of it.
-PLUGINS = "qt6-qpa-plugins, fonts-dejavu-core"
+PLUGINS = "qt6-qpa-plugins, qt6-wayland, libqt6svg6, fonts-dejavu-core"
 # What is compiled into the programs, so that no linker knows of it.
 BUILT_IN = ("libhdf5-dev", "libhwy-dev")
 # NVIDIA's driver asks for these, and they must match the C library of the archive.

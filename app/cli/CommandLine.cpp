@@ -147,6 +147,9 @@ private:
         m_app.add_option("--page", m_window.page, "The page to show")
             ->check(CLI::IsMember({"compare", "rotate", "accuracy", "curves", "trace"}))
             ->type_name("");
+        m_app.add_option("--view", m_window.view, "The view of the Compare page to show")
+            ->check(CLI::IsMember({"overview", "maps", "values", "heads", "lines", "steps", "logits"}))
+            ->type_name("");
         m_app.add_option("--size", m_size, "The window's size")->type_name("WxH");
         m_app.add_option("--theme", m_window.theme, "The theme")
             ->check(CLI::IsMember({"light", "dark"}))

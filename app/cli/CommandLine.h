@@ -14,6 +14,8 @@ struct WindowOptions {
     /// Lays the flags of the analyses over the usual requests, or over those of a workspace.
     std::function<void(Requests&)> applyFlags;
     std::string page;
+    /// The key of a view of the Compare page; empty for the usual one.
+    std::string view;
     /// 0 for the remembered size.
     int width = 0;
     int height = 0;
@@ -28,8 +30,8 @@ public:
     /// Returns the exit status.
     virtual int openWindow(const WindowOptions& options, BackendPtr backend) = 0;
     /// Adds the pictures to a report, and writes it.
-    virtual void writeReport(Report report, const Investigation& investigation, const Results& results,
-                             const BackendPtr& backend, const Destination& file) = 0;
+    virtual void writeReport(Report report, const Investigation& investigation, const SourceList& sources,
+                             const Results& results, const BackendPtr& backend, const Destination& file) = 0;
     /// Takes a file for each row, and then one for the errors of the tokens.
     virtual void drawFigures(const Comparison& comparison, const std::vector<Destination>& files,
                              const Backend& backend, const Control& control) = 0;

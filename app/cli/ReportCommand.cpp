@@ -34,8 +34,8 @@ int runReport(const Invocation& invocation) {
                                         .cause = "it has no effect, as it is an option of '" +
                                                  std::string(option.command) + "', which has no input here"});
     printWarnings(results.warnings);
-    const Report report = reportOf(investigation, sources, results, invocation.workspace);
-    invocation.graphics->writeReport(report, investigation, results, backend, out);
+    const Report report = reportOf(investigation, sources, results, invocation.workspace, path);
+    invocation.graphics->writeReport(report, investigation, sources, results, backend, out);
 
     JsonWriter json;
     json.object([&] {

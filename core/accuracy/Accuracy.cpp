@@ -9,10 +9,11 @@ bool isOverATenth(Index count, Index numel) {
     return count > numel / 10;
 }
 
-bool drifts(double expected, double actual) {
-    return std::isfinite(expected) && std::isfinite(actual) &&
-           std::abs(actual - expected) > 0.01 + 0.01 * std::abs(expected);
-}
+/// bf16 has 8 bits, so each rounding errs by up to 0.4%, and a deep model adds up and amplifies hundreds of them. The
+/// error of a sum follows its largest terms, so the small end of a tensor moves as far as the large one.
+constexpr double bf16Drift = 0.125;
+/// What is this large masks a position, and says nothing of the size of the other values.
+constexpr double leastMaskFill = 1e30;
 
 } // namespace
 
@@ -34,7 +35,7 @@ Flags Accuracy::judge(std::size_t row) const {
     Flags flags = 0;
     const auto raise = [&flags](Flags flag, bool holds) { flags |= holds ? flag : 0; };
     const auto exceeds = [this](const Record& record, double times) {
-        return !m_range.fits(record.max * times) || !m_range.fits(record.min * times);
+        return !fits(record.max * times) || !fits(record.min * times);
     };
     raise(flag::numelOverInt32, own.either().numel > std::numeric_limits<std::int32_t>::max());
     raise(flag::numelMismatch, own.isPaired() && !own.isComparable());
@@ -50,13 +51,40 @@ Flags Accuracy::judge(std::size_t row) const {
         raise(flag::fp16OutOfRange, exceeds(*own.fp16, 1));
     }
     if (own.isComparable()) {
-        const bool haveValues = own.fp32->hasValues && own.fp16->hasValues;
-        raise(flag::maxMismatch, haveValues && drifts(own.fp32->max * factor(row), own.fp16->max));
-        raise(flag::minMismatch, haveValues && drifts(own.fp32->min * factor(row), own.fp16->min));
+        raise(flag::maxMismatch, drifts(row, &Record::max));
+        raise(flag::minMismatch, drifts(row, &Record::min));
         raise(flag::underflow, own.fp32->hasZeroCount && own.fp16->hasZeroCount &&
                                    isOverATenth(own.fp16->zeros - own.fp32->zeros, own.fp16->numel));
     }
     return flags;
+}
+
+bool Accuracy::drifts(std::size_t row, double Record::* which) const {
+    const AccuracyRow& own = rows()[row];
+    if (!own.isComparable() || !own.fp32->hasValues || !own.fp16->hasValues)
+        return false;
+    const double expected = own.fp32->*which * factor(row);
+    const double actual = own.fp16->*which;
+    double scale = std::abs(expected);
+    for (const double end : {own.fp32->max, own.fp32->min})
+        if (m_settings.allowsForBf16 && std::abs(end) < leastMaskFill)
+            scale = std::max(scale, std::abs(end) * factor(row));
+    return std::isfinite(expected) && std::isfinite(actual) &&
+           std::abs(actual - expected) > 0.01 + (m_settings.allowsForBf16 ? bf16Drift : 0.01) * scale;
+}
+
+std::string Accuracy::allowanceText() const {
+    return m_settings.allowsForBf16 ? "0.01 + 12.5% of the tensor's largest magnitude" : "0.01 + 1%";
+}
+
+bool Accuracy::fits(double value) const {
+    // A mask is filled with its own dtype's lowest value, which for f32 lies just beyond bf16's. Logs have 7 digits.
+    return m_range.fits(value) || (m_settings.allowsForBf16 && m_settings.format == DType::BF16 &&
+                                   std::abs(value / std::numeric_limits<float>::lowest() - 1) < 1e-6);
+}
+
+bool Accuracy::needsLossScale() const {
+    return m_safeLossScaleLog2 && m_settings.format != DType::BF16;
 }
 
 void Accuracy::addForecasts(const Backend& backend, const Control& control, const Accuracy* earlier) {

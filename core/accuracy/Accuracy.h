@@ -13,6 +13,8 @@ struct AccuracySettings {
     /// Positive and finite.
     double lossScale = 1;
     DType format = DType::F16;
+    /// A max or min may drift as far as it does in an honest bf16 run.
+    bool allowsForBf16 = false;
 
     bool operator==(const AccuracySettings&) const = default;
 };
@@ -48,6 +50,16 @@ public:
     std::optional<double> scaled(std::size_t row, double Record::* which) const;
     /// fp16 ÷ fp32.
     std::optional<double> ratio(std::size_t row, double Record::* which) const;
+    /// Whether the two runs differ in that figure by more than is allowed.
+    bool drifts(std::size_t row, double Record::* which) const;
+    /// What is allowed, as in "0.01 + 1%".
+    std::string allowanceText() const;
+    /// Whether the format holds a value of either run.
+    bool fits(double value) const;
+    /// For people: "Inf in bf16, max differs".
+    std::string explain(Flags flags) const { return explanationOf(flags, m_lineup->runNames); }
+    /// There are gradients, and the format has less range than fp32.
+    bool needsLossScale() const;
     /// Null where there is none.
     const Forecast* forecast(std::size_t row) const { return m_forecasts.empty() ? nullptr : &m_forecasts[row]; }
     /// The largest k for which the fp32 side times 2^k fits the format.

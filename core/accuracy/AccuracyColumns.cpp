@@ -21,7 +21,7 @@ Tone badIf(bool holds) {
 }
 
 Cell valueCell(const Accuracy& accuracy, std::optional<double> value) {
-    return Cell(value).toned(badIf(value && !accuracy.range().fits(*value)));
+    return Cell(value).toned(badIf(value && !accuracy.fits(*value)));
 }
 
 class AccuracyColumns {
@@ -40,7 +40,7 @@ public:
             addDetails("fp16", &AccuracyRow::fp16);
         }
         addDetails("fp32", &AccuracyRow::fp32);
-        add("numel", "Elements", "The fp16 side's count, if there is one", Look::Count, [](const Accuracy& a, Row row) {
+        add("numel", "Elements", "The second run's count, if there is one", Look::Count, [](const Accuracy& a, Row row) {
             return Cell(a.rows()[row].either().numel).toned(badIf((a.flags(row) & flag::numel) != 0));
         });
         add("grad", "Gradient", "1 if the loss scale applies to the row", Look::Count, [](const Accuracy& a, Row row) {
@@ -62,7 +62,7 @@ private:
     template <class Make>
     Column& addOfSide(const std::string& name, Side side, const std::string& key, const std::string& title,
                       const char* help, Look look, Make make) {
-        return add(name + "_" + key, name + " " + title, help, look, [side, make](const Accuracy& a, Row row) {
+        return add(name + "_" + key, m_accuracy->lineup().runNames[side == &AccuracyRow::fp32 ? 0 : 1] + " " + title, help, look, [side, make](const Accuracy& a, Row row) {
             const Record* record = a.rows()[row].*side;
             return record ? Cell(make(a, *record)) : Cell();
         });
@@ -96,13 +96,13 @@ private:
         reasons.sortKey = [accuracy = m_accuracy](Row row) { return -gravityOf(accuracy->flags(row)); };
         reasons.caption = [accuracy = m_accuracy](Row row) {
             const Flags flags = accuracy->flags(row);
-            const std::string all = explanationOf(flags);
+            const std::string all = accuracy->explain(flags);
             const int more = std::popcount(flags) - 1;
             return flags == 0 ? all
                               : ((flags & flag::grave) != 0 ? "✗ " : "⚠ ") + all.substr(0, all.find(',')) +
                                     (more > 0 ? " +" + std::to_string(more) : "");
         };
-        reasons.typicalText = "✗ fp16 out of range +2";
+        reasons.typicalText = "✗ " + lineup.runNames[0] + " out of range +2";
     }
 
     void addValues(const std::string& name, Side side) {
@@ -145,7 +145,7 @@ private:
     void addScaled() {
         for (const Statistic& statistic : std::span(statistics).first(2)) {
             Column& column = add("scaled_" + statistic.name, "Scaled " + statistic.name,
-                                 "A gradient's fp32 value times the loss scale", Look::Value,
+                                 "A gradient's value in the first run times the loss scale", Look::Value,
                                  [member = statistic.member](const Accuracy& a, Row row) {
                                      return valueCell(a, a.scaled(row, member));
                                  });
@@ -155,14 +155,16 @@ private:
     }
 
     void addRatios() {
+        const RunNames& names = m_accuracy->lineup().runNames;
         for (const Statistic& statistic : statistics) {
             const auto cell = [member = statistic.member](const Accuracy& a, Row row) {
                 const std::optional<double> ratio = a.ratio(row, member);
-                const bool near = !ratio || (*ratio > 0.95 * a.factor(row) && *ratio < 1.05 * a.factor(row));
+                const bool near = !ratio || (*ratio > 0.95 * a.factor(row) && *ratio < 1.05 * a.factor(row)) ||
+                                  (a.settings().allowsForBf16 && !a.drifts(row, member));
                 return Cell(ratio).toned(near ? Tone::Plain : Tone::Doubtful);
             };
             add("ratio_" + statistic.name, "Ratio of " + statistic.name,
-                "fp16 ÷ fp32: near 1, or for a gradient near the loss scale", Look::Value, cell)
+                names[1] + " ÷ " + names[0] + ": near 1, or for a gradient near the loss scale", Look::Value, cell)
                 .brief = statistic.member == &Record::max;
         }
     }

@@ -90,9 +90,7 @@ std::string reservationOf(const Lineup& lineup) {
     std::vector<std::string> parts;
     for (const RunRecordsPtr& run : {lineup.fp32, lineup.fp16})
         for (const std::string& omission : run ? run->omissions : std::vector<std::string>())
-            parts.push_back(omission + (!lineup.fp16         ? ""
-                                        : run == lineup.fp32 ? " in the fp32 run"
-                                                             : " in the fp16 run"));
+            parts.push_back(omission + (lineup.fp16 ? " in the " + lineup.runNames[run == lineup.fp32 ? 0 : 1] + " run" : ""));
     if (lineup.rows.empty())
         parts.emplace_back("there is no floating-point tensor");
     return parts.empty() ? "" : " in what was read, but " + join(parts, ", and ");
@@ -106,7 +104,7 @@ std::string firstNonFiniteText(const Accuracy& accuracy, const WorkerRows& worke
         return lead + "none" + reservationOf(accuracy.lineup());
     const AccuracyRow& own = accuracy.rows()[*row];
     const Record& record = (accuracy.flags(*row) & (flag::fp16Inf | flag::fp16Nan)) != 0 ? *own.fp16 : *own.fp32;
-    return lead + own.label() + " (" + explanationOf(accuracy.flags(*row) & flag::nonFinite) +
+    return lead + own.label() + " (" + accuracy.explain(accuracy.flags(*row) & flag::nonFinite) +
            (record.line > 0 ? ", line " + std::to_string(record.line) : "") + ")";
 }
 
@@ -114,9 +112,9 @@ std::string summaryText(const Accuracy& accuracy, const WorkerRows& worker) {
     const AccuracySummary summary = accuracy.summary(worker);
     std::string text =
         worker.name + ": " + counted(summary.rows, "row") + ", " + grouped(summary.abnormal) + " abnormal";
-    if (accuracy.lineup().fp16)
-        text += "; " + grouped(summary.paired) + " paired, " + grouped(summary.fp32Only) + " fp32 only, " +
-                grouped(summary.fp16Only) + " fp16 only";
+    if (const RunNames& names = accuracy.lineup().runNames; accuracy.lineup().fp16)
+        text += "; " + grouped(summary.paired) + " paired, " + grouped(summary.fp32Only) + " " + names[0] + " only, " +
+                grouped(summary.fp16Only) + " " + names[1] + " only";
     return worker.skipped > 0 ? text + "; " + counted(worker.skipped, "damaged record") + " skipped" : text;
 }
 
@@ -164,8 +162,10 @@ std::string accuracyText(const AccuracyPtr& accuracy, bool abnormalOnly, bool co
     }
     text += "Held to " + std::string(nameOf(accuracy->settings().format)) + " with loss scale " +
             exactText(Cell(accuracy->settings().lossScale));
-    if (const std::optional<int> safe = accuracy->safeLossScaleLog2())
-        text += "; the largest safe one for these gradients is " + powerOfTwoText(*safe);
+    if (accuracy->needsLossScale())
+        text += "; the largest safe one for these gradients is " + powerOfTwoText(*accuracy->safeLossScaleLog2());
+    if (accuracy->settings().allowsForBf16)
+        text += "\nFor the rounding of bf16, a max or min may drift by " + accuracy->allowanceText();
     if (const std::optional<double> likely = accuracy->lineup().likelyLossScale();
         likely && likely != accuracy->settings().lossScale)
         text += "\nMost gradients look scaled by " + exactText(Cell(likely)) + ": try that as --loss-scale";
@@ -183,7 +183,7 @@ Cell nonFiniteVerdict(const Accuracy& accuracy, std::optional<std::size_t> first
     if (!firstRow)
         return Cell(std::string("✓ No NaN or infinity")).toned(Tone::Good);
     return Cell("✗ First non-finite: " + accuracy.rows()[*firstRow].label() + " (" +
-                explanationOf(accuracy.flags(*firstRow) & flag::nonFinite) + ")")
+                accuracy.explain(accuracy.flags(*firstRow) & flag::nonFinite) + ")")
         .toned(Tone::Bad);
 }
 

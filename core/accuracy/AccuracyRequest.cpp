@@ -28,6 +28,12 @@ Field formatField(std::optional<DType>& format) {
         [&format](std::optional<std::size_t> at) { format = at ? std::optional(accuracyFormats[*at]) : std::nullopt; });
 }
 
+Field allowanceField(bool& byDtype) {
+    return field::choice(
+        {"fixed", "dtype"}, [&byDtype] { return std::optional<std::size_t>(byDtype ? 1 : 0); },
+        [&byDtype](std::optional<std::size_t> at) { byDtype = at == 1U; });
+}
+
 Field inputField(std::optional<AccuracyInput>& input) {
     const auto set = [&input](const Json& json) {
         const std::optional<Index> number = json.asInteger();
@@ -38,11 +44,19 @@ Field inputField(std::optional<AccuracyInput>& input) {
 
 } // namespace
 
+AccuracySettings AccuracyRequest::settingsFor(const Lineup& lineup) const {
+    const bool allowsForBf16 = allowsByDtype && lineup.comparesBf16();
+    const bool isBf16 = lineup.precisions[1] == DType::BF16 || (allowsForBf16 && lineup.isReversed());
+    return {lossScale, format.value_or(isBf16 ? DType::BF16 : DType::F16), allowsForBf16};
+}
+
 Options optionsOf(AccuracyRequest& request) {
     return {
         {"--loss-scale", "loss_scale", "Loss scale", lossScaleField(request.lossScale),
-         "The factor on the fp16 run's gradients", "1"},
+         "The factor on the second run's gradients", "1"},
         {"--as", "format", "Format", formatField(request.format), "The format that values must fit"},
+        {"--allowance", "allowance", "Allowance", allowanceField(request.allowsByDtype),
+         "How far a max or min may drift: dtype allows for the rounding of bf16, fixed is always 0.01 + 1%", "dtype"},
         {"--abnormal-only", "abnormal_only", "Only abnormal rows", field::toggle(request.abnormalOnly),
          "List only the flagged rows"},
         {"", "input", "", inputField(request.input)},

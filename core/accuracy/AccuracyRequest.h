@@ -12,12 +12,12 @@ struct AccuracyRequest {
     double lossScale = 1;
     /// Nothing follows the second run's dtypes.
     std::optional<DType> format;
+    /// Otherwise a bf16 run is allowed no more than an fp16 one.
+    bool allowsByDtype = false;
     bool abnormalOnly = false;
     std::optional<AccuracyInput> input;
 
-    AccuracySettings settingsFor(const Lineup& lineup) const {
-        return {lossScale, format ? *format : lineup.naturalFormat()};
-    }
+    AccuracySettings settingsFor(const Lineup& lineup) const;
     bool operator==(const AccuracyRequest&) const = default;
 };
 

@@ -46,21 +46,23 @@ std::vector<Group> groupsOf(const AccuracyPtr& accuracy) {
     };
     const std::string scale = " (scale=" + exactText(Cell(accuracy->settings().lossScale)) + ")";
 
+    const auto& [first, second] = accuracy->lineup().runNames;
+
     std::vector<Group> groups{{"",
                                {from("op", "op_type", 24),
                                 from("tensor", "tensor_name", 60, IfPaired),
                                 from("numel", "numel", 10),
                                 {"infinite", 8, infinite, Look::Count, ByTone}}},
-                              {"fp32", side("fp32")}};
+                              {first, side("fp32")}};
     if (accuracy->lineup().fp16) {
-        groups.push_back({"fp16" + scale, side("fp16")});
+        groups.push_back({second + scale, side("fp16")});
         groups.back().columns.push_back(from("fp16_num_inf", "num_inf", 8));
         groups.back().columns.push_back(from("fp16_num_nan", "num_nan", 8));
-        groups.push_back({"fp16 / fp32",
+        groups.push_back({second + " / " + first,
                           {from("ratio_max", "max_value", 16), from("ratio_min", "min_value", 16),
                            from("ratio_mean", "mean_value", 16)}});
     } else {
-        groups.push_back({"fp32" + scale, {from("scaled_max", "max_value", 16), from("scaled_min", "min_value", 16)}});
+        groups.push_back({first + scale, {from("scaled_max", "max_value", 16), from("scaled_min", "min_value", 16)}});
     }
     if (accuracy->lineup().hasForecast()) {
         groups.push_back({"as " + std::string(nameOf(accuracy->settings().format))});

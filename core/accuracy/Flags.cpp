@@ -2,8 +2,9 @@
 
 #include "core/base/Text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <array>
 
 namespace ts {
 namespace {
@@ -14,15 +15,15 @@ struct Wording {
     const char* words;
 };
 
-/// The gravest first.
+/// The gravest first. {0} and {1} are the runs.
 constexpr std::array<Wording, 12> wordings{{
-    {flag::fp32Nan, "fp32_nan", "NaN in fp32"},
-    {flag::fp16Nan, "fp16_nan", "NaN in fp16"},
-    {flag::fp32Inf, "fp32_inf", "Inf in fp32"},
-    {flag::fp16Inf, "fp16_inf", "Inf in fp16"},
-    {flag::fp32OutOfRange, "fp32_out_of_range", "fp32 out of range"},
+    {flag::fp32Nan, "fp32_nan", "NaN in {0}"},
+    {flag::fp16Nan, "fp16_nan", "NaN in {1}"},
+    {flag::fp32Inf, "fp32_inf", "Inf in {0}"},
+    {flag::fp16Inf, "fp16_inf", "Inf in {1}"},
+    {flag::fp32OutOfRange, "fp32_out_of_range", "{0} out of range"},
     {flag::scaledOutOfRange, "scaled_out_of_range", "scaled too far"},
-    {flag::fp16OutOfRange, "fp16_out_of_range", "fp16 out of range"},
+    {flag::fp16OutOfRange, "fp16_out_of_range", "{1} out of range"},
     {flag::underflow, "underflow", "underflow"},
     {flag::numelMismatch, "numel_mismatch", "sizes differ"},
     {flag::numelOverInt32, "numel_over_int32", "size over int32"},
@@ -40,11 +41,11 @@ std::vector<std::string> keysOf(Flags flags) {
     return keys;
 }
 
-std::string explanationOf(Flags flags) {
+std::string explanationOf(Flags flags, const RunNames& names) {
     std::vector<std::string> parts;
     for (const Wording& wording : wordings)
         if ((flags & wording.flag) != 0)
-            parts.emplace_back(wording.words);
+            parts.push_back(fmt::format(fmt::runtime(wording.words), names[0], names[1]));
     return join(parts, ", ");
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -30,10 +31,13 @@ inline constexpr Flags grave = nonFinite | outOfRange;
 inline constexpr Flags mismatch = maxMismatch | minMismatch;
 } // namespace flag
 
+/// What people call the two runs, such as "fp32" and "bf16". Keys always have "fp32" and "fp16".
+using RunNames = std::array<std::string, 2>;
+
 /// As in "fp16_inf".
 std::vector<std::string> keysOf(Flags flags);
 /// For people, the gravest first: "Inf in fp16, max differs".
-std::string explanationOf(Flags flags);
+std::string explanationOf(Flags flags, const RunNames& names);
 /// Rises with the gravest of the flags; 0 for none.
 int gravityOf(Flags flags);
 

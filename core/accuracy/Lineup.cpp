@@ -30,12 +30,26 @@ std::string stableName(std::string name) {
     return name;
 }
 
-bool hasSixteenBits(const RunRecords& run) {
-    return std::ranges::any_of(run.workers, [](const Worker& worker) {
-        return std::ranges::any_of(worker.records, [](const Record& record) {
-            return record.dtype && (*record.dtype == "f16" || *record.dtype == "bf16");
-        });
-    });
+DType precisionOfRun(const RunRecords& run) {
+    DType found = DType::F32;
+    for (const Worker& worker : run.workers) {
+        for (const Record& record : worker.records) {
+            if (record.dtype && *record.dtype == "f16")
+                return DType::F16;
+            if (record.dtype && *record.dtype == "bf16")
+                found = DType::BF16;
+        }
+    }
+    return found;
+}
+
+RunNames runNamesOf(const Lineup& lineup) {
+    const auto [first, second] = lineup.precisions;
+    const auto word = [](DType type) { return type == DType::F16 ? "fp16" : type == DType::BF16 ? "bf16" : "fp32"; };
+    if (!lineup.fp16 || first != second)
+        return {word(first), word(second)};
+    // A log may leave its dtypes out.
+    return first == DType::F32 && !lineup.isOfDumps() ? RunNames{"fp32", "fp16"} : RunNames{"baseline", "target"};
 }
 
 /// Adds the rows of one worker.
@@ -121,14 +135,6 @@ std::string AccuracyRow::label() const {
     return either().op ? *either().op + " " + name() : either().place ? name() + ", " + *either().place : name();
 }
 
-DType Lineup::naturalFormat() const {
-    const auto has = [this](std::string_view dtype) {
-        return std::ranges::any_of(
-            rows, [dtype](const AccuracyRow& row) { return row.fp16 && row.fp16->dtype && *row.fp16->dtype == dtype; });
-    };
-    return !has("f16") && has("bf16") ? DType::BF16 : DType::F16;
-}
-
 std::optional<double> Lineup::likelyLossScale() const {
     std::map<double, Index> votes;
     Index voters = 0;
@@ -163,10 +169,12 @@ LineupPtr lineUp(RunRecordsPtr fp32, RunRecordsPtr fp16, const Control& control)
         for (const Problem& warning : runs[side]->warnings)
             if (side == 0 || runs[0]->path != runs[1]->path)
                 lineup->warnings.push_back(warning);
+        lineup->precisions[side] = precisionOfRun(*runs[side]);
     }
-    if (runs[1] && hasSixteenBits(*runs[0]) && !hasSixteenBits(*runs[1]))
+    lineup->runNames = runNamesOf(*lineup);
+    if (lineup->isReversed())
         lineup->warnings.push_back({.file = runs[0]->path,
-                                    .cause = "it is taken as the fp32 run, but it alone has 16-bit tensors",
+                                    .cause = "it is taken as the baseline, but it alone has 16-bit tensors",
                                     .remedy = "swap the two"});
     for (const auto& [name, sides] : workers) {
         WorkerPairing(*lineup, control).add(name, sides[0], sides[1]);

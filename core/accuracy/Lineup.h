@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/accuracy/Flags.h"
 #include "core/accuracy/Record.h"
 
 namespace ts {
@@ -42,11 +43,16 @@ struct Lineup {
     /// The inputs' too.
     std::vector<Problem> warnings;
     NamePool names;
+    /// Of each run: f16 if it has any such tensor, or else bf16 if it has that, or else f32.
+    std::array<DType, 2> precisions{DType::F32, DType::F32};
+    RunNames runNames;
 
     bool isOfDumps() const { return fp32->dump != nullptr; }
     bool hasForecast() const { return isOfDumps() && !fp16; }
-    /// bf16 if the second run has that and no f16; otherwise f16.
-    DType naturalFormat() const;
+    /// There are two runs, and one or both are in bf16.
+    bool comparesBf16() const { return fp16 && (precisions[0] == DType::BF16 || precisions[1] == DType::BF16); }
+    /// The second run is the wider.
+    bool isReversed() const { return fp16 && precisions[0] != DType::F32 && precisions[1] == DType::F32; }
     /// The power of two by which most of the second run's gradients exceed the first's, if there is one.
     std::optional<double> likelyLossScale() const;
     std::vector<std::string> inputs() const;

@@ -15,6 +15,7 @@ struct Investigation {
     /// The page on show, and by page what is selected and in view.
     std::string page;
     Json views;
+    ReportLayout report;
 };
 
 } // namespace ts

@@ -24,6 +24,23 @@ struct Note {
     bool operator==(const Note&) const = default;
 };
 
+/// What someone has made of the report.
+struct ReportLayout {
+    struct AddedView {
+        Place place;
+        std::string caption;
+
+        bool operator==(const AddedView&) const = default;
+    };
+
+    std::vector<AddedView> views;
+    /// The titles of sections. Those that neither list has come last, in their usual order.
+    std::vector<std::string> order;
+    std::vector<std::string> dropped;
+
+    bool operator==(const ReportLayout&) const = default;
+};
+
 /// It owns its text.
 Table notesTable(const std::vector<Note>& notes);
 /// The table with the notes of a page beside the rows that they are about, if there are any.

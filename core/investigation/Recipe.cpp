@@ -3,6 +3,7 @@
 #include "core/base/Text.h"
 
 #include <algorithm>
+#include "core/dumps/Formats.h"
 
 namespace ts {
 namespace {
@@ -19,6 +20,13 @@ std::string forShell(std::string_view word) {
 bool flagsLeadFrom(const Investigation& saved, const Investigation& now) {
     return saved.sources == now.sources &&
            std::ranges::none_of(changedOptions(now.requests, saved.requests), &Words::empty, &ChangedOption::arguments);
+}
+
+/// What a report takes from the pages.
+Json viewsThatCount(const Investigation& investigation, const SourceList& sources) {
+    const Json& views = investigation.views;
+    return Json::list({views["rotate"]["source"].asInteger().value_or(0), sources.withRuns().empty() ? Json() : views["curves"],
+                       sources.traceHolder(Role::Baseline) || sources.traceHolder(Role::Target) ? views["trace"] : Json()});
 }
 
 /// The paths take their roles from their order, so the labels of the curves are put in that order too.
@@ -51,7 +59,7 @@ void addRawOptions(const std::vector<Source>& sources, Words& words, Words& omis
 } // namespace
 
 Recipe recipeOf(const Investigation& investigation, const SourceList& sources,
-                const std::optional<SavedWorkspace>& workspace) {
+                const std::optional<SavedWorkspace>& workspace, const std::string& reportPath) {
     Recipe recipe;
     Investigation start;
     Requests requests = investigation.requests;
@@ -72,10 +80,12 @@ Recipe recipeOf(const Investigation& investigation, const SourceList& sources,
     }
     if (investigation.notes != start.notes)
         recipe.omissions.emplace_back("the notes");
-    if (investigation.views != start.views)
+    if (investigation.report != start.report)
+        recipe.omissions.emplace_back("the views that were added, and the order of the sections");
+    if (viewsThatCount(investigation, sources) != viewsThatCount(start, sources))
         recipe.omissions.emplace_back("what the pages have in view");
     std::ranges::transform(words, words.begin(), forShell);
-    recipe.command = "tensorscope report " + join(words, " ") + " -o report.xlsx";
+    recipe.command = "tensorscope report " + join(words, " ") + " -o report." + extensionOf(reportPath);
     return recipe;
 }
 

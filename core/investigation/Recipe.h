@@ -21,6 +21,6 @@ struct Recipe {
 
 /// The command names the workspace if flags can say what has changed since, and otherwise the sources.
 Recipe recipeOf(const Investigation& investigation, const SourceList& sources,
-                const std::optional<SavedWorkspace>& workspace);
+                const std::optional<SavedWorkspace>& workspace, const std::string& reportPath);
 
 } // namespace ts

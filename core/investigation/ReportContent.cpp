@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include "core/anatomy/Headline.h"
 
 namespace ts {
 namespace {
@@ -60,20 +61,17 @@ void reportOptions(Report& report, Requests requests, const Results& results) {
 }
 
 void reportComparison(Report& report, const std::vector<Note>& notes, const Results& results) {
-    if (const auto& alone = results.inspection) {
-        report.keptAlive.push_back(alone);
-        const std::vector<PairRow> rows = unmatchedRows(*alone, Side::Baseline);
-        report.tables.push_back(
-            annotated(tensorTable(alone->rows), notes, "compare", [&](std::size_t row) { return rows[row].label(); }));
-        if (!alone->dump->plain.empty())
-            report.tables.push_back(plainTable(alone->dump));
-    }
+    if (!results.anatomy)
+        return;
+    const Roster& roster = results.roster;
+    report.headline = headlineOf(roster, *results.anatomy);
+    report.tables.push_back(annotated(roster.table(), notes, "compare", [&](std::size_t row) { return roster.rows()[row].label(); }));
+    report.foldedTables.push_back(results.anatomy->tree.foldedTable(roster));
+    if (results.inspection && !results.inspection->dump->plain.empty())
+        report.tables.push_back(plainTable(results.inspection->dump));
     if (!results.comparison)
         return;
     const Comparison& comparison = *results.comparison;
-    report.keptAlive.push_back(results.comparison);
-    report.tables.push_back(annotated(pairTable(comparison.rows), notes, "compare",
-                                      [&](std::size_t row) { return comparison.rows[row].label(); }));
     const Summary summary = comparison.summary();
     report.findings.emplace_back("Verdict",
                                  summary.text() + (comparison.options.request.strict && summary.unmatched > 0
@@ -82,9 +80,12 @@ void reportComparison(Report& report, const std::vector<Note>& notes, const Resu
     if (const std::string verdict = comparison.verdict(); !verdict.empty())
         report.findings.emplace_back(comparison.origin() || comparison.exitStatus() != 0 ? "Origin" : "Diagnosis",
                                      trimmed(verdict + " " + comparison.caveat()));
-    if (const std::optional<std::size_t> origin = comparison.origin())
+    if (const std::optional<std::size_t> origin = comparison.origin()) {
         for (const Hint& hint : comparison.rows[*origin].hints)
             report.findings.emplace_back("Hint", hint.text);
+        report.findings.emplace_back("Evidence", evidenceOf(comparison.rows[*origin]));
+        report.findings.emplace_back("What to check", adviceOn(comparison.rows[*origin], *results.anatomy));
+    }
     for (const std::string& remark : remarksOn(comparison.rows))
         report.findings.emplace_back("Remark", remark);
     if (!comparison.plainDifferences.empty()) {
@@ -127,7 +128,10 @@ void reportRuns(Report& report, const Investigation& investigation, const Result
     const std::vector<logs::Run>& runs = results.runs.runs;
     if (runs.empty())
         return;
-    report.findings.emplace_back("Curves", exactText(verdictOf(runs, results.occurrences)));
+    const Cell verdict = verdictOf(runs, results.occurrences);
+    report.findings.emplace_back("Curves", exactText(verdict));
+    if (report.headline.isEmpty())
+        report.headline = verdict;
     report.tables.push_back(annotated(occurrenceTable(runs, results.occurrences), investigation.notes, "curves",
                                       [&](std::size_t row) { return stepSubject(results.occurrences[row].x); }));
     report.tables.push_back(seriesTable(runs));
@@ -149,11 +153,13 @@ void reportBreakdown(Report& report, const traces::Breakdown& breakdown) {
 } // namespace
 
 Report reportOf(const Investigation& investigation, const SourceList& sources, const Results& results,
-                const std::optional<SavedWorkspace>& workspace) {
+                const std::optional<SavedWorkspace>& workspace, const std::string& path) {
     Report report{.title = sources.titleOf(sources.leadingKind(kindOfPage(investigation.page, results)))};
+    report.order = investigation.report.order;
+    report.dropped = investigation.report.dropped;
     reportInputs(report, sources);
     reportOptions(report, investigation.requests, results);
-    const Recipe recipe = recipeOf(investigation, sources, workspace);
+    const Recipe recipe = recipeOf(investigation, sources, workspace, path);
     report.facts.emplace_back("Command", recipe.command);
     if (!recipe.omissions.empty())
         report.facts.emplace_back("Not in the command",
@@ -168,6 +174,8 @@ Report reportOf(const Investigation& investigation, const SourceList& sources, c
     reportAccuracy(report, investigation, results.accuracy);
     reportRuns(report, investigation, results);
     reportBreakdown(report, results.breakdown);
+    if (report.headline.isEmpty() && !report.findings.empty())
+        report.headline = report.findings.front().second;
     return report;
 }
 

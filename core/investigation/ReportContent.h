@@ -8,6 +8,6 @@ namespace ts {
 
 /// The text and the tables of a report; app/gui/report adds the pictures.
 Report reportOf(const Investigation& investigation, const SourceList& sources, const Results& results,
-                const std::optional<SavedWorkspace>& workspace);
+                const std::optional<SavedWorkspace>& workspace, const std::string& path);
 
 } // namespace ts

@@ -28,6 +28,17 @@ void addComparison(Results& results, const CompareRequest& request, const Source
     }
 }
 
+void addAnatomy(Results& results, const SourceList& sources, const Control& control) {
+    const Side side = sources.openHolderOf(Role::Baseline) ? Side::Baseline : Side::Target;
+    if (results.inspection)
+        results.roster = {std::make_shared<const Comparison>(Comparison{.rows = unmatchedRows(*results.inspection, side)}), results.inspection};
+    else if (results.comparison)
+        results.roster = {results.comparison};
+    else
+        return;
+    results.anatomy = std::make_shared<const Anatomy>(results.roster, results.saved ? std::array<DumpPtr, 2>() : openDumps(sources), control);
+}
+
 void addRanking(Results& results, const Investigation& investigation, const SourceList& sources,
                 const BackendPtr& backend, const Control& control) {
     const std::vector<Channel> channels = rotatableChannels(sources);
@@ -169,6 +180,7 @@ Results resultsOf(const Investigation& investigation, const SourceList& sources,
     addRanking(results, investigation, sources, backend, control.part(0.1, 0.4));
     if (!results.comparison && !results.inspection)
         addComparison(results, requests.compare, sources, *backend, control.part(0.4, 0.8));
+    addAnatomy(results, sources, control.quiet());
     addAccuracy(results, requests, sources, *backend, control.part(0.8, 1));
     results.warnings = warningsOf(results, sources, *backend);
     return results;

@@ -6,6 +6,7 @@
 #include "core/investigation/TraceSides.h"
 #include "core/rotate/RotationOutput.h"
 #include "core/traces/Breakdown.h"
+#include "core/anatomy/Anatomy.h"
 
 namespace ts {
 
@@ -15,6 +16,10 @@ struct Results {
     std::shared_ptr<const Comparison> comparison;
     std::shared_ptr<const results::SavedResult> saved;
     std::shared_ptr<const Inspection> inspection;
+
+    /// The rows of either. The anatomy is null if there is neither.
+    Roster roster;
+    AnatomyPtr anatomy;
 
     RankedTensors ranking;
     Channel rotated = Baseline;

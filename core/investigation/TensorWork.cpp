@@ -40,6 +40,14 @@ std::vector<PairRow> unmatchedRows(const Inspection& inspection, Side side) {
     return rows;
 }
 
+std::array<DumpPtr, 2> openDumps(const SourceList& sources) {
+    std::array<DumpPtr, 2> dumps;
+    for (const Role role : bothRoles)
+        if (const OpenSource* source = sources.openHolderOf(role))
+            dumps[static_cast<std::size_t>(role)] = source->dump;
+    return dumps;
+}
+
 const OpenSource* resultHolder(const SourceList& sources) {
     const OpenSource* target = sources.openHolderOf(Role::Target, SourceKind::Result);
     return target ? target : sources.openHolderOf(Role::Baseline, SourceKind::Result);

@@ -17,6 +17,8 @@ Inspection planInspection(const OpenSource& source, const CompareRequest& reques
 /// Each of its tensors as a pair that has only that side.
 std::vector<PairRow> unmatchedRows(const Inspection& inspection, Side side);
 
+/// The baseline's and the target's, as they are stored; either may be null.
+std::array<DumpPtr, 2> openDumps(const SourceList& sources);
 /// The source whose saved result is shown, if any.
 const OpenSource* resultHolder(const SourceList& sources);
 /// A saved result under the options that need no values. It keeps its own where the request sets none, and gets a

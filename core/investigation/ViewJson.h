@@ -16,4 +16,10 @@ inline std::optional<Interval> intervalIn(const Json& json) {
     return range.low < range.high && std::isfinite(range.length()) ? std::optional(range) : std::nullopt;
 }
 
+/// The value of an enum with this number; nothing unless it is from 0 to `last`.
+template <class Enum> std::optional<Enum> numberedIn(const Json& json, Enum last) {
+    const std::optional<Index> number = json.asInteger();
+    return number >= 0 && number <= static_cast<Index>(last) ? std::optional(static_cast<Enum>(*number)) : std::nullopt;
+}
+
 } // namespace ts

@@ -106,6 +106,10 @@ std::string workspaceText(Investigation investigation, const std::string& path) 
         view.set("options", std::move(options));
         investigation.views.set(analysis.page, std::move(view));
     }
+    const ReportLayout& layout = investigation.report;
+    Json added = Json::list();
+    for (const ReportLayout::AddedView& view : layout.views)
+        added.append(Json::object({{"page", view.place.page}, {"caption", view.caption}, {"view", view.place.view}}));
     JsonWriter json;
     json.indent();
     json.write(Json::object({{"tensorscope_workspace", workspaceVersion},
@@ -113,7 +117,9 @@ std::string workspaceText(Investigation investigation, const std::string& path) 
                              {"pairing", pairing},
                              {"notes", notes},
                              {"page", investigation.page},
-                             {"views", investigation.views}}));
+                             {"views", investigation.views},
+        {"report", Json::object({{"views", added}, {"order", Json::list({layout.order.begin(), layout.order.end()})},
+                                 {"dropped", Json::list({layout.dropped.begin(), layout.dropped.end()})}})}}));
     return json.finish();
 }
 
@@ -127,6 +133,12 @@ Investigation readWorkspace(const std::string& path, std::vector<Problem>& warni
                                        note["subject"].spelling(),
                                        note["text"].spelling(),
                                        note["reviewed"].isTrue()});
+    for (const Json& view : json["report"]["views"].items())
+        investigation.report.views.push_back({{view["page"].spelling(), view["view"]}, view["caption"].spelling()});
+    for (const Json& title : json["report"]["order"].items())
+        investigation.report.order.push_back(title.spelling());
+    for (const Json& title : json["report"]["dropped"].items())
+        investigation.report.dropped.push_back(title.spelling());
     investigation.requests.compare.setDimsText(json["pairing"]["dims"].spelling());
     const auto check = [&investigation] { investigation.requests.check(); };
     for (const Analysis& analysis : analysesOf(investigation.requests)) {

@@ -23,6 +23,10 @@ struct Report {
     };
 
     std::string title;
+    Cell headline;
+    std::vector<Table> foldedTables;
+    std::vector<std::string> order;
+    std::vector<std::string> dropped;
     /// The findings, which lead the summary; then the inputs and options.
     std::vector<std::pair<std::string, std::string>> findings;
     std::vector<std::pair<std::string, std::string>> facts;

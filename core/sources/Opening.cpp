@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <filesystem>
+#include "core/text/Unicode.h"
+#include "core/base/InputFile.h"
 
 namespace ts {
 namespace {
@@ -155,6 +157,16 @@ private:
 
 bool isWorkspace(const std::string& path) {
     return path.ends_with(".tensorscope");
+}
+
+bool mayBeRaw(const std::string& path) try {
+    if (isFolder(path) || promisesTensors(path) || isDumpFile(path))
+        return false;
+    const BytesPtr file = openInputFile(path);
+    const std::string head = file->read(0, std::min<std::uint64_t>(file->size(), 4096));
+    return !head.empty() && (hasDumpExtension(path) || head.find('\0') != std::string::npos || validUtf8(head).size() > head.size() * 5 / 4);
+} catch (const Error&) {
+    return false;
 }
 
 OpenSource readSource(const Source& source, const logs::ReadOptions& logOptions, const Control& control) {

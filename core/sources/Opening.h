@@ -7,6 +7,9 @@ namespace ts {
 
 bool isWorkspace(const std::string& path);
 
+/// Whether it is a file that no format claims by its name or its content, and that is no text.
+bool mayBeRaw(const std::string& path);
+
 /// Reads all that a path holds, and tells its kind by content. If that fails, its problems say why, and a source with a
 /// role keeps its kind. Throws only Cancelled.
 OpenSource readSource(const Source& source, const logs::ReadOptions& logOptions, const Control& control = {});

@@ -18,8 +18,8 @@ std::string OpenSource::description() const {
                counted(std::ssize(result->comparison.rows), "pair");
     if (dump && (runs || profile))
         return std::string("dumps") + (runs ? ", log" : "") + (profile ? ", trace" : "");
-    if (dump)
-        return dump->format + ", " + byteSize(dump->bytes);
+    if (dump) // the capture script writes SGLang's format too, so its name would mislead
+        return (dump->format.starts_with("sglang") ? counted(std::ssize(dump->entries), "tensor") : dump->format) + ", " + byteSize(dump->bytes);
     if (runs)
         return runs->runs.front().format + ", " +
                (runs->runs.size() > 1 ? counted(std::ssize(runs->runs), "run")

@@ -95,12 +95,23 @@ std::string displayText(const Cell& cell, Look look) {
     case Look::Error: return real == 0 ? "0" : fmt::format("{:.2e}", real);
     case Look::Ratio: return fmt::format("{:.7f}", real);
     case Look::Level: return fmt::format("{:.1f}", real);
+    case Look::Percent: return percentText(real);
     case Look::Micros: return durationText(real);
     case Look::SignedMicros: return (real > 0 ? "+" : "") + durationText(real);
     case Look::Bytes:
         return (real < 0 ? "-" : "") + byteSize(static_cast<std::uint64_t>(std::min(std::abs(real), 1e19)));
     default: return fmt::format("{:.6g}", real);
     }
+}
+
+std::string percentText(double fraction) {
+    const double percent = 100 * fraction;
+    if (!std::isfinite(percent))
+        return shortText(percent);
+    const double size = std::abs(percent);
+    return (size == 0 || size >= 99.95 ? fmt::format("{:.0f}", percent)
+            : size < 1e-3              ? fmt::format("{:.1e}", percent)
+                                       : fmt::format("{:#.3g}", percent)) + "%";
 }
 
 std::string shortText(double value, int digits) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <variant>
 #include <vector>
+#include <memory>
 
 namespace ts {
 
@@ -50,6 +51,7 @@ enum class Look {
     Micros, ///< microseconds, shown in a unit that suits them
     SignedMicros,
     Bytes,
+    Percent, ///< a fraction, shown in per cent
 };
 
 /// A column is described once, for the terminal, the window and every export.
@@ -82,6 +84,8 @@ struct Table {
     std::size_t frozenColumns = 0;
     /// Set if the rows are 0 to some count, and form a tree in which each parent precedes its children.
     std::function<std::optional<std::size_t>(std::size_t row)> parentOf;
+    /// If set, it keeps the rows alive.
+    std::shared_ptr<const void> owner;
 };
 
 /// 0 to count - 1.
@@ -91,6 +95,8 @@ std::vector<std::size_t> allRows(std::size_t count);
 std::string displayText(const Cell& cell, Look look);
 /// A number with `digits` significant digits, or "NaN", "+Inf" or "-Inf".
 std::string shortText(double value, int digits = 4);
+/// A fraction in per cent, to three digits: "37.1%".
+std::string percentText(double fraction);
 /// The text from which the value is recovered; empty for nothing.
 std::string exactText(const Cell& cell);
 

@@ -15,6 +15,7 @@ const char* numberFormat(Look look) {
     case Look::SignedMicros: return "#,##0.000";
     case Look::Error: return "0.000E+00";
     case Look::Ratio: return "0.0000000";
+    case Look::Percent: return "0.000%";
     case Look::Level: return "0.0";
     default: return "General";
     }

@@ -200,6 +200,25 @@ LogitTotals totalsOf(const Position& position, Index row, const Shape& positions
     return totals;
 }
 
+/// Reads the positions on all cores. `add` puts one into the Part of its neighbours, and `merge` takes the Parts in order.
+template <class Part, class Add, class Merge>
+void forEachPosition(const Tensor& baseline, const Tensor& target, const Omission& omission, const Control& control,
+                     Add add, Merge merge) {
+    const Index words = target.shape().back();
+    const Index rows = countOf({target.shape().begin(), target.shape().end() - 1});
+    const Index rowsInPiece = std::max<Index>(pieceElements / words, 1);
+    runOnAllCores(divideUp(rows, rowsInPiece), [&](Index piece) -> std::function<void()> {
+        control.check();
+        const Index end = std::min(rows, (piece + 1) * rowsInPiece);
+        std::array readers{LogitReader(baseline, end * words), LogitReader(target, end * words)};
+        Part own;
+        for (Index row = piece * rowsInPiece; row < end; ++row)
+            if (omission.gapAt(row * words) != Gap::Padding)
+                add(own, readPosition(readers, {row, row}, words, omission.maskBelow), row);
+        return [&merge, own = std::move(own)] { merge(own); };
+    });
+}
+
 } // namespace
 
 bool namesLogits(std::string_view name) {
@@ -230,24 +249,33 @@ std::string LogitFigures::text(std::optional<Index> step) const {
     return line;
 }
 
+std::vector<Choices> choicesOf(const Tensor& baseline, const Tensor& target, const Omission& omission,
+                               const Control& control) {
+    std::vector<Choices> all;
+    const auto add = [](std::vector<Choices>& own, const Position& position, Index row) {
+        const LogitSums& sums = position.sums;
+        Choices& choices = own.emplace_back(Choices{row});
+        for (std::size_t side = 0; side < choices.likeliest.size(); ++side)
+            for (const Likeliest::Token& token : position.likeliest[side].tokens())
+                if (!position.isBroken(side))
+                    choices.likeliest[side].push_back({token.id, side == 0 ? std::exp(token.logit - sums.maxX) / sums.massX
+                                                                           : std::exp(token.logit - sums.maxY) / sums.massY});
+        choices.kl = position.isBroken(0) || position.isBroken(1) ? std::nan("") : sums.divergence();
+    };
+    forEachPosition<std::vector<Choices>>(baseline, target, omission, control, add, [&all](const std::vector<Choices>& own) {
+        all.insert(all.end(), own.begin(), own.end());
+    });
+    return all;
+}
+
 LogitFigures measureLogits(const Tensor& baseline, const Tensor& target, const Omission& omission,
                            const Control& control) {
     const Shape positions(target.shape().begin(), target.shape().end() - 1);
-    const Index words = target.shape().back();
-    const Index rows = countOf(positions);
-    const Index rowsInPiece = std::max<Index>(pieceElements / words, 1);
     const TieRule rule(baseline, target);
     LogitTotals all;
-    runOnAllCores(divideUp(rows, rowsInPiece), [&](Index piece) -> std::function<void()> {
-        control.check();
-        const Index end = std::min(rows, (piece + 1) * rowsInPiece);
-        std::array readers{LogitReader(baseline, end * words), LogitReader(target, end * words)};
-        LogitTotals own;
-        for (Index row = piece * rowsInPiece; row < end; ++row)
-            if (omission.gapAt(row * words) != Gap::Padding)
-                own.merge(totalsOf(readPosition(readers, {row, row}, words, omission.maskBelow), row, positions, rule));
-        return [&all, own] { all.merge(own); };
-    });
+    forEachPosition<LogitTotals>(baseline, target, omission, control,
+        [&](LogitTotals& own, const Position& position, Index row) { own.merge(totalsOf(position, row, positions, rule)); },
+        [&all](const LogitTotals& own) { all.merge(own); });
     if (all.tokens == 0)
         return {};
     const auto tokens = static_cast<double>(all.tokens);

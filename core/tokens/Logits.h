@@ -48,6 +48,29 @@ struct LogitFigures {
 LogitFigures measureLogits(const Tensor& baseline, const Tensor& target, const Omission& omission,
                            const Control& control);
 
+/// What each side would choose at one position.
+struct Choices {
+    struct Token {
+        Index id = 0;
+        double probability = 0;
+    };
+
+    /// Row-major, over the shape less its last axis.
+    Index position = 0;
+    /// The baseline's five likeliest, and the target's. A side that has no distribution has none.
+    std::array<std::vector<Token>, 2> likeliest;
+    /// NaN unless both have one.
+    double kl = 0;
+
+    bool isFlip() const {
+        return likeliest[0].empty() != likeliest[1].empty() || (!likeliest[0].empty() && likeliest[0][0].id != likeliest[1][0].id);
+    }
+};
+
+/// Of each position that is not padding.
+std::vector<Choices> choicesOf(const Tensor& baseline, const Tensor& target, const Omission& omission,
+                               const Control& control);
+
 /// Whether the noise of one position's logits explains that each side took its own token. Sets the margin.
 bool isNearTie(const Tensor& baseline, const Tensor& target, std::array<Index, 2> positions, Flip& choice);
 

@@ -54,10 +54,14 @@ TokenTexts::TokenTexts(const std::string& path) {
         throw Error(foreign);
 }
 
+std::optional<std::string> TokenTexts::textOf(Index id) const {
+    const auto found = m_texts.find(id);
+    return found == m_texts.end() ? std::nullopt : std::optional(validUtf8(found->second));
+}
+
 void TokenTexts::addTo(Flip& flip) const {
     for (std::size_t side = 0; side < flip.tokens.size(); ++side)
-        if (const auto found = m_texts.find(flip.tokens[side]); found != m_texts.end())
-            flip.texts[side] = validUtf8(found->second);
+        flip.texts[side] = textOf(flip.tokens[side]);
 }
 
 } // namespace ts

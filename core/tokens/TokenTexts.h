@@ -16,6 +16,8 @@ public:
     explicit TokenTexts(const std::string& path);
 
     Index count() const { return std::ssize(m_texts); }
+    /// Nothing for an id that it lacks.
+    std::optional<std::string> textOf(Index id) const;
     void addTo(Flip& flip) const;
 
 private:

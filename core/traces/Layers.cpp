@@ -101,11 +101,6 @@ private:
     std::vector<SliceId> m_roots;
 };
 
-std::string_view withoutNumber(std::string_view name) {
-    const std::size_t last = name.find_last_not_of("0123456789");
-    return last != std::string_view::npos && last + 1 < name.size() && name[last] == '_' ? name.substr(0, last) : name;
-}
-
 /// Reorders rows whose parents precede them, and returns the new place of each.
 std::vector<std::uint32_t> putInPreOrder(std::vector<LayerRow>& rows) {
     std::vector<std::uint32_t> sizes(rows.size(), 1);
@@ -156,6 +151,11 @@ std::string Layers::opStack(std::size_t row) const {
 
 Layers moduleRows(const TracePtr& trace, const Scope& scope, const Control& control) {
     return ModuleLister(trace, scope).list(control);
+}
+
+std::string_view withoutNumber(std::string_view name) {
+    const std::size_t last = name.find_last_not_of("0123456789");
+    return last != std::string_view::npos && last + 1 < name.size() && name[last] == '_' ? name.substr(0, last) : name;
 }
 
 Layers summaryOf(const Layers& modules, const Control& control, std::vector<std::uint32_t>* merged) {

@@ -50,6 +50,9 @@ struct Layers {
 /// A row for each module call and each GPU slice inside one.
 Layers moduleRows(const TracePtr& trace, const Scope& scope, const Control& control = {});
 
+/// "Linear" for "Linear_12".
+std::string_view withoutNumber(std::string_view name);
+
 /// Merges the rows of equal path, without the numbers of their modules. `merged` gets the new row of each old one.
 Layers summaryOf(const Layers& modules, const Control& control = {}, std::vector<std::uint32_t>* merged = nullptr);
 

@@ -1,131 +1,188 @@
 #include "app/gui/compare/ComparePage.h"
 
-#include "app/gui/compare/PairingDialog.h"
 #include "app/gui/compare/PartnerChoice.h"
-#include "app/gui/compare/RemarksLine.h"
 #include "app/gui/tensorplots/PairPlots.h"
 #include "core/base/Text.h"
 #include "core/compare/ComparisonOutput.h"
 
 #include <QApplication>
 #include <QSettings>
+#include "core/anatomy/Headline.h"
 
 namespace ts::gui {
-namespace {
-
-QString figuresOf(const Metrics& metrics) {
-    if (!metrics.finite)
-        return metrics.nonFiniteMismatch > 0 ? QObject::tr("No position is finite on both sides") : QString();
-    const Differences& d = *metrics.finite;
-    const auto text = [](const Cell& cell, Look look) { return shown(displayText(cell, look)); };
-    QString line = QObject::tr("rel diff %1     max abs %2 at %3     cosine %4     SQNR %5 dB")
-                       .arg(text(d.relDiff, Look::Error), text(pairValue(metrics, d.maxAbs), Look::Error),
-                            shown(toText(d.maxCoordinate)), text(d.cosine, Look::Ratio), text(d.sqnrDb, Look::Level));
-    if (d.maxUlp)
-        line += QObject::tr("     max ULP %1").arg(text(Whole{static_cast<Wide>(*d.maxUlp)}, Look::Count));
-    if (metrics.perToken && !metrics.perToken->empty()) {
-        const auto worst = std::ranges::max_element(*metrics.perToken);
-        line += QObject::tr("     worst token %1, rel diff %2")
-                    .arg(worst - metrics.perToken->begin())
-                    .arg(text(*worst, Look::Error));
-    }
-    return metrics.compared > 0 && metrics.nonFiniteMismatch + metrics.nonFiniteEqual > 0
-               ? QObject::tr("Where both are finite:  %1").arg(line)
-               : line;
-}
-
-QString causeText(Cause cause) {
-    constexpr std::array texts{"An error is introduced here.",
-                               "Its error is inherited from earlier pairs.",
-                               "Its error has grown slowly, as rounding does.",
-                               "Only the layout differs, to no effect.",
-                               "Its quantisation explains its error.",
-                               "Rounding explains its error.",
-                               "The two are equal."};
-    return QObject::tr(texts[static_cast<std::size_t>(cause)]);
-}
-
-QString partnerOf(const PairRow& row) {
-    if (!row.pairedBy || (row.targetName == row.name && row.viewText.empty()))
-        return {};
-    return QObject::tr("Paired with %1 by %2").arg(shown(row.targetName.value_or("")), shown(keyOf(*row.pairedBy))) +
-           (row.viewText.empty() ? QString() : ": " + shown(row.viewText));
-}
-
-QString kindOf(const PairRow& row) {
-    const auto describe = [](const Tensor& tensor) {
-        return shown(toText(tensor.shape())) + "   " + shown(tensor.dtypeName());
-    };
-    if (row.isComparable())
-        return shown(toText(row.target->shape())) + "   " +
-               QObject::tr("%1 vs %2").arg(shown(row.baseline->dtypeName()), shown(row.target->dtypeName()));
-    if (row.baseline && row.target)
-        return QObject::tr("%1 vs %2").arg(shown(row.baseline->dtypeName()), shown(row.target->dtypeName()));
-    return row.baseline || row.target ? describe(row.baseline ? *row.baseline : *row.target) : QString();
-}
-
-} // namespace
-
 ComparePage::ComparePage(Session& session)
     : m_session(session),
       m_worst(toolButton("worst", tr("Worst"), tr("Go to the worst element; again for the next (Ctrl+J)"))),
       m_otherSide(toolButton("otherSide", {}, tr("The shapes differ, so one side is drawn at a time"))) {
+    layOut();
+    connectParts();
+    makeCommands();
+    m_tabs->setCurrentIndex(static_cast<int>(View::Maps));
+    showSelection();
+}
+
+void ComparePage::layOut() {
     usePaper(this);
     m_name->setBold(true);
     m_verdict->setBold(true);
-    QVBoxLayout* layout = tightColumn(this);
-    QHBoxLayout* heading = row({m_name, m_kind, m_verdict, nullptr, m_pairByHand, m_otherSide, m_worst}, {8, 6, 8, 0});
-    heading->setSpacing(16);
-    m_origin->setBold(true);
-    m_originLine->setAutoFillBackground(true);
-    m_originLine->setBackgroundRole(QPalette::AlternateBase);
-    m_originLine->setLayout(row({m_origin, nullptr, m_toOrigin}, {8, 2, 8, 2}));
-    m_origin->setMinimumHeight(m_toOrigin->sizeHint().height());
-    layout->addWidget(m_originLine);
-    layout->addWidget(new RemarksLine(m_live));
-    layout->addLayout(heading);
-    layout->addLayout(row({m_partner, nullptr}, {8, 0, 8, 2}));
-    layout->addLayout(row({m_hints, nullptr}, {8, 0, 8, 2}));
-    layout->addLayout(row({m_figures, nullptr}, {8, 0, 8, 4}));
-    layout->addWidget(m_slicing);
-    layout->addWidget(m_splitter, 1);
-    m_distributions = new DistributionPanel(session, m_view);
-    m_splitter->addWidget(m_maps);
-    auto* lower = new QWidget;
-    lower->setLayout(row({m_distributions, m_savedHistograms}, {}));
-    m_splitter->addWidget(lower);
-    m_splitter->setChildrenCollapsible(false);
-    m_splitter->setSizes({6200, 3800});
-    m_splitter->restoreState(QSettings().value("compare/splitter").toByteArray());
+    m_verdict->setElideMode(Qt::ElideRight);
+    m_tabs->setObjectName("viewTabs");
+    m_tabs->setAccessibleName(tr("View"));
+    m_tabs->setExpanding(false);
+    m_tabs->setDrawBase(false);
+    m_tabs->setUsesScrollButtons(false);
+    for (const View view : allViews)
+        m_tabs->setTabToolTip(m_tabs->addTab(titleOf(view)), QString("Alt+%1").arg(static_cast<int>(view) + 1));
+    m_panes->addWidget(m_maps);
+    m_panes->addWidget(m_boards);
 
-    connect(m_worst, &QToolButton::clicked, &m_finder, &CellFinder::goToWorst);
-    connect(m_toOrigin, &QToolButton::clicked, this, &ComparePage::goToOrigin);
+    auto* centre = new QWidget;
+    QVBoxLayout* layout = tightColumn(centre);
+    layout->addLayout(row({m_tabs, nullptr, m_worst}, {4, 2, 8, 0}));
+    QHBoxLayout* heading = row({m_name, m_verdict, nullptr, m_pairByHand, m_otherSide}, {8, 5, 8, 2});
+    heading->setSpacing(16);
+    layout->addLayout(heading);
+    layout->addWidget(m_slicing);
+    layout->addWidget(m_panes, 1);
+    m_splitter->addWidget(centre);
+    m_splitter->addWidget(m_inspector);
+    m_splitter->setCollapsible(0, false);
+    m_splitter->setSizes({8000, 2000});
+    m_splitter->restoreState(QSettings().value("compare/inspector").toByteArray());
+    tightColumn(this)->addWidget(m_splitter);
+}
+
+void ComparePage::connectParts() {
+    const auto toWorst = [this] { inMaps([this] { m_finder.goToWorst(); }); };
+    connect(m_worst, &QToolButton::clicked, this, toWorst);
+    connect(m_list, &PairList::rowActivated, this, toWorst);
+    connect(m_top, &VerdictPanel::originWanted, this, &ComparePage::goToOrigin);
+    connect(m_tabs, &QTabBar::currentChanged, this, &ComparePage::followView);
+    connect(m_tabs, &QTabBar::tabBarClicked, this, [this] { m_viewIsChosen = true; });
+    connect(m_boards, &BoardPane::picked, this, &ComparePage::takePick);
     connect(m_pairByHand, &QToolButton::clicked, this, [this] {
         askForPartner(m_session, m_live.rows(), *m_list->selected(), this, [this](const NameMap::Pair& pair) {
             m_session.edit([&](Requests& requests) { requests.compare.pairByHand(pair); });
         });
     });
-    connect(&m_view, &PairView::cellsChanged, this, &ComparePage::showDiagnosis);
-    connect(&m_live, &LiveComparison::rowsChanged, this, &ComparePage::showDiagnosis);
     connect(m_otherSide, &QToolButton::clicked, this, [this] {
         m_showsTargetSide = !m_showsTargetSide;
         showSelection();
     });
+    connect(m_inspector, &Inspector::noteEdited, this, [this](const QString& text) {
+        const Note* old = m_session.notes().find(key().toStdString(), subject().toStdString());
+        m_session.notes().put({{key().toStdString(), state()}, subject().toStdString(), text.toStdString(), old && old->isReviewed});
+    });
+    connect(&m_session.notes(), &Notes::changed, this, &ComparePage::showNote);
     connect(m_list, &PairList::selectionChanged, this, &ComparePage::showSelection);
-    connect(&m_list->table(), &TableView::rowActivated, &m_finder, &CellFinder::goToWorst);
-    connect(&m_live, &LiveComparison::rowsChanged, this, &ComparePage::followMasks);
-    connect(&m_live, &LiveComparison::rowsChanged, this, &ComparePage::showHeading);
-    connect(&m_live, &LiveComparison::rowsChanged, this, &ComparePage::suggestWorstSlice);
-    connect(&m_live, &LiveComparison::aboutToReplace, this, [this] { m_session.problems().set(&m_view, {}); });
+
+    connect(&m_view, &PairView::cellsChanged, this, [this] {
+        showOutlines();
+        m_boards->invalidate();
+    });
+    connect(&m_view.viewport(), &Viewport::crosshairChanged, this, &ComparePage::followCrosshair);
     connect(&m_view.viewport(), &Viewport::viewChanged, this, [this] {
         if (m_view.viewport().visible() != m_view.viewport().whole())
             m_list->keepSelection();
     });
-    connect(&m_live, &LiveComparison::replaced, this, &Page::inputChanged);
-    connect(&m_live, &LiveComparison::rowsChanged, this, &Page::inputChanged);
+    connect(&m_live, &LiveComparison::aboutToReplace, this, [this] { m_session.problems().set(&m_view, {}); });
+    connect(&m_live, &LiveComparison::replaced, this, [this] {
+        if (!m_viewIsChosen)
+            m_tabs->setCurrentIndex(static_cast<int>(m_live.anatomy()->isLarge() ? View::Overview : View::Maps));
+        emit inputChanged();
+    });
+    connect(&m_live, &LiveComparison::rowsChanged, this, [this] {
+        followMasks();
+        showHeading();
+        showOutlines();
+        suggestWorstSlice();
+        m_live.isMeasuring() ? m_boards->invalidate({View::Overview}) : m_boards->invalidate();
+        emit inputChanged();
+    });
+}
 
-    makeCommands();
-    showSelection();
+void ComparePage::showView(View view) {
+    m_viewIsChosen = true;
+    m_tabs->setCurrentIndex(static_cast<int>(view));
+}
+
+void ComparePage::inMaps(const std::function<void()>& command) {
+    if (shownView() != View::Maps)
+        emit aboutToJump();
+    showView(View::Maps);
+    command();
+}
+
+void ComparePage::followView() {
+    const View view = shownView();
+    if (view != View::Maps)
+        m_boards->setView(view);
+    m_panes->setCurrentIndex(view == View::Maps ? 0 : 1);
+    m_slicing->setVisible(view >= View::Maps && view <= View::Lines);
+    emit m_session.said({});
+}
+
+Plot* ComparePage::mainPlot() {
+    return shownView() == View::Maps ? &m_maps->leadingMap() : m_boards->board().findChild<Plot*>();
+}
+
+std::optional<Scene> ComparePage::scene() {
+    if (!m_list->selected())
+        return std::nullopt;
+    Scene now{m_live.roster(), m_live.anatomy(), m_live.isMeasuring(), m_live.saved() != nullptr, m_live.memos(),
+              m_session.sources().snapshot(), m_session.backend(), *m_list->selected()};
+    now.aimAt(m_view);
+    now.choices = m_choices;
+    now.colours = m_maps->colours().choice();
+    now.isDark = Ink(palette()).dark;
+    now.request = m_session.requests().compare;
+    return now;
+}
+
+void ComparePage::takePick(const Pick& pick) {
+    if (pick.row && pick.row != m_list->selected())
+        m_list->select(*pick.row);
+    for (const Role role : pick.step ? std::span(bothRoles) : std::span<const Role>())
+        if (const OpenSource* source = m_session.sources().openHolderOf(role); source && std::ranges::binary_search(source->dump->steps(), *pick.step))
+            m_session.sources().chooseStep(source, pick.step);
+    if (pick.opensMaps)
+        inMaps([] {});
+    if (!selectedRow() || !m_view.subject().hasCells())
+        return;
+    Viewport& viewport = m_view.viewport();
+    const Channel channel = m_view.subject().hasDifference() ? Difference : Baseline;
+    if (pick.token) {
+        viewport.setCrosshair({}, channel);
+        m_choices.token = pick.token;
+        if (m_live.anatomy()->tokens.axisOf(*selectedRow(), m_view.slice().shape) == m_view.slice().rowAxis)
+            viewport.setCrosshair(scene()->cell(), channel);
+        m_choices.token = pick.token;
+        m_boards->invalidate();
+    }
+    if (pick.cell && viewport.whole().contains(*pick.cell))
+        viewport.setCrosshair(pick.cell, channel);
+    if (pick.place && pick.place->start.size() == m_view.slice().shape.size()) {
+        m_view.setSlice(m_view.slice().through(pick.place->start));
+        const CellRect cells = m_view.slice().cellsOf(*pick.place).value_or(viewport.whole());
+        viewport.setRegion(cells == viewport.whole() || pick.opensMaps ? std::nullopt : std::optional(cells));
+        const auto span = [](Index first, Index count) { return Interval{static_cast<double>(first), static_cast<double>(first + count)}; };
+        if (pick.opensMaps)
+            viewport.setView(span(cells.column, cells.columns), span(cells.row, cells.rows));
+    }
+}
+
+void ComparePage::followCrosshair() {
+    const std::optional<CellPosition>& cell = m_view.viewport().crosshair();
+    const Slice& slice = m_view.slice();
+    if (const PairRow* row = m_list->selected() < m_live.rows().size() ? selectedRow() : nullptr;
+        cell && row && m_live.anatomy()->tokens.axisOf(*row, slice.shape) == slice.rowAxis)
+        m_choices.token = (slice.rowAxis > 0 ? std::max<Index>(slice.indices[0], 0) * slice.whole().rows : 0) + cell->row;
+    m_boards->invalidate({View::Values, View::Lines});
+}
+
+void ComparePage::showNote() {
+    const Note* note = m_session.notes().find(key().toStdString(), subject().toStdString());
+    m_inspector->showNote(note ? QString::fromStdString(note->text) : QString());
 }
 
 QString ComparePage::lack() const {
@@ -147,6 +204,7 @@ void ComparePage::showEntry(const Json& place) {
         std::ranges::find_if(rows, [&](const PairRow& each) { return tensor && each.holds(tensor, role); });
     if (row == rows.end())
         return emit m_session.said(tr("The Compare page does not list that tensor"));
+    showView(View::Maps);
     m_showsTargetSide = role == Role::Target;
     m_list->select(row - rows.begin());
     place["extreme"].isTrue() ? m_finder.goToExtreme(m_showsTargetSide && row->isComparable() ? Target : Baseline)
@@ -156,94 +214,29 @@ void ComparePage::showEntry(const Json& place) {
 ComparePage::~ComparePage() {
     // These refer to our members, so they must go first.
 
+    delete m_top;
     delete m_list;
-    delete m_slicing;
     delete m_splitter;
 }
 
-void ComparePage::makeCommands() {
-    const auto focusedChannel = [this] {
-        return m_maps->channelOf(QApplication::focusWidget()).value_or(m_view.subject().second ? Difference : Baseline);
-    };
-    const auto inPlots = [this](QAction* action) {
-        action->setShortcutContext(Qt::WidgetShortcut);
-        for (Plot* plot : findChildren<Plot*>())
-            plot->addAction(action);
-        return action;
-    };
-    const auto goToFailure = [this](int direction) {
-        if (!m_list->selectFailure(direction))
-            emit m_session.said(tr("No row that is shown has failed"));
-    };
-    QAction* logCounts =
-        makeAction(tr("Log &counts in histograms"), {}, [this](bool log) { m_distributions->setLogCounts(log); });
-    logCounts->setCheckable(true);
-    logCounts->setChecked(true);
-    QAction* flicker =
-        makeAction(tr("&Baseline in the target's place\tHold B"), {}, [this](bool held) { m_maps->setFlicker(held); });
-    flicker->setCheckable(true);
-
-    ownCommands().edit = {
-        makeAction(tr("Clear the &brush, then the region"), Qt::Key_Escape,
-                   [this] { m_view.brush() ? m_view.setBrush({}) : m_view.viewport().setRegion({}); }),
-        makeAction(tr("Pairi&ng and dims…"), Qt::CTRL | Qt::Key_M,
-                   [this] { (new PairingDialog(m_session, this))->open(); })};
-    ownCommands().view = {
-        inPlots(makeAction(tr("&Linear or log10 colours"), Qt::Key_L, [this] { m_maps->colours().toggleLog(); })),
-        logCounts,
-        makeAction(tr("&Enlarge or restore a map\tDouble click"), {},
-                   [this, focusedChannel] { m_maps->toggleEnlarged(focusedChannel()); }),
-        flicker,
-        makeAction(tr("T&olerance…"), {}, [this] { m_list->askForTolerance(); }),
-    };
-    ownCommands().go = {
-        makeAction(tr("To &index…"), Qt::CTRL | Qt::Key_G, [this] { m_finder.askForIndex(); }),
-        makeAction(tr("To &worst element"), Qt::CTRL | Qt::Key_J, [this] { m_finder.goToWorst(); }),
-        nullptr,
-        makeAction(tr("To the &origin"), Qt::CTRL | Qt::Key_I, [this] { goToOrigin(); }),
-        makeAction(tr("&Next failing pair"), Qt::Key_F8, [goToFailure] { goToFailure(1); }),
-        makeAction(tr("&Previous failing pair"), Qt::SHIFT | Qt::Key_F8, [goToFailure] { goToFailure(-1); }),
-        nullptr,
-        inPlots(makeAction(tr("Next &slice"), Qt::Key_PageDown, [this] { m_slicing->step(1); })),
-        inPlots(makeAction(tr("Previous s&lice"), Qt::Key_PageUp, [this] { m_slicing->step(-1); })),
-    };
-}
 
 const PairRow* ComparePage::selectedRow() const {
     return m_list->selected() ? &m_live.rows()[*m_list->selected()] : nullptr;
 }
 
-Subject ComparePage::subjectOf(const PairRow& row) const {
-    if (m_live.saved() || row.isComparable())
-        return pairSubject(row, m_live.saved() ? &m_live.saved()->previews[&row - m_live.rows().data()] : nullptr);
-    const bool showsTarget = !row.baseline || (row.target && m_showsTargetSide);
-    Subject lone{.first = showsTarget ? row.target : row.baseline, .firstIsTarget = showsTarget};
-    if (m_live.isAlone())
-        lone.note = tr("Drop a second dump to compare");
-    else if (row.isUnmatched())
-        lone.note = showsTarget ? tr("The baseline has no tensor to pair with this one")
-                                : tr("The target has no tensor to pair with this one");
-    else
-        lone.note = row.problem ? tr("Could not be read: %1").arg(shown(row.problem->cause))
-                                : tr("The shapes differ, so nothing is subtracted");
-    try {
-        lone.omission = withMaskedEntries({}, lone.first.get(), nullptr);
-    } catch (const Error& error) {
-        return {.note = tr("Could not be read: %1").arg(shown(error.problem().cause))};
-    }
-    return lone;
+Subject ComparePage::selectedSubject() const {
+    if (!m_list->selected())
+        return {.note = tr("Pairing the tensors…")};
+    if (const std::optional<std::uint32_t>& part = m_list->selectedPart())
+        return loneSubject(m_live.anatomy()->tree.nodes[*part].part, m_live.anatomy()->tree.nodes[*part].side == Side::Target);
+    return rowSubject(m_live.roster(), m_live.anatomy(), *m_list->selected(), m_live.saved(), m_showsTargetSide);
 }
 
 void ComparePage::showSelection() {
-    const PairRow* row = selectedRow();
+    m_view.setSubject(selectedSubject());
     showHeading();
-    m_view.setSubject(row ? subjectOf(*row) : Subject{.note = tr("Pairing the tensors…")});
+    showNote();
     m_worst->setEnabled(m_view.subject().hasCells());
-    m_savedHistograms->setVisible(m_live.saved() != nullptr);
-    if (m_live.saved()) {
-        m_savedHistograms->setPreview(row ? m_live.saved()->previews[*m_list->selected()] : results::Preview());
-        m_distributions->hide();
-    }
     emit subjectChanged();
     suggestWorstSlice();
 }
@@ -255,13 +248,13 @@ void ComparePage::followMasks() {
         return;
     if (const Omission now = row->omission();
         now.hasMasks() != subject.omission.hasMasks() || now.gaps != subject.omission.gaps)
-        m_view.setSubject(subjectOf(*row));
+        m_view.setSubject(selectedSubject());
 }
 
 void ComparePage::suggestWorstSlice() {
     const PairRow* row = selectedRow();
     // While rows are being measured, the selection may yet move on from one that passed.
-    if (!row || !row->metrics || m_live.saved() || (m_live.isMeasuring() && !row->diverges()))
+    if (!row || !row->metrics || m_live.saved() || m_list->selectedPart() || (m_live.isMeasuring() && !row->diverges()))
         return;
     if (const std::optional<Coordinate> worst = worstCoordinate(*row))
         m_view.suggestSlice(*worst);
@@ -272,17 +265,10 @@ void ComparePage::showHeading() {
     m_otherSide->setVisible(row && row->status == Status::ShapeMismatch);
     m_pairByHand->setVisible(row && row->isUnmatched() && !m_live.isAlone() && !m_live.saved());
     m_otherSide->setText(m_showsTargetSide ? tr("Show the baseline") : tr("Show the target"));
-    m_name->setText(row ? shown(row->label()) : QString());
-    m_kind->setText(row ? kindOf(*row) : QString());
-    QString figures = row && row->metrics ? figuresOf(*row->metrics) : QString();
-    const QString partner = row ? partnerOf(*row) : QString();
-    m_partner->setText(partner, &Ink::faint);
-    m_partner->setVisible(!partner.isEmpty());
-    if (const Shape* cell = row && m_live.saved() ? &m_live.saved()->previews[*m_list->selected()].cell : nullptr;
-        cell && *cell != Shape{1, 1})
-        figures += tr("     each cell is the worst of %1×%2").arg((*cell)[0]).arg((*cell)[1]);
-    m_figures->setText(figures.trimmed(), &Ink::faint);
-    if (!row || m_live.isAlone())
+    const ModuleTree::Node* part = m_list->selectedPart() ? &m_live.anatomy()->tree.nodes[*m_list->selectedPart()] : nullptr;
+    m_name->setText(!row ? QString() : part ? tr("%1: its part %2, %3 %4").arg(shown(row->label()), shown(part->label), shown(toText(part->part->shape())), shown(part->part->dtypeName())) : shown(row->label()));
+    m_inspector->showRow(m_list->selected());
+    if (!row || part || m_live.isAlone())
         m_verdict->setText({});
     else if (row->status == Status::Passed && row->metrics->compared > 0)
         m_verdict->setText(tr("✓ Pass"), &Ink::good);
@@ -294,40 +280,20 @@ void ComparePage::showHeading() {
                            &Ink::doubtful);
 }
 
-void ComparePage::showDiagnosis() {
-    const Comparison& comparison = m_live.comparison();
-    const std::optional<std::size_t> origin = comparison.origin();
-    const std::string verdict(trimmed(comparison.target ? comparison.verdict() + " " + comparison.caveat() : ""));
-    const Summary summary = comparison.summary();
-    const bool isClear = summary.failed + summary.unmatched == 0 && summary.passed > summary.vacuous;
-    m_originLine->setVisible(comparison.target != nullptr);
-    if (verdict.empty())
-        m_origin->setText(m_live.isMeasuring() ? tr("Looking for the origin…") : tr("Nothing was diagnosed."),
-                          &Ink::faint);
-    else if (origin || comparison.hasFailingFinding() || summary.errors > 0)
-        m_origin->setText(shown(verdict), &Ink::bad);
-    else
-        m_origin->setText(shown(verdict), isClear && !comparison.hasPlainFailure() ? &Ink::good : &Ink::doubtful);
-    m_toOrigin->setVisible(origin && origin != m_list->selected());
-
-    const PairRow* row = selectedRow();
-    QStringList texts;
-    for (const Hint& hint : row ? row->hints : std::vector<Hint>())
-        texts << shown(hint.text);
-    if (row && row->cause && (row->cause != Cause::None || row->metrics->compared > 0))
-        texts.prepend(causeText(*row->cause));
-    if (const std::string leftOut = row ? row->leftOutText() : ""; !leftOut.empty())
-        texts << tr("It has %1.").arg(shown(leftOut));
-    m_hints->setText(texts.join(' '));
-    m_hints->setVisible(comparison.target != nullptr);
+void ComparePage::showOutlines() {
+    const PairRow* row = m_list->selectedPart() ? nullptr : selectedRow();
     m_view.viewport().setOutlines(row ? outlinesOf(*row, m_view.slice()) : std::vector<CellRect>());
 }
 
 void ComparePage::goToOrigin() {
-    if (const std::optional<std::size_t> origin = m_live.comparison().origin())
-        m_list->select(*origin);
-    else
-        emit m_session.said(tr("There is no origin"));
+    if (!m_live.origin())
+        return emit m_session.said(tr("There is no origin"));
+    emit aboutToJump();
+    m_list->select(*m_live.origin());
+    const bool hasHeads = !m_live.saved() && !faultyHeads(*selectedRow(), *m_live.anatomy()).empty();
+    if (hasHeads)
+        m_choices.heads.reset();
+    showView(hasHeads ? View::Heads : View::Maps);
 }
 
 std::optional<Export> ComparePage::exportTables() const {
@@ -342,13 +308,13 @@ bool ComparePage::copyFrom(QWidget* focused) {
 }
 
 void ComparePage::saveLayout() const {
-    if (!m_distributions->isHidden())
-        QSettings().setValue("compare/splitter", m_splitter->saveState());
+    if (m_splitter->isVisible())
+        QSettings().setValue("compare/inspector", m_splitter->saveState());
     m_list->table().saveLayout();
 }
 
 void ComparePage::resetLayout() {
-    m_splitter->setSizes({6200, 3800});
+    m_splitter->setSizes({8000, 2000});
     m_list->table().resetLayout();
 }
 

@@ -1,17 +1,20 @@
 #pragma once
 
 #include "app/gui/compare/PairList.h"
-#include "app/gui/compare/SavedHistograms.h"
 #include "app/gui/compare/SliceControls.h"
 #include "app/gui/tensorview/CellFinder.h"
 #include "app/gui/tensorview/DistributionPanel.h"
 
 #include <QPointer>
 #include <QSplitter>
+#include "app/gui/compare/BoardPane.h"
+#include "app/gui/compare/Inspector.h"
+#include "app/gui/compare/VerdictPanel.h"
+#include <QTabBar>
 
 namespace ts::gui {
 
-/// Assembles the Compare page, and turns the selected row into the subject of the maps.
+/// Assembles the Compare page, and turns the selected row into the subject of its views.
 class ComparePage : public Page {
     Q_OBJECT
 
@@ -27,7 +30,8 @@ public:
     QString lack() const override;
     QWidget* sidePanel() override { return m_list; }
     std::optional<Export> exportTables() const override;
-    Plot* mainPlot() override { return &m_maps->leadingMap(); }
+    QWidget* topPanel() override { return m_top; }
+    Plot* mainPlot() override;
     void focusFilter() override { m_list->focusFilter(); }
     bool copyFrom(QWidget* focused) override;
     void saveLayout() const override;
@@ -39,15 +43,30 @@ public:
     void share(Results& results) const override;
     void resetLayout() override;
 
+    std::vector<Link> find(const NameFilter& matches, std::size_t most) override;
+    QString caption() const override;
+
     PairView& view() { return m_view; }
+    View shownView() const { return allViews[m_tabs->currentIndex()]; }
+    /// From then on, new rows leave the view as it is.
+    void showView(View view);
 
 private:
     void makeCommands();
     const PairRow* selectedRow() const;
-    Subject subjectOf(const PairRow& row) const;
+    Subject selectedSubject() const;
+    std::optional<Scene> scene();
+    void layOut();
+    void connectParts();
+    void followView();
+    void takePick(const Pick& pick);
+    void followCrosshair();
+    void showNote();
+    /// Runs a command of the maps, which it shows first.
+    void inMaps(const std::function<void()>& command);
     void showSelection();
     void showHeading();
-    void showDiagnosis();
+    void showOutlines();
     void goToOrigin();
     /// Masks are known only once a pair is measured, which may be after it is selected.
     void followMasks();
@@ -62,25 +81,22 @@ private:
     SliceControls* m_slicing = new SliceControls(m_view);
     MapsPanel* m_maps = new MapsPanel(m_session, m_view);
     CellFinder m_finder{m_session, m_view, *m_maps};
-    QSplitter* m_splitter = new QSplitter(Qt::Vertical);
-    DistributionPanel* m_distributions = nullptr;
+    QPointer<VerdictPanel> m_top = new VerdictPanel(m_live, *m_list);
+    ViewChoices m_choices;
+    BoardPane* m_boards = new BoardPane(m_session, m_choices, [this] { return scene(); });
+    Inspector* m_inspector = new Inspector(m_live, m_view);
+    QTabBar* m_tabs = new QTabBar;
+    bool m_viewIsChosen = false;
+    QStackedWidget* m_panes = new QStackedWidget;
+    QSplitter* m_splitter = new QSplitter;
     ElidedLabel* m_name = new ElidedLabel("pairName");
-    ElidedLabel* m_kind = new ElidedLabel("pairKind");
     ElidedLabel* m_verdict = new ElidedLabel("pairStatus");
-    ElidedLabel* m_figures = new ElidedLabel("pairFigures");
-    QWidget* m_originLine = new QWidget;
-    ElidedLabel* m_origin = new ElidedLabel("origin");
-    ElidedLabel* m_partner = new ElidedLabel("pairPartner");
-    ElidedLabel* m_hints = new ElidedLabel("pairHints");
-    QToolButton* m_toOrigin =
-        toolButton("toOrigin", tr("Go to the origin"), tr("Select the pair where the error enters (Ctrl+I)"));
     QToolButton* m_pairByHand =
         toolButton("pairByHand", tr("Pair with…"), tr("Choose its partner among the unmatched tensors"));
     QToolButton* m_worst;
     /// For a shape mismatch, which shows one side at a time.
     QToolButton* m_otherSide;
     bool m_showsTargetSide = false;
-    SavedHistograms* m_savedHistograms = new SavedHistograms;
 };
 
 } // namespace ts::gui

@@ -1,6 +1,7 @@
 // What the Compare page gives to links, notes, workspaces and reports.
 #include "app/gui/compare/ComparePage.h"
-#include "app/gui/tensorview/ViewState.h"
+#include "app/gui/tensorplots/ViewState.h"
+#include "app/gui/tensorview/ShownValues.h"
 #include "core/text/Unicode.h"
 
 namespace ts::gui {
@@ -11,7 +12,8 @@ Json ComparePage::state() {
         if (const OpenSource* source = m_session.sources().openHolderOf(role))
             steps.append(source->step);
     Json state = Json::object(
-        {{"steps", steps}, {"filter", m_list->filterText().toStdString()}, {"pair", subject().toStdString()}});
+        {{"steps", steps}, {"filter", m_list->filterText().toStdString()}, {"pair", subject().toStdString()},
+{"view", keyOf(shownView())}, {"choices", m_choices.json()}, {"colours", toJson(m_maps->colours().choice())}, {"table", m_list->showsTable()}});
     addViewState(m_view, state);
     return state;
 }
@@ -24,6 +26,7 @@ bool ComparePage::restore(const Json& state) {
             source && source->step != step && (!step || std::ranges::binary_search(source->dump->steps(), *step)))
             m_session.sources().chooseStep(source, step);
     }
+    showView(state["view"].asChoice(View::Logits).value_or(View::Maps));
     if (m_live.isMeasuring() || m_session.sources().isLoading())
         return false;
     if (state.has("entry")) {
@@ -32,21 +35,34 @@ bool ComparePage::restore(const Json& state) {
     }
     m_list->setFilterText(QString::fromStdString(state["filter"].spelling()));
 
-    const std::vector<PairRow>& rows = m_live.rows();
-    const auto wanted = std::ranges::find_if(
-        rows, [&label = state["pair"].spelling(), &name = state["name"].spelling()](const PairRow& row) {
-            return name.empty() ? printable(row.label()) == label : row.name == name;
-        });
-    if (wanted != rows.end())
-        m_list->select(wanted - rows.begin());
-    else if (const std::optional<std::size_t> origin = m_live.comparison().origin())
-        m_list->select(*origin);
+    if (const std::optional<std::size_t> wanted = rowNamedIn(state, m_live.rows()); wanted || m_live.origin())
+        m_list->select(wanted ? *wanted : *m_live.origin());
+    if (state.has("table"))
+        m_list->setShowsTable(state["table"].isTrue());
+    m_maps->colours().setChoice(coloursIn(state["colours"], m_maps->colours().choice()));
     restoreViewState(m_view, state);
+    if (state.has("choices"))
+        m_choices = ViewChoices::in(state["choices"]);
+    m_boards->invalidate();
     return true;
 }
 
 QString ComparePage::subject() const {
     return selectedRow() ? shown(selectedRow()->label()) : QString();
+}
+
+QString ComparePage::caption() const {
+    const View view = shownView();
+    return view == View::Overview || view == View::Logits ? titleOf(view) : tr("%1 of %2").arg(titleOf(view), subject());
+}
+
+std::vector<Link> ComparePage::find(const NameFilter& matches, std::size_t most) {
+    std::vector<Link> found;
+    const View view = shownView() == View::Overview || shownView() == View::Logits ? View::Maps : shownView();
+    for (const PairRow& row : m_live.rows())
+        if (found.size() < most && matches(row.name))
+            found.push_back({printable(row.label()), {"compare", Json::object({{"pair", printable(row.label())}, {"view", keyOf(view)}})}});
+    return found;
 }
 
 std::vector<Link> ComparePage::links() const {

@@ -63,8 +63,10 @@ void LiveComparison::followRequest(const Requests& before) {
         return follow(SourceKind::Result);
     if (!request.measuresLike(before.compare))
         return restart();
+    if (!m_measuring) // a table may be sorting the old rows
+        m_comparison = std::make_shared<Comparison>(*m_comparison);
     m_comparison->judgeBy(request);
-    emit rowsChanged();
+    announceRows();
 }
 
 void LiveComparison::follow(SourceKind kind) {
@@ -77,8 +79,9 @@ void LiveComparison::follow(SourceKind kind) {
     m_measuring = false;
     const auto saved =
         std::make_shared<results::SavedResult>(judgedAgain(*source->result, m_session.requests().compare));
-    adopt({{saved, &saved->comparison}, nullptr, saved});
-    emit rowsChanged();
+    const std::shared_ptr<Comparison> comparison(saved, &saved->comparison);
+    adopt({comparison, nullptr, saved, std::make_shared<const Anatomy>(Roster{comparison}, std::array<DumpPtr, 2>())});
+    announceRows();
 }
 
 void LiveComparison::restart() {
@@ -93,9 +96,10 @@ void LiveComparison::restart() {
         for (const auto& [index, row] : batch)
             if (PairRow& own = m_comparison->rows[index] = row; own.metrics)
                 judge(own, m_comparison->options.criteria); // the threshold may have changed meanwhile
-        emit rowsChanged();
+        announceRows();
     };
     const CompareRequest& request = m_session.requests().compare;
+    const std::array<DumpPtr, 2> dumps = openDumps(m_session.sources());
     const auto compareBoth = [=, this, backend = m_session.backend(), urgent = m_urgent](
                                  const OpenSource& first, const OpenSource& second, const JobContext& context) {
         const auto comparison =
@@ -104,7 +108,8 @@ void LiveComparison::restart() {
         const RunKind kind = comparison->findings.kind;
         std::vector<PairRow> rows = comparison->rows;
         std::vector<Index> sizes = pendingSizes(rows);
-        context.post([this, comparison] { adopt({comparison, nullptr}); });
+        const auto anatomy = std::make_shared<const Anatomy>(Roster{comparison}, dumps, context.control.quiet());
+        context.post([this, comparison, anatomy] { adopt({comparison, nullptr, nullptr, anatomy}); });
         measureInStages(
             rows, sizes, urgent, context,
             [&](PairRow& row, const Control& control) { measure(row, options, *backend, control); }, deliverPairs);
@@ -121,7 +126,7 @@ void LiveComparison::restart() {
     const auto deliverTensors = [this](const std::vector<std::pair<std::size_t, TensorRow>>& batch) {
         for (const auto& [index, row] : batch)
             m_inspection->rows[index] = row;
-        emit rowsChanged();
+        announceRows();
     };
     m_job.start(tr("Reading the tensors"), [=, this, source = baseline ? *baseline : *target,
                                             backend = m_session.backend(),
@@ -132,7 +137,8 @@ void LiveComparison::restart() {
         std::vector<TensorRow> rows = inspection->rows;
         std::vector<Index> sizes(rows.size());
         std::ranges::transform(rows, sizes.begin(), [](const TensorRow& row) { return row.tensor->count(); });
-        context.post([this, comparison, inspection] { adopt({comparison, inspection}); });
+        const auto anatomy = std::make_shared<const Anatomy>(Roster{comparison, inspection}, dumps, context.control.quiet());
+        context.post([this, comparison, inspection, anatomy] { adopt({comparison, inspection, nullptr, anatomy}); });
         measureInStages(
             rows, sizes, urgent, context,
             [&](TensorRow& row, const Control& control) { measure(row, {}, *backend, control); }, deliverTensors);
@@ -145,9 +151,12 @@ void LiveComparison::adopt(Plan plan) {
     std::swap(m_comparison, plan.comparison); // the old rows live until the views have let go of them
     std::swap(m_inspection, plan.inspection);
     std::swap(m_saved, plan.saved);
+    std::swap(m_anatomy, plan.anatomy);
+    m_memos = std::make_shared<Memos>();
     if (!m_saved) // the threshold may have changed while the rows were paired
         m_comparison->judgeBy(m_session.requests().compare);
     m_session.problems().set(this, m_comparison->warnings);
+    m_origin = m_comparison->origin();
     emit replaced();
 }
 
@@ -166,25 +175,26 @@ void LiveComparison::finish() {
             problems.push_back(*tensors()[i].problem);
     }
     m_session.problems().set(this, std::move(problems));
-    emit rowsChanged();
+    announceRows();
 }
 
-bool LiveComparison::isBad(std::size_t row) const {
-    if (!isAlone())
-        return m_comparison->isDifference(rows()[row]);
-    return tensors()[row].problem || (tensors()[row].stats && tensors()[row].stats->nonFinite() > 0);
+void LiveComparison::announceRows() {
+    m_origin = m_comparison->origin();
+    emit rowsChanged();
 }
 
 void LiveComparison::share(Results& results) const {
     if (m_measuring || !m_comparison->target || m_comparison->summary().notComputed > 0 ||
         (!m_saved && std::ranges::any_of(rows(), [](const PairRow& row) { return row.metrics && !row.cause; })))
         return;
-    results.comparison = std::make_shared<const Comparison>(*m_comparison);
+    results.comparison = m_comparison;
     results.saved = m_saved;
 }
 
 Table LiveComparison::table() const {
-    return isAlone() ? tensorTable(tensors()) : pairTable(rows());
+    Table table = roster().table();
+    std::ranges::rotate(std::ranges::find(table.columns, isAlone() ? "min" : "reasons", &Column::key), table.columns.end() - 1, table.columns.end());
+    return table;
 }
 
 Export LiveComparison::exportOf(const std::vector<std::size_t>& order) const {
@@ -194,10 +204,9 @@ Export LiveComparison::exportOf(const std::vector<std::size_t>& order) const {
         result.tables = {tensorTable(*copy)};
         result.rows = copy;
     } else {
-        const auto copy = std::make_shared<const std::vector<PairRow>>(rows());
-        result.tables = {pairTable(*copy), summaryTable(*m_comparison, order.size())};
+        const Roster steady{m_measuring ? std::make_shared<const Comparison>(*m_comparison) : m_comparison};
+        result.tables = {steady.table(), summaryTable(*m_comparison, order.size())};
         result.extraTables = 1;
-        result.rows = copy;
     }
     result.tables.front().rows = order;
     return result;

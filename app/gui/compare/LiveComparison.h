@@ -3,6 +3,7 @@
 #include "app/gui/shell/Page.h"
 #include "core/compare/Comparison.h"
 #include "core/inspect/Inspection.h"
+#include "app/gui/views/Scene.h"
 
 namespace ts::gui {
 
@@ -24,10 +25,14 @@ public:
     const DumpPtr& loneDump() const { return m_inspection->dump; }
     const Comparison& comparison() const { return *m_comparison; }
     bool isMeasuring() const { return m_measuring; }
-    /// Whether a row failed; of a tensor alone, whether it has NaN or infinity or could not be read.
-    bool isBad(std::size_t row) const;
+    /// Its rows change only while they are being measured. A new judge replaces them by a copy.
+    Roster roster() const { return {m_comparison, m_inspection}; }
+    const AnatomyPtr& anatomy() const { return m_anatomy; }
+    const std::optional<std::size_t>& origin() const { return m_origin; }
+    /// What the views have read of these rows.
+    const std::shared_ptr<Memos>& memos() const { return m_memos; }
 
-    /// Valid until the next aboutToReplace().
+    /// With the figure for people after the name, the status and the place.
     Table table() const;
     /// A copy of these rows, in this order.
     Export exportOf(const std::vector<std::size_t>& order) const;
@@ -49,6 +54,7 @@ private:
         std::shared_ptr<Comparison> comparison;
         std::shared_ptr<Inspection> inspection;
         std::shared_ptr<const results::SavedResult> saved;
+        AnatomyPtr anatomy = std::make_shared<const Anatomy>();
     };
 
     /// Shows the dumps or the saved result, whichever is open; if both are, the kind that is given.
@@ -57,12 +63,16 @@ private:
     void restart();
     void adopt(Plan plan);
     void finish();
+    void announceRows();
 
     Session& m_session;
     std::shared_ptr<Comparison> m_comparison = std::make_shared<Comparison>();
     std::shared_ptr<Inspection> m_inspection;
     std::shared_ptr<const results::SavedResult> m_saved;
 
+    AnatomyPtr m_anatomy = std::make_shared<const Anatomy>();
+    std::shared_ptr<Memos> m_memos = std::make_shared<Memos>();
+    std::optional<std::size_t> m_origin;
     bool m_measuring = false;
     std::shared_ptr<std::atomic<std::size_t>> m_urgent = std::make_shared<std::atomic<std::size_t>>(0);
     LatestJob m_job;

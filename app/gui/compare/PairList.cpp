@@ -1,6 +1,5 @@
 #include "app/gui/compare/PairList.h"
 
-#include "app/gui/compare/KnownGood.h"
 #include "app/gui/tensorplots/PairPlots.h"
 
 #include <QHeaderView>
@@ -12,38 +11,52 @@ enum StatusChoice { Any, Failed, Passed, Unmatched };
 
 } // namespace
 
-PairList::PairList(LiveComparison& live)
-    : m_live(live), m_status(comboBox("statusFilter", {}, tr("Show only rows of this status"))),
-      m_metric(comboBox("stripMetric", {}, tr("The figure that the bars show"))) {
-    m_strip->setObjectName("errorStrip");
+PairList::PairList(LiveComparison& live) : m_live(live), m_status(comboBox("statusFilter", {}, tr("Show only rows of this status"))) {
     m_table->setObjectName("pairTable");
+    m_table->setWidestColumn(22);
+    m_table->rows().arrangeInBackground(live.session().jobs());
+    m_asTable->setCheckable(true);
     usePaper(this);
+    m_lists->addWidget(m_tree);
+    m_lists->addWidget(m_table);
     QVBoxLayout* layout = tightColumn(this);
-    layout->addLayout(row({m_filter, m_status}, {8, 8, 8, 3}));
-    layout->addLayout(row({m_metric, nullptr, m_count}));
-    layout->addLayout(row({new KnownGood(m_live.session())}, {8, 0, 8, 0}));
-    layout->addWidget(m_strip);
-    layout->addWidget(m_table, 1);
+    layout->addLayout(row({m_filter, m_status}, {8, 5, 8, 2}));
+    layout->addLayout(row({m_count, nullptr, m_asTable}, {8, 0, 8, 3}));
+    layout->addWidget(m_lists, 1);
     m_table->rows().setRowHelp([this](std::size_t row) {
-        return !m_live.isAlone() ? m_live.rows()[row].explanation()
-                                 : m_live.tensors()[row].problem.value_or(Problem()).text();
+        return !m_live.isAlone() ? m_live.rows()[row].explanation() : m_live.tensors()[row].problem.value_or(Problem()).text();
     });
 
     connect(m_filter, &QLineEdit::textChanged, this, &PairList::applyFilter);
     connect(m_status, &QComboBox::activated, this, &PairList::applyFilter);
-    connect(m_metric, &QComboBox::activated, this, &PairList::showStrip);
-    connect(m_strip, &ErrorStrip::rowClicked, this, &PairList::select);
-    connect(m_strip, &ErrorStrip::toleranceClicked, this, &PairList::askForTolerance);
-    connect(m_table, &TableView::rowChosen, this, [this](std::size_t row) {
-        keepSelection();
-        m_live.hurry(row);
-        m_strip->setSelected(row);
-        emit selectionChanged();
-    });
+    connect(m_asTable, &QToolButton::clicked, this, &PairList::setShowsTable);
+    connect(&m_table->rows(), &TableModel::arranged, this, &PairList::followFilter);
+    connect(m_table, &TableView::rowChosen, this, [this](std::size_t row) { takeChoice(row, {}); });
+    connect(m_tree, &ModuleView::rowChosen, this, &PairList::takeChoice);
+    connect(m_table, &TableView::rowActivated, this, &PairList::rowActivated);
+    connect(m_tree, &ModuleView::rowActivated, this, &PairList::rowActivated);
     connect(&live, &LiveComparison::aboutToReplace, this, &PairList::rememberSelection);
     connect(&live, &LiveComparison::replaced, this, &PairList::showRows);
     connect(&live, &LiveComparison::rowsChanged, this, &PairList::followRows);
     showRows();
+}
+
+void PairList::setShowsTable(bool shows) {
+    m_asTable->setChecked(shows);
+    m_lists->setCurrentIndex(shows ? 1 : 0);
+    if (!shows && selected())
+        m_tree->reveal(*selected());
+}
+
+void PairList::takeChoice(std::size_t row, std::optional<std::uint32_t> part) {
+    keepSelection();
+    if (!showsTable() && selected() == row && m_part == part)
+        return;
+    m_live.hurry(row);
+    m_part = part;
+    if (selected() != row)
+        m_table->setCurrentRow(row);
+    emit selectionChanged();
 }
 
 void PairList::rememberSelection() {
@@ -58,16 +71,11 @@ void PairList::showRows() {
         m_status->clear();
         m_status->addItems(m_live.isAlone() ? QStringList{tr("All"), tr("NaN or Inf")}
                                             : QStringList{tr("All"), tr("Failed"), tr("Passed"), tr("Unmatched")});
-        m_metric->clear();
-        const Table table = m_live.table();
-        for (const Column& column : table.columns)
-            if (m_live.isAlone() ? column.key == "abs_mean" || column.key == "std" || column.key == "zeros"
-                                 : column.look == Look::Error || column.key == "max_ulp" || column.key == "mismatched")
-                m_metric->addItem(shown(column.title), QString::fromStdString(column.key));
-        m_metric->setCurrentIndex(std::max(m_metric->findData("abs_mean"), 0));
     }
+    m_tree->showRows();
+    m_table->rows().setRowsChange(true); // so that the rows are there at once
     m_table->setTable(m_live.table(), filter());
-    showStrip();
+    m_table->rows().setRowsChange(m_live.isMeasuring());
 
     const std::vector<PairRow>& rows = m_live.rows();
     const auto likeness = [this](const PairRow& row) {
@@ -83,16 +91,18 @@ void PairList::followRows() {
     // Rows keep their places while figures arrive, so that nothing moves under the pointer.
     const bool dependsOnFigures =
         m_table->horizontalHeader()->sortIndicatorSection() > 1 || m_status->currentIndex() != Any;
-    m_table->rows().refresh(dependsOnFigures && !m_live.isMeasuring());
-    showStrip();
+    m_table->rows().setRowsChange(m_live.isMeasuring());
+    m_table->updateTable(m_live.table(), filter(), dependsOnFigures && !m_live.isMeasuring());
+    m_tree->showFigures();
+    showCount();
     const std::vector<PairRow>& rows = m_live.rows();
-    std::optional<std::size_t> wanted = m_followsFirstFailure ? m_live.comparison().origin() : std::nullopt;
+    std::optional<std::size_t> wanted = m_followsFirstFailure ? m_live.origin() : std::nullopt;
     for (std::size_t row = 0; m_followsFirstFailure && !wanted && row < rows.size(); ++row) {
         const bool known = m_live.isAlone() ? m_live.tensors()[row].stats || m_live.tensors()[row].problem
                                             : rows[row].status != Status::Pending;
         if (!known)
             break;
-        if (m_live.isAlone() ? m_live.isBad(row) : rows[row].diverges())
+        if (m_live.isAlone() ? m_live.roster().isBad(row) : rows[row].diverges())
             wanted = row;
     }
     if (wanted && !m_live.isMeasuring())
@@ -101,51 +111,40 @@ void PairList::followRows() {
         setSelected(wanted);
 }
 
-bool PairList::hasStatus(std::size_t row, int wanted) const {
-    switch (wanted) {
-    case Failed: return m_live.isBad(row);
-    case Passed: return m_live.rows()[row].status == Status::Passed;
-    case Unmatched: return m_live.rows()[row].isUnmatched();
-    default: return true;
-    }
-}
 
 TableModel::Filter PairList::filter() const {
-    return [this, matches = NameFilter(m_filter->text()), wanted = m_status->currentIndex()](std::size_t row) {
-        return hasStatus(row, wanted) && matches(m_live.rows()[row].name);
+    return [roster = m_live.roster(), matches = NameFilter(m_filter->text()), wanted = m_status->currentIndex()](std::size_t row) {
+        const PairRow& own = roster.rows()[row];
+        const bool hasStatus = wanted == Failed ? roster.isBad(row) : wanted == Passed ? own.status == Status::Passed : wanted != Unmatched || own.isUnmatched();
+        return hasStatus && matches(own.name);
     };
 }
 
 void PairList::applyFilter() {
     m_table->rows().setFilter(filter());
-    showStrip();
 }
 
-void PairList::showStrip() {
-    const std::vector<PairRow>& rows = m_live.rows();
-    const TableModel& model = m_table->rows();
-    const std::string key = m_metric->currentData().toString().toStdString();
-    const Column& column = model.table().columns[model.columnOf(key).value_or(0)];
-    std::vector<StripBar> bars = stripBars(m_live.comparison(), column);
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-        bars[row].faded = true;
-        if (m_live.isAlone()) {
-            bars[row].failed = m_live.isBad(row);
-            bars[row].nonFinite = bars[row].failed && !m_live.tensors()[row].problem;
-            bars[row].pen = bars[row].failed ? &Ink::text : nullptr;
-        }
-    }
-    for (const std::size_t row : model.shownRows())
-        bars[row].faded = false;
-    const auto failures = std::ranges::count(bars, true, &StripBar::failed);
-    m_strip->setNote(rows.empty() ? tr("No tensors are open") : QString());
-    showBars(*m_strip, std::move(bars), m_metric->currentText(), m_live.isAlone(),
-             [this](std::size_t row) { return shown(m_live.rows()[row].label()); });
-    m_strip->setTolerance(key == "rel_diff" ? m_live.comparison().options.criteria.threshold : std::nullopt);
+void PairList::followFilter() {
+    const std::vector<std::size_t>& listed = m_table->rows().shownRows();
+    std::vector<bool> kept(listed.size() == m_live.rows().size() ? 0 : m_live.rows().size());
+    for (const std::size_t row : kept.empty() ? std::span<const std::size_t>() : std::span(listed))
+        kept[row] = true;
+    m_tree->keepRows(kept);
+    showCount();
+    if (std::exchange(m_kept, kept) == kept)
+        return;
+    if (selected() && !showsTable())
+        m_tree->reveal(*selected());
+    emit keptChanged();
+}
 
-    const QString total = tr("%1 of %2").arg(groupedNumber(model.rowCount()), groupedNumber(std::ssize(rows)));
-    const QString verdict = m_live.isAlone() ? tr("%1 with NaN or Inf") : tr("%1 failed");
-    m_count->setText(total + ", " + verdict.arg(groupedNumber(failures)) +
+void PairList::showCount() {
+    const Roster roster = m_live.roster();
+    Index failures = 0;
+    for (std::size_t row = 0; row < roster.rows().size(); ++row)
+        failures += roster.isBad(row) ? 1 : 0;
+    const QString total = tr("%1 of %2").arg(groupedNumber(m_table->rows().rowCount()), groupedNumber(std::ssize(roster.rows())));
+    m_count->setText(total + ", " + (m_live.isAlone() ? tr("%1 with NaN or Inf") : tr("%1 failed")).arg(groupedNumber(failures)) +
                      (m_live.isMeasuring() ? tr(" so far") : QString()));
 }
 
@@ -155,16 +154,18 @@ void PairList::select(std::size_t row) {
 }
 
 void PairList::setSelected(std::optional<std::size_t> row) {
+    m_part.reset();
+    m_table->setCurrentRow(row);
     if (row)
         m_live.hurry(*row);
-    m_table->setCurrentRow(row);
-    m_strip->setSelected(row);
+    if (row && !showsTable())
+        m_tree->reveal(*row);
     emit selectionChanged();
 }
 
 bool PairList::selectFailure(int direction) {
     const std::optional<std::size_t> next =
-        m_table->nextRow(direction, [this](std::size_t row) { return m_live.isBad(row); });
+        m_table->nextRow(direction, [this](std::size_t row) { return m_live.roster().isBad(row); });
     if (next)
         select(*next);
     return next.has_value();
@@ -175,16 +176,5 @@ void PairList::focusFilter() {
     m_filter->selectAll();
 }
 
-void PairList::askForTolerance() {
-    askForText(this, tr("Tolerance"), tr("A pair fails if its rel diff, Σd² / Σ(x² + y²), is above:"),
-               exactNumber(m_live.comparison().options.criteria.threshold.value_or(Criteria::defaultThreshold)),
-               [this](const QString& text) -> QString {
-                   const std::optional<std::vector<double>> numbers = numbersIn(text);
-                   if (!numbers || numbers->size() != 1 || numbers->front() < 0)
-                       return tr("Give one number from 0 up, such as 1e-3");
-                   m_live.session().edit([&](Requests& requests) { requests.compare.threshold = numbers->front(); });
-                   return {};
-               });
-}
 
 } // namespace ts::gui

@@ -9,7 +9,9 @@ SavedHistograms::SavedHistograms() {
     m_values->setTitle(tr("Values of the whole tensor"));
     m_values->setLegend({{Mark::Line, tr("baseline"), &Ink::baseline}, {Mark::Line, tr("target"), &Ink::target}});
     m_differences->setTitle(tr("Difference of the whole tensor"));
-    setLayout(row({m_values, m_differences}, {}));
+    QVBoxLayout* layout = tightColumn(this);
+    layout->addWidget(m_values);
+    layout->addWidget(m_differences);
 }
 
 void SavedHistograms::setPreview(const results::Preview& preview) {

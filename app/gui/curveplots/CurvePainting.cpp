@@ -81,7 +81,7 @@ void CurvePlot::paintData(QPainter& painter, const Ink& ink) {
 }
 
 void CurvePlot::paintLines(QPainter& painter, const Ink& ink) {
-    const double scale = painter.deviceTransform().m11();
+    const double scale = rasterScale(painter);
     if (const QSize pixels = (QSizeF(area().size()) * scale).toSize(); m_raster.size() != pixels) {
         m_raster = QImage(pixels, QImage::Format_ARGB32_Premultiplied);
         m_rasterIsOld = true;

@@ -3,6 +3,7 @@
 #include "core/compute/Scan.h"
 
 #include <QString>
+#include <functional>
 
 namespace ts::gui {
 
@@ -11,12 +12,18 @@ struct Tick {
     QString label;
 };
 
+/// asinh(value / knee), which stays finite for any finite value.
+inline double signedLog(double value, double knee) {
+    return std::abs(value) < 1e9 * knee ? std::asinh(value / knee) : std::copysign(std::log(std::abs(value)) - std::log(knee / 2), value);
+}
+
 struct Axis {
     enum class Scale {
         Linear,
         Cells,     ///< whole numbers, each ticked at the middle of its cell
         Log,       ///< the range holds the values themselves
         Exponents, ///< the range holds their logarithms, which are labelled like 1e-3
+        SignedLog, ///< linear within `knee` of zero, and logarithmic beyond
     };
 
     Interval range{0, 1};
@@ -24,6 +31,9 @@ struct Axis {
     Scale scale = Scale::Linear;
     /// The low end is at the top.
     bool inverted = false;
+    /// The values are fractions, which are labelled in per cent.
+    bool isPercent = false;
+    double knee = 1;
 
     /// From 0 at the low end to 1 at the high end.
     double fractionOf(double value) const;
@@ -31,6 +41,10 @@ struct Axis {
     /// About `count` ticks at round values.
     std::vector<Tick> ticks(int count) const;
 };
+
+/// Turns the ticks' values into fractions of an axis `pixels` long, and drops those whose labels would collide.
+/// `sizeOf` gives the room that a label takes along the axis.
+std::vector<Tick> spaced(const Axis& axis, std::vector<Tick> ticks, int pixels, const std::function<int(const QString&)>& sizeOf);
 
 /// `view` scaled about a point, and kept inside `bounds` and at least `least` long.
 Interval zoomed(const Interval& view, double about, double factor, const Interval& bounds, double least);

@@ -3,11 +3,12 @@
 #include "app/gui/plots/ColourScale.h"
 
 #include <QWidget>
+#include "app/gui/plots/Canvas.h"
 
 namespace ts::gui {
 
 /// A horizontal colour bar with a caption. A clipped end has an arrow, and a log scale a swatch for exact zero.
-class ColourBar : public QWidget {
+class ColourBar : public Drawable {
 public:
     explicit ColourBar(QWidget* parent = nullptr);
 
@@ -20,8 +21,7 @@ public:
 
     QSize sizeHint() const override;
 
-protected:
-    void paintEvent(QPaintEvent* event) override;
+    void paint(Canvas& canvas) override;
 
 private:
     std::optional<ColourScale> m_scale;

@@ -13,6 +13,7 @@ std::vector<QRgb> stopsOf(Ramp ramp) {
                 0x22A884, 0x44BF70, 0x7AD151, 0xBDDF26, 0xFDE725};
     case Ramp::Cividis:
         return {0x00224E, 0x123570, 0x3B496C, 0x575D6D, 0x707173, 0x8A8678, 0xA59C74, 0xC3B369, 0xE1CC55, 0xFEE838};
+    case Ramp::Causes: return {0xEEF0F2, 0xC4CAD2, 0x9CC3E6, 0x7FC29B, 0xA98BDD, 0xE39A1B, 0x9E0F0F};
     case Ramp::Grey: return {0x101010, 0xF4F4F4};
     case Ramp::Hot: return {0x000000, 0xFF0000, 0xFFFF00, 0xFFFFFF};
     case Ramp::Diverging:
@@ -26,8 +27,8 @@ std::vector<QRgb> stopsOf(Ramp ramp) {
 } // namespace
 
 Colourer::Colourer(const ColourScale& scale)
-    : m_log(scale.log), m_low(m_log ? std::log2(scale.range.low) : scale.range.low / 2),
-      m_length((m_log ? std::log2(scale.range.high) : scale.range.high / 2) - m_low), m_zero(ColourScale::zeroColour) {
+    : m_log(scale.log), m_knee(scale.knee), m_low(placeOf(scale.range.low)), m_length(placeOf(scale.range.high) - m_low),
+      m_zero(ColourScale::zeroColour), m_clipped(scale.marksClipped ? std::optional(scale.clipColour()) : std::nullopt) {
     const std::vector<QRgb> stops = stopsOf(scale.ramp);
     for (std::size_t i = 0; i < m_table.size(); ++i) {
         const double place = static_cast<double>(i * (stops.size() - 1)) / static_cast<double>(m_table.size() - 1);

@@ -39,7 +39,7 @@ void DensityPlot::paintData(QPainter& painter, const Ink& ink) {
     if (m_counts.empty())
         return;
     const Colourer colourer(m_scale);
-    const double pixel = 1 / painter.deviceTransform().m11();
+    const double pixel = 1 / rasterScale(painter);
     std::vector<QPointF> edges(m_bins.count + 1);
     for (int edge = 0; edge <= m_bins.count; ++edge)
         edges[edge] = toPixel(m_bins.edge(edge), m_bins.edge(edge));
@@ -67,24 +67,18 @@ void DensityPlot::paintData(QPainter& painter, const Ink& ink) {
     painter.drawText(area().adjusted(4, 2, -lineHeight() * 3 / 2, 0), Qt::AlignRight | Qt::AlignTop, "y = x");
 }
 
-void DensityPlot::paintOverlay(QPainter& painter, const Ink& ink) {
+void DensityPlot::paintOverlay(Canvas& canvas, const Ink& ink) {
     if (m_counts.empty())
         return;
     const Colourer colourer(m_scale);
     const Axis axis = m_scale.axis();
-    painter.setFont(smallFont());
+    QPainter& painter = canvas.painter();
     painter.setPen(ink.faint);
     const QFontMetrics small = painter.fontMetrics();
-    const QRectF bar(area().right() + 7, area().top() + small.height() + 4, 7, area().height() - small.height() - 4);
-    QImage ramp(1, 255, QImage::Format_RGB32);
-    for (int i = 0; i < ramp.height(); ++i)
-        ramp.setPixel(0, i, colourAt(colourer, 1 - i / 254.0, ink));
-    painter.drawImage(bar, ramp);
+    const QRect bar(area().right() + 7, area().top() + small.height() + 4, 7, std::max(area().height() - small.height() - 4, 8));
     painter.drawText(QPointF(bar.left() - 1, area().top() + small.ascent() - 2), tr("count"));
-    for (const Tick& tick : axis.ticks(static_cast<int>(bar.height()) / (small.height() * 2)))
-        painter.drawText(
-            QPointF(bar.right() + 3, bar.bottom() - axis.fractionOf(tick.value) * bar.height() + small.ascent() / 2.5),
-            tick.label);
+    canvas.drawColourScale(rect(), bar, [&](double fraction) { return colourAt(colourer, fraction, ink); },
+        {spaced(axis, axis.ticks(bar.height() / (small.height() * 2)), bar.height(), [&](const QString&) { return small.height(); })}, ink);
 }
 
 QString DensityPlot::dataText() const {

@@ -20,7 +20,7 @@ public:
 
 protected:
     void paintData(QPainter& painter, const Ink& ink) override;
-    void paintOverlay(QPainter& painter, const Ink& ink) override;
+    void paintOverlay(Canvas& canvas, const Ink& ink) override;
 
 private:
     Bins m_bins;

@@ -11,7 +11,7 @@ namespace ts::gui {
 ErrorStrip::ErrorStrip(QWidget* parent) : RowPlot(Qt::Horizontal, 8, parent) {
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     setMouseTracking(true);
-    setTickDigits(5);
+    setTickDigits(6);
     y().scale = Axis::Scale::Log;
     scaleValues();
 }
@@ -40,10 +40,10 @@ void ErrorStrip::scaleValues() {
     include(m_tolerance.value_or(0));
     if (values.low > values.high)
         values = {1e-6, 1};
-    // The top third is kept for the marks and the label.
+    // The top is kept for the marks and the label.
     const double low = std::max(std::floor(std::log10(values.low) - 0.3), -300.0);
     const double high = std::max(std::log10(values.high), low + 1.5);
-    y().range = {std::pow(10, low), std::pow(10, std::min(high + (high - low) * 0.45, 308.0))};
+    y().range = {std::pow(10, low), std::pow(10, std::min(high + (high - low) * 0.2, 308.0))};
     update();
 }
 
@@ -57,7 +57,11 @@ std::size_t ErrorStrip::foremostOf(std::size_t first, std::size_t end) const {
 }
 
 QString ErrorStrip::toleranceText() const {
-    return tr("tolerance %1").arg(shortNumber(*m_tolerance));
+    return tr("tolerance %1").arg(textOf(*m_tolerance));
+}
+
+QString ErrorStrip::textOf(double value) const {
+    return yAxis().isPercent ? shown(percentText(value)) : shortNumber(value, 3);
 }
 
 QRect ErrorStrip::toleranceLabel() const {
@@ -123,7 +127,7 @@ void ErrorStrip::paintData(QPainter& painter, const Ink& ink) {
     }
     if (const auto first = std::ranges::find(m_bars, true, &StripBar::failed); first != m_bars.end()) {
         const QPointF foot(slotOf(first - m_bars.begin(), 1).center().x(), box.bottom());
-        const double top = box.center().y() - 6;
+        const double top = box.top() + 2;
         const double reach = foot.x() > box.center().x() ? -11 : 11;
         painter.setRenderHint(QPainter::Antialiasing);
         painter.setPen(QPen(ink.text, 1));
@@ -139,7 +143,7 @@ QString ErrorStrip::toolTipAt(QPoint pixel) const {
     const std::optional<std::size_t> row = rowAt(pixel);
     if (!row)
         return {};
-    return rowName(*row) + (std::isnan(m_bars[*row].value) ? "" : ": " + shortNumber(m_bars[*row].value, 3));
+    return rowName(*row) + (std::isnan(m_bars[*row].value) ? "" : ": " + textOf(m_bars[*row].value));
 }
 
 void ErrorStrip::clickAt(QPointF pixel) {

@@ -27,20 +27,21 @@ public:
     /// `nameOf` gives a row's name, for tooltips and copied text.
     void setBars(std::vector<StripBar> bars, std::function<QString(std::size_t)> nameOf);
     const std::vector<StripBar>& bars() const { return m_bars; }
+    /// The values are fractions, to be shown in per cent.
+    void setPercent(bool isPercent) { y().isPercent = isPercent; }
     /// Draws a dashed line with a label that can be clicked.
     void setTolerance(std::optional<double> tolerance);
     const std::optional<double>& tolerance() const { return m_tolerance; }
 
     QRect toleranceLabel() const;
     QString dataText() const override;
-    QSize sizeHint() const override { return {200, lineHeight() * 10}; }
+    QSize sizeHint() const override { return {200, lineHeight() * 6}; }
 
 signals:
     void toleranceClicked();
 
 protected:
     void paintData(QPainter& painter, const Ink& ink) override;
-    bool hasLegendLine() const override { return true; }
     std::size_t foremostOf(std::size_t first, std::size_t end) const override;
     QString toolTipAt(QPoint pixel) const override;
     void clickAt(QPointF pixel) override;
@@ -49,6 +50,7 @@ protected:
 private:
     void scaleValues();
     QString toleranceText() const;
+    QString textOf(double value) const;
 
     std::vector<StripBar> m_bars;
     std::optional<double> m_tolerance;

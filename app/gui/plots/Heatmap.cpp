@@ -39,7 +39,7 @@ void Heatmap::followView() {
         const Axis values = m_content.scale.axis();
         const Interval padded{values.valueAt(-0.06), values.valueAt(1.06)};
         y() = {std::isfinite(padded.length()) && (padded.low > 0 || !m_content.scale.log) ? padded : values.range,
-               y().label, values.scale};
+               y().label, values.scale, false, false, values.knee};
     } else {
         y() = {m_viewport.down(), y().label, Axis::Scale::Cells, true};
     }
@@ -47,15 +47,6 @@ void Heatmap::followView() {
     update();
 }
 
-std::vector<Tick> Heatmap::yTicks() const {
-    if (m_rowNames.isEmpty())
-        return Plot::yTicks();
-    std::vector<Tick> ticks;
-    for (qsizetype row = 0; row < m_rowNames.size();
-         row += divideUp(m_rowNames.size() * QFontMetrics(smallFont()).height(), area().height()))
-        ticks.push_back({static_cast<double>(row) + 0.5, m_rowNames[row]});
-    return ticks;
-}
 
 QSizeF Heatmap::smallestLegibleCell() const {
     const QFontMetricsF small(smallFont());
@@ -67,7 +58,7 @@ QSizeF Heatmap::legibleCells() const {
 }
 
 bool Heatmap::printsValues() const {
-    return m_content.overview && m_viewport.across().length() <= legibleCells().width() &&
+    return m_content.overview && m_content.mostDigits > 0 && m_viewport.across().length() <= legibleCells().width() &&
            m_viewport.down().length() <= legibleCells().height();
 }
 
@@ -141,12 +132,21 @@ void Heatmap::mouseMoveEvent(QMouseEvent* event) {
     }
 }
 
-void Heatmap::mouseReleaseEvent(QMouseEvent*) {
+void Heatmap::wheelEvent(QWheelEvent* event) {
+    Plot::wheelEvent(event);
+    if (note().isEmpty() && area().contains(event->position().toPoint()))
+        m_viewport.setCrosshair(cellAt(event->position()), m_content.channel);
+}
+
+void Heatmap::mouseReleaseEvent(QMouseEvent* event) {
+    const bool isClick = m_drag && !m_drag->selectsFrom && (event->position() - m_drag->start).manhattanLength() < 4;
     if (m_drag && m_drag->selectsFrom)
         m_viewport.setRegion(std::exchange(m_draggedRegion, {}));
     m_drag.reset();
     unsetCursor();
     update();
+    if (isClick)
+        emit cellChosen();
 }
 
 void Heatmap::mouseDoubleClickEvent(QMouseEvent*) {
@@ -167,6 +167,7 @@ void Heatmap::moveCrosshair(Index rows, Index columns) {
     };
     m_viewport.setView(showing(m_viewport.across(), to.column), showing(m_viewport.down(), to.row));
     m_viewport.setCrosshair(to, m_content.channel);
+    emit cellChosen();
 }
 
 void Heatmap::keyPressEvent(QKeyEvent* event) {
@@ -177,6 +178,8 @@ void Heatmap::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_Right: return moveCrosshair(0, 1);
     case Qt::Key_Up: return moveCrosshair(-1, 0);
     case Qt::Key_Down: return moveCrosshair(1, 0);
+    case Qt::Key_Return:
+    case Qt::Key_Enter: return emit enlargeRequested();
     case Qt::Key_B: return emit flickerChanged(true);
     default: return Plot::keyPressEvent(event);
     }

@@ -22,9 +22,6 @@ public:
     const QString& stamp() const { return m_stamp; }
     /// If the linked maps' columns do not correspond, only the one with the crosshair shows its column.
     void setLinksColumns(bool links) { m_linksColumns = links; }
-    /// Names for the rows, in place of their numbers.
-    void setRowNames(QStringList names) { m_rowNames = std::move(names); }
-
     /// The area in device pixels.
     QSize pixelSize() const { return (QSizeF(area().size()) * devicePixelRatio()).toSize(); }
     /// The most columns and rows that can be in view while their values are printed.
@@ -35,21 +32,24 @@ public:
     void fit() override { m_viewport.fit(); }
 
 signals:
+    /// By a double click, or Enter.
     void enlargeRequested();
+    /// The crosshair's cell was clicked, with no drag, or reached by a key.
+    void cellChosen();
     /// B is held down, or no longer is.
     void flickerChanged(bool held);
 
 protected:
     void paintData(QPainter& painter, const Ink& ink) override;
-    void paintOverlay(QPainter& painter, const Ink& ink) override;
+    void paintOverlay(Canvas& canvas, const Ink& ink) override;
     void zoomAbout(QPointF point, double factor) override;
     bool hasGrid() const override { return m_linePen.has_value(); }
-    std::vector<Tick> yTicks() const override;
 
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     void keyReleaseEvent(QKeyEvent* event) override;
     void focusOutEvent(QFocusEvent* event) override;
@@ -79,7 +79,6 @@ private:
     std::optional<Pen> m_linePen;
     bool m_linksColumns = true;
     QString m_stamp;
-    QStringList m_rowNames;
     QImage m_raster;
     QRgb m_rasterPaper = 0;
     std::optional<Drag> m_drag;

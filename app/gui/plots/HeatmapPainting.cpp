@@ -21,12 +21,6 @@ bool isLone(const PooledGrid& grid, Channel channel, Index row, Index column) {
     return broken <= 4;
 }
 
-QColor textOn(QRgb background) {
-    const auto linear = [](int part) { return std::pow(part / 255.0, 2.2); };
-    const double luminance =
-        0.2126 * linear(qRed(background)) + 0.7152 * linear(qGreen(background)) + 0.0722 * linear(qBlue(background));
-    return luminance > 0.179 ? Qt::black : Qt::white; // where the two contrast equally
-}
 
 } // namespace
 
@@ -51,7 +45,8 @@ void Heatmap::paintData(QPainter& painter, const Ink& ink) {
     painter.drawText(box, Qt::AlignCenter, m_stamp);
 }
 
-void Heatmap::paintOverlay(QPainter& painter, const Ink&) {
+void Heatmap::paintOverlay(Canvas& canvas, const Ink&) {
+    QPainter& painter = canvas.painter();
     if (!m_content.overview)
         return;
     painter.save();
@@ -77,7 +72,7 @@ void Heatmap::paintOverlay(QPainter& painter, const Ink&) {
 }
 
 void Heatmap::paintCells(QPainter& painter, const Ink& ink) {
-    const QSize pixels = (QSizeF(area().size()) * painter.deviceTransform().m11()).toSize();
+    const QSize pixels = (QSizeF(area().size()) * rasterScale(painter)).toSize();
     if (m_raster.size() != pixels || m_rasterPaper != ink.paper.rgb()) {
         m_rasterPaper = ink.paper.rgb();
         m_raster = rasterise(m_content, m_viewport, pixels, m_rasterPaper);
@@ -128,7 +123,7 @@ void Heatmap::paintValues(QPainter& painter) {
     for (Index row = visible.row; row < visible.row + visible.rows; ++row) {
         for (Index column = visible.column; column < visible.column + visible.columns; ++column) {
             const MapLayer& layer = m_content.layerAt({row, column});
-            if (layer.plan.isPooled() || !layer.plan.cells.contains({row, column}) || !m_rowNames.isEmpty())
+            if (layer.plan.isPooled() || !layer.plan.cells.contains({row, column}))
                 continue;
             const CellRect& cells = layer.plan.cells;
             const Interval& extremes =
@@ -140,7 +135,7 @@ void Heatmap::paintValues(QPainter& painter) {
             QString text;
             for (int digits = m_content.integers ? 15 : 7;
                  digits > 0 && (text.isEmpty() || small.horizontalAdvance(text) > box.width() - 6); --digits)
-                text = shortNumber(value, digits);
+                text = m_content.scale.isPercent && std::isfinite(value) ? shown(percentText(value)) : shortNumber(value, std::min(digits, m_content.mostDigits));
             if (m_linePen) {
                 const double dot = centreOf({row, column}).y();
                 box.setTop(dot + (dot - area().top() < 2 * small.height() ? 8 : -8 - small.height()));

@@ -45,6 +45,13 @@ QString shown(std::string_view text) {
     return QString::fromStdString(printable(text));
 }
 
+QStringList shown(const std::vector<std::string>& texts) {
+    QStringList all;
+    for (const std::string& text : texts)
+        all << shown(text);
+    return all;
+}
+
 QString plainToolTip(const QString& text) {
     const QString wrapping = text.size() < 90 ? "pre" : "pre-wrap";
     return text.isEmpty() ? text : "<p style='white-space:" + wrapping + "'>" + text.toHtmlEscaped() + "</p>";

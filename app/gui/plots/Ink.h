@@ -38,6 +38,7 @@ QColor blend(const QColor& from, const QColor& to, double share);
 
 /// Text from a file, with anything unprintable escaped.
 QString shown(std::string_view text);
+QStringList shown(const std::vector<std::string>& texts);
 /// A tooltip that shows `text` as it is, whatever markup it seems to hold.
 QString plainToolTip(const QString& text);
 /// A number with `digits` significant digits, or "NaN", "+Inf" or "-Inf".

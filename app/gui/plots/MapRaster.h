@@ -48,6 +48,8 @@ struct MapContent {
     bool integers = false;
     /// An empty bucket is of cells that are left out, and not of none.
     bool hasGaps = false;
+    /// Of a printed value; with 0, none is printed.
+    int mostDigits = 15;
 
     /// The finest layer that holds the cell.
     const MapLayer& layerAt(CellPosition cell) const {

@@ -10,22 +10,27 @@
 #include <functional>
 #include <string>
 #include <vector>
+#include "app/gui/plots/Canvas.h"
 
 namespace ts::gui {
 
-/// Puts plots and text on a paint device, in the light theme. Nothing is shown, and nothing waits for an event or a
+/// Puts plots and text on a paint device. Nothing is shown, and nothing waits for an event or a
 /// job, so the same data always gives the same picture. Use it on the GUI thread.
 class Sheet {
 public:
-    explicit Sheet(QPainter& painter) : m_painter(painter) {}
+    explicit Sheet(Canvas& canvas, QPalette palette = paletteOf(false)) : m_canvas(canvas), m_palette(std::move(palette)) {}
 
-    void draw(QWidget& plot, const QRect& place);
+    /// Gives a plot, or a widget that holds plots, this size and the sheet's colours, and paints it.
+    void draw(QWidget& plots, const QRect& place);
+    /// Paints them as they are.
+    void copy(QWidget& plots, QPoint corner);
     /// One line, cut in the middle if it does not fit. Returns its width.
     int write(const QRect& place, const QString& text, Pen pen = &Ink::text, const QFont& font = {},
               Qt::Alignment alignment = Qt::AlignLeft);
 
 private:
-    QPainter& m_painter;
+    Canvas& m_canvas;
+    QPalette m_palette;
 };
 
 /// A layout of plots with the data that they show. Any thread may make one, and the GUI thread paints it.
@@ -35,14 +40,19 @@ struct Picture {
     /// The pixels of image() to one of `size`.
     double magnification = 1;
 
-    /// At the painter's origin and scale, on any device.
-    void paint(QPainter& painter) const;
+    QPalette palette = paletteOf(false);
+
+    /// At the painter's origin and scale.
+    void paint(Canvas& canvas) const;
     QImage image() const;
+    /// What a QPicture keeps of it, which any thread may play on any device.
+    std::string recording() const;
 };
 
+/// An SVG of the pictures one above the other, or a PDF with a page for each, as the name ends. There must be one.
+std::string vectorFileOf(const std::vector<Picture>& pictures, const std::string& name);
 std::string pngOf(const QImage& image);
-
-/// Writes a PNG whole or not at all, and never over one of the `inputs`. Throws an Error.
+/// Writes a PNG whole or not at all. Throws an Error.
 void savePng(const QImage& image, const Destination& file);
 
 } // namespace ts::gui

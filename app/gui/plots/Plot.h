@@ -6,30 +6,12 @@
 #include <QBasicTimer>
 #include <QPointer>
 #include <QWidget>
+#include "app/gui/plots/Canvas.h"
 
 namespace ts::gui {
 
-enum class Mark { Line, DashedLine, Rule, Square, Diamond, Nan, PositiveInf, NegativeInf, LeftOut, Ring };
-
-/// Draws a mark `size` wide. The marks of non-finite values have their own colours and an outline.
-void drawMark(QPainter& painter, Mark mark, QPointF centre, double size, const QColor& colour);
-
-/// For ticks and legends.
-QFont smallerFont(QFont font);
-
-struct LegendEntry {
-    Mark mark;
-    QString text;
-    Pen pen = &Ink::text;
-    /// Replaces the pen, if it is valid.
-    QColor colour;
-};
-
-/// The legend entries that count the values that are not finite.
-std::vector<LegendEntry> nonFiniteLegend(const Stats& stats, const QString& suffix = {});
-
 /// A title, a legend and two axes around an area that a subclass paints. Sizes follow the font.
-class Plot : public QWidget {
+class Plot : public Drawable {
     Q_OBJECT
 
 public:
@@ -48,8 +30,19 @@ public:
     /// Widens the left margin for tick labels of this many digits. Plots that must line up use the same number.
     void setTickDigits(int digits);
     void setAxisLabels(const QString& x, const QString& y);
-    /// A widget, such as a shared colour bar, that picture() puts below the plot.
-    void setCompanion(QWidget* companion) { m_companion = companion; }
+    /// Names for the cells of an axis, in place of their numbers.
+    void setNames(Qt::Orientation axis, QStringList names);
+    const QStringList& names(Qt::Orientation axis) const { return m_names[axis == Qt::Vertical ? 1 : 0]; }
+    /// The axes that have no labels, as a neighbour has them.
+    void setBare(Qt::Orientations axes);
+    /// Where the data is drawn, if not where the labels would put it.
+    void setMargins(const std::optional<QMargins>& margins);
+    /// Those that its title, legend and labels need.
+    QMargins ownMargins() const;
+    /// Puts the legend below the title, in this many rows; 0 puts it beside the title.
+    void setLegendRows(int rows);
+    /// Keeps the title this far from the left, for a button there.
+    void setTitleIndent(int pixels) { m_titleIndent = pixels; }
 
     const Axis& xAxis() const { return m_x; }
     const Axis& yAxis() const { return m_y; }
@@ -58,8 +51,7 @@ public:
     QPointF toPixel(double x, double y) const;
     QPointF toData(QPointF pixel) const;
 
-    /// The plot as it is shown, with everything needed to read it.
-    QImage picture();
+    void paint(Canvas& canvas) override;
     /// The plotted numbers as tab-separated text.
     virtual QString dataText() const { return {}; }
     /// Scales the view about its middle; a factor below 1 zooms in.
@@ -75,26 +67,27 @@ signals:
 protected:
     virtual void paintData(QPainter& painter, const Ink& ink) = 0;
     /// Painted after the frame, and not clipped to the area.
-    virtual void paintOverlay(QPainter&, const Ink&) {}
+    virtual void paintOverlay(Canvas&, const Ink&) {}
     virtual void zoomAbout(QPointF, double) {}
-    /// Whether the legend has a line of its own below the title.
-    virtual bool hasLegendLine() const { return false; }
+    virtual bool hasBorder() const { return true; }
     virtual bool hasGrid() const { return true; }
-    virtual std::vector<Tick> yTicks() const;
+    virtual std::vector<Tick> ticksAlong(Qt::Orientation axis) const;
+    /// The entry of a legend that has rows of its own.
+    std::optional<std::size_t> legendEntryAt(QPoint pixel) const;
 
     Axis& x() { return m_x; }
     Axis& y() { return m_y; }
     int lineHeight() const { return fontMetrics().height(); }
     QFont smallFont() const { return smallerFont(font()); }
 
-    void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
     void timerEvent(QTimerEvent* event) override;
 
 private:
-    void paintHeading(QPainter& painter, const Ink& ink);
-    void paintAxes(QPainter& painter, const Ink& ink, const std::vector<Tick>& across, const std::vector<Tick>& down);
+    Frame frame() const;
+    QRect legendRowsBox() const;
+    void paintHeading(Canvas& canvas, const Ink& ink);
 
     QString m_title;
     Pen m_titlePen = &Ink::text;
@@ -104,9 +97,12 @@ private:
     Axis m_y;
     int m_tickDigits = 4;
     bool m_stale = false;
-    bool m_capturing = false;
+    std::array<QStringList, 2> m_names;
+    Qt::Orientations m_bare;
+    std::optional<QMargins> m_margins;
+    int m_legendRows = 0;
+    int m_titleIndent = 4;
     QBasicTimer m_dimDelay;
-    QPointer<QWidget> m_companion;
 };
 
 } // namespace ts::gui

@@ -30,7 +30,8 @@ void RowPlot::fit() {
 }
 
 void RowPlot::panTo(const Interval& rows) {
-    rowAxis().range = keptInside(rows, allRows());
+    if (const Interval kept = keptInside(rows, allRows()); std::exchange(rowAxis().range, kept) != kept)
+        emit panned(kept);
     update();
 }
 

@@ -12,9 +12,13 @@ public:
     /// Pans to the row if it is out of view.
     void setSelected(std::optional<std::size_t> row);
     void fit() override;
+    /// Shows these rows, or the nearest ones that there are.
+    void panTo(const Interval& rows);
 
 signals:
     void rowClicked(std::size_t row);
+    /// Other rows are in view.
+    void panned(ts::Interval rows);
 
 protected:
     /// Zooming stops at `fewestRows`.
@@ -24,6 +28,8 @@ protected:
     void setRows(std::size_t count, std::function<QString(std::size_t)> nameOf);
     QString rowName(std::size_t row) const { return m_nameOf(row); }
     const std::optional<std::size_t>& selected() const { return m_selected; }
+    bool isAcross() const { return m_isAcross; }
+    const Interval& view() const { return (m_isAcross ? xAxis() : yAxis()).range; }
     std::size_t rowsPerBar() const;
     /// Of the rows that share the bar there, the one that stands out most.
     std::optional<std::size_t> rowAt(QPointF pixel) const;
@@ -41,11 +47,8 @@ protected:
     void mouseReleaseEvent(QMouseEvent* event) override;
 
 private:
-    /// Shows these rows, or the nearest ones that there are.
-    void panTo(const Interval& rows);
     double along(QPointF point) const { return m_isAcross ? point.x() : point.y(); }
     double pixelsAlong() const { return m_isAcross ? area().width() : area().height(); }
-    const Interval& view() const { return (m_isAcross ? xAxis() : yAxis()).range; }
     Axis& rowAxis() { return m_isAcross ? x() : y(); }
     Interval allRows() const { return {0, static_cast<double>(std::max<std::size_t>(m_count, 1))}; }
 

@@ -68,7 +68,7 @@ Illustrations::Illustrations(const Investigation& investigation, const Results& 
 
 void Illustrations::addComparison(const Results& results, const Backend& backend, const Control& control) {
     const Comparison& comparison = *results.comparison;
-    m_charts.push_back({{errorTable(results.comparison), "rel_diff", true}, errorPicture(comparison)});
+    m_charts.push_back({{errorTable(results.comparison), "rel_diff", true}, errorPicture(results.roster)});
     for (const std::size_t row : worstRows(comparison))
         if (std::optional<Picture> maps = pairPicture(
                 comparison.rows[row], results.saved ? &results.saved->previews[row] : nullptr, backend, control))

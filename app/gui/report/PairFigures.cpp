@@ -265,7 +265,7 @@ std::optional<Picture> perTokenPicture(const std::vector<PairRow>& rows) {
         Heatmap map(viewport);
         map.setTickDigits(
             static_cast<int>(std::min<qsizetype>(std::ranges::max(names, {}, &QString::size).size(), 60)));
-        map.setRowNames(names);
+        map.setNames(Qt::Vertical, names);
         map.setTitle("rel_diff of each token");
         map.setAxisLabels("token", {});
         map.setContent({.overview = overview,

@@ -110,15 +110,12 @@ std::optional<Picture> pairPicture(const PairRow& row, const results::Preview* p
     return Picture{size, [maps](Sheet& sheet) { maps.draw(sheet); }};
 }
 
-Picture errorPicture(const Comparison& comparison) {
-    static constexpr QRect place(0, 0, 1100, 260);
-    const Table table = pairTable(comparison.rows);
-    const Column& column = *std::ranges::find(table.columns, "rel_diff", &Column::key);
-    return {place.size(), [bars = stripBars(comparison, column), title = shown(column.title),
-                           threshold = comparison.options.criteria.threshold](Sheet& sheet) {
+Picture errorPicture(const Roster& roster) {
+    static constexpr QRect place(0, 0, 900, 190);
+    const Table table = roster.table();
+    return {place.size(), [roster, table, bars = stripBars(roster, table.columns.back())](Sheet& sheet) {
                 ErrorStrip strip;
-                showBars(strip, bars, title, false, {});
-                strip.setTolerance(threshold);
+                showBars(strip, bars, roster, table.columns.back());
                 sheet.draw(strip, place);
             }};
 }

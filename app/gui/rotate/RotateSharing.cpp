@@ -1,6 +1,7 @@
 // What the Rotate page gives to links, notes and workspaces.
 #include "app/gui/rotate/RotatePage.h"
-#include "app/gui/tensorview/ViewState.h"
+#include "app/gui/tensorplots/ViewState.h"
+#include "app/gui/tensorview/ShownValues.h"
 #include "core/text/Unicode.h"
 
 namespace ts::gui {

@@ -9,6 +9,16 @@
 
 namespace ts::gui {
 
+namespace {
+
+/// A long name may break after its dots. A text from a file could be of any length.
+QString breakable(const QString& text) {
+    static const QRegularExpression longName(R"((?<=\S{20})([./_])(?=\D))");
+    return QString(text.size() > 600 ? text.first(600) + "…" : text).replace(longName, "\\1\u200b");
+}
+
+} // namespace
+
 ElidedLabel::ElidedLabel(const QString& name, QWidget* parent) : QWidget(parent) {
     setObjectName(name);
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
@@ -17,7 +27,7 @@ ElidedLabel::ElidedLabel(const QString& name, QWidget* parent) : QWidget(parent)
 void ElidedLabel::setText(const QString& text, Pen pen) {
     m_pen = pen;
     if (std::exchange(m_text, text) != text) {
-        setToolTip(plainToolTip(text));
+        setToolTip(m_wraps ? QString() : plainToolTip(text));
         setAccessibleName(text);
         updateGeometry();
     }
@@ -28,6 +38,17 @@ void ElidedLabel::setBold(bool bold) {
     QFont weighted;
     weighted.setBold(bold);
     setFont(weighted);
+}
+
+void ElidedLabel::setWraps() {
+    m_wraps = true;
+    QSizePolicy policy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    policy.setHeightForWidth(true);
+    setSizePolicy(policy);
+}
+
+int ElidedLabel::heightForWidth(int width) const {
+    return fontMetrics().boundingRect({0, 0, width, 0}, Qt::TextWordWrap, breakable(m_text)).height() + 2;
 }
 
 QSize ElidedLabel::sizeHint() const {
@@ -41,6 +62,8 @@ QSize ElidedLabel::minimumSizeHint() const {
 void ElidedLabel::paintEvent(QPaintEvent*) {
     QPainter painter(this);
     painter.setPen(Ink(palette()).*m_pen);
+    if (m_wraps)
+        return painter.drawText(rect(), Qt::AlignVCenter | Qt::TextWordWrap, breakable(m_text));
     painter.drawText(rect(), Qt::AlignVCenter | Qt::TextSingleLine,
                      fontMetrics().elidedText(m_text, m_elideMode, width()));
 }

@@ -22,6 +22,11 @@ public:
     void setBold(bool bold);
     void setElideMode(Qt::TextElideMode mode) { m_elideMode = mode; }
 
+    /// It takes as many lines as it needs, and elides nothing.
+    void setWraps();
+
+    bool hasHeightForWidth() const override { return m_wraps; }
+    int heightForWidth(int width) const override;
     QSize sizeHint() const override;
     QSize minimumSizeHint() const override;
 
@@ -31,6 +36,7 @@ protected:
 private:
     QString m_text;
     Pen m_pen = &Ink::text;
+    bool m_wraps = false;
     Qt::TextElideMode m_elideMode = Qt::ElideMiddle;
 };
 

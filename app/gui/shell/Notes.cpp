@@ -19,7 +19,14 @@ void Notes::put(const Note& note) {
     setSaved(false);
 }
 
-void Notes::reset(std::vector<Note> notes) {
+void Notes::setLayout(ReportLayout layout) {
+    const bool hasOtherViews = layout.views != m_layout.views;
+    m_layout = std::move(layout);
+    setSaved(m_areSaved && !hasOtherViews);
+}
+
+void Notes::reset(std::vector<Note> notes, ReportLayout layout) {
+    m_layout = std::move(layout);
     m_notes = std::move(notes);
     setSaved(true);
 }

@@ -13,6 +13,7 @@
 
 namespace ts::gui {
 
+class NameFilter;
 class Plot;
 
 /// A copy of what a page lists, which a background job can write while the page goes on changing.
@@ -56,6 +57,8 @@ public:
     virtual void setCurrent(bool) {}
     /// What goes below Sources in the left column; the window takes it over.
     virtual QWidget* sidePanel() = 0;
+    /// What goes above both columns, if anything; the window takes it over.
+    virtual QWidget* topPanel() { return nullptr; }
     /// Nothing if there is nothing to export yet.
     virtual std::optional<Export> exportTables() const = 0;
     /// The plot that zoom commands go to when none has the focus.
@@ -74,6 +77,11 @@ public:
     /// The name of the selected pair, row, step or event, for a note; empty if there is none.
     virtual QString subject() const = 0;
     virtual std::vector<Link> links() const { return {}; }
+    /// Ways to at most `most` of its tensors, series or events whose names match.
+    virtual std::vector<Link> find(const NameFilter&, std::size_t) { return {}; }
+    /// What a picture of its present view is called.
+    virtual QString caption() const { return subject().isEmpty() ? title() : title() + ": " + subject(); }
+
     enum class Extent { Tensor, Slice, Region };
     /// What its maps show, if it has any.
     virtual std::optional<NamedTensor> values(Extent) { return std::nullopt; }
@@ -88,6 +96,8 @@ signals:
     void subjectChanged();
     /// The user asks to follow its first link.
     void linkWanted();
+    /// It is about to show something else, and Back should return here.
+    void aboutToJump();
 
 protected:
     Commands& ownCommands() { return m_commands; }

@@ -11,6 +11,25 @@
 
 namespace ts::gui {
 
+namespace {
+
+/// The mean number of mantissa bits of a dump's floats. A quantised weight's codes have none.
+double precisionOf(const Dump& dump) {
+    double bits = 0;
+    double count = 0;
+    for (const DumpEntry& entry : dump.entries) {
+        if (const auto format = entry.tensor ? infoOf(entry.tensor->type()).format : std::nullopt) {
+            bits += entry.tensor->isQuantised() ? 0 : format->mantissaBits * static_cast<double>(entry.tensor->count());
+            count += static_cast<double>(entry.tensor->count());
+        }
+    }
+    for (const QuantisedWeight& weight : dump.weights)
+        count += weight.entry.tensor ? static_cast<double>(weight.entry.tensor->count()) : 0;
+    return count > 0 ? bits / count : std::nan("");
+}
+
+} // namespace
+
 OpenSource& Sources::own(const OpenSource* source) {
     return *std::ranges::find_if(sources(), [source](const OpenSource& each) { return &each == source; });
 }
@@ -26,6 +45,7 @@ void Sources::open(const std::vector<std::string>& paths, std::optional<Role> ro
         });
         OpenSource& source = known != sources().end() ? *known : sources().emplace_back(OpenSource{{path, raw}});
         opened.push_back(&source);
+        m_unchosen.erase(path);
         load(source);
         std::optional<Role> wanted;
         if (role && opened.size() <= 2) // the second takes the other role
@@ -33,6 +53,28 @@ void Sources::open(const std::vector<std::string>& paths, std::optional<Role> ro
         m_arriving.emplace_back(&source, wanted);
     }
     announce();
+}
+
+void Sources::openUnordered(const std::vector<std::string>& paths, std::optional<Role> role) {
+    open(paths, role);
+    for (const auto& arrival : m_arriving) {
+        m_dropped.insert(arrival.first->path);
+        if (!role)
+            m_unchosen.insert(arrival.first->path);
+    }
+}
+
+void Sources::describe(const OpenSource* source, const RawOptions& raw) {
+    own(source).raw = raw;
+    reload(source);
+}
+
+void Sources::preferWiderBaseline() {
+    const OpenSource* baseline = openHolderOf(Role::Baseline);
+    const OpenSource* target = openHolderOf(Role::Target);
+    if (baseline && target && m_unchosen.contains(baseline->path) && m_unchosen.contains(target->path) && !baseline->dump->isReplayed &&
+        (target->dump->isReplayed || precisionOf(*target->dump) > precisionOf(*baseline->dump) + 1))
+        give(own(target), Role::Baseline);
 }
 
 void Sources::placeArrivals() {
@@ -46,6 +88,8 @@ void Sources::placeArrivals() {
     std::vector<SourceKind> kinds;
     for (const auto& [source, role] : arrivals) {
         role ? give(*source, *role) : giveFreeRole(*source, failedEarlier);
+        if (m_dropped.erase(source->path) > 0 && source->failure() && !source->raw.dtype && mayBeRaw(source->path))
+            emit descriptionWanted(source->path);
         if (source->isOpen())
             kinds.push_back(source->kind);
         if (source->runs)
@@ -53,6 +97,8 @@ void Sources::placeArrivals() {
         if (source->profile)
             kinds.push_back(SourceKind::Trace);
     }
+    if (std::ranges::count(kinds, SourceKind::Dump) > 0)
+        preferWiderBaseline();
     if (!kinds.empty())
         emit arrived(kinds);
 }
@@ -96,6 +142,7 @@ void Sources::finishLoading(OpenSource& source, OpenSource read) {
 }
 
 void Sources::replaceAll(const std::vector<Source>& saved) {
+    m_unchosen.clear();
     while (!all().empty())
         close(&all().back());
     for (const Source& each : saved) {
@@ -144,11 +191,13 @@ void Sources::close(const OpenSource* source) {
 }
 
 void Sources::assign(const OpenSource* source, Role role) {
+    m_unchosen.clear();
     give(own(source), role);
     announce();
 }
 
 void Sources::swap() {
+    m_unchosen.clear();
     const SourceKind kind = kindInUse();
     for (OpenSource& source : sources())
         if (source.kind == kind && source.role)

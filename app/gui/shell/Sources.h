@@ -20,6 +20,11 @@ public:
     /// Once all are read, each takes the next free role of its kind; with `role`, the first takes that one. A path that
     /// is open is read again.
     void open(const std::vector<std::string>& paths, std::optional<Role> role = {}, const RawOptions& raw = {});
+    /// The same for paths whose order is no choice of the user's. Of two dumps that nobody gave a role, the one with the
+    /// wider dtype becomes the baseline.
+    void openUnordered(const std::vector<std::string>& paths, std::optional<Role> role = {});
+    /// Reads a file again as raw values.
+    void describe(const OpenSource* source, const RawOptions& raw);
     /// Opens the built-in example, in place of the present baseline and target.
     void openExample();
     /// Closes all, and opens those of a workspace. One that cannot be read keeps its role until it is found.
@@ -48,6 +53,8 @@ public:
 
 signals:
     void listChanged();
+    /// A file that was dropped may hold raw values, whose dtype and shape only the user knows.
+    void descriptionWanted(const std::string& path);
     /// One of the paths to open is a workspace.
     void workspaceWanted(const std::string& path);
     /// The baseline or the target, or the step of one, is another; and neither is still being read.
@@ -60,6 +67,7 @@ private:
     void load(OpenSource& source);
     void finishLoading(OpenSource& source, OpenSource read);
     void placeArrivals();
+    void preferWiderBaseline();
     void announce();
 
     struct Held {
@@ -77,6 +85,9 @@ private:
     logs::LogRequest::Reading m_logReading;
     std::map<const OpenSource*, std::unique_ptr<LatestJob>> m_loads;
     std::set<std::string> m_openingAtLastStep;
+    /// The paths that came without an order: those still arriving, and those whose role nobody has chosen.
+    std::set<std::string> m_dropped;
+    std::set<std::string> m_unchosen;
     std::array<std::array<Held, 2>, allSourceKinds.size()> m_announced;
     /// Sources that wait to be read before they get a role, with the role that was asked for.
     std::vector<std::pair<OpenSource*, std::optional<Role>>> m_arriving;

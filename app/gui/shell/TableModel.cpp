@@ -48,7 +48,7 @@ void TableModel::arrange() {
     const std::optional<int> sortColumn = columnOf(m_sortKey);
     const auto work = [known = m_sorted, rows = m_sorted ? nullptr : std::make_shared<Rows>(m_table.rows),
                        column = sortColumn ? m_table.columns[*sortColumn] : Column(), descending = m_descending,
-                       keeps = m_keeps, parentOf = m_table.parentOf](const Control& control) {
+                       keeps = m_keeps, owner = m_table.owner, parentOf = m_table.parentOf](const Control& control) {
         if (rows && column.cell)
             sortRows(*rows, column, descending, control);
         if (rows && parentOf)
@@ -72,7 +72,7 @@ void TableModel::arrange() {
     };
     if (m_job)
         m_job->stop();
-    m_job&& m_table.rows.size() > longTable ? m_job->start(tr("Sorting and filtering"), work, deliver)
+    m_job && !m_rowsChange && m_table.rows.size() > longTable ? m_job->start(tr("Sorting and filtering"), work, deliver)
                                             : deliver(work({}));
 }
 

@@ -21,6 +21,8 @@ public:
 
     /// Sorts and filters long tables as background jobs. Tables and filters must then own all that they look at.
     void arrangeInBackground(JobBoard& jobs) { m_job.emplace(jobs); }
+    /// While the rows may change, they are arranged at once.
+    void setRowsChange(bool change) { m_rowsChange = change; }
     bool isArranging() const { return m_job && m_job->isRunning(); }
 
     /// The sort stays.
@@ -62,6 +64,7 @@ private:
     std::vector<std::size_t> m_shown;
     std::string m_sortKey;
     bool m_descending = false;
+    bool m_rowsChange = false;
     Filter m_keeps;
     std::optional<LatestJob> m_job;
     std::function<std::string(std::size_t)> m_rowHelp;

@@ -8,6 +8,7 @@
 #include <QProxyStyle>
 #include <QStyleOption>
 #include <QToolTip>
+#include <QFocusFrame>
 
 namespace ts::gui {
 namespace {
@@ -29,6 +30,22 @@ public:
         QProxyStyle::drawComplexControl(control, option, painter, widget);
         if (control == CC_SpinBox)
             outline(*option, *painter);
+    }
+
+    // The ring that a QFocusFrame draws lies just inside its widget, where no neighbour can cover it.
+    int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override {
+        const bool isRing = qobject_cast<const QFocusFrame*>(widget) && (metric == PM_FocusFrameHMargin || metric == PM_FocusFrameVMargin);
+        return isRing ? 0 : QProxyStyle::pixelMetric(metric, option, widget);
+    }
+
+    int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget, QStyleHintReturn* answer) const override {
+        if (auto* mask = qstyleoption_cast<QStyleHintReturnMask*>(answer); mask && hint == SH_FocusFrame_Mask)
+            mask->region = QRegion(option->rect) - option->rect.adjusted(2, 2, -2, -2);
+        return hint == SH_FocusFrame_Mask || hint == SH_FocusFrame_AboveWidget ? 1 : QProxyStyle::styleHint(hint, option, widget, answer);
+    }
+
+    void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter, const QWidget* widget) const override {
+        element == CE_FocusFrame ? painter->fillRect(option->rect, Ink(option->palette).baseline) : QProxyStyle::drawControl(element, option, painter, widget);
     }
 
 private:

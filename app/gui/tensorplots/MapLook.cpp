@@ -30,11 +30,12 @@ QStringList scalarTexts(const ScanRequest& request) {
 MapLook::MapLook(const PairView& view, const ColourChoice& choice, bool dark)
     : m_view(view), m_choice(choice),
       m_values(choice.scaleFor(*view.summary(),
-                               {false, view.slice().isVector() ? std::optional(false) : std::nullopt, dark})),
-      m_differences(choice.scaleFor(*view.summary(), {true, view.differenceKind() == DifferenceKind::Signed, dark})) {}
+                               {false, view.slice().isVector() ? std::optional(false) : std::nullopt, dark, view.slice().isVector()})),
+      m_differences(choice.scaleFor(*view.summary(), {true, view.differenceKind() == DifferenceKind::Signed, dark, view.slice().isVector()})) {}
 
 QString MapLook::scaleName() const {
-    return m_choice.log ? QObject::tr("magnitude, log10 scale") : QObject::tr("value");
+    return m_choice.scale == ColourChoice::Scale::Log ? QObject::tr("magnitude, log10 scale")
+           : m_choice.scale == ColourChoice::Scale::SignedLog ? QObject::tr("value, signed log") : QObject::tr("value");
 }
 
 void MapLook::dress(Heatmap& map, Channel place, Channel channel, const MapLayerPtr& detail) const {
@@ -47,16 +48,19 @@ void MapLook::dress(Heatmap& map, Channel place, Channel channel, const MapLayer
     map.setNote(hasValues ? QString() : subject.note);
     map.setStale(false);
     std::vector<LegendEntry> legend = nonFiniteLegend(stats);
-    if (summary.worstPosition && place == Baseline)
+    if (summary.worstPosition && place == (subject.second ? Target : Baseline))
         legend.push_back({Mark::Ring, subject.second ? QObject::tr("worst") : QObject::tr("largest")});
+    if (const ColourScale& scale = channel == Difference ? m_differences : m_values;
+        scale.marksClipped && !slice.isVector() && stats.finite > 0 && !(scale.range.contains(stats.low) && scale.range.contains(stats.high)))
+        legend.push_back({Mark::Square, QObject::tr("clipped"), &Ink::text, QColor(scale.clipColour())});
     map.setLegend(std::move(legend));
     map.setStamp(channel == Difference && stats.zeros > 0 && stats.zeros + stats.leftOut == stats.count()
                      ? QObject::tr("Identical")
                      : QString());
-    map.setAxisLabels(subject.transform ? subject.transform->columnLabel : QObject::tr("dim %1").arg(slice.columnAxis),
+    map.setAxisLabels(subject.transform ? subject.transform->columnLabel : axisTitle(slice.columnAxis, map.names(Qt::Horizontal)),
                       slice.isVector()    ? scaleName()
                       : subject.transform ? subject.transform->rowLabel
-                                          : QObject::tr("dim %1").arg(slice.rowAxis));
+                                          : axisTitle(slice.rowAxis, map.names(Qt::Vertical)));
     map.setLinePen(slice.isVector() ? std::optional(m_view.penOf(channel)) : std::nullopt);
     const bool integers = isInteger(subject.first->type()) && (!subject.second || isInteger(subject.second->type()));
     map.setContent({hasValues ? summary.overview : nullptr, detail, channel,
@@ -73,8 +77,16 @@ void MapLook::dress(ColourBar& bar, bool isOfDifference, int left) const {
         name = QObject::tr("%1 and %2").arg(name, m_view.nameOf(Target).toLower());
     if (!isOfDifference && !subject.transform)
         name += " " + m_view.slice().text();
-    bar.setScale(isOfDifference ? m_differences : m_values, name + (m_choice.log ? ": " + scaleName() : QString()),
-                 left);
+    const ColourScale& scale = isOfDifference ? m_differences : m_values;
+    if (m_choice.scale != ColourChoice::Scale::Linear)
+        name += ": " + scaleName();
+    if (scale.marksClipped) {
+        Interval all;
+        for (const Channel channel : allChannels)
+            all.include((channel == Difference) == isOfDifference ? m_view.summary()->channels[channel].values() : Interval());
+        name = (isOfDifference ? QObject::tr("Difference") : name) + QObject::tr(", clipped; it reaches %1").arg(shortNumber(representative(all, 0), 3));
+    }
+    bar.setScale(scale, name, left);
 }
 
 bool MapLook::usesRamp() const {

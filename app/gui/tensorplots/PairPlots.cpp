@@ -35,11 +35,11 @@ std::vector<LegendEntry> legendOf(const std::vector<StripBar>& bars, bool isAlon
 
 /// Each row's figure in the known-good run; NaN where it has none.
 std::vector<double> knownGoodFigures(const std::vector<PairRow>& rows, std::string_view key) {
-    std::vector<PairRow> sound;
+    const auto sound = std::make_shared<Comparison>();
     for (const PairRow& row : rows)
         if (row.knownGood)
-            sound.push_back(*row.knownGood);
-    const Table table = pairTable(sound);
+            sound->rows.push_back(*row.knownGood);
+    const Table table = Roster{sound}.table();
     const auto column = std::ranges::find(table.columns, key, &Column::key);
     std::vector<double> figures(rows.size(), std::nan(""));
     for (std::size_t row = 0, at = 0; column != table.columns.end() && row < rows.size(); ++row)
@@ -61,7 +61,27 @@ Subject pairSubject(const PairRow& row, const results::Preview* preview) {
     // Its cells that are left out are blanks, which a scan heeds under any omission.
     return {.first = reshaped(narrowed(both, 0, 0, 1), plane),
             .second = reshaped(narrowed(both, 0, 1, 1), plane),
-            .omission = {.maskBelow = row.omission().isActive() ? -infinity : noMasks}};
+            .omission = {.maskBelow = row.omission().isActive() ? -infinity : noMasks}, .isPreview = true};
+}
+
+Subject loneSubject(const TensorPtr& tensor, bool isTarget) try {
+    return {.first = tensor, .firstIsTarget = isTarget, .omission = withMaskedEntries({}, tensor.get(), nullptr)};
+} catch (const Error& error) {
+    return {.note = QObject::tr("Could not be read: %1").arg(shown(error.problem().cause))};
+}
+
+Subject rowSubject(const Roster& roster, const AnatomyPtr& anatomy, std::size_t at, const results::SavedResult* saved, bool prefersTarget) {
+    const PairRow& row = roster.rows()[at];
+    if (saved)
+        return pairSubject(row, &saved->previews[at]);
+    const bool showsTarget = !row.baseline || (row.target && prefersTarget);
+    Subject subject = row.isComparable() ? pairSubject(row, nullptr) : loneSubject(showsTarget ? row.target : row.baseline, showsTarget);
+    if (row.isUnmatched() && !roster.isAlone() && subject.first)
+        subject.note = showsTarget ? QObject::tr("The baseline has no tensor to pair with this one") : QObject::tr("The target has no tensor to pair with this one");
+    else if (!row.isUnmatched() && !row.isComparable() && subject.note.isEmpty())
+        subject.note = row.problem ? QObject::tr("Could not be read: %1").arg(shown(row.problem->cause)) : QObject::tr("The shapes differ, so nothing is subtracted");
+    subject.tokensAlong = [anatomy, row](const Slice& slice, int axis) { return shown(anatomy->tokens.labelsAlong(row, slice.shape, axis, slice.indices)); };
+    return subject;
 }
 
 std::optional<Coordinate> worstCoordinate(const PairRow& row) {
@@ -81,26 +101,28 @@ std::vector<CellRect> outlinesOf(const PairRow& row, const Slice& slice) {
     return outlines;
 }
 
-std::vector<StripBar> stripBars(const Comparison& comparison, const Column& column) {
-    const std::vector<double> references = knownGoodFigures(comparison.rows, column.key);
-    std::vector<StripBar> bars(comparison.rows.size());
+std::vector<StripBar> stripBars(const Roster& roster, const Column& column) {
+    const std::vector<double> references = knownGoodFigures(roster.rows(), column.key);
+    std::vector<StripBar> bars(roster.rows().size());
     for (std::size_t at = 0; at < bars.size(); ++at) {
-        const PairRow& row = comparison.rows[at];
-        const bool bad = comparison.isDifference(row);
+        const PairRow& row = roster.rows()[at];
+        const bool bad = roster.isBad(at);
         bars[at] = {column.cell(at).number().value_or(std::nan("")), bad,
-                    bad && row.metrics && row.metrics->nonFiniteMismatch + row.metrics->maskMismatch > 0, false,
-                    causePen(row, bad)};
-        bars[at].reference = references[at];
+                    bad && (roster.hasNonFinite(at) || (row.metrics && row.metrics->maskMismatch > 0)), false,
+                    causePen(row, bad), references[at]};
     }
     return bars;
 }
 
-void showBars(ErrorStrip& strip, std::vector<StripBar> bars, const QString& figure, bool isAlone,
-              std::function<QString(std::size_t)> nameOf) {
-    strip.setLegend(legendOf(bars, isAlone));
-    strip.setTitle(QObject::tr("%1 (log)").arg(figure));
-    strip.setAxisLabels(QObject::tr("# in execution order"), {});
-    strip.setBars(std::move(bars), std::move(nameOf));
+void showBars(ErrorStrip& strip, std::vector<StripBar> bars, const Roster& roster, const Column& column) {
+    const bool isError = column.look == Look::Percent;
+    const std::optional<double> threshold = roster.isAlone() ? std::nullopt : roster.comparison->options.criteria.threshold;
+    strip.setLegend(legendOf(bars, roster.isAlone()));
+    strip.setTitle((roster.isAlone() ? QObject::tr("%1 of each tensor, by its number in the dump (log)") : QObject::tr("%1 of each pair, by its number in execution order (log)"))
+                       .arg(isError ? QObject::tr("Relative error") : shown(column.title)));
+    strip.setPercent(isError);
+    strip.setBars(std::move(bars), [roster](std::size_t row) { return shown(roster.rows()[row].label()); });
+    strip.setTolerance(threshold && isError ? std::optional(std::sqrt(2 * *threshold)) : column.key == "rel_diff" ? threshold : std::nullopt);
 }
 
 } // namespace ts::gui

@@ -4,20 +4,22 @@
 #include "app/gui/plots/ErrorStrip.h"
 #include "app/gui/tensorplots/PairView.h"
 #include "core/results/SavedResult.h"
+#include "core/anatomy/Anatomy.h"
 
 namespace ts::gui {
 
 /// The two sides of a comparable row; or, given the preview of a saved one, what that has of them.
 Subject pairSubject(const PairRow& row, const results::Preview* preview);
+Subject loneSubject(const TensorPtr& tensor, bool isTarget);
+/// Any row, with its tokens. One that cannot be subtracted shows one side. `saved` is null for open dumps.
+Subject rowSubject(const Roster& roster, const AnatomyPtr& anatomy, std::size_t at, const results::SavedResult* saved, bool prefersTarget = false);
 /// The first position that is finite on one side only, or else that of the largest difference.
 std::optional<Coordinate> worstCoordinate(const PairRow& row);
 /// The cells of a slice that the row's hints speak of.
 std::vector<CellRect> outlinesOf(const PairRow& row, const Slice& slice);
 
 /// A bar for each row, with the figure in `column` and, if a sound run is given, that run's too.
-std::vector<StripBar> stripBars(const Comparison& comparison, const Column& column);
-/// The bars of one dump alone have no causes.
-void showBars(ErrorStrip& strip, std::vector<StripBar> bars, const QString& figure, bool isAlone,
-              std::function<QString(std::size_t)> nameOf);
+std::vector<StripBar> stripBars(const Roster& roster, const Column& column);
+void showBars(ErrorStrip& strip, std::vector<StripBar> bars, const Roster& roster, const Column& column);
 
 } // namespace ts::gui

@@ -83,6 +83,10 @@ Pen PairView::penOf(Channel channel) const {
     return (channel == Target) != m_subject.firstIsTarget ? &Ink::target : &Ink::baseline;
 }
 
+QString axisTitle(int axis, const QStringList& labels) {
+    return (labels.isEmpty() ? QObject::tr("dim %1") : QObject::tr("token (dim %1)")).arg(axis);
+}
+
 QString differenceName(DifferenceKind kind) {
     if (kind == DifferenceKind::Relative)
         return QObject::tr("Relative difference");

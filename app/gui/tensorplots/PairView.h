@@ -30,6 +30,12 @@ struct Subject {
     std::optional<Transform> transform;
     /// The cells that stay out of colour ranges and statistics.
     Omission omission;
+    /// Its cells each stand for many, as in a saved result, so that sums over them mean nothing.
+    bool isPreview = false;
+    /// The tokens along an axis of a slice; empty if they do not run along it. It may be null.
+    std::function<QStringList(const Slice&, int axis)> tokensAlong;
+
+    QStringList labelsAlong(const Slice& slice, int axis) const { return tokensAlong ? tokensAlong(slice, axis) : QStringList(); }
 
     bool hasDifference() const { return second && !transform; }
     bool hasCells() const { return first && first->count() > 0; }
@@ -84,6 +90,8 @@ private:
     SliceSummaryPtr m_summary;
 };
 
+/// "dim 1", or "token (dim 1)" if it has these labels.
+QString axisTitle(int axis, const QStringList& labels);
 QString differenceName(DifferenceKind kind);
 
 /// The colour of a source's tensors.

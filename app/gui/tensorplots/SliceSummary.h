@@ -11,6 +11,8 @@ struct ChannelSummary {
     /// The 0.1 and 99.9 percentiles of the values, and of the magnitudes above zero.
     Interval bulk;
     Interval magnitudeBulk;
+    /// The values, but for those that lie far beyond all others, such as a massive activation.
+    Interval robust;
 
     Interval values() const { return {stats.low, stats.high}; }
     Interval magnitudes() const { return {stats.leastMagnitude, stats.largestMagnitude()}; }
@@ -35,11 +37,13 @@ using SliceSummaryPtr = std::shared_ptr<const SliceSummary>;
 
 /// The user's choices of colour.
 struct ColourChoice {
-    enum class Range { Full, Percentiles, Typed };
+    enum class Range { Robust, Full, Percentiles, Typed };
 
-    bool log = false;
+    enum class Scale { Linear, Log, SignedLog };
+
+    Scale scale = Scale::Linear;
     Ramp magnitudeRamp = Ramp::Viridis;
-    Range range = Range::Full;
+    Range range = Range::Robust;
     Interval typedValues{-1, 1};
     Interval typedDifferences{-1, 1};
     /// While the range is locked, the summary that it comes from.
@@ -51,6 +55,8 @@ struct ColourChoice {
         /// Whether the scale is symmetric about zero; nothing leaves that to whether any value is negative.
         std::optional<bool> symmetric;
         bool dark = false;
+        /// A line has room for every value, so it needs no robust range.
+        bool isLine = false;
     };
 
     ColourScale scaleFor(const SliceSummary& summary, Use use) const;

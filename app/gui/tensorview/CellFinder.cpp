@@ -35,13 +35,15 @@ CellFinder::CellFinder(Session& session, PairView& view, MapsPanel& maps)
     });
     connect(&view, &PairView::summaryChanged, this, &CellFinder::placeRings);
     connect(&view, &PairView::summaryChanged, this, &CellFinder::readCrosshair);
+    connect(&maps, &MapsPanel::layersChanged, this, &CellFinder::readCrosshair);
+    connect(&view.viewport(), &Viewport::viewChanged, this, &CellFinder::readCrosshair);
     connect(&view.viewport(), &Viewport::crosshairChanged, this, &CellFinder::readCrosshair);
 }
 
 void CellFinder::readCrosshair() {
     const std::optional<CellPosition>& cell = m_view.viewport().crosshair();
     const MapLayer* layer = cell ? m_maps.layerAt(*cell) : nullptr;
-    if (!layer)
+    if (!layer || !m_maps.isVisible())
         return m_readoutJob.stop();
     const Slice& slice = m_view.slice();
     const bool onVisited = m_visited && slice.holds(*m_visited) && slice.cellOf(*m_visited) == *cell;
@@ -56,6 +58,8 @@ void CellFinder::readCrosshair() {
         [this, request, channel, remark = onVisited ? m_remark : QString()](const CellValues& found) {
             const std::optional<Transform>& transform = m_view.subject().transform;
             QString text = remark + shown(toText(transform ? transform->indexOf(found.coordinate) : found.coordinate));
+            if (const QStringList& tokens = m_maps.leadingMap().names(Qt::Vertical); !tokens.isEmpty())
+                text += tr("    token %1").arg(tokens.value(m_view.slice().cellOf(found.coordinate).row));
             for (std::size_t each = 0; each < request.channelCount(); ++each)
                 if (!transform || each == channel)
                     text += "    " + m_view.nameOf(allChannels[each]).toLower() + "  " +

@@ -8,11 +8,11 @@ namespace ts::gui {
 
 ColourControls::ColourControls(PairView& view)
     : m_view(view),
-      m_scale(comboBox("colourScale", {tr("Linear"), tr("Log10")}, tr("Log10 colours the magnitude (L)"))),
+      m_scale(comboBox("colourScale", {tr("Linear"), tr("Log10"), tr("Signed log")}, tr("Log10 colours the magnitude (L); signed log keeps the sign"))),
       m_ramp(comboBox("colourMap", {tr("Viridis"), tr("Cividis"), tr("Grey")},
                       tr("The colours of magnitudes; signed values are blue and orange"))),
-      m_range(comboBox("colourRange", {tr("Full range"), tr("0.1 to 99.9%"), tr("Typed…")},
-                       tr("The values that the colours span"))) {
+      m_range(comboBox("colourRange", {tr("Robust range"), tr("Full range"), tr("0.1 to 99.9%"), tr("Typed…")},
+                       tr("The values that the colours span. The robust range leaves out those far beyond all others."))) {
     setLayout(row({plainLabel(tr("Colour")), m_scale, m_ramp, m_range, m_lock}, {}));
     m_lock->setObjectName("lockRange");
     m_lock->setToolTip(tr("Hold the range across slices, tensors and steps"));
@@ -20,7 +20,7 @@ ColourControls::ColourControls(PairView& view)
     m_choice.magnitudeRamp = static_cast<Ramp>(m_ramp->currentIndex());
 
     connect(m_scale, &QComboBox::currentIndexChanged, this, [this](int index) {
-        m_choice.log = index == 1;
+        m_choice.scale = static_cast<ColourChoice::Scale>(index);
         emit changed();
     });
     connect(m_ramp, &QComboBox::currentIndexChanged, this, [this](int index) {
@@ -41,7 +41,14 @@ ColourControls::ColourControls(PairView& view)
 }
 
 void ColourControls::toggleLog() {
-    m_scale->setCurrentIndex(1 - m_scale->currentIndex());
+    m_scale->setCurrentIndex(m_scale->currentIndex() == 0 ? 1 : 0);
+}
+
+void ColourControls::setChoice(const ColourChoice& choice) {
+    m_choice = choice;
+    m_scale->setCurrentIndex(static_cast<int>(choice.scale));
+    m_range->setCurrentIndex(static_cast<int>(choice.range));
+    emit changed();
 }
 
 void ColourControls::chooseRange(ColourChoice::Range range) {

@@ -15,9 +15,11 @@ public:
     explicit ColourControls(PairView& view);
 
     const ColourChoice& choice() const { return m_choice; }
+    /// Takes the scale and the range.
+    void setChoice(const ColourChoice& choice);
     void toggleLog();
-    /// The choice of colours is greyed while every map is signed.
-    void setRampInUse(bool used) { m_ramp->setEnabled(used); }
+    /// The choice of colours is hidden while every map is signed.
+    void setRampInUse(bool used) { m_ramp->setVisible(used); }
 
 signals:
     void changed();

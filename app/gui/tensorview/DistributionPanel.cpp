@@ -27,20 +27,25 @@ QString spanText(const Interval& range) {
 
 } // namespace
 
-DistributionPanel::DistributionPanel(Session& session, PairView& view)
-    : m_session(session), m_view(view),
+DistributionPanel::DistributionPanel(Session& session, PairView& view, Qt::Orientation plotsRun)
+    : m_session(session), m_view(view), m_plots(new QBoxLayout(plotsRun == Qt::Horizontal ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom)),
       m_scope(comboBox("scope", {tr("slice"), tr("tensor")}, tr("What the histograms count"))),
       m_regionChip(toolButton("regionChip", {}, tr("Clear the region (Esc)"))),
       m_brushChip(toolButton("brushChip", {}, tr("Clear the brush (Esc)"))), m_wholeJob(session.jobs(), handlers()),
       m_regionJob(session.jobs(), handlers()), m_brushJob(session.jobs(), session.logging(&view)) {
     QVBoxLayout* layout = tightColumn(this);
-    layout->addLayout(row({m_scopeLabel, m_scope, m_caption, nullptr, m_regionChip, m_brushChip}));
-    auto* below = new QHBoxLayout;
-    layout->addLayout(below, 1);
-    below->addWidget(m_values, 10);
-    below->addWidget(m_differences, 10);
-    below->addWidget(m_density, 10);
-    below->addWidget(m_stats, 10);
+    QHBoxLayout* heading = row({m_scopeLabel, m_scope, m_caption, nullptr});
+    layout->addLayout(heading);
+    for (QToolButton* chip : {m_regionChip, m_brushChip})
+        plotsRun == Qt::Horizontal ? heading->addWidget(chip) : layout->addWidget(chip);
+    layout->addLayout(m_plots, 1);
+    for (Plot* plot : plots())
+        m_plots->addWidget(plot, 10);
+    if (plotsRun == Qt::Vertical) {
+        for (Plot* plot : {m_values, m_differences})
+            plot->setMinimumHeight(fontMetrics().height() * 17 / 2);
+        m_density->setMinimumHeight(fontMetrics().height() * 13);
+    }
     for (QToolButton* chip : {m_regionChip, m_brushChip}) {
         chip->setMinimumWidth(fontMetrics().height() * 5);
         chip->setMaximumHeight(m_scope->sizeHint().height());
@@ -106,9 +111,8 @@ void DistributionPanel::setLogCounts(bool log) {
 }
 
 void DistributionPanel::surround(Plot* left, Plot* right) {
-    auto* below = static_cast<QBoxLayout*>(layout()->itemAt(1));
-    below->insertWidget(0, left, 17);
-    below->addWidget(right, 9);
+    m_plots->insertWidget(0, left, 17);
+    m_plots->addWidget(right, 9);
     for (QWidget* unused : std::initializer_list<QWidget*>{m_scopeLabel, m_scope, m_stats})
         unused->hide();
     m_caption->setMinimumHeight(m_scope->sizeHint().height()); // so that nothing jumps when a chip appears
@@ -132,7 +136,7 @@ void DistributionPanel::invalidate() {
     const Subject& subject = m_view.subject();
     m_differences->setVisible(subject.hasDifference());
     m_density->setVisible(subject.hasDifference());
-    static_cast<QBoxLayout*>(layout()->itemAt(1))->setStretchFactor(m_values, subject.second ? 10 : 20);
+    
     setVisible(subject.hasCells() && subject.first->count() > 1);
     if (m_values->series().empty())
         showNote(tr("Waiting for the slice…"));

@@ -14,7 +14,7 @@ class DistributionPanel : public QWidget {
     Q_OBJECT
 
 public:
-    DistributionPanel(Session& session, PairView& view);
+    DistributionPanel(Session& session, PairView& view, Qt::Orientation plotsRun = Qt::Horizontal);
 
     void setLogCounts(bool log);
     /// For transforms, which have only the histogram of values: puts a plot on each side of it.
@@ -45,6 +45,7 @@ private:
 
     Session& m_session;
     PairView& m_view;
+    QBoxLayout* m_plots;
     QLabel* m_scopeLabel = plainLabel(tr("Of the"));
     QComboBox* m_scope;
     ElidedLabel* m_caption = new ElidedLabel("scopeCaption");

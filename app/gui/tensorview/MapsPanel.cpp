@@ -12,7 +12,7 @@ MapsPanel::MapsPanel(Session& session, PairView& view)
                                 {differenceName(DifferenceKind::Signed), differenceName(DifferenceKind::Absolute),
                                  differenceName(DifferenceKind::Relative)},
                                 tr("What the third map shows; relative is |y − x| / max(|x|, |y|)"))),
-      m_sliceJob(session.jobs(),
+      m_profileJob(session.jobs(), session.logging(&view)), m_sliceJob(session.jobs(),
                  {.failed =
                       [this](const Problem& problem) {
                           m_session.problems().add(&m_view, problem);
@@ -22,41 +22,32 @@ MapsPanel::MapsPanel(Session& session, PairView& view)
       m_detailJob(session.jobs(), session.logging(&view)) {
     QVBoxLayout* layout = tightColumn(this);
     layout->addLayout(row({m_colours, nullptr, m_pooling, nullptr, m_differenceKind}));
-    layout->addLayout(m_grid, 1);
-    m_grid->setSpacing(0);
+    layout->addWidget(m_board, 1);
     for (const Channel channel : allChannels) {
-        Heatmap* map = m_maps[channel] = new Heatmap(view.viewport());
-        map->setObjectName(channel == Baseline ? "baselineMap" : channel == Target ? "targetMap" : "differenceMap");
-        map->setCompanion(channel == Difference ? m_differenceBar : m_valueBar);
-        m_grid->addWidget(map, 0, static_cast<int>(channel));
+        const Heatmap* map = &m_board->map(channel);
         connect(map, &Heatmap::enlargeRequested, this, [this, channel] { toggleEnlarged(channel); });
         connect(map, &Heatmap::flickerChanged, this, &MapsPanel::setFlicker);
         connect(map, &Plot::resized, this, &MapsPanel::readDetail);
     }
-    m_valueBar->setObjectName("valueBar");
-    m_differenceBar->setObjectName("differenceBar");
-    m_grid->addWidget(m_differenceBar, 1, Difference);
-
     connect(m_differenceKind, &QComboBox::currentIndexChanged, this,
             [this](int index) { m_view.setDifferenceKind(static_cast<DifferenceKind>(index)); });
     connect(m_colours, &ColourControls::changed, this, &MapsPanel::repaintMaps);
-    connect(&view, &PairView::subjectChanged, this, &MapsPanel::arrange);
+    connect(&view, &PairView::summaryChanged, this, &MapsPanel::readProfiles);
     connect(&view, &PairView::cellsChanged, this, &MapsPanel::readSlice);
     connect(&view, &PairView::summaryChanged, this, &MapsPanel::readDetail);
     connect(&view, &PairView::brushChanged, this, &MapsPanel::readDetail);
     connect(&view.viewport(), &Viewport::viewChanged, this, &MapsPanel::readDetail);
-    arrange();
     readSlice();
 }
 
 std::optional<Channel> MapsPanel::channelOf(const QWidget* widget) const {
-    const auto* found = std::ranges::find(m_maps, widget);
-    return found == m_maps.end() ? std::nullopt : std::optional((*found)->content().channel);
+    const auto* found = qobject_cast<const Heatmap*>(widget);
+    return found && isAncestorOf(found) ? std::optional(found->content().channel) : std::nullopt;
 }
 
 void MapsPanel::toggleEnlarged(Channel channel) {
-    m_enlarged = m_enlarged ? std::nullopt : std::optional(channel);
-    arrange();
+    m_board->toggleEnlarged(channel);
+    readDetail();
 }
 
 void MapsPanel::setFlicker(bool held) {
@@ -64,38 +55,15 @@ void MapsPanel::setFlicker(bool held) {
         repaintMaps();
 }
 
-void MapsPanel::arrange() {
-    const Subject& subject = m_view.subject();
-    if (!subject.second && m_enlarged != Baseline)
-        m_enlarged.reset();
-    for (const Channel channel : allChannels) {
-        const bool wanted = m_enlarged ? channel == m_enlarged
-                                       : channel == Baseline ||
-                                             (channel == Target ? subject.first != nullptr : subject.hasDifference());
-        m_maps[channel]->setLinksColumns(!subject.transform);
-        m_maps[channel]->setVisible(wanted);
-        m_grid->setColumnStretch(static_cast<int>(channel), !wanted                                  ? 0
-                                                            : channel == Baseline && !subject.second ? 2
-                                                                                                     : 1);
-    }
-    m_grid->removeWidget(m_valueBar);
-    m_grid->addWidget(m_valueBar, 1, m_enlarged == Target ? 1 : 0, 1, subject.second && !m_enlarged ? 2 : 1);
-    m_valueBar->setVisible(m_enlarged != Difference);
-    m_differenceBar->setVisible(!m_maps[Difference]->isHidden());
-    m_differenceKind->setEnabled(subject.second != nullptr);
-    m_differenceKind->setVisible(!subject.transform);
+void MapsPanel::readProfiles() {
+    if (!m_view.summary() || !isVisible() || !std::exchange(m_needsProfiles, false))
+        return;
+    m_profileJob.start(tr("Summing the rows and columns"), std::bind_front(&SliceProfiles::of, m_view.subject(), m_view.slice()),
+                       [this](const SliceProfiles& profiles) { m_board->showProfiles(profiles); });
 }
 
 void MapsPanel::showNotes(const QString& note) {
-    const Subject& subject = m_view.subject();
-    for (const Channel channel : allChannels) {
-        m_maps[channel]->setContent({.channel = channel});
-        m_maps[channel]->setTitle(subject.first ? m_view.nameOf(channel) : QString(), m_view.penOf(channel));
-        m_maps[channel]->setNote(channel == Target && !subject.second ? subject.note : note);
-        m_maps[channel]->setStale(false);
-    }
-    m_valueBar->setScale({}, {}, 0);
-    m_differenceBar->setScale({}, {}, 0);
+    m_board->showNotes(note);
     m_pooling->setText({});
 }
 
@@ -105,7 +73,7 @@ void MapsPanel::showScalar() {
         tr("Reading the value"), [request](const Control&) { return scalarTexts(request); },
         [this](const QStringList& texts) {
             for (qsizetype channel = 0; channel < texts.size(); ++channel)
-                m_maps[channel]->setNote(texts[channel]);
+                map(allChannels[channel]).setNote(texts[channel]);
         });
 }
 
@@ -114,7 +82,13 @@ void MapsPanel::readSlice() {
     m_detailJob.stop();
     m_detail.reset();
     m_wantedDetail.reset();
+    m_profileJob.stop();
     const Subject& subject = m_view.subject();
+    m_needsProfiles = SliceProfiles::suit(subject, m_view.slice());
+    m_differenceKind->setVisible(subject.hasDifference());
+    m_differenceKind->setCurrentIndex(static_cast<int>(m_view.differenceKind()));
+    m_colours->setEnabled(subject.hasCells() && subject.first->count() > 1);
+    m_board->prepare();
     if (!subject.hasCells())
         return showNotes(subject.first ? tr("Empty: the shape is %1").arg(shown(toText(subject.first->shape())))
                                        : subject.note);
@@ -125,17 +99,11 @@ void MapsPanel::readSlice() {
 
     // The old picture stays, dimmed, if it fits the new cells.
     const Slice& slice = m_view.slice();
-    const MapLayerPtr old = m_maps[Baseline]->content().overview;
+    const MapLayerPtr old = map(Baseline).content().overview;
     if (!old || old->plan.cells != slice.whole() || old->grid.extremes[Target].empty() != !subject.second)
         showNotes(tr("Reading…"));
-    for (Heatmap* map : m_maps)
-        map->setStale(true);
-
-    for (Heatmap* map : m_maps) {
-        map->setTickDigits(tickDigitsOf(slice));
-        if (map->xAxis().label.isEmpty()) // the labels to come take room from the area
-            map->setAxisLabels(" ", " ");
-    }
+    for (const Channel channel : allChannels)
+        map(channel).setStale(true);
     layout()->activate();
     m_sliceJob.start(
         tr("Drawing the heatmaps"),
@@ -170,26 +138,23 @@ void MapsPanel::readDetail() {
             [this](MapLayerPtr layer) {
                 m_detail = std::move(layer);
                 repaintMaps();
+                emit layersChanged();
             });
     }
     repaintMaps();
 }
 
 const MapLayer* MapsPanel::layerAt(CellPosition cell) const {
-    return m_view.summary() && m_maps[Baseline]->content().overview ? &m_maps[Baseline]->content().layerAt(cell)
-                                                                    : nullptr;
+    const MapContent& content = m_board->map(Baseline).content();
+    return m_view.summary() && content.overview ? &content.layerAt(cell) : nullptr;
 }
 
 void MapsPanel::repaintMaps() {
     if (!m_view.summary())
         return;
     const MapLook look(m_view, m_colours->choice(), Ink(palette()).dark);
-    for (const Channel place : allChannels)
-        look.dress(*m_maps[place], place, place == Target && m_flicker && m_view.subject().second ? Baseline : place,
-                   m_detail);
+    m_board->showCells(look, m_detail, m_flicker);
     m_colours->setRampInUse(look.usesRamp());
-    look.dress(*m_valueBar, false, leadingMap().area().left());
-    look.dress(*m_differenceBar, true, leadingMap().area().left());
     describePooling();
 }
 

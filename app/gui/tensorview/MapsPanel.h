@@ -7,6 +7,7 @@
 #include "app/gui/tensorview/ColourControls.h"
 
 #include <QGridLayout>
+#include "app/gui/tensorplots/MapBoard.h"
 
 namespace ts::gui {
 
@@ -18,11 +19,11 @@ class MapsPanel : public QWidget {
 public:
     MapsPanel(Session& session, PairView& view);
 
-    Heatmap& map(Channel channel) { return *m_maps[channel]; }
+    Heatmap& map(Channel channel) { return m_board->map(channel); }
     /// The channel that a widget shows, if it is one of the maps.
     std::optional<Channel> channelOf(const QWidget* widget) const;
     /// A map that is shown.
-    Heatmap& leadingMap() { return *m_maps[m_enlarged.value_or(Baseline)]; }
+    Heatmap& leadingMap() { return m_board->leadingMap(); }
     ColourControls& colours() { return *m_colours; }
     /// Enlarges one map, or restores all three.
     void toggleEnlarged(Channel channel);
@@ -31,11 +32,16 @@ public:
     /// The layer that is drawn at a cell; null while the slice is being read.
     const MapLayer* layerAt(CellPosition cell) const;
 
+signals:
+    /// Other layers are drawn, so a pixel may stand for other cells.
+    void layersChanged();
+
 protected:
+    void showEvent(QShowEvent*) override { readProfiles(); }
     void changeEvent(QEvent* event) override;
 
 private:
-    void arrange();
+    void readProfiles();
     void readSlice();
     void readDetail();
     void showNotes(const QString& note);
@@ -48,14 +54,12 @@ private:
     ColourControls* m_colours;
     QComboBox* m_differenceKind;
     ElidedLabel* m_pooling = new ElidedLabel("pooling");
-    QGridLayout* m_grid = new QGridLayout;
-    std::array<Heatmap*, 3> m_maps{};
-    ColourBar* m_valueBar = new ColourBar;
-    ColourBar* m_differenceBar = new ColourBar;
-    std::optional<Channel> m_enlarged;
+    MapBoard* m_board = new MapBoard(m_view);
     bool m_flicker = false;
     MapLayerPtr m_detail;
     std::optional<LayerPlan> m_wantedDetail;
+    bool m_needsProfiles = false;
+    LatestJob m_profileJob;
     LatestJob m_sliceJob;
     LatestJob m_detailJob;
 };

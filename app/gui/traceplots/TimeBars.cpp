@@ -79,6 +79,7 @@ void TimeBars::setShares(Shares shares, const std::vector<std::pair<QString, Pen
 }
 
 void TimeBars::follow() {
+    y().range = {}; // no ticks
     double longest = 1;
     for (std::size_t bar = 0; bar < barCount(); ++bar)
         longest = std::max<double>(longest, std::ranges::max(m_shares.all[bar].times));
@@ -130,7 +131,8 @@ void TimeBars::paintData(QPainter& painter, const Ink& ink) {
     }
 }
 
-void TimeBars::paintOverlay(QPainter& painter, const Ink& ink) {
+void TimeBars::paintOverlay(Canvas& canvas, const Ink& ink) {
+    QPainter& painter = canvas.painter();
     painter.setPen(ink.text);
     for (std::size_t bar = 0; bar < barCount(); ++bar) {
         const QRectF place(8, rowOf(bar).top(), area().left() - 13, rowOf(bar).height());

@@ -39,8 +39,7 @@ public:
 
 protected:
     void paintData(QPainter& painter, const Ink& ink) override;
-    void paintOverlay(QPainter& painter, const Ink& ink) override;
-    std::vector<Tick> yTicks() const override { return {}; }
+    void paintOverlay(Canvas& canvas, const Ink& ink) override;
     bool event(QEvent* event) override;
 
 private:

@@ -24,6 +24,7 @@ QString curveValueText(const Chart::Section& section, double value) {
 }
 
 Timeline::Timeline() {
+    y().range = {}; // no ticks
     setMouseTracking(true);
     setLegend({{Mark::Square, tr("colour: name"), &Ink::text, QColor::fromHsl(200, 140, 170)},
                {Mark::Square, tr("several events"), &Ink::faint},

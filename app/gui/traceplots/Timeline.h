@@ -56,7 +56,6 @@ signals:
 protected:
     void paintData(QPainter& painter, const Ink& ink) override;
     void zoomAbout(QPointF about, double factor) override;
-    std::vector<Tick> yTicks() const override { return {}; }
     bool event(QEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;

@@ -84,7 +84,7 @@ void Timeline::paintLane(QPainter& painter, const Ink& ink, Chart::Place place, 
     const Trace& trace = *m_chart->trace;
     const Lane& lane = m_chart->sections[place.section].lanes[place.lane];
     const QRectF box = area();
-    const double pixel = 1 / painter.deviceTransform().m11();
+    const double pixel = 1 / rasterScale(painter);
     const double height = laneHeight() - 1;
     const QFontMetrics metrics = painter.fontMetrics();
     const auto edgeOf = [&](Nanos time) {

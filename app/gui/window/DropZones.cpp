@@ -59,7 +59,7 @@ bool DropZones::eventFilter(QObject*, QEvent* event) {
     raise();
     update();
     if (event->type() == QEvent::Drop)
-        m_sources.open(paths, m_hovered);
+        m_sources.openUnordered(paths, m_hovered);
     return true;
 }
 

@@ -1,7 +1,6 @@
 #include "app/gui/window/Exporter.h"
 
 #include "app/gui/plots/Ink.h"
-#include "app/gui/plots/Picture.h"
 #include "app/gui/window/MainWindow.h"
 #include "core/base/Text.h"
 #include "core/exchange/TensorFiles.h"
@@ -51,6 +50,35 @@ void Exporter::askAndSave(const QImage& picture) {
         write(path, tr("Saved the picture"),
               [picture](const Destination& destination, const Control&) { savePng(picture, destination); });
     });
+}
+
+Picture Exporter::pictureOf(QWidget& plot) const {
+    QWidget* figure = &plot;
+    for (QWidget* holder = &plot; holder; holder = holder->parentWidget())
+        figure = holder->property("isFigure").toBool() ? holder : figure;
+    const int top = plot.fontMetrics().height() + 10;
+    const Sources& sources = m_session.sources();
+    const Page& page = m_window.currentPage();
+    const QString caption = shown(sources.titleOf(sources.kindInUse())) + (page.isAncestorOf(&plot) ? " · " + page.caption() : QString());
+    return {figure->size() + QSize(0, top),
+            [=](Sheet& sheet) {
+                sheet.write({8, 2, figure->width() - 16, top}, caption, &Ink::faint);
+                sheet.copy(*figure, {0, top});
+            },
+            std::max(2.0, plot.devicePixelRatio()), plot.palette()};
+}
+
+void Exporter::askAndSavePlot(QWidget& plot) {
+    ask(tr("Save the plot"), "plot.png", {tr("PNG (*.png)"), tr("SVG (*.svg)"), tr("PDF (*.pdf)")},
+        [this, kept = QPointer(&plot)](const std::string& path) {
+            if (!kept)
+                return emit m_session.said(tr("That plot is no longer shown, so nothing was saved"));
+            const Picture picture = pictureOf(*kept);
+            const bool isVector = lowerCase(path).ends_with(".svg") || lowerCase(path).ends_with(".pdf");
+            write(path, tr("Saved the plot"),
+                  [image = isVector ? QImage() : picture.image(), bytes = isVector ? vectorFileOf({picture}, path) : ""](
+                      const Destination& file, const Control&) { writeWholeFile(file, image.isNull() ? bytes : pngOf(image)); });
+        });
 }
 
 void Exporter::askAndSaveValues(Page& page, Page::Extent extent) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/plots/Picture.h"
 #include "app/gui/shell/Page.h"
 
 #include <QImage>
@@ -18,6 +19,11 @@ public:
     /// Asks where, and writes the page's rows as they are shown.
     void askAndExport(const Page& page);
     void askAndSave(const QImage& picture);
+    /// A plot as it is shown, with those that it needs to be read, under a line that says what it is. It looks at the
+    /// widgets, so it must be painted at once.
+    Picture pictureOf(QWidget& plot) const;
+    /// As PNG, SVG or PDF.
+    void askAndSavePlot(QWidget& plot);
     /// CSV if the name ends in .csv, otherwise xlsx.
     void exportTo(Export content, const std::string& path);
 

@@ -10,12 +10,13 @@
 #include "app/gui/window/DropZones.h"
 #include "app/gui/window/Menus.h"
 #include "app/gui/window/PageFrame.h"
-#include "app/gui/window/ReviewBar.h"
+#include "app/gui/window/ToolBar.h"
 #include "app/gui/window/SourcesPanel.h"
 #include "app/gui/window/StatusBar.h"
 #include "app/gui/window/WeightsSwitch.h"
 #include "app/gui/window/Welcome.h"
 #include "core/dumps/Formats.h"
+#include "app/gui/window/RawDialog.h"
 
 #include <QAbstractSpinBox>
 #include <QApplication>
@@ -34,7 +35,7 @@ constexpr QMargins windowFrame(2, 36, 2, 4);
 
 /// The columns keep these proportions, so that a wide screen shows more of the table too.
 QList<int> usualColumns() {
-    return {3800, 9820};
+    return {3000, 10620};
 }
 
 QString dumpFilter() {
@@ -57,15 +58,21 @@ MainWindow::MainWindow(Session& session)
     left->addWidget(m_sources);
     left->addWidget(new WeightsSwitch(session));
     left->addWidget(m_sidePanels, 1);
+    m_tabs->setObjectName("pageTabs");
+    m_tabs->setAccessibleName(tr("Page"));
     m_tabs->setDocumentMode(true);
+    m_tabs->setDrawBase(false);
+    m_tabs->setExpanding(false);
+    m_tabs->setUsesScrollButtons(false);
     m_columns->addWidget(m_left);
-    m_columns->addWidget(m_tabs);
+    m_columns->addWidget(m_frames);
     m_columns->setChildrenCollapsible(false);
     m_content->addWidget(welcome);
     m_content->addWidget(m_columns);
     setCentralWidget(new QWidget);
     QVBoxLayout* central = tightColumn(centralWidget());
     central->addWidget(banner);
+    central->addLayout(m_topPanels);
     central->addWidget(m_content, 1);
     setStatusBar(status);
 
@@ -74,8 +81,8 @@ MainWindow::MainWindow(Session& session)
     addPage(new AccuracyPage(session));
     addPage(new CurvesPage(session));
     addPage(new TracePage(session));
-    m_reviewBar = new ReviewBar(*this);
-    m_tabs->setCornerWidget(m_reviewBar);
+    m_toolBar = new ToolBar(*this, m_tabs);
+    addToolBar(m_toolBar);
     buildMenus(*this);
     new DropZones(session.sources(), this);
 
@@ -95,7 +102,8 @@ MainWindow::MainWindow(Session& session)
     });
     connect(&sources, &Sources::listChanged, this, &MainWindow::followSources);
     connect(&sources, &Sources::rolesChanged, this, &MainWindow::rememberSources);
-    connect(m_tabs, &QTabWidget::currentChanged, this, &MainWindow::followPage);
+    connect(&sources, &Sources::descriptionWanted, this, [this](const std::string& path) { RawDialog::ask(m_session.sources(), path, this); }, Qt::QueuedConnection);
+    connect(m_tabs, &QTabBar::currentChanged, this, &MainWindow::followPage);
 
     // restoreGeometry moves a window that was last on an absent screen to a present one.
     const QSettings settings;
@@ -110,7 +118,12 @@ MainWindow::MainWindow(Session& session)
 void MainWindow::addPage(Page* page) {
     m_pages.push_back(page);
     auto* frame = new PageFrame(page, m_session.sources());
-    m_tabs->addTab(frame, page->title());
+    m_frames->addWidget(frame);
+    m_tabs->setTabToolTip(m_tabs->addTab(page->title()), QString("Ctrl+%1").arg(page->number()));
+    if (QWidget* top = page->topPanel())
+        m_topPanels->addWidget(top);
+    connect(page, &Page::inputChanged, this, &MainWindow::showTopPanel);
+    connect(page, &Page::aboutToJump, m_navigator, &Navigator::remember);
     connect(frame, &PageFrame::filesWanted, this, &MainWindow::askForFiles);
     connect(frame, &PageFrame::folderWanted, this, &MainWindow::askForFolder);
     connect(page, &Page::inputChanged, this, [this] { m_session.sources().setKindInUse(currentPage().sourceKind()); });
@@ -121,7 +134,15 @@ void MainWindow::addPage(Page* page) {
                 control->setAcceptDrops(false); // a text box would take a dropped file as its address
 }
 
+void MainWindow::showTopPanel() {
+    for (Page* page : m_pages)
+        if (QWidget* top = page->topPanel())
+            top->setVisible(page == &currentPage() && page->lack().isEmpty());
+}
+
 void MainWindow::followPage() {
+    m_frames->setCurrentIndex(m_tabs->currentIndex());
+    showTopPanel();
     m_sidePanels->setCurrentIndex(m_tabs->currentIndex());
     for (Page* page : m_pages)
         page->setCurrent(page == &currentPage());
@@ -141,6 +162,7 @@ Investigation MainWindow::investigation() {
         whole.sources.push_back(source.plain());
     for (Page* page : m_pages)
         whole.views.set(page->key().toStdString(), m_navigator->stateOf(*page));
+    whole.report = m_session.notes().layout();
     return whole;
 }
 
@@ -149,7 +171,7 @@ void MainWindow::adopt(const Investigation& investigation) {
     m_session.sources().replaceAll({});
     m_session.edit([&](Requests& requests) { requests = investigation.requests; });
     m_session.sources().replaceAll(investigation.sources);
-    m_session.notes().reset(investigation.notes);
+    m_session.notes().reset(investigation.notes, investigation.report);
     showPage(QString::fromStdString(investigation.page));
     for (const Json& view : investigation.views.items())
         if (view.type() == Json::Type::Object)
@@ -158,6 +180,7 @@ void MainWindow::adopt(const Investigation& investigation) {
 
 void MainWindow::followSources() {
     m_content->setCurrentIndex(m_session.sources().all().empty() ? 0 : 1);
+    m_tabs->setEnabled(!m_session.sources().all().empty());
     const Sources& sources = m_session.sources();
     const QString names =
         shown(sources.titleOf(sources.kindInUse())).replace("[*]", "[*][*]"); // Qt's placeholder for "modified"
@@ -165,9 +188,9 @@ void MainWindow::followSources() {
 }
 
 void MainWindow::contextMenuEvent(QContextMenuEvent* event) {
-    if (const QWidget* under = childAt(event->pos());
-        currentPage().isAncestorOf(under) || m_sidePanels->isAncestorOf(under))
-        m_reviewBar->showLinks(event->globalPos());
+    QWidget* under = childAt(event->pos());
+    if (auto* plot = qobject_cast<Drawable*>(under); plot || currentPage().isAncestorOf(under) || m_sidePanels->isAncestorOf(under))
+        m_toolBar->showLinks(event->globalPos(), plot);
 }
 
 void MainWindow::rememberSources(SourceKind kind) {
@@ -199,7 +222,7 @@ void MainWindow::askToOpen(bool folder) {
         dialog->setNameFilters({tr("All files (*)"), dumpFilter(), tr("Workspaces (*.tensorscope)")});
     connect(dialog, &QFileDialog::filesSelected, this, [this](const QStringList& files) {
         QSettings().setValue("openFolder", QFileInfo(files.value(0)).absolutePath());
-        m_session.sources().open(pathsByName(files));
+        m_session.sources().openUnordered(pathsByName(files));
     });
     dialog->open();
 }

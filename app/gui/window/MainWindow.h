@@ -8,11 +8,11 @@
 #include <QMainWindow>
 #include <QSplitter>
 #include <QStackedWidget>
-#include <QTabWidget>
+#include <QTabBar>
 
 namespace ts::gui {
 
-class ReviewBar;
+class ToolBar;
 class SourcesPanel;
 
 /// Assembles the shell around the pages. The session must outlive it.
@@ -26,7 +26,7 @@ public:
     Exporter& exporter() { return *m_exporter; }
     Navigator& navigator() { return *m_navigator; }
     Workspace& workspace() { return *m_workspace; }
-    const ReviewBar& reviewBar() const { return *m_reviewBar; }
+    const ToolBar& toolBar() const { return *m_toolBar; }
     /// All that the window holds, as a value.
     Investigation investigation();
     /// Takes the place of all that it holds.
@@ -57,6 +57,7 @@ private:
     void addPage(Page* page);
     void followSources();
     void followPage();
+    void showTopPanel();
     void rememberSources(SourceKind kind);
     void askToOpen(bool folder);
 
@@ -67,11 +68,13 @@ private:
     QWidget* m_left = new QWidget;
     SourcesPanel* m_sources;
     QStackedWidget* m_sidePanels = new QStackedWidget;
-    QTabWidget* m_tabs = new QTabWidget;
+    QTabBar* m_tabs = new QTabBar;
+    QStackedWidget* m_frames = new QStackedWidget;
+    QVBoxLayout* m_topPanels = new QVBoxLayout;
     std::vector<Page*> m_pages;
     Navigator* m_navigator = new Navigator(*this);
     Workspace* m_workspace = new Workspace(*this);
-    ReviewBar* m_reviewBar = nullptr;
+    ToolBar* m_toolBar = nullptr;
 };
 
 } // namespace ts::gui

@@ -7,12 +7,13 @@
 #include "app/gui/window/MainWindow.h"
 #include "app/gui/window/RecentItems.h"
 #include "app/gui/window/Reporting.h"
-#include "app/gui/window/ReviewBar.h"
+#include "app/gui/window/ToolBar.h"
+#include "app/gui/window/FocusRing.h"
+#include "app/gui/window/Help.h"
 
 #include <QActionGroup>
 #include <QApplication>
 #include <QClipboard>
-#include <QDialog>
 #include <QMenuBar>
 #include <QSettings>
 
@@ -48,7 +49,25 @@ void copyText(MainWindow& window) {
 
 /// Of the focused plot, or else of the whole page.
 QImage pictureOf(MainWindow& window) {
-    return focusedPlot() ? focusedPlot()->picture() : window.currentPage().grab().toImage();
+    QWidget* plot = qobject_cast<Drawable*>(QApplication::focusWidget());
+    return plot ? window.exporter().pictureOf(*plot).image() : window.currentPage().grab().toImage();
+}
+
+void savePlot(MainWindow& window) {
+    QWidget* plot = qobject_cast<Drawable*>(QApplication::focusWidget());
+    plot = plot ? plot : window.currentPage().mainPlot();
+    if (!plot || !plot->isVisible())
+        return emit window.session().said(tr("Click a plot first, then save it"));
+    window.exporter().askAndSavePlot(*plot);
+}
+
+void collectCommands(const QList<QAction*>& actions, QList<QAction*>& commands) {
+    for (QAction* action : actions) {
+        if (action->menu())
+            collectCommands(action->menu()->actions(), commands);
+        else if (action->isVisible() && !action->isSeparator())
+            commands << action;
+    }
 }
 
 void addPageCommands(MainWindow& window, QMenu* menu, QList<QAction*> Page::Commands::* part) {
@@ -63,14 +82,7 @@ void addPageCommands(MainWindow& window, QMenu* menu, QList<QAction*> Page::Comm
     }
 }
 
-void askForReport(MainWindow& window) {
-    if (window.session().sources().all().empty())
-        return emit window.session().said(tr("There is nothing to report yet"));
-    window.exporter().ask(
-        tr("Export report"), "report.xlsx",
-        {tr("Workbook (*.xlsx)"), tr("Web page (*.html)"), tr("PDF (*.pdf)"), tr("Markdown summary (*.md)")},
-        [&window](const std::string& path) { exportReport(window, path); });
-}
+
 
 void addFileMenu(MainWindow& window) {
     Sources& sources = window.session().sources();
@@ -100,6 +112,7 @@ void addFileMenu(MainWindow& window) {
                     [&window] { window.workspace().save(false); });
     menu->addAction(tr("Save the workspace &as…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, &window,
                     [&window] { window.workspace().save(true); });
+    menu->addActions(window.toolBar().reportCommands());
     menu->addAction(tr("Export repor&t…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, &window,
                     [&window] { askForReport(window); });
     QMenu* values = menu->addMenu(tr("Save a map's &values"));
@@ -111,7 +124,7 @@ void addFileMenu(MainWindow& window) {
         });
     menu->addAction(tr("&Export the table…"), Qt::CTRL | Qt::Key_E, &window,
                     [&window] { window.exporter().askAndExport(window.currentPage()); });
-    menu->addAction(tr("&Save the picture…"), &window, [&window] { window.exporter().askAndSave(pictureOf(window)); });
+    menu->addAction(tr("&Save the plot…"), &window, [&window] { savePlot(window); });
     menu->addAction(tr("Save the &page as a picture…"), &window,
                     [&window] { window.exporter().askAndSave(window.centralWidget()->grab().toImage()); });
     menu->addSeparator();
@@ -128,10 +141,8 @@ void addEditMenu(MainWindow& window) {
     });
     menu->addSeparator();
     menu->addAction(tr("&Filter"), QKeySequence::Find, &window, &MainWindow::focusFilter);
-    menu->addAction(tr("&Swap baseline and target"), Qt::CTRL | Qt::SHIFT | Qt::Key_X, &window.session().sources(),
-                    &Sources::swap);
-    menu->addAction(window.reviewBar().optionsCommand());
-    menu->addActions(window.reviewBar().editCommands());
+    
+    menu->addActions(window.toolBar().editCommands());
     addPageCommands(window, menu, &Page::Commands::edit);
 }
 
@@ -172,41 +183,15 @@ void addGoMenu(MainWindow& window) {
         menu->addAction(page->title(), QKeySequence(QString("Ctrl+%1").arg(page->number())), &window,
                         [&window, page] { window.showPage(page->key()); });
     menu->addSeparator();
-    menu->addActions(window.reviewBar().goCommands());
+    menu->addActions(window.toolBar().goCommands());
+    auto* ring = new FocusRing(window);
+    menu->addAction(tr("Next pan&e"), Qt::Key_F6, ring, [ring] { ring->goToPane(1); });
+    menu->addAction(tr("Previous pane"), Qt::SHIFT | Qt::Key_F6, ring, [ring] { ring->goToPane(-1); });
     menu->addSeparator();
     addPageCommands(window, menu, &Page::Commands::go);
 }
 
-void showKeys(MainWindow& window) {
-    std::vector<std::pair<QString, QString>> lines{
-        {tr("Wheel"), tr("Zoom about the pointer")},
-        {tr("Drag"), tr("Pan a map; brush a histogram or the density plot")},
-        {tr("Shift+drag"), tr("Select a region of a map")},
-        {tr("Arrows"), tr("Move the crosshair")},
-    };
-    for (const QAction* menu : window.menuBar()->actions()) {
-        for (const QAction* action : menu->menu()->actions()) {
-            const QStringList parts = action->text().remove('&').remove("…").split('\t');
-            if (action->isVisible() && !action->menu() && (parts.size() > 1 || !action->shortcut().isEmpty()))
-                lines.emplace_back(parts.value(1, action->shortcut().toString(QKeySequence::NativeText)),
-                                   parts.front());
-        }
-    }
-    auto* dialog = new QDialog(&window);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setWindowTitle(tr("Mouse and keys"));
-    auto* grid = new QGridLayout(dialog);
-    grid->setHorizontalSpacing(18);
-    const int half = static_cast<int>(lines.size() + 1) / 2;
-    for (int line = 0; line < std::ssize(lines); ++line) {
-        auto* key = new ElidedLabel;
-        key->setBold(true);
-        key->setText(lines[line].first);
-        grid->addWidget(key, line % half, line / half * 2);
-        grid->addWidget(plainLabel(lines[line].second), line % half, line / half * 2 + 1);
-    }
-    dialog->show();
-}
+
 
 } // namespace
 
@@ -216,8 +201,26 @@ void buildMenus(MainWindow& window) {
     addViewMenu(window);
     addGoMenu(window);
     QMenu* help = window.menuBar()->addMenu(tr("&Help"));
+    help->addAction(tr("&Manual"), Qt::SHIFT | Qt::Key_F1, &window, [&window] { showManual(window); });
     help->addAction(tr("Mouse and &keys"), Qt::Key_F1, &window, [&window] { showKeys(window); });
     help->addAction(tr("&Problems"), &window, &MainWindow::showProblems);
+    help->addAction(tr("&About Tensorscope"), &window, [&window] { showAbout(window); });
+}
+
+QList<QAction*> commandsOf(const MainWindow& window) {
+    QList<QAction*> commands;
+    collectCommands(window.menuBar()->actions(), commands);
+    return commands;
+}
+
+QString nameOf(const QAction& command) {
+    const auto plain = [](const QString& text) { return text.section('\t', 0, 0).remove('&').remove("…"); };
+    const auto* menu = qobject_cast<const QMenu*>(command.parent());
+    return (menu && qobject_cast<const QMenu*>(menu->parent()) ? plain(menu->title()) + ": " : QString()) + plain(command.text());
+}
+
+QString keysOf(const QAction& command) {
+    return command.text().split('\t').value(1, command.shortcut().toString(QKeySequence::NativeText));
 }
 
 } // namespace ts::gui

@@ -13,11 +13,14 @@ Place Navigator::here() const {
     return {m_window.currentPage().key().toStdString(), m_window.currentPage().state()};
 }
 
-void Navigator::follow(const Link& link) {
-
+void Navigator::remember() {
     m_back.push_back(here());
     m_forward.clear();
     emit changed();
+}
+
+void Navigator::follow(const Link& link) {
+    remember();
     go(link.to);
 }
 
@@ -35,7 +38,7 @@ void Navigator::retrace(int direction) {
 void Navigator::go(const Place& place) {
     m_window.showPage(QString::fromStdString(place.page));
     prepare(place);
-    if (Plot* plot = m_window.currentPage().mainPlot())
+    if (Plot* plot = m_window.currentPage().mainPlot(); plot && plot->isVisible())
         plot->setFocus();
 }
 

@@ -17,6 +17,8 @@ public:
 
     /// The present page's selection and zoom.
     Place here() const;
+    /// Back will return to it.
+    void remember();
     void follow(const Link& link);
 
     /// Back (-1) or forward (1).

@@ -9,5 +9,9 @@ class MainWindow;
 /// Once the window's work is done, makes the report of its investigation in the background, as `tensorscope report`
 /// does.
 void exportReport(MainWindow& window, const std::string& path);
+/// Asks where, and exports it there.
+void askForReport(MainWindow& window);
+/// Shows its pages, with the means to order, drop and export its sections.
+void previewReport(MainWindow& window);
 
 } // namespace ts::gui

@@ -2,6 +2,8 @@
 
 #include "app/gui/shell/Controls.h"
 #include "core/base/Text.h"
+#include "app/gui/window/RawDialog.h"
+#include "core/sources/Opening.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -61,18 +63,14 @@ QString detailsOf(const OpenSource& source) {
 
 SourcesPanel::SourcesPanel(Sources& sources) : m_sources(sources) {
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
-    auto* heading = new ElidedLabel;
-    heading->setBold(true);
-    heading->setText(tr("Sources"));
-    QToolButton* swap = toolButton("swap", tr("Swap"), tr("Swap the baseline and the target (Ctrl+Shift+X)"));
     m_scroll->setWidgetResizable(true);
     m_scroll->setFrameShape(QFrame::NoFrame);
     m_scroll->setFocusPolicy(Qt::NoFocus);
     m_scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     QVBoxLayout* layout = tightColumn(this);
-    layout->addLayout(row({heading, nullptr, swap}, {8, 3, 8, 1}));
+    layout->setContentsMargins(0, 4, 0, 0);
     layout->addWidget(m_scroll);
-    connect(swap, &QToolButton::clicked, &sources, &Sources::swap);
+    
     connect(&sources, &Sources::listChanged, this, &SourcesPanel::rebuild);
 }
 
@@ -122,7 +120,7 @@ QWidget* SourcesPanel::lineFor(const OpenSource* source) {
     QMenu* menu = menuFor(source, more);
     QHBoxLayout* layout =
         row({new Badge(source->role, source->failure() != nullptr), name, nullptr, details, more}, {8, 0, 8, 0});
-    if (source->dump && source->dump->hasSteps())
+    if (source->dump && source->dump->steps().size() > 1)
         layout->insertWidget(layout->count() - 1, stepChooser(source));
     line->setLayout(layout);
     line->setContextMenuPolicy(Qt::CustomContextMenu);
@@ -167,6 +165,8 @@ QMenu* SourcesPanel::menuFor(const OpenSource* source, QWidget* parent) {
         menu->addAction(isFolder ? tr("Locate the f&older…") : tr("&Locate the file…"), this, locate)
             ->setVisible(source->failure() != nullptr);
     }
+    if (source->raw.dtype || (source->failure() && mayBeRaw(source->path)))
+        menu->addAction(tr("&Dtype and shape…"), this, [this, source] { RawDialog::ask(m_sources, source->path, window()); });
     menu->addAction(tr("Copy &path"), this,
                     [source] { QGuiApplication::clipboard()->setText(QFile::decodeName(source->path.c_str())); });
     menu->addAction(tr("&Close"), this, [this, source] { m_sources.close(source); });

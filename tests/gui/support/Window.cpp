@@ -9,6 +9,7 @@
 #include <QMimeData>
 #include <QSettings>
 #include <QTest>
+#include <QTabBar>
 
 namespace ts::test {
 namespace {
@@ -78,8 +79,23 @@ void Window::click(QWidget& widget, QPointF at) {
     settle();
 }
 
+void Window::clickTab(const QString& tabBar, const QString& text) {
+    auto& tabs = find<QTabBar>(tabBar);
+    for (int tab = 0; tab < tabs.count(); ++tab)
+        if (tabs.tabText(tab) == text)
+            return click(tabs, tabs.tabRect(tab).center());
+    throw std::runtime_error("no tab " + text.toStdString());
+}
+
+gui::TableView& Window::shownTable(const QString& name) {
+    auto& view = find<gui::TableView>(name);
+    if (name == "pairTable" && !view.isVisible())
+        click("showTable");
+    return view;
+}
+
 void Window::clickHeader(const QString& table, std::string_view key) {
-    auto& view = find<gui::TableView>(table);
+    auto& view = shownTable(table);
     const int section = view.rows().columnOf(key).value();
     view.scrollTo(view.rows().index(0, section));
     const QHeaderView& header = *view.horizontalHeader();
@@ -87,7 +103,7 @@ void Window::clickHeader(const QString& table, std::string_view key) {
 }
 
 void Window::selectLine(const QString& table, int line) {
-    auto& view = find<gui::TableView>(table);
+    auto& view = shownTable(table);
     view.scrollTo(view.rows().index(line, 0));
     click(*view.viewport(), view.visualRect(view.rows().index(line, 0)).center());
 }

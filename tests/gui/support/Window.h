@@ -38,6 +38,9 @@ public:
     void drop(const std::vector<std::string>& paths, std::optional<QPoint> at = {}, bool wait = true);
     void click(const QString& name);
     void click(QWidget& widget, QPointF at);
+    /// Clicks the tab with this text.
+    void clickTab(const QString& tabBar, const QString& text);
+    /// These two first bring up the Compare page's table, if that is the one and the tree is in its place.
     void clickHeader(const QString& table, std::string_view key);
     void selectLine(const QString& table, int line);
     void choose(const QString& comboBox, int index);
@@ -52,6 +55,7 @@ public:
 
 private:
     void open();
+    gui::TableView& shownTable(const QString& name);
 
     Scratch m_folder;
     BackendPtr m_backend;

@@ -1,11 +1,6 @@
-#include "app/gui/tensorview/ViewState.h"
+#include "app/gui/tensorplots/ViewState.h"
 
-#include "app/gui/plots/Axis.h"
-#include "core/exchange/TensorFiles.h"
 #include "core/investigation/ViewJson.h"
-#include "core/tensor/Views.h"
-
-#include <QApplication>
 
 namespace ts::gui {
 
@@ -18,6 +13,9 @@ void addViewState(PairView& view, Json& state) {
                                      {"indices", Json::list({slice.indices.begin(), slice.indices.end()})}}));
     state.set("across", toJson(view.viewport().across()));
     state.set("down", toJson(view.viewport().down()));
+    if (const std::optional<CellPosition>& cell = view.viewport().crosshair())
+        state.set("cell", Json::list({cell->row, cell->column}));
+    state.set("difference", static_cast<int>(view.differenceKind()));
 }
 
 void restoreViewState(PairView& view, const Json& state) {
@@ -42,30 +40,22 @@ void restoreViewState(PairView& view, const Json& state) {
         return wanted.length() < 1 ? whole : keptInside(wanted, whole);
     };
     view.viewport().setView(range("across", slice.whole().columns), range("down", slice.whole().rows));
+    if (const CellPosition cell{state["cell"][0].asInteger().value_or(-1), state["cell"][1].asInteger().value_or(-1)}; slice.whole().contains(cell))
+        view.viewport().setCrosshair(cell, view.subject().hasDifference() ? Difference : Baseline);
+    view.setDifferenceKind(numberedIn(state["difference"], DifferenceKind::Relative).value_or(view.differenceKind()));
 }
 
-std::optional<NamedTensor> valuesShown(PairView& view, const MapsPanel& maps, const std::string& name,
-                                       Page::Extent extent) {
-    const Subject& subject = view.subject();
-    if (!subject.hasCells())
-        return std::nullopt;
-    const Channel last = subject.hasDifference() ? Difference : subject.second ? Target : Baseline;
-    const Channel channel = std::min(maps.channelOf(QApplication::focusWidget()).value_or(last), last);
-    TensorPtr tensor = channel == Difference ? differenceOf(subject.first, subject.second)
-                       : channel == Target   ? subject.second
-                                             : subject.first;
-    if (extent != Page::Extent::Tensor) {
-        const Viewport& viewport = view.viewport();
-        const Box box = view.slice().boxOf(
-            extent == Page::Extent::Slice ? viewport.whole() : viewport.region().value_or(viewport.visible()));
-        Shape shape;
-        for (int axis = 0; axis < std::ssize(box.extent); ++axis)
-            if (view.slice().isDrawn(axis) || box.extent[axis] > 1)
-                shape.push_back(box.extent[axis]);
-        tensor = reshaped(boxOf(tensor, box), shape);
-    }
-    return NamedTensor{
-        name + " " + (channel == Difference ? "difference" : view.nameOf(channel).toLower().toStdString()), tensor};
+Json toJson(const ColourChoice& choice) {
+    return Json::object({{"scale", static_cast<int>(choice.scale)}, {"range", static_cast<int>(choice.range)},
+                         {"values", ts::toJson(choice.typedValues)}, {"differences", ts::toJson(choice.typedDifferences)}});
+}
+
+ColourChoice coloursIn(const Json& json, ColourChoice choice) {
+    choice.scale = numberedIn(json["scale"], ColourChoice::Scale::SignedLog).value_or(choice.scale);
+    choice.range = numberedIn(json["range"], ColourChoice::Range::Typed).value_or(choice.range);
+    choice.typedValues = intervalIn(json["values"]).value_or(choice.typedValues);
+    choice.typedDifferences = intervalIn(json["differences"]).value_or(choice.typedDifferences);
+    return choice;
 }
 
 } // namespace ts::gui
