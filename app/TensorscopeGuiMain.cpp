@@ -47,7 +47,8 @@ public:
             session.sources().openExample();
         session.sources().open(options.paths, {}, options.raw);
         session.edit(options.applyFlags);
-        window.showPage(QString::fromStdString(options.page.empty() && !options.view.empty() ? "compare" : options.page));
+        window.showPage(
+            QString::fromStdString(options.page.empty() && !options.view.empty() ? "compare" : options.page));
         showView(window, options);
         if (screenshot)
             return saveScreenshot(window, *screenshot, guard);

@@ -10,7 +10,7 @@ int main(int argc, char** argv) try {
     const std::map<std::string_view, void (*)(ts::test::Window&)> benchmarks{
         {"accuracy", accuracy::measure}, {"butterfly", butterfly::measure}, {"curves", curves::measure},
         {"heatmap", heatmap::measure},   {"pairs", pairs::measure},         {"runs", runs::measure},
-        {"trace", trace::measure}, {"overview", overview::measure}};
+        {"trace", trace::measure},       {"overview", overview::measure}};
     const auto chosen = benchmarks.find(argc >= 2 ? argv[1] : "");
     if (chosen == benchmarks.end()) {
         std::fputs("name one of these benchmarks:\n", stderr);

@@ -12,7 +12,6 @@
 #include <QTimer>
 #include <QTreeView>
 
-
 namespace ts::bench::overview {
 
 using namespace gui;
@@ -24,7 +23,8 @@ std::string dumpOf(bool isFaulty) {
     std::vector<std::pair<std::string, std::string>> entries;
     for (std::uint64_t i = 0; i < 100'000; ++i) {
         const double error = !isFaulty ? 0 : test::gaussian(1, i).front() * (i < 40'000 ? 1e-7 : 0.05);
-        entries.emplace_back("model.layers." + std::to_string(i / 1000) + ".part" + std::to_string(i % 1000 / 10) + "x.out" + std::to_string(i % 10) + "x",
+        entries.emplace_back("model.layers." + std::to_string(i / 1000) + ".part" + std::to_string(i % 1000 / 10) +
+                                 "x.out" + std::to_string(i % 10) + "x",
                              test::opcodes::numpyArray(*test::tensorOf({2, 2}, {1, 2, 3, 4 + error})));
     }
     return test::pickled(test::opcodes::dict(entries));
@@ -52,10 +52,13 @@ double longestStall(test::Window& window, const std::function<void()>& gesture) 
 
 void measure(test::Window& window) {
     const QStringList arguments = QApplication::arguments();
-    const std::vector paths = arguments.size() == 4 ? std::vector{arguments[2].toStdString(), arguments[3].toStdString()}
-        : std::vector{window.folder().write("a.pkl", dumpOf(false)), window.folder().write("b.pkl", dumpOf(true))};
+    const std::vector paths =
+        arguments.size() == 4
+            ? std::vector{arguments[2].toStdString(), arguments[3].toStdString()}
+            : std::vector{window.folder().write("a.pkl", dumpOf(false)), window.folder().write("b.pkl", dumpOf(true))};
     const auto stalls = [&](const std::string& what, int runs, const std::function<void(int)>& gesture) {
-        report("longest stall: " + what, "target 50 ms", runs, [&](int run) { return longestStall(window, [&] { gesture(run); }); });
+        report("longest stall: " + what, "target 50 ms", runs,
+               [&](int run) { return longestStall(window, [&] { gesture(run); }); });
     };
     stalls("drop, until the verdict", 1, [&](int) { window.drop(paths, {}, false); });
 
@@ -72,14 +75,16 @@ void measure(test::Window& window) {
         });
     });
     report("peer: QImage scaling as many cells, with no axes", "", 9, [&](int) {
-        QImage cells(static_cast<int>(matrix.xAxis().range.length()), static_cast<int>(matrix.yAxis().range.length()), QImage::Format_RGB32);
+        QImage cells(static_cast<int>(matrix.xAxis().range.length()), static_cast<int>(matrix.yAxis().range.length()),
+                     QImage::Format_RGB32);
         return milliseconds([&] {
             cells.fill(Qt::gray);
             cells = cells.scaled(matrix.area().size(), Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
         });
     });
     const QPoint centre = matrix.area().center();
-    stalls("click a cell", 15, [&](int run) { QTest::mouseClick(&matrix, Qt::LeftButton, {}, centre + QPoint(7, 9) * (run - 7)); });
+    stalls("click a cell", 15,
+           [&](int run) { QTest::mouseClick(&matrix, Qt::LeftButton, {}, centre + QPoint(7, 9) * (run - 7)); });
     stalls("hover", 15, [&](int run) { window.hover(matrix, centre + QPoint(3, 2) * run); });
     stalls("zoom", 10, [&](int run) { window.wheel(matrix, centre, run < 5 ? 1 : -1); });
     stalls("colour by cause, or by error", 6, [&](int run) { window.choose("overviewColour", 1 - run % 2); });
@@ -88,14 +93,21 @@ void measure(test::Window& window) {
     for (int view = 0; view < tabs.count(); ++view) {
         tabs.setCurrentIndex(view);
         window.settle();
-        stalls("next line of the tree, in " + tabs.tabText(view).toStdString(), 15, [&](int) { QTest::keyClick(&window.find<QTreeView>("moduleTree"), Qt::Key_Down); });
+        stalls("next line of the tree, in " + tabs.tabText(view).toStdString(), 15,
+               [&](int) { QTest::keyClick(&window.find<QTreeView>("moduleTree"), Qt::Key_Down); });
     }
-    stalls("filter", 8, [&](int run) { window.find<QLineEdit>("filter").setText(QStringList{"e", "layers.12", "*.7?.*3*", ""}[run % 4]); });
+    stalls("filter", 8, [&](int run) {
+        window.find<QLineEdit>("filter").setText(QStringList{"e", "layers.12", "*.7?.*3*", ""}[run % 4]);
+    });
     stalls("tree or table", 5, [&](int) { window.click("showTable"); });
     auto& table = window.find<TableView>("pairTable");
-    stalls("sort the table", 6, [&](int run) { table.sortByColumn(*table.rows().columnOf(run < 3 ? "name" : "rel_error"), static_cast<Qt::SortOrder>(run % 2)); });
+    stalls("sort the table", 6, [&](int run) {
+        table.sortByColumn(*table.rows().columnOf(run < 3 ? "name" : "rel_error"), static_cast<Qt::SortOrder>(run % 2));
+    });
     stalls("open Ctrl+K", 1, [&](int) { window.click("find"); });
-    stalls("type in Ctrl+K", 8, [&](int run) { window.find<QLineEdit>("finderText").setText(QStringList{"l", "99 x", "none such", "7 proj"}[run % 4]); });
+    stalls("type in Ctrl+K", 8, [&](int run) {
+        window.find<QLineEdit>("finderText").setText(QStringList{"l", "99 x", "none such", "7 proj"}[run % 4]);
+    });
     reportPeakMemory("");
 }
 

@@ -40,9 +40,10 @@ public:
             addDetails("fp16", &AccuracyRow::fp16);
         }
         addDetails("fp32", &AccuracyRow::fp32);
-        add("numel", "Elements", "The second run's count, if there is one", Look::Count, [](const Accuracy& a, Row row) {
-            return Cell(a.rows()[row].either().numel).toned(badIf((a.flags(row) & flag::numel) != 0));
-        });
+        add("numel", "Elements", "The second run's count, if there is one", Look::Count,
+            [](const Accuracy& a, Row row) {
+                return Cell(a.rows()[row].either().numel).toned(badIf((a.flags(row) & flag::numel) != 0));
+            });
         add("grad", "Gradient", "1 if the loss scale applies to the row", Look::Count, [](const Accuracy& a, Row row) {
             return Index{a.rows()[row].isGradient};
         }).brief = false;
@@ -62,10 +63,11 @@ private:
     template <class Make>
     Column& addOfSide(const std::string& name, Side side, const std::string& key, const std::string& title,
                       const char* help, Look look, Make make) {
-        return add(name + "_" + key, m_accuracy->lineup().runNames[side == &AccuracyRow::fp32 ? 0 : 1] + " " + title, help, look, [side, make](const Accuracy& a, Row row) {
-            const Record* record = a.rows()[row].*side;
-            return record ? Cell(make(a, *record)) : Cell();
-        });
+        return add(name + "_" + key, m_accuracy->lineup().runNames[side == &AccuracyRow::fp32 ? 0 : 1] + " " + title,
+                   help, look, [side, make](const Accuracy& a, Row row) {
+                       const Record* record = a.rows()[row].*side;
+                       return record ? Cell(make(a, *record)) : Cell();
+                   });
     }
 
     void addIdentity() {

@@ -90,7 +90,8 @@ std::string reservationOf(const Lineup& lineup) {
     std::vector<std::string> parts;
     for (const RunRecordsPtr& run : {lineup.fp32, lineup.fp16})
         for (const std::string& omission : run ? run->omissions : std::vector<std::string>())
-            parts.push_back(omission + (lineup.fp16 ? " in the " + lineup.runNames[run == lineup.fp32 ? 0 : 1] + " run" : ""));
+            parts.push_back(omission +
+                            (lineup.fp16 ? " in the " + lineup.runNames[run == lineup.fp32 ? 0 : 1] + " run" : ""));
     if (lineup.rows.empty())
         parts.emplace_back("there is no floating-point tensor");
     return parts.empty() ? "" : " in what was read, but " + join(parts, ", and ");

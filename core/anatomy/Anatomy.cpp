@@ -7,7 +7,8 @@ namespace ts {
 namespace {
 
 bool mentions(const std::string& name, std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(words, [lower = lowerCase(name)](std::string_view word) { return lower.find(word) != std::string::npos; });
+    return std::ranges::any_of(
+        words, [lower = lowerCase(name)](std::string_view word) { return lower.find(word) != std::string::npos; });
 }
 
 bool isAttentionWeights(const PairRow& row, const Shape& shape) {
@@ -17,7 +18,8 @@ bool isAttentionWeights(const PairRow& row, const Shape& shape) {
 std::optional<Index> settingOf(const Dump& dump, std::initializer_list<std::string_view> endings) {
     for (const PlainEntry& entry : dump.plain)
         for (const std::string_view ending : endings)
-            if (entry.isSetting && (entry.shortName() == ending || (ending.starts_with('.') && entry.name.ends_with(ending))))
+            if (entry.isSetting &&
+                (entry.shortName() == ending || (ending.starts_with('.') && entry.name.ends_with(ending))))
                 if (const std::optional<Index> value = entry.value.json().asInteger(); value > 0)
                     return value;
     return std::nullopt;
@@ -34,16 +36,19 @@ std::optional<Index> headSizeOf(const std::vector<PairRow>& rows, const std::arr
         if (width && count && *width % *count == 0)
             return *width / *count;
     }
-    const auto weights = std::ranges::find_if(rows, [](const PairRow& row) { return isAttentionWeights(row, shapeOfRow(row)); });
+    const auto weights =
+        std::ranges::find_if(rows, [](const PairRow& row) { return isAttentionWeights(row, shapeOfRow(row)); });
     if (weights == rows.end())
         return std::nullopt;
     const Index count = shapeOfRow(*weights)[1];
     // The queries have one head for each; failing them, so has what the attention gives.
     for (const bool ofQueries : {true, false})
         for (const PairRow& row : std::span(rows.begin(), weights))
-            if (const Shape shape = shapeOfRow(row); shape.size() == 3 && shape[2] > 0 && shape[2] % count == 0 &&
-                (ofQueries ? mentions(row.name, {"q_proj", "query", ".wq", "q_lin"}) && !mentions(row.name, {"query_key"})
-                           : mentions(row.name, {"c_proj", "o_proj", "out_proj", "attention.dense"})))
+            if (const Shape shape = shapeOfRow(row);
+                shape.size() == 3 && shape[2] > 0 && shape[2] % count == 0 &&
+                (ofQueries
+                     ? mentions(row.name, {"q_proj", "query", ".wq", "q_lin"}) && !mentions(row.name, {"query_key"})
+                     : mentions(row.name, {"c_proj", "o_proj", "out_proj", "attention.dense"})))
                 return shape[2] / count;
     return std::nullopt;
 }
@@ -63,13 +68,21 @@ std::optional<Heads> Anatomy::headsOf(const PairRow& row) const {
     const Shape shape = shapeOfRow(row);
     if (isAttentionWeights(row, shape))
         return Heads{1, 1};
-    const bool isOutput = mentions(row.name, {"o_proj", "out_proj", "attn.c_proj", "attn_output", "output.dense", ".wo", "out_lin"});
+    const bool isOutput =
+        mentions(row.name, {"o_proj", "out_proj", "attn.c_proj", "attn_output", "output.dense", ".wo", "out_lin"});
     const bool isWeight = row.name.ends_with("weight") && shape.size() == 2;
-    if (!headSize || shape.empty() || !(isOutput ? isWeight : mentions(row.name, {"q_proj", "k_proj", "v_proj", "qkv", "c_attn", "query", ".key", ".value", "attn_q", "attn_k", "attn_v", "q_lin", "k_lin", "v_lin", ".wq", ".wk", ".wv"})))
+    if (!headSize || shape.empty() ||
+        !(isOutput
+              ? isWeight
+              : mentions(row.name, {"q_proj", "k_proj", "v_proj", "qkv", "c_attn", "query", ".key", ".value", "attn_q",
+                                    "attn_k", "attn_v", "q_lin", "k_lin", "v_lin", ".wq", ".wk", ".wv"})))
         return std::nullopt;
     // A linear layer's weight has its outputs down the rows; GPT-2's is turned.
-    const int axis = !isWeight ? static_cast<int>(shape.size()) - 1 : isOutput != mentions(row.name, {"c_attn", "c_proj"}) ? 1 : 0;
-    return shape[axis] > *headSize && shape[axis] % *headSize == 0 ? std::optional(Heads{axis, *headSize}) : std::nullopt;
+    const int axis = !isWeight                                              ? static_cast<int>(shape.size()) - 1
+                     : isOutput != mentions(row.name, {"c_attn", "c_proj"}) ? 1
+                                                                            : 0;
+    return shape[axis] > *headSize && shape[axis] % *headSize == 0 ? std::optional(Heads{axis, *headSize})
+                                                                   : std::nullopt;
 }
 
 } // namespace ts

@@ -42,7 +42,8 @@ struct PieceValues {
     /// For each index that the piece has on the axis.
     std::vector<Squares> sums(const Shape& extent, int axis) const {
         const Index inner = countOf({extent.begin() + axis + 1, extent.end()});
-        std::vector<Squares> found(extent[axis], {.count = static_cast<double>(std::ssize(x)) / static_cast<double>(extent[axis])});
+        std::vector<Squares> found(extent[axis],
+                                   {.count = static_cast<double>(std::ssize(x)) / static_cast<double>(extent[axis])});
         for (Index at = 0; at < std::ssize(x);) {
             for (Squares& total : found) {
                 Squares own = total;
@@ -76,7 +77,8 @@ std::optional<double> Squares::figure(Channel channel) const {
     return std::sqrt((channel == Baseline ? xx : yy) / count);
 }
 
-std::vector<std::vector<Squares>> sumsAlong(const ScanRequest& request, const std::vector<Runs>& cuts, const Control& control) {
+std::vector<std::vector<Squares>> sumsAlong(const ScanRequest& request, const std::vector<Runs>& cuts,
+                                            const Control& control) {
     const Box& box = request.box;
     std::vector<std::vector<Squares>> totals;
     totals.reserve(cuts.size());
@@ -94,7 +96,8 @@ std::vector<std::vector<Squares>> sumsAlong(const ScanRequest& request, const st
             own.push_back(values.sums(piece.extent, cut.axis));
         return [&, piece, own = std::move(own)] {
             for (std::size_t each = 0; each < cuts.size(); ++each)
-                for (Index index = piece.start[cuts[each].axis] - box.start[cuts[each].axis]; const Squares& sums : own[each])
+                for (Index index = piece.start[cuts[each].axis] - box.start[cuts[each].axis];
+                     const Squares& sums : own[each])
                     totals[each][index++ / cuts[each].length].add(sums);
         };
     });

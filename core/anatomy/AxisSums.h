@@ -27,6 +27,7 @@ struct Runs {
 };
 
 /// One pass over the request's box, which heeds its omission. It gives the sums of each run, for each way to cut it.
-std::vector<std::vector<Squares>> sumsAlong(const ScanRequest& request, const std::vector<Runs>& cuts, const Control& control);
+std::vector<std::vector<Squares>> sumsAlong(const ScanRequest& request, const std::vector<Runs>& cuts,
+                                            const Control& control);
 
 } // namespace ts

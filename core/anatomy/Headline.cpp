@@ -14,7 +14,8 @@ std::string listOf(const std::vector<Index>& numbers) {
     std::vector<std::string> words;
     for (const Index number : std::span(numbers).first(std::min(numbers.size(), mostListed)))
         words.push_back(std::to_string(number));
-    const std::string last = numbers.size() > mostListed ? fmt::format("{} more", numbers.size() - mostListed) : words.back();
+    const std::string last =
+        numbers.size() > mostListed ? fmt::format("{} more", numbers.size() - mostListed) : words.back();
     words.resize(words.size() - (numbers.size() > mostListed ? 0 : 1));
     return words.empty() ? last : join(words, ", ") + " and " + last;
 }
@@ -22,7 +23,8 @@ std::string listOf(const std::vector<Index>& numbers) {
 /// A hint says what it is in its first sentence, and what to check in the rest.
 std::pair<std::string, std::string> sentencesOf(const Hint& hint) {
     const std::size_t stop = hint.text.find(". ");
-    return stop == std::string::npos ? std::pair(hint.text, std::string()) : std::pair(hint.text.substr(0, stop + 1), hint.text.substr(stop + 2));
+    return stop == std::string::npos ? std::pair(hint.text, std::string())
+                                     : std::pair(hint.text.substr(0, stop + 1), hint.text.substr(stop + 2));
 }
 
 Cell loneHeadline(const Roster& roster) {
@@ -36,16 +38,20 @@ Cell loneHeadline(const Roster& roster) {
         elements += rows[row].tensor->count();
         if (roster.hasNonFinite(row))
             broken.push_back(row);
-        if (!isInteger(rows[row].tensor->type()) && roster.figure(row, Measure::Largest) > (largest ? roster.figure(*largest, Measure::Largest) : std::nullopt))
+        if (!isInteger(rows[row].tensor->type()) &&
+            roster.figure(row, Measure::Largest) > (largest ? roster.figure(*largest, Measure::Largest) : std::nullopt))
             largest = row;
     }
     const Index unread = std::ranges::count_if(rows, [](const TensorRow& row) { return row.problem.has_value(); });
     const std::string losses = roster.inspection->dump->lossText(unread);
     std::string text = counted(std::ssize(rows), "tensor") + " with " + counted(elements, "value") + ". ";
-    text += broken.empty() ? (losses.empty() ? "None is NaN or infinite." : "None that was read is NaN or infinite, but " + losses + ".")
-                           : fmt::format("NaN or infinity is in {}, first in {}.", counted(std::ssize(broken), "tensor"), rows[broken.front()].name);
+    text += broken.empty() ? (losses.empty() ? "None is NaN or infinite."
+                                             : "None that was read is NaN or infinite, but " + losses + ".")
+                           : fmt::format("NaN or infinity is in {}, first in {}.",
+                                         counted(std::ssize(broken), "tensor"), rows[broken.front()].name);
     if (largest)
-        text += fmt::format(" The largest magnitude is {}, in {}.", roster.figureText(*largest, Measure::Largest), rows[*largest].name);
+        text += fmt::format(" The largest magnitude is {}, in {}.", roster.figureText(*largest, Measure::Largest),
+                            rows[*largest].name);
     return Cell(text).toned(!broken.empty() ? Tone::Bad : losses.empty() ? Tone::Plain : Tone::Doubtful);
 }
 
@@ -56,7 +62,8 @@ std::vector<Index> faultyHeads(const PairRow& row, const Anatomy& anatomy) {
     std::set<Index> found;
     for (const Hint& hint : row.hints) {
         for (const Box& place : hint.places) {
-            if (!heads || heads->axis >= std::ssize(place.start) || place.start[heads->axis] % heads->size != 0 || place.extent[heads->axis] % heads->size != 0)
+            if (!heads || heads->axis >= std::ssize(place.start) || place.start[heads->axis] % heads->size != 0 ||
+                place.extent[heads->axis] % heads->size != 0)
                 return {};
             for (Index at = 0; at < place.extent[heads->axis]; at += heads->size)
                 found.insert((place.start[heads->axis] + at) / heads->size);
@@ -89,28 +96,38 @@ Cell headlineOf(const Roster& roster, const Anatomy& anatomy) {
         if (more.empty() && !row.hints.empty())
             more = sentencesOf(row.hints.front()).first;
         if (const Index heirs = std::ranges::count(comparison.rows, Cause::Inherited, &PairRow::cause); heirs > 0)
-            more += (more.empty() ? "" : " ") + counted(heirs, "tensor") + (heirs == 1 ? " inherits it." : " inherit it.");
+            more +=
+                (more.empty() ? "" : " ") + counted(heirs, "tensor") + (heirs == 1 ? " inherits it." : " inherit it.");
         text.insert(comparison.faultText(*origin).size(), more.empty() ? "" : " " + more);
         text = trimmed(text + " " + comparison.caveat());
     }
     if (text.empty())
         return {};
     const Summary summary = comparison.summary();
-    const bool isClear = summary.failed + summary.unmatched == 0 && summary.passed > summary.vacuous && !comparison.hasPlainFailure();
-    return Cell(text).toned(origin || comparison.hasFailingFinding() || summary.errors > 0 ? Tone::Bad : isClear ? Tone::Good : Tone::Doubtful);
+    const bool isClear =
+        summary.failed + summary.unmatched == 0 && summary.passed > summary.vacuous && !comparison.hasPlainFailure();
+    return Cell(text).toned(origin || comparison.hasFailingFinding() || summary.errors > 0 ? Tone::Bad
+                            : isClear                                                      ? Tone::Good
+                                                                                           : Tone::Doubtful);
 }
 
 std::string evidenceOf(const PairRow& row) {
     if (!row.metrics)
         return row.explanation();
-    std::string text = fmt::format("The tensor is {}, {} against {}.", toText(row.target->shape()), row.baseline->dtypeName(), row.target->dtypeName());
+    std::string text = fmt::format("The tensor is {}, {} against {}.", toText(row.target->shape()),
+                                   row.baseline->dtypeName(), row.target->dtypeName());
     if (row.metrics->nonFiniteMismatch > 0 && !row.metrics->nonFiniteCoordinates.empty())
-        text += fmt::format(" NaN or infinity differs at {}, first at {}.", counted(row.metrics->nonFiniteMismatch, "position"), toText(row.metrics->nonFiniteCoordinates.front()));
+        text += fmt::format(" NaN or infinity differs at {}, first at {}.",
+                            counted(row.metrics->nonFiniteMismatch, "position"),
+                            toText(row.metrics->nonFiniteCoordinates.front()));
     if (const std::optional<Differences>& d = row.metrics->finite; d && d->maxAbs > 0) {
         if (!row.metrics->exact)
-            text += fmt::format(" Its relative error is {}, and {} explains up to {}.", percentText(row.diagnosedError()), row.isQuantised() ? "its quantisation" : "rounding", percentText(row.limit()));
-        text += fmt::format(" The largest difference is at {}, where the baseline has {} and the target {}.", toText(d->maxCoordinate),
-                            shortText(static_cast<double>(d->baselineAtMax), 6), shortText(static_cast<double>(d->targetAtMax), 6));
+            text +=
+                fmt::format(" Its relative error is {}, and {} explains up to {}.", percentText(row.diagnosedError()),
+                            row.isQuantised() ? "its quantisation" : "rounding", percentText(row.limit()));
+        text += fmt::format(" The largest difference is at {}, where the baseline has {} and the target {}.",
+                            toText(d->maxCoordinate), shortText(static_cast<double>(d->baselineAtMax), 6),
+                            shortText(static_cast<double>(d->targetAtMax), 6));
     }
     return text;
 }
@@ -122,7 +139,8 @@ std::string adviceOn(const PairRow& row, const Anatomy& anatomy) {
     std::erase(sentences, "");
     const std::vector<Index> heads = faultyHeads(row, anatomy);
     sentences.push_back("Compare the weights and the code that give " + row.name +
-                        (heads.empty() ? "" : (heads.size() == 1 ? ", at head " : ", at heads ") + listOf(heads)) + ".");
+                        (heads.empty() ? "" : (heads.size() == 1 ? ", at head " : ", at heads ") + listOf(heads)) +
+                        ".");
     return join(sentences, " ");
 }
 

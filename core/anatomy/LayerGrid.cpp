@@ -25,7 +25,8 @@ LayerName layerNameOf(std::string_view name) {
             continue;
         const std::size_t end = std::min(name.find_first_not_of("0123456789", at), name.size());
         if (const std::optional<Index> number = parseNumber<Index>(name.substr(at, end - at));
-            number && (end == name.size() || name[end] == '.' || name[end] == '/' || name[end] == '#' || name[end] == '['))
+            number &&
+            (end == name.size() || name[end] == '.' || name[end] == '/' || name[end] == '#' || name[end] == '['))
             return {name.substr(0, at - (at > 0 ? 1 : 0)), number,
                     name.substr(end + (end < name.size() && (name[end] == '.' || name[end] == '/') ? 1 : 0))};
     }
@@ -37,7 +38,9 @@ std::string withoutNumbers(std::string_view part) {
     std::vector<std::string> words;
     const std::vector<std::string_view> all = split(part, ".");
     for (const std::string_view& word : all)
-        words.emplace_back(!word.empty() && std::ranges::all_of(word, isDigit) && (&word != &all.back() || word.size() > 1) ? "*" : word);
+        words.emplace_back(
+            !word.empty() && std::ranges::all_of(word, isDigit) && (&word != &all.back() || word.size() > 1) ? "*"
+                                                                                                             : word);
     return join(words, ".");
 }
 
@@ -49,7 +52,8 @@ std::vector<std::string> stackLabels(const std::vector<std::string_view>& stacks
     for (const std::string_view stack : stacks) {
         std::vector<std::string> own;
         for (const std::string_view word : split(stack, "."))
-            if (!std::ranges::all_of(stacks, [word](std::string_view other) { return other.find(word) != std::string_view::npos; }))
+            if (!std::ranges::all_of(
+                    stacks, [word](std::string_view other) { return other.find(word) != std::string_view::npos; }))
                 own.emplace_back(word);
         labels.push_back(own.empty() ? "" : join(own, ".") + " ");
     }
@@ -75,13 +79,16 @@ LayerGrid::LayerGrid(const std::vector<PairRow>& rows) {
     std::vector<std::string_view> stacks;
     std::map<Layer, std::size_t> layers;
     std::vector<std::size_t> stackOfRow(rows.size());
-    const auto isStack = [&](std::string_view stack) { return numbers[stack].second && numbers[stack].first.size() > 1; };
+    const auto isStack = [&](std::string_view stack) {
+        return numbers[stack].second && numbers[stack].first.size() > 1;
+    };
     const bool hasStack = std::ranges::any_of(numbers, [&](const auto& each) { return isStack(each.first); });
     for (std::size_t row = 0; row < rows.size(); ++row) {
         LayerName& name = names[row];
         if (name.number && !hasStack && numbers[name.stack].first.size() > 1) {
             name = {{}, name.number, name.stack};
-        } else if (!name.number || !isStack(name.stack) || (stacks.size() == mostStacks && std::ranges::count(stacks, name.stack) == 0)) {
+        } else if (!name.number || !isStack(name.stack) ||
+                   (stacks.size() == mostStacks && std::ranges::count(stacks, name.stack) == 0)) {
             name = {.part = rows[row].name};
             continue;
         }
@@ -111,13 +118,17 @@ LayerGrid::LayerGrid(const std::vector<PairRow>& rows) {
         isBefore = !name.number && (isBefore || (firstLayer > 0 && rows[row].step != rows[row - 1].step));
         if (!name.number && !isBefore && columns.size() == firstLayer + layerCount)
             columns.emplace_back("out");
-        std::string part = !name.number ? std::string(name.part) : name.part.empty() ? "the layer's output" : withoutNumbers(name.part);
+        std::string part = !name.number        ? std::string(name.part)
+                           : name.part.empty() ? "the layer's output"
+                                               : withoutNumbers(name.part);
         if (lines.size() >= mostLines && !lineOfPart.contains(part))
             part = "all others";
         const auto [line, isNew] = lineOfPart.try_emplace(part, lines.size());
         if (isNew)
             lines.push_back(part);
-        cells.emplace_back(line->second, name.number ? layers[{stackOfRow[row], *name.number}] : isBefore ? 0 : firstLayer + layerCount);
+        cells.emplace_back(line->second, name.number ? layers[{stackOfRow[row], *name.number}]
+                                         : isBefore  ? 0
+                                                     : firstLayer + layerCount);
     }
     std::vector<bool> taken(lines.size() * columns.size());
     for (const auto& [line, column] : cells) {
@@ -146,7 +157,8 @@ std::vector<std::uint32_t> LayerGrid::acrossLayers(const std::vector<PairRow>& r
     std::vector<std::uint32_t> found(layerCount, none);
     const bool isOfPart = isInLayer(row);
     for (std::uint32_t other = 0; other < cellOfRow.size(); ++other) {
-        if (!isInLayer(other) || (isOfPart && lineOf(other) != lineOf(row)) || rows[other].step != rows[row].step || rows[other].rank != rows[row].rank)
+        if (!isInLayer(other) || (isOfPart && lineOf(other) != lineOf(row)) || rows[other].step != rows[row].step ||
+            rows[other].rank != rows[row].rank)
             continue;
         if (std::uint32_t& own = found[columnOf(other) - firstLayer]; own != row) // a layer's last row is its output
             own = other;

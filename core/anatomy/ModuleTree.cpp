@@ -32,7 +32,8 @@ void addParts(ModuleTree& tree, const std::vector<PairRow>& rows, const Dump& du
             if (!entry.tensor)
                 continue;
             const bool isInModule = entry.name.starts_with(found->first.substr(0, module));
-            Node& node = tree.nodes[addNode(tree.nodes, tree.nodeOfRow[at], entry.name.substr(isInModule ? module : 0))];
+            Node& node =
+                tree.nodes[addNode(tree.nodes, tree.nodeOfRow[at], entry.name.substr(isInModule ? module : 0))];
             node.part = entry.tensor;
             node.side = side;
         }
@@ -123,11 +124,14 @@ Table ModuleTree::foldedTable(const Roster& roster) const {
         const Node& node = nodes[at];
         if (worst[at] == none)
             continue;
-        const bool holdsFault = roster.isAlone() ? roster.isBad(worst[at]) : roster.rows()[worst[at]].cause == Cause::Introduced;
-        const bool isOpen = at == 0 || (counts[at] > 1 && lines->size() < mostLines && (holdsFault || 2 * counts[at] > counts[0]));
+        const bool holdsFault =
+            roster.isAlone() ? roster.isBad(worst[at]) : roster.rows()[worst[at]].cause == Cause::Introduced;
+        const bool isOpen =
+            at == 0 || (counts[at] > 1 && lines->size() < mostLines && (holdsFault || 2 * counts[at] > counts[0]));
         const std::uint32_t row = isOpen ? node.row : worst[at];
         if (at != 0) {
-            auto& line = lines->emplace_back(std::array<Cell, 5>{std::string(3 * (depth - 1), ' ') + node.label, counts[at]});
+            auto& line =
+                lines->emplace_back(std::array<Cell, 5>{std::string(3 * (depth - 1), ' ') + node.label, counts[at]});
             if (row != none) {
                 line[2] = roster.figure(row, roster.leadingMeasure());
                 line[3] = roster.word(row);
@@ -139,11 +143,18 @@ Table ModuleTree::foldedTable(const Roster& roster) const {
     }
 
     Table table{.name = roster.isAlone() ? "Tensors" : "Pairs", .rows = allRows(lines->size())};
-    for (const auto& [title, look] : {std::pair("Module", Look::Text), {"Tensors", Look::Count},
-                                      roster.isAlone() ? std::pair("Max |x|", Look::Value) : std::pair("Error", Look::Percent),
-                                      {roster.isAlone() ? "Dtype" : "Cause", Look::Text}, {"Its worst tensor", Look::Text}})
-        table.columns.push_back({title, title, {}, look,
-                                 [lines, at = table.columns.size()](std::size_t line) { return (*lines)[line][at]; }, true});
+    for (const auto& [title, look] :
+         {std::pair("Module", Look::Text),
+          {"Tensors", Look::Count},
+          roster.isAlone() ? std::pair("Max |x|", Look::Value) : std::pair("Error", Look::Percent),
+          {roster.isAlone() ? "Dtype" : "Cause", Look::Text},
+          {"Its worst tensor", Look::Text}})
+        table.columns.push_back({title,
+                                 title,
+                                 {},
+                                 look,
+                                 [lines, at = table.columns.size()](std::size_t line) { return (*lines)[line][at]; },
+                                 true});
     return table;
 }
 

@@ -22,7 +22,8 @@ struct ModuleTree {
     /// `stored` are the dumps before their weights were dequantised; either may be null.
     explicit ModuleTree(const std::vector<PairRow>& rows = {}, const std::array<DumpPtr, 2>& stored = {});
 
-    /// For each node, the gravest row at or below it, or `none`. If `kept` is not empty, only the rows that it marks count.
+    /// For each node, the gravest row at or below it, or `none`. If `kept` is not empty, only the rows that it marks
+    /// count.
     std::vector<std::uint32_t> worstRows(const Roster& roster, const std::vector<bool>& kept = {}) const;
     /// A line for each module. Only those that hold a fault, or all of the model, are opened.
     Table foldedTable(const Roster& roster) const;

@@ -11,7 +11,9 @@ std::string_view titleOf(Measure measure) {
 }
 
 std::optional<double> rmsOf(const Stats& stats) {
-    return stats.finite > 0 ? std::optional<double>(std::sqrt(stats.spread / stats.finite + stats.centre * stats.centre)) : std::nullopt;
+    return stats.finite > 0
+               ? std::optional<double>(std::sqrt(stats.spread / stats.finite + stats.centre * stats.centre))
+               : std::nullopt;
 }
 
 std::optional<double> Roster::figure(std::size_t row, Measure measure) const {
@@ -96,11 +98,14 @@ Table Roster::table() const {
     std::ranges::find(result.columns, "rel_diff", &Column::key)->brief = false;
     result.columns.push_back({"rel_error", "Error", "The RMS of the difference, over that of the values", Look::Percent,
                               [kept](std::size_t row) {
-                                  return Cell(kept->figure(row, Measure::Error)).toned(kept->rows()[row].diverges() ? Tone::Bad : Tone::Plain);
-                              }, true});
+                                  return Cell(kept->figure(row, Measure::Error))
+                                      .toned(kept->rows()[row].diverges() ? Tone::Bad : Tone::Plain);
+                              },
+                              true});
     result.columns.back().sortKey = [kept](std::size_t row) {
         const Metrics* metrics = kept->rows()[row].metrics.get();
-        return metrics && metrics->nonFiniteMismatch + metrics->maskMismatch > 0 ? std::optional(std::nan("")) : kept->figure(row, Measure::Error);
+        return metrics && metrics->nonFiniteMismatch + metrics->maskMismatch > 0 ? std::optional(std::nan(""))
+                                                                                 : kept->figure(row, Measure::Error);
     };
     return result;
 }

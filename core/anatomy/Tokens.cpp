@@ -38,7 +38,8 @@ Tokens::Tokens(const std::vector<DumpPtr>& dumps, std::shared_ptr<const TokenTex
             const std::optional<Index> step = entry.place ? std::optional(entry.place->step) : std::nullopt;
             const Tensor* tensor = entry.tensor.get();
             if (!tensor || !entry.name.ends_with("input_ids") || m_steps.contains(step) || !isInteger(tensor->type()) ||
-                tensor->shape().empty() || tensor->shape().size() > 2 || tensor->count() == 0 || tensor->count() > mostIds)
+                tensor->shape().empty() || tensor->shape().size() > 2 || tensor->count() == 0 ||
+                tensor->count() > mostIds)
                 continue;
             control.check();
             if (std::vector<Index> ids = idsIn(*tensor); !ids.empty())
@@ -50,14 +51,16 @@ Tokens::Tokens(const std::vector<DumpPtr>& dumps, std::shared_ptr<const TokenTex
 const Tokens::Ids* Tokens::idsOf(const PairRow& row) const {
     const auto found = m_steps.size() == 1 && !row.step ? m_steps.begin() : m_steps.find(row.step);
     // Tokens that were picked from a batch are in an order of their own, and each rank may have its own batch.
-    if (found == m_steps.end() || row.rank > 0 || (row.alignment && row.alignment->hasNoPadding && found->second.sequences > 1))
+    if (found == m_steps.end() || row.rank > 0 ||
+        (row.alignment && row.alignment->hasNoPadding && found->second.sequences > 1))
         return nullptr;
     return &found->second;
 }
 
 bool Tokens::runAlong(const PairRow& row, const Shape& shape, int axis) const {
     const Ids* ids = idsOf(row);
-    if (!ids || axis < 0 || axis >= std::ssize(shape) || row.name.ends_with(".weight") || row.name.ends_with(".weight.grad"))
+    if (!ids || axis < 0 || axis >= std::ssize(shape) || row.name.ends_with(".weight") ||
+        row.name.ends_with(".weight.grad"))
         return false;
     const auto isLength = [&](std::size_t at) { return at < shape.size() && shape[at] == ids->length; };
     if (shape.size() == 1 || shape[0] != ids->sequences || (shape.size() == 2 && !isLength(1)))
@@ -76,7 +79,8 @@ std::optional<int> Tokens::axisOf(const PairRow& row, const Shape& shape) const 
     return !idsOf(row) && shape.size() == 3 && !row.name.ends_with("weight") ? std::optional(1) : std::nullopt;
 }
 
-std::vector<std::string> Tokens::labelsAlong(const PairRow& row, const Shape& shape, int axis, const Coordinate& at) const {
+std::vector<std::string> Tokens::labelsAlong(const PairRow& row, const Shape& shape, int axis,
+                                             const Coordinate& at) const {
     if (!runAlong(row, shape, axis))
         return {};
     const Ids& ids = *idsOf(row);

@@ -2,8 +2,8 @@
 
 #include "core/base/Text.h"
 
-#include <algorithm>
 #include "core/dumps/Formats.h"
+#include <algorithm>
 
 namespace ts {
 namespace {
@@ -25,8 +25,9 @@ bool flagsLeadFrom(const Investigation& saved, const Investigation& now) {
 /// What a report takes from the pages.
 Json viewsThatCount(const Investigation& investigation, const SourceList& sources) {
     const Json& views = investigation.views;
-    return Json::list({views["rotate"]["source"].asInteger().value_or(0), sources.withRuns().empty() ? Json() : views["curves"],
-                       sources.traceHolder(Role::Baseline) || sources.traceHolder(Role::Target) ? views["trace"] : Json()});
+    return Json::list(
+        {views["rotate"]["source"].asInteger().value_or(0), sources.withRuns().empty() ? Json() : views["curves"],
+         sources.traceHolder(Role::Baseline) || sources.traceHolder(Role::Target) ? views["trace"] : Json()});
 }
 
 /// The paths take their roles from their order, so the labels of the curves are put in that order too.

@@ -6,9 +6,9 @@
 #include "core/compare/Remarks.h"
 #include "core/investigation/TensorWork.h"
 
+#include "core/anatomy/Headline.h"
 #include <algorithm>
 #include <filesystem>
-#include "core/anatomy/Headline.h"
 
 namespace ts {
 namespace {
@@ -65,7 +65,8 @@ void reportComparison(Report& report, const std::vector<Note>& notes, const Resu
         return;
     const Roster& roster = results.roster;
     report.headline = headlineOf(roster, *results.anatomy);
-    report.tables.push_back(annotated(roster.table(), notes, "compare", [&](std::size_t row) { return roster.rows()[row].label(); }));
+    report.tables.push_back(
+        annotated(roster.table(), notes, "compare", [&](std::size_t row) { return roster.rows()[row].label(); }));
     report.foldedTables.push_back(results.anatomy->tree.foldedTable(roster));
     if (results.inspection && !results.inspection->dump->plain.empty())
         report.tables.push_back(plainTable(results.inspection->dump));

@@ -31,12 +31,15 @@ void addComparison(Results& results, const CompareRequest& request, const Source
 void addAnatomy(Results& results, const SourceList& sources, const Control& control) {
     const Side side = sources.openHolderOf(Role::Baseline) ? Side::Baseline : Side::Target;
     if (results.inspection)
-        results.roster = {std::make_shared<const Comparison>(Comparison{.rows = unmatchedRows(*results.inspection, side)}), results.inspection};
+        results.roster = {
+            std::make_shared<const Comparison>(Comparison{.rows = unmatchedRows(*results.inspection, side)}),
+            results.inspection};
     else if (results.comparison)
         results.roster = {results.comparison};
     else
         return;
-    results.anatomy = std::make_shared<const Anatomy>(results.roster, results.saved ? std::array<DumpPtr, 2>() : openDumps(sources), control);
+    results.anatomy = std::make_shared<const Anatomy>(
+        results.roster, results.saved ? std::array<DumpPtr, 2>() : openDumps(sources), control);
 }
 
 void addRanking(Results& results, const Investigation& investigation, const SourceList& sources,

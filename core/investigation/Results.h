@@ -1,12 +1,12 @@
 #pragma once
 
+#include "core/anatomy/Anatomy.h"
 #include "core/inspect/Inspection.h"
 #include "core/investigation/Investigation.h"
 #include "core/investigation/RunSet.h"
 #include "core/investigation/TraceSides.h"
 #include "core/rotate/RotationOutput.h"
 #include "core/traces/Breakdown.h"
-#include "core/anatomy/Anatomy.h"
 
 namespace ts {
 

@@ -112,14 +112,16 @@ std::string workspaceText(Investigation investigation, const std::string& path) 
         added.append(Json::object({{"page", view.place.page}, {"caption", view.caption}, {"view", view.place.view}}));
     JsonWriter json;
     json.indent();
-    json.write(Json::object({{"tensorscope_workspace", workspaceVersion},
-                             {"sources", sources},
-                             {"pairing", pairing},
-                             {"notes", notes},
-                             {"page", investigation.page},
-                             {"views", investigation.views},
-        {"report", Json::object({{"views", added}, {"order", Json::list({layout.order.begin(), layout.order.end()})},
-                                 {"dropped", Json::list({layout.dropped.begin(), layout.dropped.end()})}})}}));
+    json.write(Json::object(
+        {{"tensorscope_workspace", workspaceVersion},
+         {"sources", sources},
+         {"pairing", pairing},
+         {"notes", notes},
+         {"page", investigation.page},
+         {"views", investigation.views},
+         {"report", Json::object({{"views", added},
+                                  {"order", Json::list({layout.order.begin(), layout.order.end()})},
+                                  {"dropped", Json::list({layout.dropped.begin(), layout.dropped.end()})}})}}));
     return json.finish();
 }
 

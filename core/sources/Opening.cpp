@@ -6,10 +6,10 @@
 #include "core/dumps/Folder.h"
 #include "core/dumps/Formats.h"
 
+#include "core/base/InputFile.h"
+#include "core/text/Unicode.h"
 #include <algorithm>
 #include <filesystem>
-#include "core/text/Unicode.h"
-#include "core/base/InputFile.h"
 
 namespace ts {
 namespace {
@@ -164,7 +164,8 @@ bool mayBeRaw(const std::string& path) try {
         return false;
     const BytesPtr file = openInputFile(path);
     const std::string head = file->read(0, std::min<std::uint64_t>(file->size(), 4096));
-    return !head.empty() && (hasDumpExtension(path) || head.find('\0') != std::string::npos || validUtf8(head).size() > head.size() * 5 / 4);
+    return !head.empty() && (hasDumpExtension(path) || head.find('\0') != std::string::npos ||
+                             validUtf8(head).size() > head.size() * 5 / 4);
 } catch (const Error&) {
     return false;
 }

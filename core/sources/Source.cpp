@@ -19,7 +19,8 @@ std::string OpenSource::description() const {
     if (dump && (runs || profile))
         return std::string("dumps") + (runs ? ", log" : "") + (profile ? ", trace" : "");
     if (dump) // the capture script writes SGLang's format too, so its name would mislead
-        return (dump->format.starts_with("sglang") ? counted(std::ssize(dump->entries), "tensor") : dump->format) + ", " + byteSize(dump->bytes);
+        return (dump->format.starts_with("sglang") ? counted(std::ssize(dump->entries), "tensor") : dump->format) +
+               ", " + byteSize(dump->bytes);
     if (runs)
         return runs->runs.front().format + ", " +
                (runs->runs.size() > 1 ? counted(std::ssize(runs->runs), "run")

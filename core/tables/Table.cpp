@@ -111,7 +111,8 @@ std::string percentText(double fraction) {
     const double size = std::abs(percent);
     return (size == 0 || size >= 99.95 ? fmt::format("{:.0f}", percent)
             : size < 1e-3              ? fmt::format("{:.1e}", percent)
-                                       : fmt::format("{:#.3g}", percent)) + "%";
+                                       : fmt::format("{:#.3g}", percent)) +
+           "%";
 }
 
 std::string shortText(double value, int digits) {

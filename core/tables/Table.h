@@ -3,11 +3,11 @@
 #include "core/base/Control.h"
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
-#include <memory>
 
 namespace ts {
 

@@ -200,7 +200,8 @@ LogitTotals totalsOf(const Position& position, Index row, const Shape& positions
     return totals;
 }
 
-/// Reads the positions on all cores. `add` puts one into the Part of its neighbours, and `merge` takes the Parts in order.
+/// Reads the positions on all cores. `add` puts one into the Part of its neighbours, and `merge` takes the Parts in
+/// order.
 template <class Part, class Add, class Merge>
 void forEachPosition(const Tensor& baseline, const Tensor& target, const Omission& omission, const Control& control,
                      Add add, Merge merge) {
@@ -258,13 +259,14 @@ std::vector<Choices> choicesOf(const Tensor& baseline, const Tensor& target, con
         for (std::size_t side = 0; side < choices.likeliest.size(); ++side)
             for (const Likeliest::Token& token : position.likeliest[side].tokens())
                 if (!position.isBroken(side))
-                    choices.likeliest[side].push_back({token.id, side == 0 ? std::exp(token.logit - sums.maxX) / sums.massX
-                                                                           : std::exp(token.logit - sums.maxY) / sums.massY});
+                    choices.likeliest[side].push_back({token.id, side == 0
+                                                                     ? std::exp(token.logit - sums.maxX) / sums.massX
+                                                                     : std::exp(token.logit - sums.maxY) / sums.massY});
         choices.kl = position.isBroken(0) || position.isBroken(1) ? std::nan("") : sums.divergence();
     };
-    forEachPosition<std::vector<Choices>>(baseline, target, omission, control, add, [&all](const std::vector<Choices>& own) {
-        all.insert(all.end(), own.begin(), own.end());
-    });
+    forEachPosition<std::vector<Choices>>(
+        baseline, target, omission, control, add,
+        [&all](const std::vector<Choices>& own) { all.insert(all.end(), own.begin(), own.end()); });
     return all;
 }
 
@@ -273,8 +275,11 @@ LogitFigures measureLogits(const Tensor& baseline, const Tensor& target, const O
     const Shape positions(target.shape().begin(), target.shape().end() - 1);
     const TieRule rule(baseline, target);
     LogitTotals all;
-    forEachPosition<LogitTotals>(baseline, target, omission, control,
-        [&](LogitTotals& own, const Position& position, Index row) { own.merge(totalsOf(position, row, positions, rule)); },
+    forEachPosition<LogitTotals>(
+        baseline, target, omission, control,
+        [&](LogitTotals& own, const Position& position, Index row) {
+            own.merge(totalsOf(position, row, positions, rule));
+        },
         [&all](const LogitTotals& own) { all.merge(own); });
     if (all.tokens == 0)
         return {};

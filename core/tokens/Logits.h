@@ -63,7 +63,8 @@ struct Choices {
     double kl = 0;
 
     bool isFlip() const {
-        return likeliest[0].empty() != likeliest[1].empty() || (!likeliest[0].empty() && likeliest[0][0].id != likeliest[1][0].id);
+        return likeliest[0].empty() != likeliest[1].empty() ||
+               (!likeliest[0].empty() && likeliest[0][0].id != likeliest[1][0].id);
     }
 };
 

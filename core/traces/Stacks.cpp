@@ -126,9 +126,9 @@ private:
             m_control.check();
             if (!study.scope.keeps(trace, work))
                 continue;
-            const std::uint32_t above =
-                work.launch == none ? below(Stacks::root, m_names("launch not recorded"), Kind::Marker)
-                                    : frameOf[work.launch];
+            const std::uint32_t above = work.launch == none
+                                            ? below(Stacks::root, m_names("launch not recorded"), Kind::Marker)
+                                            : frameOf[work.launch];
             const std::uint32_t frame = frameOf[work.slice] = below(above, trace, trace.slices[work.slice]);
             m_frames[frame].calls[side] += frame == above ? 0 : 1;
             m_frames[frame].own[side] += static_cast<double>(trace.slices[work.slice].duration);
@@ -140,9 +140,8 @@ private:
         std::vector<std::uint32_t> order(m_frames.size());
         std::iota(order.begin(), order.end(), 0);
         std::erase_if(order, [this](std::uint32_t at) { return at == Stacks::root || m_frames[at].width == 0; });
-        std::ranges::sort(order, {}, [this](std::uint32_t at) {
-            return std::tuple(m_frames[at].depth, -m_frames[at].width, at);
-        });
+        std::ranges::sort(order, {},
+                          [this](std::uint32_t at) { return std::tuple(m_frames[at].depth, -m_frames[at].width, at); });
         std::vector<StackFrame>& placed = m_stacks.frames;
         placed.assign(order.size() + 1, m_frames.front());
         std::vector<std::uint32_t> places(m_frames.size(), none);

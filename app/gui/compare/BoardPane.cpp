@@ -7,8 +7,12 @@ namespace ts::gui {
 
 BoardPane::BoardPane(Session& session, ViewChoices& choices, std::function<std::optional<Scene>()> sceneOf)
     : m_sceneOf(std::move(sceneOf)), m_controls(new ViewControls(choices)),
-      m_job(session.jobs(), {.failed = [this](const Problem& problem) { board().showNote(tr("Could not be read: %1").arg(shown(problem.text()))); },
-                             .cancelled = [this] { board().showNote(tr("Not computed. Select the row again, or press F5.")); }}) {
+      m_job(session.jobs(),
+            {.failed =
+                 [this](const Problem& problem) {
+                     board().showNote(tr("Could not be read: %1").arg(shown(problem.text())));
+                 },
+             .cancelled = [this] { board().showNote(tr("Not computed. Select the row again, or press F5.")); }}) {
     QVBoxLayout* layout = tightColumn(this);
     layout->addWidget(m_controls);
     layout->addWidget(m_boards, 1);
@@ -51,14 +55,15 @@ void BoardPane::read() {
             plot->setStale(stale);
     };
     setStale(true);
-    m_job.start(tr("Reading the view"), [this, setStale, reading = readingOf(m_view, *scene)](const JobContext& context) {
-        reading(context.control, [&](const Filling& fill) {
-            context.post([this, setStale, fill] {
-                setStale(false);
-                fill(board());
-            });
-        });
-    });
+    m_job.start(tr("Reading the view"),
+                [this, setStale, reading = readingOf(m_view, *scene)](const JobContext& context) {
+                    reading(context.control, [&](const Filling& fill) {
+                        context.post([this, setStale, fill] {
+                            setStale(false);
+                            fill(board());
+                        });
+                    });
+                });
 }
 
 void BoardPane::changeEvent(QEvent* event) {

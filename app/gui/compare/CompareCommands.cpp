@@ -18,8 +18,8 @@ void ComparePage::makeCommands() {
         if (!m_list->selectFailure(direction))
             emit m_session.said(tr("No row that is shown has failed"));
     };
-    QAction* logCounts =
-        makeAction(tr("Log &counts in histograms"), {}, [this](bool log) { m_inspector->distributions().setLogCounts(log); });
+    QAction* logCounts = makeAction(tr("Log &counts in histograms"), {},
+                                    [this](bool log) { m_inspector->distributions().setLogCounts(log); });
     logCounts->setCheckable(true);
     logCounts->setChecked(true);
     QAction* flicker =
@@ -39,9 +39,12 @@ void ComparePage::makeCommands() {
         flicker,
         makeAction(tr("T&olerance…"), {}, [this] { m_top->askForTolerance(); }),
     };
-    ownCommands().view << makeAction(tr("T&ree or table"), Qt::CTRL | Qt::Key_T, [this] { m_list->setShowsTable(!m_list->showsTable()); }) << nullptr;
+    ownCommands().view << makeAction(tr("T&ree or table"), Qt::CTRL | Qt::Key_T, [this] {
+        m_list->setShowsTable(!m_list->showsTable());
+    }) << nullptr;
     for (const View view : allViews)
-        ownCommands().view << makeAction(titleOf(view), QKeySequence(QString("Alt+%1").arg(static_cast<int>(view) + 1)), [this, view] { showView(view); });
+        ownCommands().view << makeAction(titleOf(view), QKeySequence(QString("Alt+%1").arg(static_cast<int>(view) + 1)),
+                                         [this, view] { showView(view); });
     ownCommands().go = {
         makeAction(tr("To &index…"), Qt::CTRL | Qt::Key_G, [this] { inMaps([this] { m_finder.askForIndex(); }); }),
         makeAction(tr("To &worst element"), Qt::CTRL | Qt::Key_J, [this] { inMaps([this] { m_finder.goToWorst(); }); }),

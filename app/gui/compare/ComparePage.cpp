@@ -5,9 +5,9 @@
 #include "core/base/Text.h"
 #include "core/compare/ComparisonOutput.h"
 
+#include "core/anatomy/Headline.h"
 #include <QApplication>
 #include <QSettings>
-#include "core/anatomy/Headline.h"
 
 namespace ts::gui {
 ComparePage::ComparePage(Session& session)
@@ -71,7 +71,8 @@ void ComparePage::connectParts() {
     });
     connect(m_inspector, &Inspector::noteEdited, this, [this](const QString& text) {
         const Note* old = m_session.notes().find(key().toStdString(), subject().toStdString());
-        m_session.notes().put({{key().toStdString(), state()}, subject().toStdString(), text.toStdString(), old && old->isReviewed});
+        m_session.notes().put(
+            {{key().toStdString(), state()}, subject().toStdString(), text.toStdString(), old && old->isReviewed});
     });
     connect(&m_session.notes(), &Notes::changed, this, &ComparePage::showNote);
     connect(m_list, &PairList::selectionChanged, this, &ComparePage::showSelection);
@@ -129,8 +130,9 @@ Plot* ComparePage::mainPlot() {
 std::optional<Scene> ComparePage::scene() {
     if (!m_list->selected())
         return std::nullopt;
-    Scene now{m_live.roster(), m_live.anatomy(), m_live.isMeasuring(), m_live.saved() != nullptr, m_live.memos(),
-              m_session.sources().snapshot(), m_session.backend(), *m_list->selected()};
+    Scene now{m_live.roster(),           m_live.anatomy(),   m_live.isMeasuring(),
+              m_live.saved() != nullptr, m_live.memos(),     m_session.sources().snapshot(),
+              m_session.backend(),       *m_list->selected()};
     now.aimAt(m_view);
     now.choices = m_choices;
     now.colours = m_maps->colours().choice();
@@ -143,7 +145,8 @@ void ComparePage::takePick(const Pick& pick) {
     if (pick.row && pick.row != m_list->selected())
         m_list->select(*pick.row);
     for (const Role role : pick.step ? std::span(bothRoles) : std::span<const Role>())
-        if (const OpenSource* source = m_session.sources().openHolderOf(role); source && std::ranges::binary_search(source->dump->steps(), *pick.step))
+        if (const OpenSource* source = m_session.sources().openHolderOf(role);
+            source && std::ranges::binary_search(source->dump->steps(), *pick.step))
             m_session.sources().chooseStep(source, pick.step);
     if (pick.opensMaps)
         inMaps([] {});
@@ -165,7 +168,9 @@ void ComparePage::takePick(const Pick& pick) {
         m_view.setSlice(m_view.slice().through(pick.place->start));
         const CellRect cells = m_view.slice().cellsOf(*pick.place).value_or(viewport.whole());
         viewport.setRegion(cells == viewport.whole() || pick.opensMaps ? std::nullopt : std::optional(cells));
-        const auto span = [](Index first, Index count) { return Interval{static_cast<double>(first), static_cast<double>(first + count)}; };
+        const auto span = [](Index first, Index count) {
+            return Interval{static_cast<double>(first), static_cast<double>(first + count)};
+        };
         if (pick.opensMaps)
             viewport.setView(span(cells.column, cells.columns), span(cells.row, cells.rows));
     }
@@ -176,7 +181,8 @@ void ComparePage::followCrosshair() {
     const Slice& slice = m_view.slice();
     if (const PairRow* row = m_list->selected() < m_live.rows().size() ? selectedRow() : nullptr;
         cell && row && m_live.anatomy()->tokens.axisOf(*row, slice.shape) == slice.rowAxis)
-        m_choices.token = (slice.rowAxis > 0 ? std::max<Index>(slice.indices[0], 0) * slice.whole().rows : 0) + cell->row;
+        m_choices.token =
+            (slice.rowAxis > 0 ? std::max<Index>(slice.indices[0], 0) * slice.whole().rows : 0) + cell->row;
     m_boards->invalidate({View::Values, View::Lines});
 }
 
@@ -219,7 +225,6 @@ ComparePage::~ComparePage() {
     delete m_splitter;
 }
 
-
 const PairRow* ComparePage::selectedRow() const {
     return m_list->selected() ? &m_live.rows()[*m_list->selected()] : nullptr;
 }
@@ -228,7 +233,8 @@ Subject ComparePage::selectedSubject() const {
     if (!m_list->selected())
         return {.note = tr("Pairing the tensors…")};
     if (const std::optional<std::uint32_t>& part = m_list->selectedPart())
-        return loneSubject(m_live.anatomy()->tree.nodes[*part].part, m_live.anatomy()->tree.nodes[*part].side == Side::Target);
+        return loneSubject(m_live.anatomy()->tree.nodes[*part].part,
+                           m_live.anatomy()->tree.nodes[*part].side == Side::Target);
     return rowSubject(m_live.roster(), m_live.anatomy(), *m_list->selected(), m_live.saved(), m_showsTargetSide);
 }
 
@@ -265,8 +271,13 @@ void ComparePage::showHeading() {
     m_otherSide->setVisible(row && row->status == Status::ShapeMismatch);
     m_pairByHand->setVisible(row && row->isUnmatched() && !m_live.isAlone() && !m_live.saved());
     m_otherSide->setText(m_showsTargetSide ? tr("Show the baseline") : tr("Show the target"));
-    const ModuleTree::Node* part = m_list->selectedPart() ? &m_live.anatomy()->tree.nodes[*m_list->selectedPart()] : nullptr;
-    m_name->setText(!row ? QString() : part ? tr("%1: its part %2, %3 %4").arg(shown(row->label()), shown(part->label), shown(toText(part->part->shape())), shown(part->part->dtypeName())) : shown(row->label()));
+    const ModuleTree::Node* part =
+        m_list->selectedPart() ? &m_live.anatomy()->tree.nodes[*m_list->selectedPart()] : nullptr;
+    m_name->setText(!row   ? QString()
+                    : part ? tr("%1: its part %2, %3 %4")
+                                 .arg(shown(row->label()), shown(part->label), shown(toText(part->part->shape())),
+                                      shown(part->part->dtypeName()))
+                           : shown(row->label()));
     m_inspector->showRow(m_list->selected());
     if (!row || part || m_live.isAlone())
         m_verdict->setText({});

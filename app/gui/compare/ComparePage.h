@@ -5,11 +5,11 @@
 #include "app/gui/tensorview/CellFinder.h"
 #include "app/gui/tensorview/DistributionPanel.h"
 
-#include <QPointer>
-#include <QSplitter>
 #include "app/gui/compare/BoardPane.h"
 #include "app/gui/compare/Inspector.h"
 #include "app/gui/compare/VerdictPanel.h"
+#include <QPointer>
+#include <QSplitter>
 #include <QTabBar>
 
 namespace ts::gui {

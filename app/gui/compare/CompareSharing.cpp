@@ -11,9 +11,13 @@ Json ComparePage::state() {
     for (const Role role : bothRoles)
         if (const OpenSource* source = m_session.sources().openHolderOf(role))
             steps.append(source->step);
-    Json state = Json::object(
-        {{"steps", steps}, {"filter", m_list->filterText().toStdString()}, {"pair", subject().toStdString()},
-{"view", keyOf(shownView())}, {"choices", m_choices.json()}, {"colours", toJson(m_maps->colours().choice())}, {"table", m_list->showsTable()}});
+    Json state = Json::object({{"steps", steps},
+                               {"filter", m_list->filterText().toStdString()},
+                               {"pair", subject().toStdString()},
+                               {"view", keyOf(shownView())},
+                               {"choices", m_choices.json()},
+                               {"colours", toJson(m_maps->colours().choice())},
+                               {"table", m_list->showsTable()}});
     addViewState(m_view, state);
     return state;
 }
@@ -53,7 +57,8 @@ QString ComparePage::subject() const {
 
 QString ComparePage::caption() const {
     const View view = shownView();
-    return view == View::Overview || view == View::Logits ? titleOf(view) : tr("%1 of %2").arg(titleOf(view), subject());
+    return view == View::Overview || view == View::Logits ? titleOf(view)
+                                                          : tr("%1 of %2").arg(titleOf(view), subject());
 }
 
 std::vector<Link> ComparePage::find(const NameFilter& matches, std::size_t most) {
@@ -61,7 +66,8 @@ std::vector<Link> ComparePage::find(const NameFilter& matches, std::size_t most)
     const View view = shownView() == View::Overview || shownView() == View::Logits ? View::Maps : shownView();
     for (const PairRow& row : m_live.rows())
         if (found.size() < most && matches(row.name))
-            found.push_back({printable(row.label()), {"compare", Json::object({{"pair", printable(row.label())}, {"view", keyOf(view)}})}});
+            found.push_back({printable(row.label()),
+                             {"compare", Json::object({{"pair", printable(row.label())}, {"view", keyOf(view)}})}});
     return found;
 }
 

@@ -75,7 +75,8 @@ QString hintsOf(const PairRow& row, const Anatomy& anatomy) {
 
 } // namespace
 
-Inspector::Inspector(LiveComparison& live, PairView& view) : m_live(live), m_distributions(new DistributionPanel(live.session(), view, Qt::Vertical)) {
+Inspector::Inspector(LiveComparison& live, PairView& view)
+    : m_live(live), m_distributions(new DistributionPanel(live.session(), view, Qt::Vertical)) {
     setObjectName("inspector");
     setWidgetResizable(true);
     setFrameShape(NoFrame);
@@ -107,12 +108,16 @@ Inspector::Inspector(LiveComparison& live, PairView& view) : m_live(live), m_dis
 void Inspector::showRow(std::optional<std::size_t> at) {
     const PairRow* row = at ? &m_live.rows()[*at] : nullptr;
     const Roster roster = m_live.roster();
-    m_error->setText(!row ? QString() : m_live.isAlone() ? tr("RMS %1, max |x| %2").arg(shown(roster.figureText(*at, Measure::Rms)), shown(roster.figureText(*at, Measure::Largest)))
-                          : tr("Relative error %1").arg(shown(roster.figureText(*at, Measure::Error))),
+    m_error->setText(!row               ? QString()
+                     : m_live.isAlone() ? tr("RMS %1, max |x| %2")
+                                              .arg(shown(roster.figureText(*at, Measure::Rms)),
+                                                   shown(roster.figureText(*at, Measure::Largest)))
+                                        : tr("Relative error %1").arg(shown(roster.figureText(*at, Measure::Error))),
                      row && roster.isBad(*at) ? &Ink::bad : &Ink::text);
     QString kind = row ? kindOf(*row) : QString();
     if (row && row->cause && row->metrics->finite && !row->metrics->exact && row->limit() > 0)
-        kind += tr("\n%1 explains up to %2").arg(row->isQuantised() ? tr("Quantisation") : tr("Rounding"), shown(percentText(row->limit())));
+        kind += tr("\n%1 explains up to %2")
+                    .arg(row->isQuantised() ? tr("Quantisation") : tr("Rounding"), shown(percentText(row->limit())));
     const results::Preview* preview = row && m_live.saved() ? &m_live.saved()->previews[*at] : nullptr;
     if (preview && preview->heatmaps && preview->cell != ts::Shape{1, 1})
         kind += tr("\nEach cell is the worst of %1×%2").arg(preview->cell[0]).arg(preview->cell[1]);

@@ -8,7 +8,8 @@
 
 namespace ts::gui {
 
-/// The right column of the Compare page: what the selected row is, its figures and hints, its note and its distributions.
+/// The right column of the Compare page: what the selected row is, its figures and hints, its note and its
+/// distributions.
 class Inspector : public QScrollArea {
     Q_OBJECT
 

@@ -137,7 +137,8 @@ void LiveComparison::restart() {
         std::vector<TensorRow> rows = inspection->rows;
         std::vector<Index> sizes(rows.size());
         std::ranges::transform(rows, sizes.begin(), [](const TensorRow& row) { return row.tensor->count(); });
-        const auto anatomy = std::make_shared<const Anatomy>(Roster{comparison, inspection}, dumps, context.control.quiet());
+        const auto anatomy =
+            std::make_shared<const Anatomy>(Roster{comparison, inspection}, dumps, context.control.quiet());
         context.post([this, comparison, inspection, anatomy] { adopt({comparison, inspection, nullptr, anatomy}); });
         measureInStages(
             rows, sizes, urgent, context,
@@ -193,7 +194,8 @@ void LiveComparison::share(Results& results) const {
 
 Table LiveComparison::table() const {
     Table table = roster().table();
-    std::ranges::rotate(std::ranges::find(table.columns, isAlone() ? "min" : "reasons", &Column::key), table.columns.end() - 1, table.columns.end());
+    std::ranges::rotate(std::ranges::find(table.columns, isAlone() ? "min" : "reasons", &Column::key),
+                        table.columns.end() - 1, table.columns.end());
     return table;
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/gui/shell/Page.h"
+#include "app/gui/views/Scene.h"
 #include "core/compare/Comparison.h"
 #include "core/inspect/Inspection.h"
-#include "app/gui/views/Scene.h"
 
 namespace ts::gui {
 

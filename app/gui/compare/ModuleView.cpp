@@ -36,18 +36,25 @@ public:
         endResetModel();
     }
 
-    QModelIndex indexOf(std::uint32_t node) const { return m_places[node] < 0 ? QModelIndex() : createIndex(m_places[node], 0, node); }
+    QModelIndex indexOf(std::uint32_t node) const {
+        return m_places[node] < 0 ? QModelIndex() : createIndex(m_places[node], 0, node);
+    }
 
     /// The row that a node shows; `none` for an open module that has no output.
     std::uint32_t shownRow(std::uint32_t node) const { return m_open[node] ? tree().nodes[node].row : m_worst[node]; }
     std::uint32_t chosenRow(std::uint32_t node) const {
-        return tree().nodes[node].part ? tree().nodes[tree().nodes[node].parent].row : shownRow(node) != none ? shownRow(node) : m_worst[node];
+        return tree().nodes[node].part  ? tree().nodes[tree().nodes[node].parent].row
+               : shownRow(node) != none ? shownRow(node)
+                                        : m_worst[node];
     }
 
     QModelIndex index(int row, int column, const QModelIndex& parent) const override {
-        return hasIndex(row, column, parent) ? createIndex(row, column, m_children.at(parent.internalId())[row]) : QModelIndex();
+        return hasIndex(row, column, parent) ? createIndex(row, column, m_children.at(parent.internalId())[row])
+                                             : QModelIndex();
     }
-    QModelIndex parent(const QModelIndex& index) const override { return index.isValid() ? indexOf(tree().nodes[index.internalId()].parent) : QModelIndex(); }
+    QModelIndex parent(const QModelIndex& index) const override {
+        return index.isValid() ? indexOf(tree().nodes[index.internalId()].parent) : QModelIndex();
+    }
     int columnCount(const QModelIndex&) const override { return 3; }
     int rowCount(const QModelIndex& parent) const override {
         const auto found = m_children.find(parent.internalId());
@@ -57,7 +64,8 @@ public:
     QVariant headerData(int section, Qt::Orientation, int role) const override {
         if (role == Qt::TextAlignmentRole)
             return alignmentOf(section);
-        const QStringList titles = m_live.isAlone() ? QStringList{tr("Module"), tr("Max |x|"), tr("Dtype")} : QStringList{tr("Module"), tr("Error"), tr("Cause")};
+        const QStringList titles = m_live.isAlone() ? QStringList{tr("Module"), tr("Max |x|"), tr("Dtype")}
+                                                    : QStringList{tr("Module"), tr("Error"), tr("Cause")};
         return role == Qt::DisplayRole ? titles.value(section) : QVariant();
     }
 
@@ -67,16 +75,29 @@ public:
         const ModuleTree::Node& node = tree().nodes[index.internalId()];
         const std::uint32_t row = shownRow(index.internalId());
         const Roster roster = m_live.roster();
-        const Cell word = row == none ? Cell() : row == m_live.origin() ? Cell(std::string("origin")).toned(Tone::Bad) : roster.word(row);
+        const Cell word = row == none              ? Cell()
+                          : row == m_live.origin() ? Cell(std::string("origin")).toned(Tone::Bad)
+                                                   : roster.word(row);
         switch (role) {
         case Qt::DisplayRole:
             if (node.part)
-                return QStringList{(m_live.isAlone() ? "" : node.side == Side::Baseline ? "B: " : "T: ") + shown(node.label), tr("part"), shown(node.part->dtypeName())}[index.column()];
-            return shown(index.column() == 0 ? node.label : row == none ? "" : index.column() == 1 ? roster.figureText(row, roster.leadingMeasure()) : exactText(word));
+                return QStringList{(m_live.isAlone()              ? ""
+                                    : node.side == Side::Baseline ? "B: "
+                                                                  : "T: ") +
+                                       shown(node.label),
+                                   tr("part"), shown(node.part->dtypeName())}[index.column()];
+            return shown(index.column() == 0   ? node.label
+                         : row == none         ? ""
+                         : index.column() == 1 ? roster.figureText(row, roster.leadingMeasure())
+                                               : exactText(word));
         case Qt::ToolTipRole:
-            return row == none ? QString() : plainToolTip((row == node.row ? QString() : tr("Its worst tensor is ")) + shown(roster.rows()[row].label()));
+            return row == none ? QString()
+                               : plainToolTip((row == node.row ? QString() : tr("Its worst tensor is ")) +
+                                              shown(roster.rows()[row].label()));
         case Qt::TextAlignmentRole: return alignmentOf(index.column());
-        case Qt::ForegroundRole: return Ink(m_view->palette()).*(word.tone == Tone::Plain && index.column() == 2 ? &Ink::faint : penOf(word.tone));
+        case Qt::ForegroundRole:
+            return Ink(m_view->palette()).*
+                   (word.tone == Tone::Plain && index.column() == 2 ? &Ink::faint : penOf(word.tone));
         case Qt::FontRole: {
             QFont font = m_view->font();
             font.setBold(word.tone == Tone::Bad && (index.column() > 0 || row == m_live.origin()));
@@ -87,7 +108,9 @@ public:
     }
 
 private:
-    static int alignmentOf(int column) { return static_cast<int>(Qt::AlignVCenter | (column == 1 ? Qt::AlignRight : Qt::AlignLeft)); }
+    static int alignmentOf(int column) {
+        return static_cast<int>(Qt::AlignVCenter | (column == 1 ? Qt::AlignRight : Qt::AlignLeft));
+    }
 
     const LiveComparison& m_live;
     QWidget* m_view;
@@ -149,7 +172,8 @@ void ModuleView::unfoldTop() {
         for (const QModelIndex& parent : level) {
             for (int at = 0; at < m_model->rowCount(parent); ++at) {
                 const QModelIndex child = m_model->index(at, 0, parent);
-                if (m_model->hasChildren(child) && !m_model->tree().nodes[m_model->index(0, 0, child).internalId()].part)
+                if (m_model->hasChildren(child) &&
+                    !m_model->tree().nodes[m_model->index(0, 0, child).internalId()].part)
                     lines += m_model->rowCount(next.emplace_back(child));
             }
         }
@@ -170,7 +194,8 @@ void ModuleView::reveal(std::size_t row) {
     const QScopedValueRollback quiet(m_quiet, true);
     const std::uint32_t node = m_model->tree().nodeOfRow[row];
     const QModelIndex index = m_model->indexOf(node);
-    for (QModelIndex above = m_model->chosenRow(node) == row ? index.parent() : index; above.isValid(); above = above.parent()) {
+    for (QModelIndex above = m_model->chosenRow(node) == row ? index.parent() : index; above.isValid();
+         above = above.parent()) {
         expand(above);
         m_model->setOpen(above, true);
     }

@@ -11,7 +11,8 @@ enum StatusChoice { Any, Failed, Passed, Unmatched };
 
 } // namespace
 
-PairList::PairList(LiveComparison& live) : m_live(live), m_status(comboBox("statusFilter", {}, tr("Show only rows of this status"))) {
+PairList::PairList(LiveComparison& live)
+    : m_live(live), m_status(comboBox("statusFilter", {}, tr("Show only rows of this status"))) {
     m_table->setObjectName("pairTable");
     m_table->setWidestColumn(22);
     m_table->rows().arrangeInBackground(live.session().jobs());
@@ -24,7 +25,8 @@ PairList::PairList(LiveComparison& live) : m_live(live), m_status(comboBox("stat
     layout->addLayout(row({m_count, nullptr, m_asTable}, {8, 0, 8, 3}));
     layout->addWidget(m_lists, 1);
     m_table->rows().setRowHelp([this](std::size_t row) {
-        return !m_live.isAlone() ? m_live.rows()[row].explanation() : m_live.tensors()[row].problem.value_or(Problem()).text();
+        return !m_live.isAlone() ? m_live.rows()[row].explanation()
+                                 : m_live.tensors()[row].problem.value_or(Problem()).text();
     });
 
     connect(m_filter, &QLineEdit::textChanged, this, &PairList::applyFilter);
@@ -111,11 +113,13 @@ void PairList::followRows() {
         setSelected(wanted);
 }
 
-
 TableModel::Filter PairList::filter() const {
-    return [roster = m_live.roster(), matches = NameFilter(m_filter->text()), wanted = m_status->currentIndex()](std::size_t row) {
+    return [roster = m_live.roster(), matches = NameFilter(m_filter->text()),
+            wanted = m_status->currentIndex()](std::size_t row) {
         const PairRow& own = roster.rows()[row];
-        const bool hasStatus = wanted == Failed ? roster.isBad(row) : wanted == Passed ? own.status == Status::Passed : wanted != Unmatched || own.isUnmatched();
+        const bool hasStatus = wanted == Failed   ? roster.isBad(row)
+                               : wanted == Passed ? own.status == Status::Passed
+                                                  : wanted != Unmatched || own.isUnmatched();
         return hasStatus && matches(own.name);
     };
 }
@@ -143,8 +147,10 @@ void PairList::showCount() {
     Index failures = 0;
     for (std::size_t row = 0; row < roster.rows().size(); ++row)
         failures += roster.isBad(row) ? 1 : 0;
-    const QString total = tr("%1 of %2").arg(groupedNumber(m_table->rows().rowCount()), groupedNumber(std::ssize(roster.rows())));
-    m_count->setText(total + ", " + (m_live.isAlone() ? tr("%1 with NaN or Inf") : tr("%1 failed")).arg(groupedNumber(failures)) +
+    const QString total =
+        tr("%1 of %2").arg(groupedNumber(m_table->rows().rowCount()), groupedNumber(std::ssize(roster.rows())));
+    m_count->setText(total + ", " +
+                     (m_live.isAlone() ? tr("%1 with NaN or Inf") : tr("%1 failed")).arg(groupedNumber(failures)) +
                      (m_live.isMeasuring() ? tr(" so far") : QString()));
 }
 
@@ -175,6 +181,5 @@ void PairList::focusFilter() {
     m_filter->setFocus();
     m_filter->selectAll();
 }
-
 
 } // namespace ts::gui

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/gui/compare/LiveComparison.h"
+#include "app/gui/compare/ModuleView.h"
 #include "app/gui/shell/Controls.h"
 #include "app/gui/shell/TableView.h"
-#include "app/gui/compare/ModuleView.h"
 #include <QStackedWidget>
 
 namespace ts::gui {
@@ -55,7 +55,8 @@ private:
     QLineEdit* m_filter = filterBox("filter");
     QComboBox* m_status;
     ElidedLabel* m_count = new ElidedLabel("rowCount");
-    QToolButton* m_asTable = toolButton("showTable", tr("Table"), tr("List every pair in a table that sorts, in place of the tree"));
+    QToolButton* m_asTable =
+        toolButton("showTable", tr("Table"), tr("List every pair in a table that sorts, in place of the tree"));
     QStackedWidget* m_lists = new QStackedWidget;
     ModuleView* m_tree = new ModuleView(m_live);
     TableView* m_table = new TableView;

@@ -58,16 +58,22 @@ void VerdictPanel::offerFigures() {
 void VerdictPanel::showVerdict() {
     const Cell headline = m_live.isMeasuring() ? Cell() : headlineOf(m_live.roster(), *m_live.anatomy());
     if (!headline.isEmpty())
-        m_verdict->setText(shown(exactText(headline)) + (m_live.isAlone() ? tr(" Drop a second dump to compare.") : QString()), penOf(headline.tone));
+        m_verdict->setText(shown(exactText(headline)) +
+                               (m_live.isAlone() ? tr(" Drop a second dump to compare.") : QString()),
+                           penOf(headline.tone));
     else
-        m_verdict->setText(!m_live.isMeasuring() ? tr("Nothing was diagnosed.") : m_live.isAlone() ? tr("Reading the tensors…") : tr("Looking for the origin…"), &Ink::faint);
+        m_verdict->setText(!m_live.isMeasuring() ? tr("Nothing was diagnosed.")
+                           : m_live.isAlone()    ? tr("Reading the tensors…")
+                                                 : tr("Looking for the origin…"),
+                           &Ink::faint);
     m_toOrigin->setVisible(m_live.origin().has_value());
     showStrip();
 }
 
 void VerdictPanel::showStrip() {
     const Table table = m_live.table();
-    const auto column = std::ranges::find(table.columns, m_figure->currentData().toString().toStdString(), &Column::key);
+    const auto column =
+        std::ranges::find(table.columns, m_figure->currentData().toString().toStdString(), &Column::key);
     if (column == table.columns.end()) // the rows are being replaced
         return;
     std::vector<StripBar> bars = stripBars(m_live.roster(), *column);

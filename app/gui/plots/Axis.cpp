@@ -63,7 +63,8 @@ std::vector<Tick> decadeTicks(const Interval& exponents, int count, bool plainWh
 
 double Axis::fractionOf(double value) const {
     if (scale == Scale::SignedLog)
-        return (signedLog(value, knee) - signedLog(range.low, knee)) / (signedLog(range.high, knee) - signedLog(range.low, knee));
+        return (signedLog(value, knee) - signedLog(range.low, knee)) /
+               (signedLog(range.high, knee) - signedLog(range.low, knee));
     if (scale == Scale::Log)
         return (std::log(value) - std::log(range.low)) / (std::log(range.high) - std::log(range.low));
     return (value / 2 - range.low / 2) / (range.high / 2 - range.low / 2);
@@ -91,7 +92,9 @@ std::vector<Tick> Axis::ticks(int count) const {
     switch (scale) {
     case Scale::SignedLog:
         result = {{0, "0"}};
-        for (const Tick& tick : decadeTicks({std::log10(knee) + 0.3, std::log10(std::max({-range.low, range.high, 4 * knee}))}, (count + 1) / 2, true)) {
+        for (const Tick& tick :
+             decadeTicks({std::log10(knee) + 0.3, std::log10(std::max({-range.low, range.high, 4 * knee}))},
+                         (count + 1) / 2, true)) {
             result.push_back({std::pow(10, tick.value), tick.label});
             result.insert(result.begin(), {-std::pow(10, tick.value), "-" + tick.label});
         }
@@ -112,15 +115,19 @@ std::vector<Tick> Axis::ticks(int count) const {
     return result;
 }
 
-std::vector<Tick> spaced(const Axis& axis, std::vector<Tick> ticks, int pixels, const std::function<int(const QString&)>& sizeOf) {
+std::vector<Tick> spaced(const Axis& axis, std::vector<Tick> ticks, int pixels,
+                         const std::function<int(const QString&)>& sizeOf) {
     for (Tick& tick : ticks)
-        tick.value = std::clamp(axis.inverted ? 1 - axis.fractionOf(tick.value) : axis.fractionOf(tick.value), 0.0, 1.0);
+        tick.value =
+            std::clamp(axis.inverted ? 1 - axis.fractionOf(tick.value) : axis.fractionOf(tick.value), 0.0, 1.0);
     // Every second or third tick stays, so that those that do are still evenly spread.
     for (std::size_t step = 1;; ++step) {
         std::vector<Tick> kept;
         for (std::size_t at = 0; at < ticks.size(); at += step)
             kept.push_back(ticks[at]);
-        const auto collide = [&](const Tick& a, const Tick& b) { return 2 * std::abs(b.value - a.value) * pixels < sizeOf(a.label) + sizeOf(b.label); };
+        const auto collide = [&](const Tick& a, const Tick& b) {
+            return 2 * std::abs(b.value - a.value) * pixels < sizeOf(a.label) + sizeOf(b.label);
+        };
         if (std::ranges::adjacent_find(kept, collide) == kept.end())
             return kept;
     }

@@ -14,7 +14,8 @@ struct Tick {
 
 /// asinh(value / knee), which stays finite for any finite value.
 inline double signedLog(double value, double knee) {
-    return std::abs(value) < 1e9 * knee ? std::asinh(value / knee) : std::copysign(std::log(std::abs(value)) - std::log(knee / 2), value);
+    return std::abs(value) < 1e9 * knee ? std::asinh(value / knee)
+                                        : std::copysign(std::log(std::abs(value)) - std::log(knee / 2), value);
 }
 
 struct Axis {
@@ -44,7 +45,8 @@ struct Axis {
 
 /// Turns the ticks' values into fractions of an axis `pixels` long, and drops those whose labels would collide.
 /// `sizeOf` gives the room that a label takes along the axis.
-std::vector<Tick> spaced(const Axis& axis, std::vector<Tick> ticks, int pixels, const std::function<int(const QString&)>& sizeOf);
+std::vector<Tick> spaced(const Axis& axis, std::vector<Tick> ticks, int pixels,
+                         const std::function<int(const QString&)>& sizeOf);
 
 /// `view` scaled about a point, and kept inside `bounds` and at least `least` long.
 Interval zoomed(const Interval& view, double about, double factor, const Interval& bounds, double least);

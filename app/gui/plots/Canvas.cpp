@@ -73,10 +73,12 @@ public:
 
     double selectTest(const QPointF&, bool, QVariant*) const override { return -1; }
     QCPRange getKeyRange(bool& found, QCP::SignDomain) const override {
- found = true;
- return {0, 1};
-}
-    QCPRange getValueRange(bool& found, QCP::SignDomain domain, const QCPRange&) const override { return getKeyRange(found, domain); }
+        found = true;
+        return {0, 1};
+    }
+    QCPRange getValueRange(bool& found, QCP::SignDomain domain, const QCPRange&) const override {
+        return getKeyRange(found, domain);
+    }
 
     const Frame* frame = nullptr;
 
@@ -150,8 +152,8 @@ protected:
         painter->setFont(font());
         const QFontMetrics metrics = painter->fontMetrics();
         const int room = m_entry.markWidth(metrics.height());
-        drawMark(*painter, m_entry.mark, QPointF(mRect.left() + room / 2.0, QRectF(mRect).center().y()), metrics.height() * 0.66,
-                 m_entry.colour.isValid() ? m_entry.colour : m_ink.*m_entry.pen);
+        drawMark(*painter, m_entry.mark, QPointF(mRect.left() + room / 2.0, QRectF(mRect).center().y()),
+                 metrics.height() * 0.66, m_entry.colour.isValid() ? m_entry.colour : m_ink.*m_entry.pen);
         painter->setPen(m_ink.text);
         painter->drawText(mRect.adjusted(room + 2, 0, 0, 0), Qt::AlignVCenter | Qt::TextSingleLine | Qt::TextDontClip,
                           metrics.elidedText(m_entry.text, Qt::ElideMiddle, mRect.width() - room - 4));
@@ -173,10 +175,12 @@ public:
         legend->setColumnSpacing(0);
     }
 
-    void drawOn(QCPPainter& painter, const std::vector<LegendEntry>& entries, const QRect& box, int rows, const Ink& ink) {
+    void drawOn(QCPPainter& painter, const std::vector<LegendEntry>& entries, const QRect& box, int rows,
+                const Ink& ink) {
         const QFontMetrics metrics = painter.fontMetrics();
         for (int at = 0; const LegendEntry& entry : entries) {
-            const int width = rows > 1 ? 1 : entry.markWidth(metrics.height()) + metrics.horizontalAdvance(entry.text) + 10;
+            const int width =
+                rows > 1 ? 1 : entry.markWidth(metrics.height()) + metrics.horizontalAdvance(entry.text) + 10;
             legend->addElement(at % rows, at / rows, new LegendItem(legend, entry, painter.font(), ink));
             legend->setColumnStretchFactor(at++ / rows, width);
         }
@@ -203,14 +207,16 @@ public:
         }
     }
 
-    void drawOn(QCPPainter& painter, const QRect& bounds, const QRect& bar, const std::function<QRgb(double)>& colourAt, const Ruler& ruler, const Ink& ink) {
+    void drawOn(QCPPainter& painter, const QRect& bounds, const QRect& bar, const std::function<QRgb(double)>& colourAt,
+                const Ruler& ruler, const Ink& ink) {
         constexpr int stops = 40;
         QCPColorScale& scale = *m_scales[bar.width() > bar.height() ? 0 : 1];
         for (QCPColorScale* each : m_scales)
             each->setVisible(each == &scale);
         QCPColorGradient gradient;
         for (int stop = 0; stop <= stops; ++stop)
-            gradient.setColorStopAt(static_cast<double>(stop) / stops, QColor(colourAt(static_cast<double>(stop) / stops)));
+            gradient.setColorStopAt(static_cast<double>(stop) / stops,
+                                    QColor(colourAt(static_cast<double>(stop) / stops)));
         scale.setGradient(gradient);
         dress(*scale.axis(), ruler, painter.font(), ink);
         for (QCPAxis* axis : scale.axis()->axisRect()->axes())
@@ -247,7 +253,8 @@ void Canvas::drawLegend(const std::vector<LegendEntry>& entries, const QRect& bo
     stencil<LegendStencil>().drawOn(*m_painter, entries, box, rows, ink);
 }
 
-void Canvas::drawColourScale(const QRect& bounds, const QRect& bar, const std::function<QRgb(double)>& colourAt, const Ruler& ruler, const Ink& ink) {
+void Canvas::drawColourScale(const QRect& bounds, const QRect& bar, const std::function<QRgb(double)>& colourAt,
+                             const Ruler& ruler, const Ink& ink) {
     stencil<ScaleStencil>().drawOn(*m_painter, bounds, bar, colourAt, ruler, ink);
 }
 

@@ -30,7 +30,8 @@ void ColourBar::paint(Canvas& canvas) {
     const QFontMetrics small = painter.fontMetrics();
     QRect bar(m_left, 2, width() - m_left - 10, small.height() * 2 / 3);
     const int overhang = std::max(small.horizontalAdvance(m_caption) - bar.width(), 0);
-    const QRect captionLine(std::max(m_left - overhang, 2), bar.bottom() + 5 + small.height(), std::min(bar.width() + overhang + 2, width() - 4), small.height());
+    const QRect captionLine(std::max(m_left - overhang, 2), bar.bottom() + 5 + small.height(),
+                            std::min(bar.width() + overhang + 2, width() - 4), small.height());
     painter.drawText(captionLine, Qt::AlignCenter, small.elidedText(m_caption, Qt::ElideMiddle, captionLine.width()));
     if (!m_scale)
         return;
@@ -49,7 +50,8 @@ void ColourBar::paint(Canvas& canvas) {
         painter.save();
         painter.setRenderHint(QPainter::Antialiasing);
         painter.setBrush(QColor(m_scale->marksClipped ? m_scale->clipColour() : colourer.atFraction(high ? 1 : 0)));
-        painter.drawPolygon(QPolygon({{tip, bar.top() + bar.height() / 2}, {base, bar.top()}, {base, bar.bottom() + 1}}));
+        painter.drawPolygon(
+            QPolygon({{tip, bar.top() + bar.height() / 2}, {base, bar.top()}, {base, bar.bottom() + 1}}));
         painter.restore();
         high ? bar.setRight(base - 3) : bar.setLeft(base + 3);
     }

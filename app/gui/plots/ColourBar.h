@@ -2,8 +2,8 @@
 
 #include "app/gui/plots/ColourScale.h"
 
-#include <QWidget>
 #include "app/gui/plots/Canvas.h"
+#include <QWidget>
 
 namespace ts::gui {
 

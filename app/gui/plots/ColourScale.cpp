@@ -27,8 +27,9 @@ std::vector<QRgb> stopsOf(Ramp ramp) {
 } // namespace
 
 Colourer::Colourer(const ColourScale& scale)
-    : m_log(scale.log), m_knee(scale.knee), m_low(placeOf(scale.range.low)), m_length(placeOf(scale.range.high) - m_low),
-      m_zero(ColourScale::zeroColour), m_clipped(scale.marksClipped ? std::optional(scale.clipColour()) : std::nullopt) {
+    : m_log(scale.log), m_knee(scale.knee), m_low(placeOf(scale.range.low)),
+      m_length(placeOf(scale.range.high) - m_low), m_zero(ColourScale::zeroColour),
+      m_clipped(scale.marksClipped ? std::optional(scale.clipColour()) : std::nullopt) {
     const std::vector<QRgb> stops = stopsOf(scale.ramp);
     for (std::size_t i = 0; i < m_table.size(); ++i) {
         const double place = static_cast<double>(i * (stops.size() - 1)) / static_cast<double>(m_table.size() - 1);

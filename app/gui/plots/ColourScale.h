@@ -40,9 +40,16 @@ struct ColourScale {
     bool isPercent = false;
 
     Axis axis() const {
-        return {.range = range, .scale = log ? Axis::Scale::Log : knee > 0 ? Axis::Scale::SignedLog : Axis::Scale::Linear, .isPercent = isPercent, .knee = knee};
+        return {.range = range,
+                .scale = log        ? Axis::Scale::Log
+                         : knee > 0 ? Axis::Scale::SignedLog
+                                    : Axis::Scale::Linear,
+                .isPercent = isPercent,
+                .knee = knee};
     }
-    QRgb clipColour() const { return ramp == Ramp::Diverging ? 0xFF000000 : ramp == Ramp::DivergingOnDark ? 0xFF7CFF6B : 0xFFFF7A1A; }
+    QRgb clipColour() const {
+        return ramp == Ramp::Diverging ? 0xFF000000 : ramp == Ramp::DivergingOnDark ? 0xFF7CFF6B : 0xFFFF7A1A;
+    }
     bool operator==(const ColourScale&) const = default;
 };
 
@@ -67,7 +74,9 @@ public:
     }
 
 private:
-    double placeOf(double value) const { return m_log ? std::log2(std::abs(value)) : m_knee > 0 ? signedLog(value, m_knee) : value / 2; }
+    double placeOf(double value) const {
+        return m_log ? std::log2(std::abs(value)) : m_knee > 0 ? signedLog(value, m_knee) : value / 2;
+    }
 
     /// An odd count, so that the middle of a diverging ramp is an entry.
     std::array<QRgb, 255> m_table{};

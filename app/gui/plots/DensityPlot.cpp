@@ -75,10 +75,14 @@ void DensityPlot::paintOverlay(Canvas& canvas, const Ink& ink) {
     QPainter& painter = canvas.painter();
     painter.setPen(ink.faint);
     const QFontMetrics small = painter.fontMetrics();
-    const QRect bar(area().right() + 7, area().top() + small.height() + 4, 7, std::max(area().height() - small.height() - 4, 8));
+    const QRect bar(area().right() + 7, area().top() + small.height() + 4, 7,
+                    std::max(area().height() - small.height() - 4, 8));
     painter.drawText(QPointF(bar.left() - 1, area().top() + small.ascent() - 2), tr("count"));
-    canvas.drawColourScale(rect(), bar, [&](double fraction) { return colourAt(colourer, fraction, ink); },
-        {spaced(axis, axis.ticks(bar.height() / (small.height() * 2)), bar.height(), [&](const QString&) { return small.height(); })}, ink);
+    canvas.drawColourScale(
+        rect(), bar, [&](double fraction) { return colourAt(colourer, fraction, ink); },
+        {spaced(axis, axis.ticks(bar.height() / (small.height() * 2)), bar.height(),
+                [&](const QString&) { return small.height(); })},
+        ink);
 }
 
 QString DensityPlot::dataText() const {

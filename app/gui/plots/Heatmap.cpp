@@ -39,14 +39,17 @@ void Heatmap::followView() {
         const Axis values = m_content.scale.axis();
         const Interval padded{values.valueAt(-0.06), values.valueAt(1.06)};
         y() = {std::isfinite(padded.length()) && (padded.low > 0 || !m_content.scale.log) ? padded : values.range,
-               y().label, values.scale, false, false, values.knee};
+               y().label,
+               values.scale,
+               false,
+               false,
+               values.knee};
     } else {
         y() = {m_viewport.down(), y().label, Axis::Scale::Cells, true};
     }
     m_raster = {};
     update();
 }
-
 
 QSizeF Heatmap::smallestLegibleCell() const {
     const QFontMetricsF small(smallFont());

@@ -21,7 +21,6 @@ bool isLone(const PooledGrid& grid, Channel channel, Index row, Index column) {
     return broken <= 4;
 }
 
-
 } // namespace
 
 void Heatmap::paintData(QPainter& painter, const Ink& ink) {
@@ -135,7 +134,9 @@ void Heatmap::paintValues(QPainter& painter) {
             QString text;
             for (int digits = m_content.integers ? 15 : 7;
                  digits > 0 && (text.isEmpty() || small.horizontalAdvance(text) > box.width() - 6); --digits)
-                text = m_content.scale.isPercent && std::isfinite(value) ? shown(percentText(value)) : shortNumber(value, std::min(digits, m_content.mostDigits));
+                text = m_content.scale.isPercent && std::isfinite(value)
+                           ? shown(percentText(value))
+                           : shortNumber(value, std::min(digits, m_content.mostDigits));
             if (m_linePen) {
                 const double dot = centreOf({row, column}).y();
                 box.setTop(dot + (dot - area().top() < 2 * small.height() ? 8 : -8 - small.height()));

@@ -14,7 +14,11 @@ void drawMark(QPainter& painter, Mark mark, QPointF centre, double size, const Q
     case Mark::Line:
     case Mark::DashedLine:
     case Mark::DottedLine:
-        painter.setPen(QPen(colour, 2, mark == Mark::Line ? Qt::SolidLine : mark == Mark::DashedLine ? Qt::DashLine : Qt::DotLine, Qt::FlatCap));
+        painter.setPen(QPen(colour, 2,
+                            mark == Mark::Line         ? Qt::SolidLine
+                            : mark == Mark::DashedLine ? Qt::DashLine
+                                                       : Qt::DotLine,
+                            Qt::FlatCap));
         painter.drawLine(QLineF(-size, 0, size, 0));
         break;
     case Mark::Rule:
@@ -47,7 +51,8 @@ void drawMark(QPainter& painter, Mark mark, QPointF centre, double size, const Q
     case Mark::Outline:
         for (const QPen& pen : {QPen(Qt::white, 3.2), QPen(Qt::black, 1.4)}) {
             painter.setPen(pen);
-            mark == Mark::Ring ? painter.drawEllipse(QPointF(), half, half) : painter.drawRect(QRectF(-half, -half, size, size));
+            mark == Mark::Ring ? painter.drawEllipse(QPointF(), half, half)
+                               : painter.drawRect(QRectF(-half, -half, size, size));
         }
         break;
     }

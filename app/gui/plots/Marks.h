@@ -6,7 +6,20 @@
 
 namespace ts::gui {
 
-enum class Mark { Line, DashedLine, DottedLine, Rule, Square, Diamond, Nan, PositiveInf, NegativeInf, LeftOut, Ring, Outline };
+enum class Mark {
+    Line,
+    DashedLine,
+    DottedLine,
+    Rule,
+    Square,
+    Diamond,
+    Nan,
+    PositiveInf,
+    NegativeInf,
+    LeftOut,
+    Ring,
+    Outline
+};
 
 /// Draws a mark `size` wide. The marks of non-finite values have their own colours and an outline.
 void drawMark(QPainter& painter, Mark mark, QPointF centre, double size, const QColor& colour);

@@ -3,8 +3,8 @@
 #include "core/base/Error.h"
 #include "core/base/OutputFile.h"
 
-#include <QBuffer>
 #include "core/base/Text.h"
+#include <QBuffer>
 #include <QPdfWriter>
 #include <QPicture>
 #include <QScreen>
@@ -42,7 +42,7 @@ int Sheet::write(const QRect& place, const QString& text, Pen pen, const QFont& 
     painter.setPen(Ink(m_palette).*pen);
     QRect taken;
     painter.drawText(place, static_cast<int>(alignment | Qt::AlignVCenter) | Qt::TextSingleLine,
-                       painter.fontMetrics().elidedText(text, Qt::ElideMiddle, place.width()), &taken);
+                     painter.fontMetrics().elidedText(text, Qt::ElideMiddle, place.width()), &taken);
     painter.restore();
     return taken.width();
 }
@@ -99,7 +99,10 @@ std::string vectorFileOf(const std::vector<Picture>& pictures, const std::string
         pdf.setResolution(dotsPerInch);
         std::optional<Canvas> canvas;
         for (const Picture& picture : pictures) {
-            pdf.setPageLayout({QPageSize(QSizeF(picture.size) / dotsPerInch, QPageSize::Inch, {}, QPageSize::ExactMatch), QPageLayout::Portrait, {}});
+            pdf.setPageLayout(
+                {QPageSize(QSizeF(picture.size) / dotsPerInch, QPageSize::Inch, {}, QPageSize::ExactMatch),
+                 QPageLayout::Portrait,
+                 {}});
             if (canvas)
                 pdf.newPage();
             picture.paint(canvas ? *canvas : canvas.emplace(pdf));

@@ -7,10 +7,10 @@
 #include <QPainter>
 #include <QWidget>
 
+#include "app/gui/plots/Canvas.h"
 #include <functional>
 #include <string>
 #include <vector>
-#include "app/gui/plots/Canvas.h"
 
 namespace ts::gui {
 
@@ -18,7 +18,8 @@ namespace ts::gui {
 /// job, so the same data always gives the same picture. Use it on the GUI thread.
 class Sheet {
 public:
-    explicit Sheet(Canvas& canvas, QPalette palette = paletteOf(false)) : m_canvas(canvas), m_palette(std::move(palette)) {}
+    explicit Sheet(Canvas& canvas, QPalette palette = paletteOf(false))
+        : m_canvas(canvas), m_palette(std::move(palette)) {}
 
     /// Gives a plot, or a widget that holds plots, this size and the sheet's colours, and paints it.
     void draw(QWidget& plots, const QRect& place);

@@ -8,8 +8,6 @@
 
 namespace ts::gui {
 
-
-
 Plot::Plot(QWidget* parent) : Drawable(parent) {
     setFocusPolicy(Qt::StrongFocus);
     setAttribute(Qt::WA_OpaquePaintEvent);
@@ -51,7 +49,6 @@ void Plot::setAxisLabels(const QString& x, const QString& y) {
     update();
 }
 
-
 void Plot::setNames(Qt::Orientation axis, QStringList names) {
     m_names[axis == Qt::Vertical ? 1 : 0] = std::move(names);
     update();
@@ -76,7 +73,8 @@ QMargins Plot::ownMargins() const {
     const QFontMetrics small(smallFont());
     const int left = small.horizontalAdvance('0') * m_tickDigits + (m_y.label.isEmpty() ? 0 : small.height()) + 11;
     const int bottom = small.height() * (m_x.label.isEmpty() ? 1 : 2) + 8;
-    return {m_bare & Qt::Vertical ? 6 : left, lineHeight() + 8 + m_legendRows * small.height(), 10, m_bare & Qt::Horizontal ? 5 : bottom};
+    return {m_bare & Qt::Vertical ? 6 : left, lineHeight() + 8 + m_legendRows * small.height(), 10,
+            m_bare & Qt::Horizontal ? 5 : bottom};
 }
 
 QRect Plot::area() const {
@@ -98,7 +96,6 @@ QPointF Plot::toData(QPointF pixel) const {
     return {m_x.valueAt((pixel.x() - box.left()) / box.width()), m_y.valueAt(m_y.inverted ? down : 1 - down)};
 }
 
-
 QSize Plot::minimumSizeHint() const {
     return {lineHeight() * 9, lineHeight() * 7};
 }
@@ -111,8 +108,10 @@ std::vector<Tick> Plot::ticksAlong(Qt::Orientation axis) const {
     if (all.isEmpty() || own.scale != Axis::Scale::Cells)
         return own.ticks(isUp ? pixels * 2 / (lineHeight() * 5) : pixels / (lineHeight() * 4));
     std::vector<Tick> ticks;
-    const auto step = static_cast<qsizetype>(std::ceil(own.range.length() * (isUp ? QFontMetrics(smallFont()).height() - 3 : 8) / pixels));
-    for (auto cell = static_cast<qsizetype>(own.range.low) / step * step; cell < all.size() && static_cast<double>(cell) < own.range.high; cell += step)
+    const auto step = static_cast<qsizetype>(
+        std::ceil(own.range.length() * (isUp ? QFontMetrics(smallFont()).height() - 3 : 8) / pixels));
+    for (auto cell = static_cast<qsizetype>(own.range.low) / step * step;
+         cell < all.size() && static_cast<double>(cell) < own.range.high; cell += step)
         if (own.range.contains(static_cast<double>(cell) + 0.5))
             ticks.push_back({static_cast<double>(cell) + 0.5, all[cell]});
     return ticks;
@@ -124,13 +123,18 @@ Frame Plot::frame() const {
         return made;
     const QFontMetrics small(smallFont());
     const QRect& box = made.area;
-    made.tickRoom = std::min(small.horizontalAdvance('0') * m_tickDigits + 2, box.left() - 7 - (m_y.label.isEmpty() ? 0 : small.height()));
-    made.across = {spaced(m_x, ticksAlong(Qt::Horizontal), box.width(), [&](const QString& label) { return small.horizontalAdvance(label) + 7; }),
-                   small.elidedText(m_x.label, Qt::ElideMiddle, 2 * std::min(box.center().x(), width() - box.center().x()))};
-    made.up = {spaced(m_y, ticksAlong(Qt::Vertical), box.height(), [&](const QString&) { return small.height() - 4; }),
-               small.elidedText(m_y.label, Qt::ElideMiddle, 2 * std::min(box.center().y(), height() - box.center().y()))};
+    made.tickRoom = std::min(small.horizontalAdvance('0') * m_tickDigits + 2,
+                             box.left() - 7 - (m_y.label.isEmpty() ? 0 : small.height()));
+    made.across = {
+        spaced(m_x, ticksAlong(Qt::Horizontal), box.width(),
+               [&](const QString& label) { return small.horizontalAdvance(label) + 7; }),
+        small.elidedText(m_x.label, Qt::ElideMiddle, 2 * std::min(box.center().x(), width() - box.center().x()))};
+    made.up = {
+        spaced(m_y, ticksAlong(Qt::Vertical), box.height(), [&](const QString&) { return small.height() - 4; }),
+        small.elidedText(m_y.label, Qt::ElideMiddle, 2 * std::min(box.center().y(), height() - box.center().y()))};
     for (Tick& tick : made.up.ticks)
-        tick.label = small.elidedText(tick.label, m_y.scale == Axis::Scale::Cells ? Qt::ElideMiddle : Qt::ElideNone, made.tickRoom + 1);
+        tick.label = small.elidedText(tick.label, m_y.scale == Axis::Scale::Cells ? Qt::ElideMiddle : Qt::ElideNone,
+                                      made.tickRoom + 1);
     for (const auto& [axis, ruler] : {std::pair(Qt::Horizontal, &made.across), {Qt::Vertical, &made.up}}) {
         if (!(m_bare & axis))
             continue;
@@ -150,7 +154,10 @@ void Plot::paint(Canvas& canvas) {
     if (hasFocus() && painter.device() == this)
         around.border = QPen(palette().color(QPalette::Highlight), 2);
     else
-        around.border = QPen(blend(ink.text, ink.paper, 0.65), 1, !hasBorder() ? Qt::NoPen : m_note.isEmpty() ? Qt::SolidLine : Qt::DashLine);
+        around.border = QPen(blend(ink.text, ink.paper, 0.65), 1,
+                             !hasBorder()       ? Qt::NoPen
+                             : m_note.isEmpty() ? Qt::SolidLine
+                                                : Qt::DashLine);
     around.paintData = [&](QPainter& inner) {
         if (m_note.isEmpty())
             return paintData(inner, ink);
@@ -176,7 +183,8 @@ std::optional<std::size_t> Plot::legendEntryAt(QPoint pixel) const {
     if (!box.contains(pixel))
         return std::nullopt;
     const Index columns = divideUp(std::ssize(m_legend), m_legendRows);
-    const std::size_t entry = (pixel.x() - box.left()) * columns / box.width() * m_legendRows + (pixel.y() - box.top()) * m_legendRows / box.height();
+    const std::size_t entry = (pixel.x() - box.left()) * columns / box.width() * m_legendRows +
+                              (pixel.y() - box.top()) * m_legendRows / box.height();
     return entry < m_legend.size() ? std::optional(entry) : std::nullopt;
 }
 
@@ -197,9 +205,11 @@ void Plot::paintHeading(Canvas& canvas, const Ink& ink) {
     painter.setPen(ink.*m_titlePen);
     const int titleWidth = painter.fontMetrics().horizontalAdvance(m_title) + 2;
     const int beforeLegend = box.right() - (m_legendRows > 0 ? 0 : total) - titleWidth;
-    const int left = std::clamp(beforeLegend >= m_titleIndent ? beforeLegend : width() - 4 - titleWidth, m_titleIndent, std::max(box.left(), m_titleIndent));
+    const int left = std::clamp(beforeLegend >= m_titleIndent ? beforeLegend : width() - 4 - titleWidth, m_titleIndent,
+                                std::max(box.left(), m_titleIndent));
     const QRect line(left, 3, width() - left - 2, lineHeight());
-    painter.drawText(line, Qt::AlignLeft | Qt::AlignVCenter, painter.fontMetrics().elidedText(m_title, Qt::ElideMiddle, line.width()));
+    painter.drawText(line, Qt::AlignLeft | Qt::AlignVCenter,
+                     painter.fontMetrics().elidedText(m_title, Qt::ElideMiddle, line.width()));
     if (!m_note.isEmpty() || m_legend.empty())
         return;
     painter.setFont(smallFont());
@@ -209,9 +219,9 @@ void Plot::paintHeading(Canvas& canvas, const Ink& ink) {
     else if (left + titleWidth + total <= box.right() + 2)
         canvas.drawLegend(m_legend, {box.right() + 8 - total, line.top(), total, line.height()}, 1, ink);
     else
-        canvas.drawLegend(m_legend, {box.right() - widest - 1, box.top() + 2, widest, small.height() * count}, count, ink);
+        canvas.drawLegend(m_legend, {box.right() - widest - 1, box.top() + 2, widest, small.height() * count}, count,
+                          ink);
 }
-
 
 void Plot::resizeEvent(QResizeEvent*) {
     emit resized();

@@ -3,10 +3,10 @@
 #include "app/gui/plots/Axis.h"
 #include "app/gui/plots/Ink.h"
 
+#include "app/gui/plots/Canvas.h"
 #include <QBasicTimer>
 #include <QPointer>
 #include <QWidget>
-#include "app/gui/plots/Canvas.h"
 
 namespace ts::gui {
 

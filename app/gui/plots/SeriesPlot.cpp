@@ -21,11 +21,16 @@ void SeriesPlot::setSeries(std::vector<Series> series, const Style& style, Index
     if (!style.isLog && (style.asBars || range.low >= 0))
         range.include({0, 0});
     Axis& values = isAcross() ? y() : x();
-    values = {style.isLog && range.low > range.high ? Interval{0.1, 1} : range == Interval{0, 0} ? Interval{0, 1} : drawable(range),
+    values = {style.isLog && range.low > range.high ? Interval{0.1, 1}
+              : range == Interval{0, 0}             ? Interval{0, 1}
+                                                    : drawable(range),
               values.label, style.isLog ? Axis::Scale::Log : Axis::Scale::Linear, false, style.isPercent};
-    if (const Interval padded{range.low == 0 ? 0 : values.valueAt(-0.06), values.valueAt(1.08)}; std::isfinite(padded.length()) && (padded.low > 0 || !style.isLog))
+    if (const Interval padded{range.low == 0 ? 0 : values.valueAt(-0.06), values.valueAt(1.08)};
+        std::isfinite(padded.length()) && (padded.low > 0 || !style.isLog))
         values.range = padded;
-    setRows(count, [this](std::size_t index) { return names(isAcross() ? Qt::Horizontal : Qt::Vertical).value(index, QString::number(index)); });
+    setRows(count, [this](std::size_t index) {
+        return names(isAcross() ? Qt::Horizontal : Qt::Vertical).value(index, QString::number(index));
+    });
 }
 
 QPointF SeriesPlot::pixelOf(double index, double value) const {
@@ -37,8 +42,9 @@ void SeriesPlot::paintData(QPainter& painter, const Ink& ink) {
     if (selected()) {
         const Interval& values = (isAcross() ? yAxis() : xAxis()).range;
         const auto index = static_cast<double>(*selected());
-        painter.fillRect(QRectF(pixelOf(index, values.low), pixelOf(index + 1, values.high)).normalized().adjusted(-1, -1, 1, 1),
-                         blend(palette().color(QPalette::Highlight), ink.paper, 0.75));
+        painter.fillRect(
+            QRectF(pixelOf(index, values.low), pixelOf(index + 1, values.high)).normalized().adjusted(-1, -1, 1, 1),
+            blend(palette().color(QPalette::Highlight), ink.paper, 0.75));
     }
     for (const Series& series : m_series) // a wide first line still shows under an equal second one
         paintSeries(painter, series, ink.*series.pen, m_series.size() == 2 && &series == m_series.data());
@@ -51,7 +57,8 @@ void SeriesPlot::paintSeries(QPainter& painter, const Series& series, const QCol
     QPointF previous;
     bool joins = false;
     QPointF lastMark(-99, -99);
-    for (Index first = std::max<Index>(static_cast<Index>(view().low) / m_runLength / step - 1, 0) * step; first < end; first += step) {
+    for (Index first = std::max<Index>(static_cast<Index>(view().low) / m_runLength / step - 1, 0) * step; first < end;
+         first += step) {
         Interval extremes;
         for (Index run = first; run < std::min(first + step, end); ++run)
             extremes.include(series.runs[run]);
@@ -59,11 +66,18 @@ void SeriesPlot::paintSeries(QPainter& painter, const Series& series, const QCol
         const auto length = static_cast<double>(step * m_runLength);
         if (!std::isfinite(extremes.low) || !std::isfinite(extremes.high)) {
             const QPointF at = pixelOf(from + length / 2, values.high) + (isAcross() ? QPointF(0, 6) : QPointF(-6, 0));
-            if (const double value = representative(extremes, 0); extremes != Interval() && (at - lastMark).manhattanLength() > 8)
-                drawMark(painter, std::isnan(value) ? Mark::Nan : value > 0 ? Mark::PositiveInf : Mark::NegativeInf, lastMark = at, 7, {});
+            if (const double value = representative(extremes, 0);
+                extremes != Interval() && (at - lastMark).manhattanLength() > 8)
+                drawMark(painter,
+                         std::isnan(value) ? Mark::Nan
+                         : value > 0       ? Mark::PositiveInf
+                                           : Mark::NegativeInf,
+                         lastMark = at, 7, {});
             joins = false;
         } else if (m_style.asBars) {
-            QRectF bar = QRectF(pixelOf(from, std::min(extremes.low, 0.0)), pixelOf(from + length, std::max(extremes.high, 0.0))).normalized();
+            QRectF bar =
+                QRectF(pixelOf(from, std::min(extremes.low, 0.0)), pixelOf(from + length, std::max(extremes.high, 0.0)))
+                    .normalized();
             const double gap = (isAcross() ? bar.width() : bar.height()) >= 5 ? 1 : 0;
             painter.setRenderHint(QPainter::Antialiasing, false);
             painter.fillRect(isAcross() ? bar.adjusted(0, 0, -gap, 0) : bar.adjusted(0, 0, 0, -gap), colour);
@@ -99,7 +113,10 @@ QString SeriesPlot::toolTipAt(QPoint pixel) const {
     for (const Series& series : index ? std::span(m_series) : std::span<const Series>()) {
         const Interval& run = series.runs[*index / m_runLength];
         const double value = representative(run, 0);
-        text += '\n' + series.name + ": " + (run == Interval() ? "–" : m_style.isPercent ? shown(percentText(value)) : shortNumber(value, 6));
+        text += '\n' + series.name + ": " +
+                (run == Interval()   ? "–"
+                 : m_style.isPercent ? shown(percentText(value))
+                                     : shortNumber(value, 6));
     }
     return text;
 }
@@ -111,7 +128,8 @@ QString SeriesPlot::dataText() const {
     for (std::size_t run = 0; !m_series.empty() && run < m_series.front().runs.size(); ++run) {
         text += '\n' + QString::number(run * m_runLength);
         for (const Series& series : m_series)
-            text += '\t' + (series.runs[run] == Interval() ? QString() : exactNumber(representative(series.runs[run], 0)));
+            text +=
+                '\t' + (series.runs[run] == Interval() ? QString() : exactNumber(representative(series.runs[run], 0)));
     }
     return text + '\n';
 }

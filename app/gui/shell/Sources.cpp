@@ -72,7 +72,8 @@ void Sources::describe(const OpenSource* source, const RawOptions& raw) {
 void Sources::preferWiderBaseline() {
     const OpenSource* baseline = openHolderOf(Role::Baseline);
     const OpenSource* target = openHolderOf(Role::Target);
-    if (baseline && target && m_unchosen.contains(baseline->path) && m_unchosen.contains(target->path) && !baseline->dump->isReplayed &&
+    if (baseline && target && m_unchosen.contains(baseline->path) && m_unchosen.contains(target->path) &&
+        !baseline->dump->isReplayed &&
         (target->dump->isReplayed || precisionOf(*target->dump) > precisionOf(*baseline->dump) + 1))
         give(own(target), Role::Baseline);
 }

@@ -20,8 +20,8 @@ public:
     /// Once all are read, each takes the next free role of its kind; with `role`, the first takes that one. A path that
     /// is open is read again.
     void open(const std::vector<std::string>& paths, std::optional<Role> role = {}, const RawOptions& raw = {});
-    /// The same for paths whose order is no choice of the user's. Of two dumps that nobody gave a role, the one with the
-    /// wider dtype becomes the baseline.
+    /// The same for paths whose order is no choice of the user's. Of two dumps that nobody gave a role, the one with
+    /// the wider dtype becomes the baseline.
     void openUnordered(const std::vector<std::string>& paths, std::optional<Role> role = {});
     /// Reads a file again as raw values.
     void describe(const OpenSource* source, const RawOptions& raw);

@@ -73,7 +73,7 @@ void TableModel::arrange() {
     if (m_job)
         m_job->stop();
     m_job && !m_rowsChange && m_table.rows.size() > longTable ? m_job->start(tr("Sorting and filtering"), work, deliver)
-                                            : deliver(work({}));
+                                                              : deliver(work({}));
 }
 
 std::optional<int> TableModel::lineOf(std::size_t row) const {

@@ -130,7 +130,8 @@ void TableView::layOutColumns() {
     for (int at = 0; at < m_model.columnCount(); ++at) {
         const Column& column = m_model.table().columns[at];
         // Figures that are still to come need their room too.
-        const QString typical = column.look == Look::Percent ? "0.0888%" : column.look == Look::Error ? "8.88e-08"
+        const QString typical = column.look == Look::Percent ? "0.0888%"
+                                : column.look == Look::Error ? "8.88e-08"
                                 : column.look == Look::Ratio ? "0.8888888"
                                 : column.look == Look::Value ? "-8.88888e-08"
                                                              : QString::fromStdString(column.typicalText);

@@ -4,11 +4,11 @@
 #include "app/gui/plots/Ink.h"
 
 #include <QApplication>
+#include <QFocusFrame>
 #include <QPainter>
 #include <QProxyStyle>
 #include <QStyleOption>
 #include <QToolTip>
-#include <QFocusFrame>
 
 namespace ts::gui {
 namespace {
@@ -34,18 +34,24 @@ public:
 
     // The ring that a QFocusFrame draws lies just inside its widget, where no neighbour can cover it.
     int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override {
-        const bool isRing = qobject_cast<const QFocusFrame*>(widget) && (metric == PM_FocusFrameHMargin || metric == PM_FocusFrameVMargin);
+        const bool isRing = qobject_cast<const QFocusFrame*>(widget) &&
+                            (metric == PM_FocusFrameHMargin || metric == PM_FocusFrameVMargin);
         return isRing ? 0 : QProxyStyle::pixelMetric(metric, option, widget);
     }
 
-    int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget, QStyleHintReturn* answer) const override {
+    int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                  QStyleHintReturn* answer) const override {
         if (auto* mask = qstyleoption_cast<QStyleHintReturnMask*>(answer); mask && hint == SH_FocusFrame_Mask)
             mask->region = QRegion(option->rect) - option->rect.adjusted(2, 2, -2, -2);
-        return hint == SH_FocusFrame_Mask || hint == SH_FocusFrame_AboveWidget ? 1 : QProxyStyle::styleHint(hint, option, widget, answer);
+        return hint == SH_FocusFrame_Mask || hint == SH_FocusFrame_AboveWidget
+                   ? 1
+                   : QProxyStyle::styleHint(hint, option, widget, answer);
     }
 
-    void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter, const QWidget* widget) const override {
-        element == CE_FocusFrame ? painter->fillRect(option->rect, Ink(option->palette).baseline) : QProxyStyle::drawControl(element, option, painter, widget);
+    void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override {
+        element == CE_FocusFrame ? painter->fillRect(option->rect, Ink(option->palette).baseline)
+                                 : QProxyStyle::drawControl(element, option, painter, widget);
     }
 
 private:

@@ -1,12 +1,16 @@
 #include "app/gui/tensorplots/MapBoard.h"
 
-
 namespace ts::gui {
 
 SliceProfiles SliceProfiles::of(const Subject& subject, const Slice& slice, const Control& control) {
     constexpr Index mostRuns = 1 << 15;
-    const std::vector<Runs> cuts{{slice.rowAxis, divideUp(slice.whole().rows, mostRuns)}, {slice.columnAxis, divideUp(slice.whole().columns, mostRuns)}};
-    return {cuts, sumsAlong({.baseline = subject.first, .target = subject.second, .box = slice.boxOf(slice.whole()), .omission = subject.omission}, cuts, control)};
+    const std::vector<Runs> cuts{{slice.rowAxis, divideUp(slice.whole().rows, mostRuns)},
+                                 {slice.columnAxis, divideUp(slice.whole().columns, mostRuns)}};
+    return {cuts, sumsAlong({.baseline = subject.first,
+                             .target = subject.second,
+                             .box = slice.boxOf(slice.whole()),
+                             .omission = subject.omission},
+                            cuts, control)};
 }
 
 int digitsFor(const QStringList& labels, const QFont& font, int most) {
@@ -23,7 +27,9 @@ MapBoard::MapBoard(PairView& view) : m_view(view) {
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     for (const Channel channel : allChannels) {
         m_maps[channel] = new Heatmap(view.viewport(), this);
-        m_maps[channel]->setObjectName(channel == Baseline ? "baselineMap" : channel == Target ? "targetMap" : "differenceMap");
+        m_maps[channel]->setObjectName(channel == Baseline ? "baselineMap"
+                                       : channel == Target ? "targetMap"
+                                                           : "differenceMap");
         m_columnProfiles[channel] = new SeriesPlot(Qt::Horizontal, this);
     }
     m_columnProfiles[Difference]->setObjectName("columnErrors");
@@ -35,7 +41,8 @@ MapBoard::MapBoard(PairView& view) : m_view(view) {
         profile->setFocusPolicy(Qt::NoFocus);
         connect(profile, &RowPlot::panned, this, [this, profile](const Interval& cells) {
             Viewport& viewport = m_view.viewport();
-            profile == m_rowProfile ? viewport.setView(viewport.across(), cells) : viewport.setView(cells, viewport.down());
+            profile == m_rowProfile ? viewport.setView(viewport.across(), cells)
+                                    : viewport.setView(cells, viewport.down());
         });
     }
     connect(&view.viewport(), &Viewport::viewChanged, this, &MapBoard::followView);
@@ -59,7 +66,8 @@ std::vector<Channel> MapBoard::shownChannels() const {
         return {*m_enlarged};
     if (subject.hasDifference())
         return {Baseline, Target, Difference};
-    return subject.second || (subject.first && !subject.note.isEmpty()) ? std::vector{Baseline, Target} : std::vector{Baseline};
+    return subject.second || (subject.first && !subject.note.isEmpty()) ? std::vector{Baseline, Target}
+                                                                        : std::vector{Baseline};
 }
 
 void MapBoard::prepare() {
@@ -69,7 +77,8 @@ void MapBoard::prepare() {
         m_enlarged.reset();
     const QStringList rows = subject.hasCells() ? subject.labelsAlong(slice, slice.rowAxis) : QStringList();
     const QStringList columns = subject.hasCells() ? subject.labelsAlong(slice, slice.columnAxis) : QStringList();
-    const int digits = std::max({tickDigitsOf(slice), digitsFor(rows, font(), 12), SliceProfiles::suit(subject, slice) ? 5 : 0});
+    const int digits =
+        std::max({tickDigitsOf(slice), digitsFor(rows, font(), 12), SliceProfiles::suit(subject, slice) ? 5 : 0});
     for (const Channel channel : allChannels) {
         Heatmap& own = *m_maps[channel];
         own.setLinksColumns(!subject.transform);
@@ -104,7 +113,10 @@ void MapBoard::arrange() {
     const int profileRoom = m_columnProfiles[Difference]->ownMargins().left();
     // Only the first map has labels down its side, but the difference's profile needs room for a scale of its own.
     const auto leftOf = [&](Channel channel) {
-        return !hasPlane ? 8 : channel == channels.front() || isLine ? full.left() : channel == Difference && hasProfiles ? profileRoom : 8;
+        return !hasPlane                               ? 8
+               : channel == channels.front() || isLine ? full.left()
+               : channel == Difference && hasProfiles  ? profileRoom
+                                                       : 8;
     };
     constexpr int right = 4;
     const int rowProfileWidth = hasProfiles ? line * 9 / 2 : 6;
@@ -128,7 +140,9 @@ void MapBoard::arrange() {
         if (!isShown)
             continue;
         const int wide = leftOf(channel) + areaWidth + right;
-        own.setBare((hasProfiles ? Qt::Horizontal : Qt::Orientations()) | (leftOf(channel) < full.left() || (channel != channels.front() && !isLine) ? Qt::Vertical : Qt::Orientations()));
+        own.setBare((hasProfiles ? Qt::Horizontal : Qt::Orientations()) |
+                    (leftOf(channel) < full.left() || (channel != channels.front() && !isLine) ? Qt::Vertical
+                                                                                               : Qt::Orientations()));
         own.setMargins(QMargins(leftOf(channel), full.top(), right, bottom));
         own.setGeometry(left, 0, wide, mapHeight);
         profile.setBare(leftOf(channel) < profileRoom ? Qt::Vertical : Qt::Orientations());
@@ -153,7 +167,9 @@ void MapBoard::showNotes(const QString& note) {
     const Subject& subject = m_view.subject();
     for (const Channel channel : allChannels) {
         m_maps[channel]->setContent({.channel = channel});
-        m_maps[channel]->setTitle(subject.first && (channel == Baseline || subject.second) ? m_view.nameOf(channel) : QString(), m_view.penOf(channel));
+        m_maps[channel]->setTitle(subject.first && (channel == Baseline || subject.second) ? m_view.nameOf(channel)
+                                                                                           : QString(),
+                                  m_view.penOf(channel));
         m_maps[channel]->setNote(channel == Target && !subject.second ? subject.note : note);
         m_maps[channel]->setStale(false);
     }
@@ -163,7 +179,8 @@ void MapBoard::showNotes(const QString& note) {
 
 void MapBoard::showCells(const MapLook& look, const MapLayerPtr& detail, bool flickers) {
     for (const Channel place : allChannels)
-        look.dress(*m_maps[place], place, place == Target && flickers && m_view.subject().second ? Baseline : place, detail);
+        look.dress(*m_maps[place], place, place == Target && flickers && m_view.subject().second ? Baseline : place,
+                   detail);
     look.dress(*m_valueBar, false, leadingMap().area().left());
     look.dress(*m_differenceBar, true, m_maps[Difference]->area().left());
 }
@@ -171,7 +188,8 @@ void MapBoard::showCells(const MapLook& look, const MapLayerPtr& detail, bool fl
 void MapBoard::showProfiles(const SliceProfiles& profiles) {
     const Channel last = m_view.subject().second ? Difference : Baseline;
     const auto seriesOf = [&](std::size_t cut, Channel channel) {
-        Series series{channel == Difference ? tr("relative error") : tr("RMS"), channel == Difference ? &Ink::faint : m_view.penOf(channel)};
+        Series series{channel == Difference ? tr("relative error") : tr("RMS"),
+                      channel == Difference ? &Ink::faint : m_view.penOf(channel)};
         for (const Squares& sums : profiles.sums[cut])
             series.append(sums.figure(channel));
         return series;
@@ -184,10 +202,13 @@ void MapBoard::showProfiles(const SliceProfiles& profiles) {
     const CellRect whole = m_view.slice().whole();
     for (const Channel channel : allChannels) {
         const QSignalBlocker quiet(m_columnProfiles[channel]);
-        m_columnProfiles[channel]->setSeries({seriesOf(1, channel)}, {true, false, channel == Difference, channel == Difference ? Interval() : sides}, whole.columns, profiles.cuts[1].length);
+        m_columnProfiles[channel]->setSeries(
+            {seriesOf(1, channel)}, {true, false, channel == Difference, channel == Difference ? Interval() : sides},
+            whole.columns, profiles.cuts[1].length);
     }
     const QSignalBlocker quiet(m_rowProfile);
-    m_rowProfile->setSeries({seriesOf(0, last)}, {true, false, last == Difference}, whole.rows, profiles.cuts[0].length);
+    m_rowProfile->setSeries({seriesOf(0, last)}, {true, false, last == Difference}, whole.rows,
+                            profiles.cuts[0].length);
     followView();
 }
 

@@ -10,7 +10,9 @@ namespace ts::gui {
 /// The sums of each row and each column of a slice, or of runs of them if there are very many.
 struct SliceProfiles {
     /// Whether a slice of this subject has any.
-    static bool suit(const Subject& subject, const Slice& slice) { return subject.hasCells() && !slice.isVector() && !subject.transform && !subject.isPreview; }
+    static bool suit(const Subject& subject, const Slice& slice) {
+        return subject.hasCells() && !slice.isVector() && !subject.transform && !subject.isPreview;
+    }
     static SliceProfiles of(const Subject& subject, const Slice& slice, const Control& control);
 
     std::vector<Runs> cuts;

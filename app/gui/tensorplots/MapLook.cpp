@@ -29,13 +29,15 @@ QStringList scalarTexts(const ScanRequest& request) {
 
 MapLook::MapLook(const PairView& view, const ColourChoice& choice, bool dark)
     : m_view(view), m_choice(choice),
-      m_values(choice.scaleFor(*view.summary(),
-                               {false, view.slice().isVector() ? std::optional(false) : std::nullopt, dark, view.slice().isVector()})),
-      m_differences(choice.scaleFor(*view.summary(), {true, view.differenceKind() == DifferenceKind::Signed, dark, view.slice().isVector()})) {}
+      m_values(choice.scaleFor(*view.summary(), {false, view.slice().isVector() ? std::optional(false) : std::nullopt,
+                                                 dark, view.slice().isVector()})),
+      m_differences(choice.scaleFor(
+          *view.summary(), {true, view.differenceKind() == DifferenceKind::Signed, dark, view.slice().isVector()})) {}
 
 QString MapLook::scaleName() const {
-    return m_choice.scale == ColourChoice::Scale::Log ? QObject::tr("magnitude, log10 scale")
-           : m_choice.scale == ColourChoice::Scale::SignedLog ? QObject::tr("value, signed log") : QObject::tr("value");
+    return m_choice.scale == ColourChoice::Scale::Log         ? QObject::tr("magnitude, log10 scale")
+           : m_choice.scale == ColourChoice::Scale::SignedLog ? QObject::tr("value, signed log")
+                                                              : QObject::tr("value");
 }
 
 void MapLook::dress(Heatmap& map, Channel place, Channel channel, const MapLayerPtr& detail) const {
@@ -51,13 +53,15 @@ void MapLook::dress(Heatmap& map, Channel place, Channel channel, const MapLayer
     if (summary.worstPosition && place == (subject.second ? Target : Baseline))
         legend.push_back({Mark::Ring, subject.second ? QObject::tr("worst") : QObject::tr("largest")});
     if (const ColourScale& scale = channel == Difference ? m_differences : m_values;
-        scale.marksClipped && !slice.isVector() && stats.finite > 0 && !(scale.range.contains(stats.low) && scale.range.contains(stats.high)))
+        scale.marksClipped && !slice.isVector() && stats.finite > 0 &&
+        !(scale.range.contains(stats.low) && scale.range.contains(stats.high)))
         legend.push_back({Mark::Square, QObject::tr("clipped"), &Ink::text, QColor(scale.clipColour())});
     map.setLegend(std::move(legend));
     map.setStamp(channel == Difference && stats.zeros > 0 && stats.zeros + stats.leftOut == stats.count()
                      ? QObject::tr("Identical")
                      : QString());
-    map.setAxisLabels(subject.transform ? subject.transform->columnLabel : axisTitle(slice.columnAxis, map.names(Qt::Horizontal)),
+    map.setAxisLabels(subject.transform ? subject.transform->columnLabel
+                                        : axisTitle(slice.columnAxis, map.names(Qt::Horizontal)),
                       slice.isVector()    ? scaleName()
                       : subject.transform ? subject.transform->rowLabel
                                           : axisTitle(slice.rowAxis, map.names(Qt::Vertical)));
@@ -83,8 +87,10 @@ void MapLook::dress(ColourBar& bar, bool isOfDifference, int left) const {
     if (scale.marksClipped) {
         Interval all;
         for (const Channel channel : allChannels)
-            all.include((channel == Difference) == isOfDifference ? m_view.summary()->channels[channel].values() : Interval());
-        name = (isOfDifference ? QObject::tr("Difference") : name) + QObject::tr(", clipped; it reaches %1").arg(shortNumber(representative(all, 0), 3));
+            all.include((channel == Difference) == isOfDifference ? m_view.summary()->channels[channel].values()
+                                                                  : Interval());
+        name = (isOfDifference ? QObject::tr("Difference") : name) +
+               QObject::tr(", clipped; it reaches %1").arg(shortNumber(representative(all, 0), 3));
     }
     bar.setScale(scale, name, left);
 }

@@ -61,7 +61,8 @@ Subject pairSubject(const PairRow& row, const results::Preview* preview) {
     // Its cells that are left out are blanks, which a scan heeds under any omission.
     return {.first = reshaped(narrowed(both, 0, 0, 1), plane),
             .second = reshaped(narrowed(both, 0, 1, 1), plane),
-            .omission = {.maskBelow = row.omission().isActive() ? -infinity : noMasks}, .isPreview = true};
+            .omission = {.maskBelow = row.omission().isActive() ? -infinity : noMasks},
+            .isPreview = true};
 }
 
 Subject loneSubject(const TensorPtr& tensor, bool isTarget) try {
@@ -70,17 +71,23 @@ Subject loneSubject(const TensorPtr& tensor, bool isTarget) try {
     return {.note = QObject::tr("Could not be read: %1").arg(shown(error.problem().cause))};
 }
 
-Subject rowSubject(const Roster& roster, const AnatomyPtr& anatomy, std::size_t at, const results::SavedResult* saved, bool prefersTarget) {
+Subject rowSubject(const Roster& roster, const AnatomyPtr& anatomy, std::size_t at, const results::SavedResult* saved,
+                   bool prefersTarget) {
     const PairRow& row = roster.rows()[at];
     if (saved)
         return pairSubject(row, &saved->previews[at]);
     const bool showsTarget = !row.baseline || (row.target && prefersTarget);
-    Subject subject = row.isComparable() ? pairSubject(row, nullptr) : loneSubject(showsTarget ? row.target : row.baseline, showsTarget);
+    Subject subject = row.isComparable() ? pairSubject(row, nullptr)
+                                         : loneSubject(showsTarget ? row.target : row.baseline, showsTarget);
     if (row.isUnmatched() && !roster.isAlone() && subject.first)
-        subject.note = showsTarget ? QObject::tr("The baseline has no tensor to pair with this one") : QObject::tr("The target has no tensor to pair with this one");
+        subject.note = showsTarget ? QObject::tr("The baseline has no tensor to pair with this one")
+                                   : QObject::tr("The target has no tensor to pair with this one");
     else if (!row.isUnmatched() && !row.isComparable() && subject.note.isEmpty())
-        subject.note = row.problem ? QObject::tr("Could not be read: %1").arg(shown(row.problem->cause)) : QObject::tr("The shapes differ, so nothing is subtracted");
-    subject.tokensAlong = [anatomy, row](const Slice& slice, int axis) { return shown(anatomy->tokens.labelsAlong(row, slice.shape, axis, slice.indices)); };
+        subject.note = row.problem ? QObject::tr("Could not be read: %1").arg(shown(row.problem->cause))
+                                   : QObject::tr("The shapes differ, so nothing is subtracted");
+    subject.tokensAlong = [anatomy, row](const Slice& slice, int axis) {
+        return shown(anatomy->tokens.labelsAlong(row, slice.shape, axis, slice.indices));
+    };
     return subject;
 }
 
@@ -107,22 +114,29 @@ std::vector<StripBar> stripBars(const Roster& roster, const Column& column) {
     for (std::size_t at = 0; at < bars.size(); ++at) {
         const PairRow& row = roster.rows()[at];
         const bool bad = roster.isBad(at);
-        bars[at] = {column.cell(at).number().value_or(std::nan("")), bad,
-                    bad && (roster.hasNonFinite(at) || (row.metrics && row.metrics->maskMismatch > 0)), false,
-                    causePen(row, bad), references[at]};
+        bars[at] = {column.cell(at).number().value_or(std::nan("")),
+                    bad,
+                    bad && (roster.hasNonFinite(at) || (row.metrics && row.metrics->maskMismatch > 0)),
+                    false,
+                    causePen(row, bad),
+                    references[at]};
     }
     return bars;
 }
 
 void showBars(ErrorStrip& strip, std::vector<StripBar> bars, const Roster& roster, const Column& column) {
     const bool isError = column.look == Look::Percent;
-    const std::optional<double> threshold = roster.isAlone() ? std::nullopt : roster.comparison->options.criteria.threshold;
+    const std::optional<double> threshold =
+        roster.isAlone() ? std::nullopt : roster.comparison->options.criteria.threshold;
     strip.setLegend(legendOf(bars, roster.isAlone()));
-    strip.setTitle((roster.isAlone() ? QObject::tr("%1 of each tensor, by its number in the dump (log)") : QObject::tr("%1 of each pair, by its number in execution order (log)"))
+    strip.setTitle((roster.isAlone() ? QObject::tr("%1 of each tensor, by its number in the dump (log)")
+                                     : QObject::tr("%1 of each pair, by its number in execution order (log)"))
                        .arg(isError ? QObject::tr("Relative error") : shown(column.title)));
     strip.setPercent(isError);
     strip.setBars(std::move(bars), [roster](std::size_t row) { return shown(roster.rows()[row].label()); });
-    strip.setTolerance(threshold && isError ? std::optional(std::sqrt(2 * *threshold)) : column.key == "rel_diff" ? threshold : std::nullopt);
+    strip.setTolerance(threshold && isError       ? std::optional(std::sqrt(2 * *threshold))
+                       : column.key == "rel_diff" ? threshold
+                                                  : std::nullopt);
 }
 
 } // namespace ts::gui

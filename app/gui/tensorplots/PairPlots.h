@@ -3,8 +3,8 @@
 // What the plots show of a comparison's rows.
 #include "app/gui/plots/ErrorStrip.h"
 #include "app/gui/tensorplots/PairView.h"
-#include "core/results/SavedResult.h"
 #include "core/anatomy/Anatomy.h"
+#include "core/results/SavedResult.h"
 
 namespace ts::gui {
 
@@ -12,7 +12,8 @@ namespace ts::gui {
 Subject pairSubject(const PairRow& row, const results::Preview* preview);
 Subject loneSubject(const TensorPtr& tensor, bool isTarget);
 /// Any row, with its tokens. One that cannot be subtracted shows one side. `saved` is null for open dumps.
-Subject rowSubject(const Roster& roster, const AnatomyPtr& anatomy, std::size_t at, const results::SavedResult* saved, bool prefersTarget = false);
+Subject rowSubject(const Roster& roster, const AnatomyPtr& anatomy, std::size_t at, const results::SavedResult* saved,
+                   bool prefersTarget = false);
 /// The first position that is finite on one side only, or else that of the largest difference.
 std::optional<Coordinate> worstCoordinate(const PairRow& row);
 /// The cells of a slice that the row's hints speak of.

@@ -35,7 +35,9 @@ struct Subject {
     /// The tokens along an axis of a slice; empty if they do not run along it. It may be null.
     std::function<QStringList(const Slice&, int axis)> tokensAlong;
 
-    QStringList labelsAlong(const Slice& slice, int axis) const { return tokensAlong ? tokensAlong(slice, axis) : QStringList(); }
+    QStringList labelsAlong(const Slice& slice, int axis) const {
+        return tokensAlong ? tokensAlong(slice, axis) : QStringList();
+    }
 
     bool hasDifference() const { return second && !transform; }
     bool hasCells() const { return first && first->count() > 0; }

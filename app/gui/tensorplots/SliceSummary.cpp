@@ -33,7 +33,10 @@ Interval rangeOf(const SliceSummary& summary, bool difference, bool log, ColourC
     for (const Channel channel : allChannels) {
         const ChannelSummary& own = summary.channels[channel];
         if ((channel == Difference) == difference)
-            range.include(bulk ? (log ? own.magnitudeBulk : own.bulk) : (log ? own.magnitudes() : kind == ColourChoice::Range::Robust ? own.robust : own.values()));
+            range.include(bulk ? (log ? own.magnitudeBulk : own.bulk)
+                               : (log                                   ? own.magnitudes()
+                                  : kind == ColourChoice::Range::Robust ? own.robust
+                                                                        : own.values()));
     }
     return range;
 }
@@ -83,9 +86,8 @@ ColourScale ColourChoice::scaleFor(const SliceSummary& summary, Use use) const {
         made.range = {0.1, 1};
     } else if (!log && use.symmetric.value_or(made.range.low < 0)) {
         made.ramp = use.dark ? Ramp::DivergingOnDark : Ramp::Diverging;
-        const double reach = wanted.low == wanted.high && wanted.low != 0
-                                 ? std::abs(wanted.low)
-                                 : std::max(-made.range.low, made.range.high);
+        const double reach = wanted.low == wanted.high && wanted.low != 0 ? std::abs(wanted.low)
+                                                                          : std::max(-made.range.low, made.range.high);
         made.range = {-reach, reach};
     }
     made.clipsLow = present.low < made.range.low;

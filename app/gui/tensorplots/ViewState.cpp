@@ -40,14 +40,17 @@ void restoreViewState(PairView& view, const Json& state) {
         return wanted.length() < 1 ? whole : keptInside(wanted, whole);
     };
     view.viewport().setView(range("across", slice.whole().columns), range("down", slice.whole().rows));
-    if (const CellPosition cell{state["cell"][0].asInteger().value_or(-1), state["cell"][1].asInteger().value_or(-1)}; slice.whole().contains(cell))
+    if (const CellPosition cell{state["cell"][0].asInteger().value_or(-1), state["cell"][1].asInteger().value_or(-1)};
+        slice.whole().contains(cell))
         view.viewport().setCrosshair(cell, view.subject().hasDifference() ? Difference : Baseline);
     view.setDifferenceKind(numberedIn(state["difference"], DifferenceKind::Relative).value_or(view.differenceKind()));
 }
 
 Json toJson(const ColourChoice& choice) {
-    return Json::object({{"scale", static_cast<int>(choice.scale)}, {"range", static_cast<int>(choice.range)},
-                         {"values", ts::toJson(choice.typedValues)}, {"differences", ts::toJson(choice.typedDifferences)}});
+    return Json::object({{"scale", static_cast<int>(choice.scale)},
+                         {"range", static_cast<int>(choice.range)},
+                         {"values", ts::toJson(choice.typedValues)},
+                         {"differences", ts::toJson(choice.typedDifferences)}});
 }
 
 ColourChoice coloursIn(const Json& json, ColourChoice choice) {

@@ -7,12 +7,13 @@
 namespace ts::gui {
 
 ColourControls::ColourControls(PairView& view)
-    : m_view(view),
-      m_scale(comboBox("colourScale", {tr("Linear"), tr("Log10"), tr("Signed log")}, tr("Log10 colours the magnitude (L); signed log keeps the sign"))),
+    : m_view(view), m_scale(comboBox("colourScale", {tr("Linear"), tr("Log10"), tr("Signed log")},
+                                     tr("Log10 colours the magnitude (L); signed log keeps the sign"))),
       m_ramp(comboBox("colourMap", {tr("Viridis"), tr("Cividis"), tr("Grey")},
                       tr("The colours of magnitudes; signed values are blue and orange"))),
-      m_range(comboBox("colourRange", {tr("Robust range"), tr("Full range"), tr("0.1 to 99.9%"), tr("Typed…")},
-                       tr("The values that the colours span. The robust range leaves out those far beyond all others."))) {
+      m_range(
+          comboBox("colourRange", {tr("Robust range"), tr("Full range"), tr("0.1 to 99.9%"), tr("Typed…")},
+                   tr("The values that the colours span. The robust range leaves out those far beyond all others."))) {
     setLayout(row({plainLabel(tr("Colour")), m_scale, m_ramp, m_range, m_lock}, {}));
     m_lock->setObjectName("lockRange");
     m_lock->setToolTip(tr("Hold the range across slices, tensors and steps"));

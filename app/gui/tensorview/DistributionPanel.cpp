@@ -28,7 +28,8 @@ QString spanText(const Interval& range) {
 } // namespace
 
 DistributionPanel::DistributionPanel(Session& session, PairView& view, Qt::Orientation plotsRun)
-    : m_session(session), m_view(view), m_plots(new QBoxLayout(plotsRun == Qt::Horizontal ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom)),
+    : m_session(session), m_view(view),
+      m_plots(new QBoxLayout(plotsRun == Qt::Horizontal ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom)),
       m_scope(comboBox("scope", {tr("slice"), tr("tensor")}, tr("What the histograms count"))),
       m_regionChip(toolButton("regionChip", {}, tr("Clear the region (Esc)"))),
       m_brushChip(toolButton("brushChip", {}, tr("Clear the brush (Esc)"))), m_wholeJob(session.jobs(), handlers()),
@@ -136,7 +137,7 @@ void DistributionPanel::invalidate() {
     const Subject& subject = m_view.subject();
     m_differences->setVisible(subject.hasDifference());
     m_density->setVisible(subject.hasDifference());
-    
+
     setVisible(subject.hasCells() && subject.first->count() > 1);
     if (m_values->series().empty())
         showNote(tr("Waiting for the slice…"));

@@ -12,7 +12,8 @@ MapsPanel::MapsPanel(Session& session, PairView& view)
                                 {differenceName(DifferenceKind::Signed), differenceName(DifferenceKind::Absolute),
                                  differenceName(DifferenceKind::Relative)},
                                 tr("What the third map shows; relative is |y − x| / max(|x|, |y|)"))),
-      m_profileJob(session.jobs(), session.logging(&view)), m_sliceJob(session.jobs(),
+      m_profileJob(session.jobs(), session.logging(&view)),
+      m_sliceJob(session.jobs(),
                  {.failed =
                       [this](const Problem& problem) {
                           m_session.problems().add(&m_view, problem);
@@ -58,7 +59,8 @@ void MapsPanel::setFlicker(bool held) {
 void MapsPanel::readProfiles() {
     if (!m_view.summary() || !isVisible() || !std::exchange(m_needsProfiles, false))
         return;
-    m_profileJob.start(tr("Summing the rows and columns"), std::bind_front(&SliceProfiles::of, m_view.subject(), m_view.slice()),
+    m_profileJob.start(tr("Summing the rows and columns"),
+                       std::bind_front(&SliceProfiles::of, m_view.subject(), m_view.slice()),
                        [this](const SliceProfiles& profiles) { m_board->showProfiles(profiles); });
 }
 

@@ -6,8 +6,8 @@
 #include "app/gui/shell/Session.h"
 #include "app/gui/tensorview/ColourControls.h"
 
-#include <QGridLayout>
 #include "app/gui/tensorplots/MapBoard.h"
+#include <QGridLayout>
 
 namespace ts::gui {
 

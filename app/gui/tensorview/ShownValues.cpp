@@ -8,8 +8,6 @@
 
 namespace ts::gui {
 
-
-
 std::optional<NamedTensor> valuesShown(PairView& view, const MapsPanel& maps, const std::string& name,
                                        Page::Extent extent) {
     const Subject& subject = view.subject();

@@ -19,7 +19,9 @@ struct Tile {
 
 /// The number of columns with which tiles are nearest to square.
 int columnsFor(std::size_t count, QSize room) {
-    const auto sideWith = [&](int columns) { return std::min<Index>(room.width() / columns, room.height() / divideUp(static_cast<Index>(count), columns)); };
+    const auto sideWith = [&](int columns) {
+        return std::min<Index>(room.width() / columns, room.height() / divideUp(static_cast<Index>(count), columns));
+    };
     int best = 1;
     for (int columns = 2; std::cmp_less_equal(columns, count); ++columns)
         best = sideWith(columns) > sideWith(best) ? columns : best;
@@ -58,14 +60,18 @@ protected:
             const QRect slot = slotOf(at);
             const bool hasCaption = slot.height() > 2 * line + 8;
             const QRect box = slot.adjusted(3, hasCaption ? line + 3 : 3, -5, -4);
-            if (const QSize pixels = (QSizeF(box.size()) * rasterScale(painter)).toSize().expandedTo({1, 1}); m_rasters[at].size() != pixels) {
+            if (const QSize pixels = (QSizeF(box.size()) * rasterScale(painter)).toSize().expandedTo({1, 1});
+                m_rasters[at].size() != pixels) {
                 Viewport viewport;
                 viewport.reset(tile.content.overview->plan.cells.rows, tile.content.overview->plan.cells.columns);
                 m_rasters[at] = rasterise(tile.content, viewport, pixels, ink.paper.rgb());
             }
             painter.drawImage(box, m_rasters[at]);
             const double thickness = tile.isBad || at == m_current ? 3 : 1;
-            painter.setPen(QPen(at == m_current ? palette().color(QPalette::Highlight) : tile.isBad ? ink.bad : blend(ink.text, ink.paper, 0.65), thickness, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
+            painter.setPen(QPen(at == m_current ? palette().color(QPalette::Highlight)
+                                : tile.isBad    ? ink.bad
+                                                : blend(ink.text, ink.paper, 0.65),
+                                thickness, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
             painter.drawRect(QRectF(box).adjusted(-thickness / 2, -thickness / 2, thickness / 2, thickness / 2));
             if (!hasCaption)
                 continue;
@@ -74,7 +80,9 @@ protected:
             painter.setFont(weighted);
             painter.setPen(tile.isBad ? ink.bad : ink.text);
             const QRect caption(box.left(), slot.top(), box.width(), line);
-            const auto fits = [&](const QString& text) { return painter.fontMetrics().horizontalAdvance(text) <= box.width(); };
+            const auto fits = [&](const QString& text) {
+                return painter.fontMetrics().horizontalAdvance(text) <= box.width();
+            };
             const QString name = fits(tile.name + "  " + tile.figure) ? tile.name : tile.name.section(' ', -1);
             painter.drawText(caption, Qt::AlignLeft, fits(name) ? name : QString());
             painter.drawText(caption, Qt::AlignRight, fits(name + " " + tile.figure) ? tile.figure : QString());
@@ -89,19 +97,24 @@ protected:
 
     void keyPressEvent(QKeyEvent* event) override {
         const int columns = columnsFor(m_tiles.size(), area().size());
-        const std::map<int, int> steps{{Qt::Key_Left, -1}, {Qt::Key_Right, 1}, {Qt::Key_Up, -columns}, {Qt::Key_Down, columns}, {Qt::Key_Return, 0}, {Qt::Key_Enter, 0}};
+        const std::map<int, int> steps{{Qt::Key_Left, -1},      {Qt::Key_Right, 1},  {Qt::Key_Up, -columns},
+                                       {Qt::Key_Down, columns}, {Qt::Key_Return, 0}, {Qt::Key_Enter, 0}};
         if (!steps.contains(event->key()) || m_tiles.empty())
             return Plot::keyPressEvent(event);
         const int step = steps.at(event->key());
-        choose(m_current ? std::clamp<Index>(static_cast<Index>(*m_current) + step, 0, std::ssize(m_tiles) - 1) : 0, step == 0);
+        choose(m_current ? std::clamp<Index>(static_cast<Index>(*m_current) + step, 0, std::ssize(m_tiles) - 1) : 0,
+               step == 0);
     }
 
 private:
     QRect slotOf(std::size_t tile) const {
         const QRect box = area();
         const int columns = columnsFor(m_tiles.size(), box.size());
-        const QSize size(box.width() / columns, box.height() / static_cast<int>(divideUp(std::ssize(m_tiles), columns)));
-        return {box.topLeft() + QPoint(static_cast<int>(tile) % columns * size.width(), static_cast<int>(tile) / columns * size.height()), size};
+        const QSize size(box.width() / columns,
+                         box.height() / static_cast<int>(divideUp(std::ssize(m_tiles), columns)));
+        return {box.topLeft() + QPoint(static_cast<int>(tile) % columns * size.width(),
+                                       static_cast<int>(tile) / columns * size.height()),
+                size};
     }
 
     void choose(std::size_t tile, bool opensMaps) {
@@ -135,20 +148,28 @@ public:
 
 /// All that the reading needs of the scene.
 struct Tiler {
-    explicit Tiler(const Scene& given) : scene(given), heads(headsIn(given)), slice(given.slice),
-          channel(given.subject.second ? given.choices.headChannel : Baseline), figure(given.subject.second ? Difference : Baseline) {
+    explicit Tiler(const Scene& given)
+        : scene(given), heads(headsIn(given)), slice(given.slice),
+          channel(given.subject.second ? given.choices.headChannel : Baseline),
+          figure(given.subject.second ? Difference : Baseline) {
         const std::optional<Heads> known = scene.anatomy->headsOf(scene.pair());
-        areHeads = known && known->axis == heads.axis && known->size == heads.size && shapeOfRow(scene.pair()) == slice.shape;
+        areHeads =
+            known && known->axis == heads.axis && known->size == heads.size && shapeOfRow(scene.pair()) == slice.shape;
         limit = scene.pair().cause && scene.subject.second ? scene.pair().limit() : infinity;
         if (!slice.isDrawn(heads.axis))
             slice.indices[heads.axis] = Slice::all;
     }
 
     ScanRequest requestFor(Box box) const {
-        return {.baseline = scene.subject.first, .target = scene.subject.second, .box = std::move(box), .difference = {scene.differenceKind}, .omission = scene.subject.omission};
+        return {.baseline = scene.subject.first,
+                .target = scene.subject.second,
+                .box = std::move(box),
+                .difference = {scene.differenceKind},
+                .omission = scene.subject.omission};
     }
 
-    Tile tileOf(Index index, std::optional<double> size, QSize pixels, MapContent content, const Control& control) const {
+    Tile tileOf(Index index, std::optional<double> size, QSize pixels, MapContent content,
+                const Control& control) const {
         Box box = slice.boxOf(slice.whole());
         const Index first = box.start[heads.axis] = index * heads.size;
         const Index length = box.extent[heads.axis] = std::min(heads.size, slice.shape[heads.axis] - first);
@@ -158,46 +179,83 @@ struct Tiler {
         ScanRequest request = requestFor(box);
         request.pooling = slice.poolingOf(plan);
         content.overview = std::make_shared<const MapLayer>(MapLayer{plan, scene.backend->scan(request, control).grid});
-        return {areHeads ? QObject::tr("head %1").arg(index) : heads.size == 1 ? QObject::tr("index %1").arg(index) : QString("%1:%2").arg(first).arg(first + length),
-                !size ? "–" : figure == Difference ? shown(percentText(*size)) : shortNumber(*size, 3), size && !(*size <= limit), box, content};
+        return {areHeads          ? QObject::tr("head %1").arg(index)
+                : heads.size == 1 ? QObject::tr("index %1").arg(index)
+                                  : QString("%1:%2").arg(first).arg(first + length),
+                !size                  ? "–"
+                : figure == Difference ? shown(percentText(*size))
+                                       : shortNumber(*size, 3),
+                size && !(*size <= limit), box, content};
     }
 
     void operator()(const Control& control, const std::function<void(Filling)>& deliver) const {
-        const std::vector<Squares> sums = sumsAlong(requestFor(slice.boxOf(slice.whole())), {{heads.axis, heads.size}}, control).front();
+        const std::vector<Squares> sums =
+            sumsAlong(requestFor(slice.boxOf(slice.whole())), {{heads.axis, heads.size}}, control).front();
         std::vector<std::size_t> order = allRows(sums.size());
         if (scene.choices.sortsHeads)
-            sortRows(order, {.look = Look::Value, .cell = [&](std::size_t at) { return Cell(sums[at].figure(figure)); }}, true);
+            sortRows(order,
+                     {.look = Look::Value, .cell = [&](std::size_t at) { return Cell(sums[at].figure(figure)); }},
+                     true);
         order.resize(std::min(order.size(), mostTiles));
 
-        const SliceSummary summary = summariseSlice(scene.subject, slice, scene.differenceKind, {1, 1}, *scene.backend, control.part(0, 0.5));
-        const ColourScale scale = scene.colours.scaleFor(summary, {channel == Difference, channel == Difference ? std::optional(scene.differenceKind == DifferenceKind::Signed) : std::nullopt, scene.isDark});
+        const SliceSummary summary =
+            summariseSlice(scene.subject, slice, scene.differenceKind, {1, 1}, *scene.backend, control.part(0, 0.5));
+        const ColourScale scale = scene.colours.scaleFor(
+            summary,
+            {channel == Difference,
+             channel == Difference ? std::optional(scene.differenceKind == DifferenceKind::Signed) : std::nullopt,
+             scene.isDark});
         const int columns = columnsFor(order.size(), scene.size);
-        const QSize pixels(scene.size.width() / columns, scene.size.height() / static_cast<int>(divideUp(std::ssize(order), columns)));
+        const QSize pixels(scene.size.width() / columns,
+                           scene.size.height() / static_cast<int>(divideUp(std::ssize(order), columns)));
         std::vector<Tile> tiles;
         tiles.reserve(order.size());
         for (const std::size_t at : order)
             tiles.push_back(tileOf(static_cast<Index>(at), sums[at].figure(figure), pixels,
-                                   {.channel = channel, .scale = scale, .centre = summary.centreOf(channel), .hasGaps = scene.subject.omission.isActive()}, control.quiet()));
-        deliver([*this, tiles, scale, total = sums.size()](Board& board) { fill(static_cast<HeadsBoard&>(board), tiles, scale, total); });
+                                   {.channel = channel,
+                                    .scale = scale,
+                                    .centre = summary.centreOf(channel),
+                                    .hasGaps = scene.subject.omission.isActive()},
+                                   control.quiet()));
+        deliver([*this, tiles, scale, total = sums.size()](Board& board) {
+            fill(static_cast<HeadsBoard&>(board), tiles, scale, total);
+        });
     }
 
     void fill(HeadsBoard& board, const std::vector<Tile>& tiles, const ColourScale& scale, std::size_t total) const {
         const auto [name, pen] = scene.sideOf(channel);
-        QString title = QObject::tr("%1 of each %2").arg(figure == Difference ? QObject::tr("Relative error") : QObject::tr("RMS"),
-            areHeads ? QObject::tr("head") : heads.size == 1 ? QObject::tr("index of dim %1").arg(heads.axis) : QObject::tr("%1 of dim %2").arg(heads.size).arg(heads.axis));
+        QString title = QObject::tr("%1 of each %2")
+                            .arg(figure == Difference ? QObject::tr("Relative error") : QObject::tr("RMS"),
+                                 areHeads          ? QObject::tr("head")
+                                 : heads.size == 1 ? QObject::tr("index of dim %1").arg(heads.axis)
+                                                   : QObject::tr("%1 of dim %2").arg(heads.size).arg(heads.axis));
         if (tiles.size() < total)
-            title += QObject::tr(": the %1 %2 of %3").arg(scene.choices.sortsHeads ? "largest" : "first").arg(tiles.size()).arg(groupedNumber(static_cast<Index>(total)));
+            title += QObject::tr(": the %1 %2 of %3")
+                         .arg(scene.choices.sortsHeads ? "largest" : "first")
+                         .arg(tiles.size())
+                         .arg(groupedNumber(static_cast<Index>(total)));
         const auto titleOfAxis = [this](int axis) {
-            return axis == Pooling::noAxis ? QString() : QObject::tr("in each map: %1").arg(axisTitle(axis, scene.subject.labelsAlong(slice, axis)));
+            return axis == Pooling::noAxis
+                       ? QString()
+                       : QObject::tr("in each map: %1").arg(axisTitle(axis, scene.subject.labelsAlong(slice, axis)));
         };
         board.tiles->setTitle(title);
         board.tiles->setAxisLabels(titleOfAxis(slice.columnAxis), titleOfAxis(slice.rowAxis));
-        board.tiles->setLegend(std::ranges::any_of(tiles, &Tile::isBad) && figure == Difference
-            ? std::vector<LegendEntry>{{Mark::Square, QObject::tr("beyond rounding (%1)").arg(shown(percentText(limit))), &Ink::bad}} : std::vector<LegendEntry>());
+        board.tiles->setLegend(
+            std::ranges::any_of(tiles, &Tile::isBad) && figure == Difference
+                ? std::vector<LegendEntry>{{Mark::Square,
+                                            QObject::tr("beyond rounding (%1)").arg(shown(percentText(limit))),
+                                            &Ink::bad}}
+                : std::vector<LegendEntry>());
         board.tiles->setTiles(tiles);
         board.bar->show();
-        board.bar->setScale(scale, name + " " + slice.text() + (scale.log || scale.knee > 0 ? QObject::tr(", log scale") : QString()) +
-            (scale.marksClipped ? QObject::tr(", clipped") : QString()) + (tiles.front().content.overview->plan.isPooled() ? QObject::tr("; a pixel shows its most extreme cell") : QString()), board.tiles->area().left());
+        board.bar->setScale(
+            scale,
+            name + " " + slice.text() + (scale.log || scale.knee > 0 ? QObject::tr(", log scale") : QString()) +
+                (scale.marksClipped ? QObject::tr(", clipped") : QString()) +
+                (tiles.front().content.overview->plan.isPooled() ? QObject::tr("; a pixel shows its most extreme cell")
+                                                                 : QString()),
+            board.tiles->area().left());
     }
 
     Scene scene;
@@ -217,12 +275,15 @@ Heads headsIn(const Scene& scene) {
         if (heads && heads->axis < std::ssize(shape) && shape[heads->axis] > heads->size)
             return *heads;
     for (const Hint& hint : scene.pair().hints)
-        if (const Index axis = hint.index("axis").value_or(-1), block = hint.index("block").value_or(0); axis >= 0 && axis < std::ssize(shape) && block > 1)
+        if (const Index axis = hint.index("axis").value_or(-1), block = hint.index("block").value_or(0);
+            axis >= 0 && axis < std::ssize(shape) && block > 1)
             return {static_cast<int>(axis), block};
     if (const std::vector<int> others = scene.slice.otherAxes(); !others.empty())
         return {others.back(), 1};
     const Index columns = scene.slice.whole().columns;
-    return {scene.slice.columnAxis, std::max(columns >= 128 ? scene.anatomy->headSize.value_or(64) : divideUp(columns, 4), divideUp(columns, 64))};
+    return {
+        scene.slice.columnAxis,
+        std::max(columns >= 128 ? scene.anatomy->headSize.value_or(64) : divideUp(columns, 4), divideUp(columns, 64))};
 }
 
 Board* makeHeadsBoard() {

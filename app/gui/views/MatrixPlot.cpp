@@ -6,7 +6,8 @@ namespace ts::gui {
 
 Matrix::Matrix(QStringList lineNames, QStringList columnNames)
     : lines(std::move(lineNames)), columns(std::move(columnNames)),
-      layer(std::make_shared<MapLayer>(MapLayer{{{0, 0, lines.size(), columns.size()}}, {lines.size(), columns.size()}})) {
+      layer(std::make_shared<MapLayer>(
+          MapLayer{{{0, 0, lines.size(), columns.size()}}, {lines.size(), columns.size()}})) {
     layer->grid.extremes[Baseline].resize(lines.size() * columns.size());
 }
 
@@ -18,7 +19,10 @@ void Matrix::scaleValues(bool isPercent) {
     const double least = range.low;
     // Errors far below the largest are all alike to the reader, and would take the colours from those that matter.
     range.low = std::max(range.low, range.high / (isPercent ? 300 : 1e5));
-    scale = {.range = range.low <= range.high ? drawable(range) : Interval{0.1, 1}, .log = true, .clipsLow = least < range.low, .isPercent = isPercent};
+    scale = {.range = range.low <= range.high ? drawable(range) : Interval{0.1, 1},
+             .log = true,
+             .clipsLow = least < range.low,
+             .isPercent = isPercent};
 }
 
 class MatrixPlot::Map : public Heatmap {
@@ -30,8 +34,12 @@ public:
         for (qsizetype line = -1; matrix && line < matrix->lines.size(); ++line) {
             text += matrix->lines.value(line);
             for (qsizetype column = 0; column < matrix->columns.size(); ++column) {
-                const Interval cell = line < 0 ? Interval() : matrix->layer->grid.extremes[Baseline][line * matrix->columns.size() + column];
-                text += '\t' + (line < 0 ? matrix->columns[column] : cell == Interval() ? QString() : exactNumber(cell.high));
+                const Interval cell =
+                    line < 0 ? Interval()
+                             : matrix->layer->grid.extremes[Baseline][line * matrix->columns.size() + column];
+                text += '\t' + (line < 0             ? matrix->columns[column]
+                                : cell == Interval() ? QString()
+                                                     : exactNumber(cell.high));
             }
             text += '\n';
         }
@@ -42,11 +50,14 @@ public:
 
 protected:
     void paintOverlay(Canvas& canvas, const Ink& ink) override {
-        const double size = std::min({area().width() / xAxis().range.length(), area().height() / yAxis().range.length(), 11.0}) - 2;
-        for (const Matrix::Flag& flag : matrix && size >= 3 ? std::span(matrix->flags) : std::span<Matrix::Flag>())
+        const double size =
+            std::min({area().width() / xAxis().range.length(), area().height() / yAxis().range.length(), 11.0}) - 2;
+        for (const Matrix::Flag& flag : matrix&& size >= 3 ? std::span(matrix->flags) : std::span<Matrix::Flag>())
             if (m_cells.visible().contains(flag.cell)) {
-                const Interval& value = matrix->layer->grid.extremes[Baseline][flag.cell.row * matrix->columns.size() + flag.cell.column];
-                drawMark(canvas.painter(), flag.mark, centreOf(flag.cell), size, value == Interval() ? ink.text : textOn(Colourer(matrix->scale)(value.high)));
+                const Interval& value =
+                    matrix->layer->grid.extremes[Baseline][flag.cell.row * matrix->columns.size() + flag.cell.column];
+                drawMark(canvas.painter(), flag.mark, centreOf(flag.cell), size,
+                         value == Interval() ? ink.text : textOn(Colourer(matrix->scale)(value.high)));
             }
         Heatmap::paintOverlay(canvas, ink);
     }
@@ -74,7 +85,8 @@ MatrixPlot::MatrixPlot(Board& board, const QString& name) : m_map(new Map(m_view
     connect(m_map, &Heatmap::cellChosen, this, [pick] { pick(false); });
     connect(m_map, &Heatmap::enlargeRequested, this, [pick] { pick(true); });
     connect(&m_viewport, &Viewport::crosshairChanged, this, [this, &board] {
-        emit board.said(m_viewport.crosshair() && m_map->matrix ? m_map->matrix->textOf(*m_viewport.crosshair()) : QString());
+        emit board.said(m_viewport.crosshair() && m_map->matrix ? m_map->matrix->textOf(*m_viewport.crosshair())
+                                                                : QString());
     });
 }
 
@@ -103,7 +115,8 @@ void MatrixPlot::setMatrix(const Matrix& matrix) {
     m_map->setTickDigits(std::max(digitsFor(matrix.lines, font(), matrix.lineLabel.isEmpty() ? 34 : 12), 3));
     m_map->setAxisLabels(tr("layer"), matrix.lineLabel);
     m_map->setContent({.overview = matrix.layer, .scale = matrix.scale, .mostDigits = isByCause ? 0 : 4});
-    m_bar->setScale(isByCause ? std::nullopt : std::optional(matrix.scale), matrix.caption, std::min(m_map->area().left(), fontMetrics().height() * 6));
+    m_bar->setScale(isByCause ? std::nullopt : std::optional(matrix.scale), matrix.caption,
+                    std::min(m_map->area().left(), fontMetrics().height() * 6));
 }
 
 } // namespace ts::gui

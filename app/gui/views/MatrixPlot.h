@@ -16,7 +16,9 @@ struct Matrix {
     Matrix(QStringList lineNames, QStringList columnNames);
 
     /// A cell that gets none stays blank. One that gets several shows the largest.
-    void put(CellPosition cell, double value) { layer->grid.extremes[Baseline][cell.row * columns.size() + cell.column].include({value, value}); }
+    void put(CellPosition cell, double value) {
+        layer->grid.extremes[Baseline][cell.row * columns.size() + cell.column].include({value, value});
+    }
     /// Sets a log scale that spans the values.
     void scaleValues(bool isPercent);
 

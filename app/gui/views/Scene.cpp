@@ -8,7 +8,8 @@
 namespace ts::gui {
 
 std::string_view keyOf(View view) {
-    constexpr std::array<std::string_view, allViews.size()> keys{"overview", "maps", "values", "heads", "lines", "steps", "logits"};
+    constexpr std::array<std::string_view, allViews.size()> keys{"overview", "maps",  "values", "heads",
+                                                                 "lines",    "steps", "logits"};
     return keys[static_cast<std::size_t>(view)];
 }
 
@@ -18,10 +19,15 @@ QString titleOf(View view) {
 }
 
 Json ViewChoices::json() const {
-    return Json::object({{"by_cause", byCause}, {"measure", static_cast<int>(measure)},
+    return Json::object({{"by_cause", byCause},
+                         {"measure", static_cast<int>(measure)},
                          {"heads", heads ? Json::list({heads->axis, heads->size}) : Json()},
-                         {"head_channel", static_cast<int>(headChannel)}, {"sorts_heads", sortsHeads}, {"draws_column", drawsColumn},
-                         {"over_layers", overLayers}, {"sorts_tokens", sortsTokens}, {"token", token}});
+                         {"head_channel", static_cast<int>(headChannel)},
+                         {"sorts_heads", sortsHeads},
+                         {"draws_column", drawsColumn},
+                         {"over_layers", overLayers},
+                         {"sorts_tokens", sortsTokens},
+                         {"token", token}});
 }
 
 ViewChoices ViewChoices::in(const Json& json) {
@@ -32,9 +38,11 @@ ViewChoices ViewChoices::in(const Json& json) {
             std::max(numberedIn(json["measure"], Measure::NonFinite).value_or(Measure::Rms), Measure::Rms),
             axis >= 0 && axis < 64 && size > 0 ? std::optional(Heads{static_cast<int>(*axis), *size}) : std::nullopt,
             numberedIn(json["head_channel"], Difference).value_or(Difference),
-            json["sorts_heads"].isTrue(), json["draws_column"].isTrue(),
+            json["sorts_heads"].isTrue(),
+            json["draws_column"].isTrue(),
             json["over_layers"].isNull() ? std::nullopt : std::optional(json["over_layers"].isTrue()),
-            json["sorts_tokens"].isTrue(), position >= 0 ? position : std::nullopt};
+            json["sorts_tokens"].isTrue(),
+            position >= 0 ? position : std::nullopt};
 }
 
 void Scene::aimAt(PairView& view) {
@@ -59,7 +67,8 @@ QString Scene::lackOfValues() const {
         return QObject::tr("A saved result has no values. Open the dumps to see this view.");
     if (!subject.first)
         return subject.note;
-    return subject.hasCells() ? QString() : QObject::tr("Empty: the shape is %1").arg(shown(toText(subject.first->shape())));
+    return subject.hasCells() ? QString()
+                              : QObject::tr("Empty: the shape is %1").arg(shown(toText(subject.first->shape())));
 }
 
 Slice Scene::plainSlice() const {
@@ -74,13 +83,15 @@ Slice Scene::plainSlice() const {
 std::pair<QString, Pen> Scene::sideOf(Channel channel) const {
     if (channel == Difference)
         return {differenceName(differenceKind), &Ink::text};
-    return (channel == Target) != subject.firstIsTarget ? std::pair(QObject::tr("Target"), &Ink::target) : std::pair(QObject::tr("Baseline"), &Ink::baseline);
+    return (channel == Target) != subject.firstIsTarget ? std::pair(QObject::tr("Target"), &Ink::target)
+                                                        : std::pair(QObject::tr("Baseline"), &Ink::baseline);
 }
 
 std::optional<std::size_t> rowNamedIn(const Json& state, const std::vector<PairRow>& rows) {
-    const auto found = std::ranges::find_if(rows, [&label = state["pair"].spelling(), &name = state["name"].spelling()](const PairRow& row) {
-        return name.empty() ? printable(row.label()) == label : row.name == name;
-    });
+    const auto found = std::ranges::find_if(
+        rows, [&label = state["pair"].spelling(), &name = state["name"].spelling()](const PairRow& row) {
+            return name.empty() ? printable(row.label()) == label : row.name == name;
+        });
     return found == rows.end() ? std::nullopt : std::optional<std::size_t>(found - rows.begin());
 }
 

@@ -11,7 +11,8 @@ namespace ts::gui {
 
 /// The views of the Compare page, in the order of their tabs.
 enum class View { Overview, Maps, Values, Heads, Lines, Steps, Logits };
-inline constexpr std::array allViews{View::Overview, View::Maps, View::Values, View::Heads, View::Lines, View::Steps, View::Logits};
+inline constexpr std::array allViews{View::Overview, View::Maps,  View::Values, View::Heads,
+                                     View::Lines,    View::Steps, View::Logits};
 
 /// As --view takes it.
 std::string_view keyOf(View view);

@@ -90,10 +90,12 @@ std::vector<PairRow> rowsOfAllSteps(const SourceList& sources, const CompareRequ
     for (const Role role : bothRoles)
         if (const OpenSource* source = sources.openHolderOf(role))
             whole.emplace_back(*source).step.reset();
-    return whole.size() == 2 ? planComparison(whole[0], whole[1], request, control).rows : unmatchedRows(planInspection(whole[0], request), *whole[0].role);
+    return whole.size() == 2 ? planComparison(whole[0], whole[1], request, control).rows
+                             : unmatchedRows(planInspection(whole[0], request), *whole[0].role);
 }
 
-void measureStops(SeriesPair& pair, std::vector<Stop> stops, const Scene& scene, const CompareOptions& options, const Control& control) {
+void measureStops(SeriesPair& pair, std::vector<Stop> stops, const Scene& scene, const CompareOptions& options,
+                  const Control& control) {
     Series errors{QObject::tr("relative error")};
     std::array sizes{Series{QObject::tr("baseline"), &Ink::baseline}, Series{QObject::tr("target"), &Ink::target}};
     std::array rms = sizes;
@@ -102,12 +104,25 @@ void measureStops(SeriesPair& pair, std::vector<Stop> stops, const Scene& scene,
         PairRow& row = stop.row;
         if (row.status == Status::Pending)
             measure(row, options, *scene.backend, control.quiet());
-        errors.append(!row.metrics ? std::nullopt : row.metrics->nonFiniteMismatch > 0 ? std::optional(std::nan("")) : row.metrics->finite ? std::optional(row.diagnosedError()) : std::nullopt);
+        errors.append(!row.metrics                         ? std::nullopt
+                      : row.metrics->nonFiniteMismatch > 0 ? std::optional(std::nan(""))
+                      : row.metrics->finite                ? std::optional(row.diagnosedError())
+                                                           : std::nullopt);
         for (const Channel side : {Baseline, Target}) {
             const TensorPtr& tensor = side == Baseline ? row.baseline : row.target;
-            const Stats stats = !tensor || scene.isSaved || row.problem ? Stats()
-                : scene.backend->scan({.baseline = tensor, .box = Box::whole(tensor->shape()), .wantsStats = true, .omission = row.omission()}, control.quiet()).stats[Baseline];
-            sizes[side].append(stats.nan > 0 ? std::optional(std::nan("")) : stats.inf() > 0 ? std::optional(infinity) : stats.finite > 0 ? std::optional(stats.largestMagnitude()) : std::nullopt);
+            const Stats stats = !tensor || scene.isSaved || row.problem
+                                    ? Stats()
+                                    : scene.backend
+                                          ->scan({.baseline = tensor,
+                                                  .box = Box::whole(tensor->shape()),
+                                                  .wantsStats = true,
+                                                  .omission = row.omission()},
+                                                 control.quiet())
+                                          .stats[Baseline];
+            sizes[side].append(stats.nan > 0      ? std::optional(std::nan(""))
+                               : stats.inf() > 0  ? std::optional(infinity)
+                               : stats.finite > 0 ? std::optional(stats.largestMagnitude())
+                                                  : std::nullopt);
             rms[side].append(rmsOf(stats));
         }
         pair.names << stop.name;
@@ -128,7 +143,9 @@ void measureStops(SeriesPair& pair, std::vector<Stop> stops, const Scene& scene,
     for (SeriesPair::Half& half : pair.halves)
         half.label += (half.style.isLog = spansDecades(half.series)) ? QObject::tr(" (log)") : QString();
     std::vector<Pick> picks(stops.size());
-    std::ranges::transform(stops, picks.begin(), [](const Stop& stop) { return Pick{stop.listed, stop.listed ? std::nullopt : stop.row.step}; });
+    std::ranges::transform(stops, picks.begin(), [](const Stop& stop) {
+        return Pick{stop.listed, stop.listed ? std::nullopt : stop.row.step};
+    });
     pair.pickOf = [picks](std::size_t at) { return picks[at]; };
 }
 
@@ -140,32 +157,47 @@ Board* makeSeriesBoard() {
 
 Reading readLines(const Scene& scene) {
     if (const QString lack = scene.lackOfValues(); !lack.isEmpty() || scene.subject.first->count() == 1)
-        return noteReading(lack.isEmpty() ? QObject::tr("A single value makes no line. The Values view shows it.") : lack);
+        return noteReading(lack.isEmpty() ? QObject::tr("A single value makes no line. The Values view shows it.")
+                                          : lack);
     const Slice slice = scene.plainSlice();
     const Subject& subject = scene.subject;
     const CellPosition cell = scene.cell();
     const bool isColumn = scene.choices.drawsColumn && !slice.isVector();
     const int axis = isColumn ? slice.rowAxis : slice.columnAxis;
-    const CellRect cells = isColumn ? CellRect{0, cell.column, slice.whole().rows, 1} : CellRect{cell.row, 0, 1, slice.whole().columns};
-    SeriesPair pair{.names = subject.labelsAlong(slice, axis), .count = slice.shape[axis], .runLength = divideUp(slice.shape[axis], 1 << 16),
+    const CellRect cells =
+        isColumn ? CellRect{0, cell.column, slice.whole().rows, 1} : CellRect{cell.row, 0, 1, slice.whole().columns};
+    SeriesPair pair{.names = subject.labelsAlong(slice, axis),
+                    .count = slice.shape[axis],
+                    .runLength = divideUp(slice.shape[axis], 1 << 16),
                     .selected = isColumn ? cell.row : cell.column,
-                    .pickOf = [cell, isColumn](Index at) { return Pick{.cell = isColumn ? CellPosition{at, cell.column} : CellPosition{cell.row, at}}; }};
-    pair.label = axisTitle(axis, pair.names) + (pair.runLength > 1 ? QObject::tr(", the extremes of each %1").arg(pair.runLength) : QString());
+                    .pickOf = [cell, isColumn](Index at) {
+                        return Pick{.cell = isColumn ? CellPosition{at, cell.column} : CellPosition{cell.row, at}};
+                    }};
+    pair.label = axisTitle(axis, pair.names) +
+                 (pair.runLength > 1 ? QObject::tr(", the extremes of each %1").arg(pair.runLength) : QString());
     Slice line = slice;
     line.rowAxis = Pooling::noAxis;
     line.columnAxis = axis;
     line.indices = slice.boxOf(cells).start;
-    const QString token = subject.labelsAlong(slice, isColumn ? slice.columnAxis : slice.rowAxis).value(isColumn ? cell.column : cell.row);
-    pair.halves[0] = {QObject::tr("Values of %1").arg(line.text()) + (token.isEmpty() ? token : QObject::tr(", token %1").arg(token)), QObject::tr("value")};
+    const QString token = subject.labelsAlong(slice, isColumn ? slice.columnAxis : slice.rowAxis)
+                              .value(isColumn ? cell.column : cell.row);
+    pair.halves[0] = {QObject::tr("Values of %1").arg(line.text()) +
+                          (token.isEmpty() ? token : QObject::tr(", token %1").arg(token)),
+                      QObject::tr("value")};
     pair.halves[1] = {scene.sideOf(Difference).first, QObject::tr("difference")};
     for (const Channel channel : std::span(allChannels).first(subject.second ? 3 : 1))
-        pair.halves[channel == Difference ? 1 : 0].series.push_back({scene.sideOf(channel).first.toLower(), scene.sideOf(channel).second});
-    ScanRequest request{.baseline = subject.first, .target = subject.second, .box = slice.boxOf(cells), .difference = {scene.differenceKind},
-                        .pooling = Pooling{Pooling::noAxis, axis, 1, pair.runLength}, .omission = subject.omission};
+        pair.halves[channel == Difference ? 1 : 0].series.push_back(
+            {scene.sideOf(channel).first.toLower(), scene.sideOf(channel).second});
+    ScanRequest request{.baseline = subject.first,
+                        .target = subject.second,
+                        .box = slice.boxOf(cells),
+                        .difference = {scene.differenceKind},
+                        .pooling = Pooling{Pooling::noAxis, axis, 1, pair.runLength},
+                        .omission = subject.omission};
     return [pair, request, backend = scene.backend](const Control& control, const auto& deliver) {
         const PooledGrid grid = backend->scan(request, control).grid;
         SeriesPair filled = pair;
-        for (std::size_t channel = 0; SeriesPair::Half& half : filled.halves)
+        for (std::size_t channel = 0; SeriesPair::Half & half : filled.halves)
             for (Series& series : half.series)
                 series.runs = grid.extremes[channel++];
         deliver(fillingOf(std::move(filled)));
@@ -177,7 +209,9 @@ bool goesOverLayers(const Scene& scene) {
         return *scene.choices.overLayers;
     const std::vector<PairRow>& rows = scene.roster.rows();
     return scene.anatomy->grid.layerCount > 1 && rows.front().step == rows.back().step &&
-           std::ranges::none_of(dumpsOf(scene), [](const OpenSource* source) { return source && source->step && source->dump->steps().size() > 1; });
+           std::ranges::none_of(dumpsOf(scene), [](const OpenSource* source) {
+               return source && source->step && source->dump->steps().size() > 1;
+           });
 }
 
 Reading readSteps(const Scene& scene) {
@@ -187,7 +221,9 @@ Reading readSteps(const Scene& scene) {
     if (scene.isMeasuring)
         return noteReading(QObject::tr("Waiting for the figures…"));
     if (overLayers ? grid.layerCount == 0 : !scene.pair().step)
-        return noteReading(overLayers ? QObject::tr("The names have no numbers of layers") : QObject::tr("This dump has no steps. The capture script records one for each forward pass."));
+        return noteReading(
+            overLayers ? QObject::tr("The names have no numbers of layers")
+                       : QObject::tr("This dump has no steps. The capture script records one for each forward pass."));
 
     std::vector<Stop> stops;
     if (overLayers) {
@@ -202,14 +238,20 @@ Reading readSteps(const Scene& scene) {
     if (stops.empty())
         return noteReading(QObject::tr("No layer has a tensor at this step"));
     const QString figure = scene.roster.isAlone() ? QObject::tr("RMS") : QObject::tr("Relative error");
-    const QString over = overLayers ? QObject::tr("of %1 over the layers").arg(shown(grid.lines[grid.lineOf(*stops.front().listed)])) : QObject::tr("over the steps");
+    const QString over =
+        overLayers ? QObject::tr("of %1 over the layers").arg(shown(grid.lines[grid.lineOf(*stops.front().listed)]))
+                   : QObject::tr("over the steps");
     SeriesPair pair{.label = overLayers ? QObject::tr("layer") : QObject::tr("step")};
     pair.halves[0] = {figure + " " + over, scene.roster.isAlone() ? figure : figure.toLower()};
     pair.halves[1] = {QObject::tr("Largest magnitude %1").arg(over), QObject::tr("max |x|")};
-    const bool isHeld = !overLayers && !scene.isSaved && std::ranges::any_of(dumpsOf(scene), [](const OpenSource* source) { return source && source->step; });
-    return [=, chosen = scene.pair(), options = scene.roster.comparison->options](const Control& control, const auto& deliver) {
+    const bool isHeld =
+        !overLayers && !scene.isSaved &&
+        std::ranges::any_of(dumpsOf(scene), [](const OpenSource* source) { return source && source->step; });
+    return [=, chosen = scene.pair(), options = scene.roster.comparison->options](const Control& control,
+                                                                                  const auto& deliver) {
         std::vector<Stop> all = stops;
-        for (const PairRow& row : isHeld ? rowsOfAllSteps(scene.sources, scene.request, control.quiet()) : std::vector<PairRow>())
+        for (const PairRow& row :
+             isHeld ? rowsOfAllSteps(scene.sources, scene.request, control.quiet()) : std::vector<PairRow>())
             if (isSameTensor(row, chosen) && row.step != chosen.step)
                 all.push_back({row, {}, QString::number(row.step.value_or(0))});
         std::ranges::stable_sort(all, {}, [](const Stop& stop) { return stop.row.step; });

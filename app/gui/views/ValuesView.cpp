@@ -35,7 +35,9 @@ public:
 
     void setNumbers(Numbers numbers) {
         m_numbers = std::move(numbers);
-        const auto span = [](Index first, Index count) { return Interval{static_cast<double>(first), static_cast<double>(first + count)}; };
+        const auto span = [](Index first, Index count) {
+            return Interval{static_cast<double>(first), static_cast<double>(first + count)};
+        };
         x() = {span(m_numbers.cells.column, m_numbers.cells.columns), m_numbers.axisLabels[0], Axis::Scale::Cells};
         y() = {span(m_numbers.cells.row, m_numbers.cells.rows), m_numbers.axisLabels[1], Axis::Scale::Cells, true};
         setNames(Qt::Horizontal, m_numbers.names[0]);
@@ -55,7 +57,8 @@ public:
             text += '\t' + channel.first.toLower();
         const auto count = std::ssize(m_numbers.channels);
         for (Index at = 0; at < std::ssize(m_numbers.weights); ++at)
-            text += QString("\n%1\t%2\t").arg(cellOf(at).row).arg(cellOf(at).column) + m_numbers.exactTexts.sliced(at * count, count).join('\t');
+            text += QString("\n%1\t%2\t").arg(cellOf(at).row).arg(cellOf(at).column) +
+                    m_numbers.exactTexts.sliced(at * count, count).join('\t');
         return text + '\n';
     }
 
@@ -76,8 +79,10 @@ protected:
         for (Index at = 0; at < std::ssize(m_numbers.weights); ++at) {
             const QRectF box = boxOf(cellOf(at));
             painter.fillRect(box, ink.grid);
-            painter.fillRect(box.adjusted(0, 0, -1, -1), blend(ink.paper, ink.dark ? QColor(0x4A3B14) : QColor(0xFFE9A8), m_numbers.weights[at]));
-            QRectF place(box.left(), box.center().y() - line * static_cast<double>(count) / 2, std::min(box.width() - 5, box.width() / 2 + 3 * line), line);
+            painter.fillRect(box.adjusted(0, 0, -1, -1),
+                             blend(ink.paper, ink.dark ? QColor(0x4A3B14) : QColor(0xFFE9A8), m_numbers.weights[at]));
+            QRectF place(box.left(), box.center().y() - line * static_cast<double>(count) / 2,
+                         std::min(box.width() - 5, box.width() / 2 + 3 * line), line);
             for (Index channel = 0; channel < count; ++channel, place.translate(0, line)) {
                 painter.setPen(ink.*m_numbers.channels[channel].second);
                 painter.drawText(place, Qt::AlignRight | Qt::AlignVCenter, m_numbers.texts[at * count + channel]);
@@ -91,7 +96,8 @@ protected:
     void mousePressEvent(QMouseEvent* event) override {
         const QPointF at = toData(event->position());
         if (event->button() == Qt::LeftButton && area().contains(event->pos()))
-            move(static_cast<Index>(at.y()) - m_numbers.centre.row, static_cast<Index>(at.x()) - m_numbers.centre.column);
+            move(static_cast<Index>(at.y()) - m_numbers.centre.row,
+                 static_cast<Index>(at.x()) - m_numbers.centre.column);
     }
 
     void wheelEvent(QWheelEvent* event) override {
@@ -100,23 +106,31 @@ protected:
     }
 
     void keyPressEvent(QKeyEvent* event) override {
-        const auto by = [event](int less, int more) { return event->key() == more ? 1 : event->key() == less ? -1 : 0; };
+        const auto by = [event](int less, int more) {
+            return event->key() == more ? 1 : event->key() == less ? -1 : 0;
+        };
         const CellPosition step{by(Qt::Key_Up, Qt::Key_Down), by(Qt::Key_Left, Qt::Key_Right)};
         step == CellPosition() ? Plot::keyPressEvent(event) : move(step.row, step.column);
     }
 
 private:
-    CellPosition cellOf(Index at) const { return {m_numbers.cells.row + at / m_numbers.cells.columns, m_numbers.cells.column + at % m_numbers.cells.columns}; }
+    CellPosition cellOf(Index at) const {
+        return {m_numbers.cells.row + at / m_numbers.cells.columns,
+                m_numbers.cells.column + at % m_numbers.cells.columns};
+    }
 
     QRectF boxOf(CellPosition cell) const {
-        const auto corner = [&](Index more) { return toPixel(static_cast<double>(cell.column + more), static_cast<double>(cell.row + more)).toPoint(); };
+        const auto corner = [&](Index more) {
+            return toPixel(static_cast<double>(cell.column + more), static_cast<double>(cell.row + more)).toPoint();
+        };
         return {QPointF(corner(0)), QPointF(corner(1))};
     }
 
     void move(Index rows, Index columns) {
         if (!note().isEmpty() || m_numbers.weights.empty())
             return;
-        m_numbers.centre = {std::clamp<Index>(m_numbers.centre.row + rows, 0, m_numbers.whole.rows - 1), std::clamp<Index>(m_numbers.centre.column + columns, 0, m_numbers.whole.columns - 1)};
+        m_numbers.centre = {std::clamp<Index>(m_numbers.centre.row + rows, 0, m_numbers.whole.rows - 1),
+                            std::clamp<Index>(m_numbers.centre.column + columns, 0, m_numbers.whole.columns - 1)};
         emit m_board.picked({.cell = m_numbers.centre});
     }
 
@@ -125,7 +139,8 @@ private:
 };
 
 void readNumbers(Numbers& numbers, const ScanRequest& request, bool isTurned) {
-    const std::array sides{request.baseline->valuesIn(request.box), request.target ? request.target->valuesIn(request.box) : std::vector<Wide>()};
+    const std::array sides{request.baseline->valuesIn(request.box),
+                           request.target ? request.target->valuesIn(request.box) : std::vector<Wide>()};
     const CellRect& cells = numbers.cells;
     double largest = 0;
     for (Index cell = 0; cell < cells.rows * cells.columns; ++cell) {
@@ -135,7 +150,9 @@ void readNumbers(Numbers& numbers, const ScanRequest& request, bool isTurned) {
             values = {sides[0][at], sides[1][at], request.difference(sides[0][at], sides[1][at])};
         for (std::size_t channel = 0; channel < values.size(); ++channel) {
             numbers.exactTexts << shown(channelText(request, allChannels[channel], values[channel]));
-            numbers.texts << (numbers.exactTexts.back().size() <= 7 ? numbers.exactTexts.back() : shortNumber(static_cast<double>(values[channel]), 6));
+            numbers.texts << (numbers.exactTexts.back().size() <= 7
+                                  ? numbers.exactTexts.back()
+                                  : shortNumber(static_cast<double>(values[channel]), 6));
         }
         numbers.weights.push_back(std::abs(static_cast<double>(values.back())));
         largest = std::isfinite(numbers.weights.back()) ? std::max(largest, numbers.weights.back()) : largest;
@@ -159,7 +176,9 @@ Reading readValues(const Scene& scene) {
         return noteReading(lack);
     const Slice slice = scene.plainSlice();
     const Subject& subject = scene.subject;
-    Numbers numbers{.whole = slice.whole(), .centre = scene.cell(), .names = {subject.labelsAlong(slice, slice.columnAxis), subject.labelsAlong(slice, slice.rowAxis)}};
+    Numbers numbers{.whole = slice.whole(),
+                    .centre = scene.cell(),
+                    .names = {subject.labelsAlong(slice, slice.columnAxis), subject.labelsAlong(slice, slice.rowAxis)}};
     for (const Channel channel : std::span(allChannels).first(subject.second ? 3 : 1))
         numbers.channels.push_back(scene.sideOf(channel));
     const QSize cell = cellSizeFor(numbers.channels.size());
@@ -167,14 +186,18 @@ Reading readValues(const Scene& scene) {
         const Index count = std::clamp<Index>(fitting, 1, all);
         return std::pair(std::clamp<Index>(middle - count / 2, 0, all - count), count);
     };
-    std::tie(numbers.cells.row, numbers.cells.rows) = around(numbers.centre.row, (scene.size.height() - 64) / cell.height(), numbers.whole.rows);
-    std::tie(numbers.cells.column, numbers.cells.columns) = around(numbers.centre.column, (scene.size.width() - 120) / cell.width(), numbers.whole.columns);
-    numbers.title = QObject::tr("Around %1, shaded by %2").arg(shown(toText(slice.boxOf({numbers.centre.row, numbers.centre.column, 1, 1}).start)),
-                                                               subject.second ? QObject::tr("|difference|") : QObject::tr("|value|"));
+    std::tie(numbers.cells.row, numbers.cells.rows) =
+        around(numbers.centre.row, (scene.size.height() - 64) / cell.height(), numbers.whole.rows);
+    std::tie(numbers.cells.column, numbers.cells.columns) =
+        around(numbers.centre.column, (scene.size.width() - 120) / cell.width(), numbers.whole.columns);
+    numbers.title = QObject::tr("Around %1, shaded by %2")
+                        .arg(shown(toText(slice.boxOf({numbers.centre.row, numbers.centre.column, 1, 1}).start)),
+                             subject.second ? QObject::tr("|difference|") : QObject::tr("|value|"));
     for (const auto& [at, axis] : {std::pair(0, slice.columnAxis), {1, slice.rowAxis}})
         numbers.axisLabels[at] = axis == Pooling::noAxis ? QString() : axisTitle(axis, numbers.names[at]);
     return [numbers, isTurned = slice.rowAxis > slice.columnAxis,
-            request = ScanRequest{subject.first, subject.second, slice.boxOf(numbers.cells), {scene.differenceKind}}](const Control&, const auto& deliver) {
+            request = ScanRequest{subject.first, subject.second, slice.boxOf(numbers.cells), {scene.differenceKind}}](
+               const Control&, const auto& deliver) {
         Numbers filled = numbers;
         readNumbers(filled, request, isTurned);
         deliver([filled](Board& board) { static_cast<ValueGrid*>(board.findChild<Plot*>())->setNumbers(filled); });

@@ -59,7 +59,8 @@ Picture Exporter::pictureOf(QWidget& plot) const {
     const int top = plot.fontMetrics().height() + 10;
     const Sources& sources = m_session.sources();
     const Page& page = m_window.currentPage();
-    const QString caption = shown(sources.titleOf(sources.kindInUse())) + (page.isAncestorOf(&plot) ? " · " + page.caption() : QString());
+    const QString caption =
+        shown(sources.titleOf(sources.kindInUse())) + (page.isAncestorOf(&plot) ? " · " + page.caption() : QString());
     return {figure->size() + QSize(0, top),
             [=](Sheet& sheet) {
                 sheet.write({8, 2, figure->width() - 16, top}, caption, &Ink::faint);
@@ -76,8 +77,10 @@ void Exporter::askAndSavePlot(QWidget& plot) {
             const Picture picture = pictureOf(*kept);
             const bool isVector = lowerCase(path).ends_with(".svg") || lowerCase(path).ends_with(".pdf");
             write(path, tr("Saved the plot"),
-                  [image = isVector ? QImage() : picture.image(), bytes = isVector ? vectorFileOf({picture}, path) : ""](
-                      const Destination& file, const Control&) { writeWholeFile(file, image.isNull() ? bytes : pngOf(image)); });
+                  [image = isVector ? QImage() : picture.image(),
+                   bytes = isVector ? vectorFileOf({picture}, path) : ""](const Destination& file, const Control&) {
+                      writeWholeFile(file, image.isNull() ? bytes : pngOf(image));
+                  });
         });
 }
 

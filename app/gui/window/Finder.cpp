@@ -7,7 +7,6 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 
-
 namespace ts::gui {
 
 Finder::Finder(MainWindow& window) : QDialog(&window, Qt::Popup), m_window(window) {
@@ -52,7 +51,8 @@ void Finder::search() {
     std::ranges::stable_partition(pages, [this](const Page* page) { return page == &m_window.currentPage(); });
     for (Page* page : pages)
         for (const Link& link : page->find(matches, mostOfAPage))
-            offer(shown(link.text).simplified(), page->title(), [&window = m_window, link] { window.navigator().follow(link); });
+            offer(shown(link.text).simplified(), page->title(),
+                  [&window = m_window, link] { window.navigator().follow(link); });
     if (m_deeds.empty())
         (new QTreeWidgetItem(m_found, {tr("Nothing has such a name")}))->setDisabled(true);
     else
@@ -78,10 +78,15 @@ void Finder::keyPressEvent(QKeyEvent* event) {
     const int key = event->key();
     if (key == Qt::Key_Return || key == Qt::Key_Enter)
         return choose(m_found->currentItem());
-    const int step = key == Qt::Key_Down ? 1 : key == Qt::Key_Up ? -1 : key == Qt::Key_PageDown ? 10 : key == Qt::Key_PageUp ? -10 : 0;
+    const int step = key == Qt::Key_Down       ? 1
+                     : key == Qt::Key_Up       ? -1
+                     : key == Qt::Key_PageDown ? 10
+                     : key == Qt::Key_PageUp   ? -10
+                                               : 0;
     if (step == 0)
         return QDialog::keyPressEvent(event);
-    m_found->setCurrentItem(m_found->topLevelItem(std::clamp(m_found->currentIndex().row() + step, 0, m_found->topLevelItemCount() - 1)));
+    m_found->setCurrentItem(
+        m_found->topLevelItem(std::clamp(m_found->currentIndex().row() + step, 0, m_found->topLevelItemCount() - 1)));
 }
 
 } // namespace ts::gui

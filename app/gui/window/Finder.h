@@ -1,12 +1,10 @@
 #pragma once
 
-
 #include <QDialog>
 #include <QLineEdit>
 #include <QTreeWidget>
 #include <functional>
 #include <vector>
-
 
 namespace ts::gui {
 

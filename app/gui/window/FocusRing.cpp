@@ -8,13 +8,13 @@
 #include <QSplitter>
 #include <QToolBar>
 
-
 namespace ts::gui {
 namespace {
 
 /// The innermost part of a splitter that holds it; or else the toolbar or the window.
 const QWidget* paneOf(const QWidget* widget) {
-    while (!widget->isWindow() && !qobject_cast<const QToolBar*>(widget) && !qobject_cast<const QSplitter*>(widget->parentWidget()))
+    while (!widget->isWindow() && !qobject_cast<const QToolBar*>(widget) &&
+           !qobject_cast<const QSplitter*>(widget->parentWidget()))
         widget = widget->parentWidget();
     return widget;
 }
@@ -38,7 +38,8 @@ bool FocusRing::eventFilter(QObject* watched, QEvent* event) {
         return false;
     if (!m_frame)
         m_frame = new QFocusFrame(&m_window);
-    const bool isByKey = reason == Qt::TabFocusReason || reason == Qt::BacktabFocusReason || reason == Qt::ShortcutFocusReason;
+    const bool isByKey =
+        reason == Qt::TabFocusReason || reason == Qt::BacktabFocusReason || reason == Qt::ShortcutFocusReason;
     m_frame->setWidget(isByKey ? widget : nullptr);
     return false;
 }
@@ -46,7 +47,8 @@ bool FocusRing::eventFilter(QObject* watched, QEvent* event) {
 void FocusRing::goToPane(int direction) {
     std::vector<QWidget*> stops;
     for (QWidget* widget = m_window.nextInFocusChain(); widget != &m_window; widget = widget->nextInFocusChain()) {
-        if (!widget->isVisible() || !widget->isEnabled() || (widget->focusPolicy() & Qt::TabFocus) == 0 || widget->focusProxy() || widget->window() != &m_window)
+        if (!widget->isVisible() || !widget->isEnabled() || (widget->focusPolicy() & Qt::TabFocus) == 0 ||
+            widget->focusProxy() || widget->window() != &m_window)
             continue;
         const auto stop = std::ranges::find(stops, paneOf(widget), paneOf);
         if (stop == stops.end())
@@ -57,7 +59,8 @@ void FocusRing::goToPane(int direction) {
     if (stops.empty())
         return;
     std::ranges::sort(stops, {}, [this](const QWidget* stop) {
-        const QPoint corner = paneOf(stop) == &m_window ? QPoint(0, stop->mapTo(&m_window, QPoint()).y()) : paneOf(stop)->mapTo(&m_window, QPoint());
+        const QPoint corner = paneOf(stop) == &m_window ? QPoint(0, stop->mapTo(&m_window, QPoint()).y())
+                                                        : paneOf(stop)->mapTo(&m_window, QPoint());
         return std::pair(corner.x(), corner.y());
     });
     const QWidget* focused = m_window.focusWidget();

@@ -1,9 +1,7 @@
 #pragma once
 
-
 #include <QFocusFrame>
 #include <QPointer>
-
 
 namespace ts::gui {
 

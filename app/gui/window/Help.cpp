@@ -4,15 +4,14 @@
 #include "app/gui/window/MainWindow.h"
 #include "app/gui/window/Menus.h"
 
+#include <QAbstractTextDocumentLayout>
 #include <QDesktopServices>
 #include <QDialog>
 #include <QMessageBox>
-#include <QTextBrowser>
-#include <QAbstractTextDocumentLayout>
 #include <QRegularExpression>
 #include <QScrollBar>
 #include <QTextBlock>
-
+#include <QTextBrowser>
 
 namespace ts::gui {
 namespace {
@@ -36,14 +35,18 @@ public:
     void go(const QUrl& page) {
         setSource(page.adjusted(QUrl::RemoveFragment));
         for (QTextBlock block = document()->begin(); page.hasFragment() && block.isValid(); block = block.next())
-            if (block.blockFormat().headingLevel() > 0 && block.text().toLower().remove(QRegularExpression(R"([^\w -])")).replace(' ', '-') == page.fragment())
-                return verticalScrollBar()->setValue(qRound(document()->documentLayout()->blockBoundingRect(block).top()));
+            if (block.blockFormat().headingLevel() > 0 &&
+                block.text().toLower().remove(QRegularExpression(R"([^\w -])")).replace(' ', '-') == page.fragment())
+                return verticalScrollBar()->setValue(
+                    qRound(document()->documentLayout()->blockBoundingRect(block).top()));
     }
 
     QVariant loadResource(int type, const QUrl& name) override {
         if (type != QTextDocument::ImageResource)
             return QTextBrowser::loadResource(type, name);
-        QImage image = QImage(':' + source().resolved(name).path()).scaledToWidth(qRound((window()->width() - 90) * devicePixelRatio()), Qt::SmoothTransformation);
+        QImage image =
+            QImage(':' + source().resolved(name).path())
+                .scaledToWidth(qRound((window()->width() - 90) * devicePixelRatio()), Qt::SmoothTransformation);
         image.setDevicePixelRatio(devicePixelRatio());
         return image;
     }
@@ -96,11 +99,15 @@ void showManual(QWidget& window) {
 }
 
 void showAbout(MainWindow& window) {
-    auto* box = new QMessageBox(QMessageBox::NoIcon, QObject::tr("About Tensorscope"), "Tensorscope " TENSORSCOPE_VERSION, QMessageBox::Close, &window);
+    auto* box = new QMessageBox(QMessageBox::NoIcon, QObject::tr("About Tensorscope"),
+                                "Tensorscope " TENSORSCOPE_VERSION, QMessageBox::Close, &window);
     box->setAttribute(Qt::WA_DeleteOnClose);
     box->setIconPixmap(window.windowIcon().pixmap(64));
-    box->setInformativeText(QObject::tr("It finds the layer, the element and the cause where two runs of a model differ.\n\n"
-                                        "It is built with Qt %1 and QCustomPlot, and is free software under the GNU General Public License, version 3 or later.").arg(qVersion()));
+    box->setInformativeText(
+        QObject::tr("It finds the layer, the element and the cause where two runs of a model differ.\n\n"
+                    "It is built with Qt %1 and QCustomPlot, and is free software under the GNU General Public "
+                    "License, version 3 or later.")
+            .arg(qVersion()));
     box->open();
 }
 

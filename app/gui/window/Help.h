@@ -1,8 +1,6 @@
 #pragma once
 
-
 #include <QWidget>
-
 
 namespace ts::gui {
 

@@ -10,13 +10,13 @@
 #include "app/gui/window/DropZones.h"
 #include "app/gui/window/Menus.h"
 #include "app/gui/window/PageFrame.h"
-#include "app/gui/window/ToolBar.h"
+#include "app/gui/window/RawDialog.h"
 #include "app/gui/window/SourcesPanel.h"
 #include "app/gui/window/StatusBar.h"
+#include "app/gui/window/ToolBar.h"
 #include "app/gui/window/WeightsSwitch.h"
 #include "app/gui/window/Welcome.h"
 #include "core/dumps/Formats.h"
-#include "app/gui/window/RawDialog.h"
 
 #include <QAbstractSpinBox>
 #include <QApplication>
@@ -102,7 +102,9 @@ MainWindow::MainWindow(Session& session)
     });
     connect(&sources, &Sources::listChanged, this, &MainWindow::followSources);
     connect(&sources, &Sources::rolesChanged, this, &MainWindow::rememberSources);
-    connect(&sources, &Sources::descriptionWanted, this, [this](const std::string& path) { RawDialog::ask(m_session.sources(), path, this); }, Qt::QueuedConnection);
+    connect(
+        &sources, &Sources::descriptionWanted, this,
+        [this](const std::string& path) { RawDialog::ask(m_session.sources(), path, this); }, Qt::QueuedConnection);
     connect(m_tabs, &QTabBar::currentChanged, this, &MainWindow::followPage);
 
     // restoreGeometry moves a window that was last on an absent screen to a present one.
@@ -189,7 +191,8 @@ void MainWindow::followSources() {
 
 void MainWindow::contextMenuEvent(QContextMenuEvent* event) {
     QWidget* under = childAt(event->pos());
-    if (auto* plot = qobject_cast<Drawable*>(under); plot || currentPage().isAncestorOf(under) || m_sidePanels->isAncestorOf(under))
+    if (auto* plot = qobject_cast<Drawable*>(under);
+        plot || currentPage().isAncestorOf(under) || m_sidePanels->isAncestorOf(under))
         m_toolBar->showLinks(event->globalPos(), plot);
 }
 

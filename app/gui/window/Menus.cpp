@@ -4,12 +4,12 @@
 #include "app/gui/shell/Controls.h"
 #include "app/gui/shell/TableView.h"
 #include "app/gui/shell/Theme.h"
+#include "app/gui/window/FocusRing.h"
+#include "app/gui/window/Help.h"
 #include "app/gui/window/MainWindow.h"
 #include "app/gui/window/RecentItems.h"
 #include "app/gui/window/Reporting.h"
 #include "app/gui/window/ToolBar.h"
-#include "app/gui/window/FocusRing.h"
-#include "app/gui/window/Help.h"
 
 #include <QActionGroup>
 #include <QApplication>
@@ -82,8 +82,6 @@ void addPageCommands(MainWindow& window, QMenu* menu, QList<QAction*> Page::Comm
     }
 }
 
-
-
 void addFileMenu(MainWindow& window) {
     Sources& sources = window.session().sources();
     QMenu* menu = window.menuBar()->addMenu(tr("&File"));
@@ -141,7 +139,7 @@ void addEditMenu(MainWindow& window) {
     });
     menu->addSeparator();
     menu->addAction(tr("&Filter"), QKeySequence::Find, &window, &MainWindow::focusFilter);
-    
+
     menu->addActions(window.toolBar().editCommands());
     addPageCommands(window, menu, &Page::Commands::edit);
 }
@@ -191,8 +189,6 @@ void addGoMenu(MainWindow& window) {
     addPageCommands(window, menu, &Page::Commands::go);
 }
 
-
-
 } // namespace
 
 void buildMenus(MainWindow& window) {
@@ -216,7 +212,8 @@ QList<QAction*> commandsOf(const MainWindow& window) {
 QString nameOf(const QAction& command) {
     const auto plain = [](const QString& text) { return text.section('\t', 0, 0).remove('&').remove("…"); };
     const auto* menu = qobject_cast<const QMenu*>(command.parent());
-    return (menu && qobject_cast<const QMenu*>(menu->parent()) ? plain(menu->title()) + ": " : QString()) + plain(command.text());
+    return (menu && qobject_cast<const QMenu*>(menu->parent()) ? plain(menu->title()) + ": " : QString()) +
+           plain(command.text());
 }
 
 QString keysOf(const QAction& command) {

@@ -7,7 +7,6 @@
 #include <QFileInfo>
 #include <QRegularExpression>
 
-
 namespace ts::gui {
 
 void RawDialog::ask(Sources& sources, const std::string& path, QWidget* window) {
@@ -36,7 +35,8 @@ RawDialog::RawDialog(Sources& sources, QWidget* window) : QDialog(window), m_sou
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     auto* layout = new QVBoxLayout(this);
     layout->setSizeConstraint(QLayout::SetFixedSize);
-    layout->addWidget(plainLabel(tr("No header says what is in the file. It is read as little-endian values, last axis fastest.\nOne extent may be -1, and the size of the file fills it in.")));
+    layout->addWidget(plainLabel(tr("No header says what is in the file. It is read as little-endian values, last axis "
+                                    "fastest.\nOne extent may be -1, and the size of the file fills it in.")));
     layout->addLayout(m_grid);
     layout->addWidget(m_complaint);
     layout->addWidget(buttons);
@@ -45,7 +45,9 @@ RawDialog::RawDialog(Sources& sources, QWidget* window) : QDialog(window), m_sou
 }
 
 void RawDialog::add(const OpenSource& source) {
-    const Line line{source.path, comboBox("rawDtype", {"f32", "bf16", "f16", "f64", "i64", "i32", "i16", "i8", "u8"}, tr("Or type any other that --dtype takes")),
+    const Line line{source.path,
+                    comboBox("rawDtype", {"f32", "bf16", "f16", "f64", "i64", "i32", "i16", "i8", "u8"},
+                             tr("Or type any other that --dtype takes")),
                     new QLineEdit(shown(source.raw.shapeText()))};
     line.dtype->setEditable(true);
     if (source.raw.dtype)
@@ -71,13 +73,19 @@ void RawDialog::add(const OpenSource& source) {
 void RawDialog::accept() try {
     std::vector<Source> described;
     for (const Line& line : m_lines) {
-        const QString shape = line.shape->text().remove(QRegularExpression(R"([][()])")).split(QRegularExpression("[ ,x×]"), Qt::SkipEmptyParts).join(',');
-        described.push_back({line.path, parseRawOptions(line.dtype->currentText().trimmed().toStdString(), shape.toStdString())});
-        if (const OpenSource tried = readSource(described.back(), {}, {}); tried.failure()) // which looks at its size only
+        const QString shape = line.shape->text()
+                                  .remove(QRegularExpression(R"([][()])"))
+                                  .split(QRegularExpression("[ ,x×]"), Qt::SkipEmptyParts)
+                                  .join(',');
+        described.push_back(
+            {line.path, parseRawOptions(line.dtype->currentText().trimmed().toStdString(), shape.toStdString())});
+        if (const OpenSource tried = readSource(described.back(), {}, {});
+            tried.failure()) // which looks at its size only
             throw Error(*tried.failure());
     }
     for (const Source& each : described)
-        if (const auto source = std::ranges::find(m_sources.all(), each.path, &OpenSource::path); source != m_sources.all().end())
+        if (const auto source = std::ranges::find(m_sources.all(), each.path, &OpenSource::path);
+            source != m_sources.all().end())
             m_sources.describe(&*source, each.raw);
     QDialog::accept();
 } catch (const Error& error) {

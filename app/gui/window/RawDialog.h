@@ -6,7 +6,6 @@
 #include <QDialog>
 #include <QGridLayout>
 
-
 namespace ts::gui {
 
 /// Asks for the dtype and shape of files that hold bare values, and reads them again with those.

@@ -1,8 +1,8 @@
 #include "app/gui/window/SourcesPanel.h"
 
 #include "app/gui/shell/Controls.h"
-#include "core/base/Text.h"
 #include "app/gui/window/RawDialog.h"
+#include "core/base/Text.h"
 #include "core/sources/Opening.h"
 
 #include <QApplication>
@@ -70,7 +70,7 @@ SourcesPanel::SourcesPanel(Sources& sources) : m_sources(sources) {
     QVBoxLayout* layout = tightColumn(this);
     layout->setContentsMargins(0, 4, 0, 0);
     layout->addWidget(m_scroll);
-    
+
     connect(&sources, &Sources::listChanged, this, &SourcesPanel::rebuild);
 }
 
@@ -166,7 +166,8 @@ QMenu* SourcesPanel::menuFor(const OpenSource* source, QWidget* parent) {
             ->setVisible(source->failure() != nullptr);
     }
     if (source->raw.dtype || (source->failure() && mayBeRaw(source->path)))
-        menu->addAction(tr("&Dtype and shape…"), this, [this, source] { RawDialog::ask(m_sources, source->path, window()); });
+        menu->addAction(tr("&Dtype and shape…"), this,
+                        [this, source] { RawDialog::ask(m_sources, source->path, window()); });
     menu->addAction(tr("Copy &path"), this,
                     [source] { QGuiApplication::clipboard()->setText(QFile::decodeName(source->path.c_str())); });
     menu->addAction(tr("&Close"), this, [this, source] { m_sources.close(source); });

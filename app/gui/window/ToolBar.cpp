@@ -1,8 +1,8 @@
 #include "app/gui/window/ToolBar.h"
 
+#include "app/gui/window/Finder.h"
 #include "app/gui/window/MainWindow.h"
 #include "app/gui/window/OptionsDialog.h"
-#include "app/gui/window/Finder.h"
 #include "app/gui/window/Reporting.h"
 
 #include <QApplication>
@@ -110,8 +110,6 @@ void ToolBar::connectCommands() {
         connect(page, &Page::linkWanted, this, &ToolBar::followFirstLink);
     }
 }
-
-
 
 QPoint ToolBar::below(QAction* action) const {
     const QWidget* button = widgetForAction(action)->isVisible() ? widgetForAction(action) : this;

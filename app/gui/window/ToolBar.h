@@ -6,7 +6,6 @@
 #include <QTabBar>
 #include <QToolBar>
 
-
 namespace ts::gui {
 
 class MainWindow;

@@ -8,8 +8,8 @@
 #include <QLineEdit>
 #include <QMimeData>
 #include <QSettings>
-#include <QTest>
 #include <QTabBar>
+#include <QTest>
 
 namespace ts::test {
 namespace {
