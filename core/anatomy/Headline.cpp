@@ -2,7 +2,9 @@
 
 #include "core/base/Text.h"
 #include "core/tensor/Values.h"
+
 #include <fmt/format.h>
+
 #include <set>
 
 namespace ts {

@@ -1,6 +1,7 @@
 #include "core/anatomy/LayerGrid.h"
 
 #include "core/base/Text.h"
+
 #include <algorithm>
 #include <map>
 #include <set>

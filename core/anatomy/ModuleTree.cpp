@@ -1,6 +1,7 @@
 #include "core/anatomy/ModuleTree.h"
 
 #include "core/base/Text.h"
+
 #include <algorithm>
 #include <unordered_map>
 

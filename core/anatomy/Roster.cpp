@@ -1,6 +1,7 @@
 #include "core/anatomy/Roster.h"
 
 #include "core/compare/ComparisonOutput.h"
+
 #include <cmath>
 
 namespace ts {

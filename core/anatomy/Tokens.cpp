@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/text/Unicode.h"
+
 #include <filesystem>
 
 namespace ts {

@@ -2,6 +2,7 @@
 
 #include "app/gui/compare/ViewControls.h"
 #include "app/gui/shell/Session.h"
+
 #include <QStackedWidget>
 
 namespace ts::gui {

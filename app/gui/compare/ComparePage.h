@@ -1,13 +1,13 @@
 #pragma once
 
+#include "app/gui/compare/BoardPane.h"
+#include "app/gui/compare/Inspector.h"
 #include "app/gui/compare/PairList.h"
 #include "app/gui/compare/SliceControls.h"
+#include "app/gui/compare/VerdictPanel.h"
 #include "app/gui/tensorview/CellFinder.h"
 #include "app/gui/tensorview/DistributionPanel.h"
 
-#include "app/gui/compare/BoardPane.h"
-#include "app/gui/compare/Inspector.h"
-#include "app/gui/compare/VerdictPanel.h"
 #include <QPointer>
 #include <QSplitter>
 #include <QTabBar>

@@ -3,6 +3,7 @@
 #include "core/anatomy/Headline.h"
 #include "core/compare/ComparisonOutput.h"
 #include "core/compare/MetricRows.h"
+
 #include <QScrollBar>
 
 namespace ts::gui {

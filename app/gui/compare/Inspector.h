@@ -4,6 +4,7 @@
 #include "app/gui/compare/SavedHistograms.h"
 #include "app/gui/shell/Controls.h"
 #include "app/gui/tensorview/DistributionPanel.h"
+
 #include <QScrollArea>
 
 namespace ts::gui {

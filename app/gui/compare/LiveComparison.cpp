@@ -4,6 +4,7 @@
 #include "core/compare/Remarks.h"
 #include "core/cpu/Batches.h"
 #include "core/investigation/TensorWork.h"
+
 #include <set>
 
 namespace ts::gui {

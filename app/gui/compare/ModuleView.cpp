@@ -1,6 +1,7 @@
 #include "app/gui/compare/ModuleView.h"
 
 #include "app/gui/plots/Ink.h"
+
 #include <QHeaderView>
 #include <QScopedValueRollback>
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/compare/LiveComparison.h"
+
 #include <QTreeView>
 
 namespace ts::gui {

@@ -4,6 +4,7 @@
 #include "app/gui/compare/ModuleView.h"
 #include "app/gui/shell/Controls.h"
 #include "app/gui/shell/TableView.h"
+
 #include <QStackedWidget>
 
 namespace ts::gui {

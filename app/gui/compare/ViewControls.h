@@ -2,6 +2,7 @@
 
 #include "app/gui/shell/Controls.h"
 #include "app/gui/views/Scene.h"
+
 #include <QCheckBox>
 #include <QSpinBox>
 

@@ -3,6 +3,7 @@
 #include "core/compute/Scan.h"
 
 #include <QString>
+
 #include <functional>
 
 namespace ts::gui {

@@ -2,6 +2,7 @@
 
 #include "app/gui/plots/Axis.h"
 #include "app/gui/plots/Marks.h"
+
 #include <QWidget>
 
 class QCPPainter;

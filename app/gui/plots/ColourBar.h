@@ -1,8 +1,8 @@
 #pragma once
 
+#include "app/gui/plots/Canvas.h"
 #include "app/gui/plots/ColourScale.h"
 
-#include "app/gui/plots/Canvas.h"
 #include <QWidget>
 
 namespace ts::gui {

@@ -2,6 +2,7 @@
 
 #include "app/gui/plots/Ink.h"
 #include "core/compute/Stats.h"
+
 #include <QPainter>
 
 namespace ts::gui {

@@ -2,8 +2,8 @@
 
 #include "core/base/Error.h"
 #include "core/base/OutputFile.h"
-
 #include "core/base/Text.h"
+
 #include <QBuffer>
 #include <QPdfWriter>
 #include <QPicture>

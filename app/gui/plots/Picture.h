@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/plots/Canvas.h"
 #include "app/gui/plots/Ink.h"
 #include "core/base/OutputGuard.h"
 
@@ -7,7 +8,6 @@
 #include <QPainter>
 #include <QWidget>
 
-#include "app/gui/plots/Canvas.h"
 #include <functional>
 #include <string>
 #include <vector>

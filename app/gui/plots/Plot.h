@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/gui/plots/Axis.h"
+#include "app/gui/plots/Canvas.h"
 #include "app/gui/plots/Ink.h"
 
-#include "app/gui/plots/Canvas.h"
 #include <QBasicTimer>
 #include <QPointer>
 #include <QWidget>

@@ -4,9 +4,9 @@
 #include "app/gui/plots/Heatmap.h"
 #include "app/gui/shell/Controls.h"
 #include "app/gui/shell/Session.h"
+#include "app/gui/tensorplots/MapBoard.h"
 #include "app/gui/tensorview/ColourControls.h"
 
-#include "app/gui/tensorplots/MapBoard.h"
 #include <QGridLayout>
 
 namespace ts::gui {

@@ -1,6 +1,7 @@
 #include "app/gui/views/LogitsView.h"
 
 #include "app/gui/plots/SeriesPlot.h"
+
 #include <QScrollBar>
 
 namespace ts::gui {

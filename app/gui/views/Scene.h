@@ -4,7 +4,9 @@
 #include "core/anatomy/Anatomy.h"
 #include "core/json/Json.h"
 #include "core/sources/SourceList.h"
+
 #include <QWidget>
+
 #include <mutex>
 
 namespace ts::gui {

@@ -1,4 +1,4 @@
-#include "gui/window/Finder.h"
+#include "app/gui/window/Finder.h"
 
 #include "app/gui/shell/Controls.h"
 #include "app/gui/window/MainWindow.h"

@@ -3,6 +3,7 @@
 #include <QDialog>
 #include <QLineEdit>
 #include <QTreeWidget>
+
 #include <functional>
 #include <vector>
 

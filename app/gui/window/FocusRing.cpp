@@ -1,4 +1,4 @@
-#include "gui/window/FocusRing.h"
+#include "app/gui/window/FocusRing.h"
 
 #include "app/gui/plots/Canvas.h"
 

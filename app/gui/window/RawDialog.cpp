@@ -1,4 +1,4 @@
-#include "gui/window/RawDialog.h"
+#include "app/gui/window/RawDialog.h"
 
 #include "core/base/Text.h"
 #include "core/sources/Opening.h"
