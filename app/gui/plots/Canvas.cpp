@@ -152,8 +152,12 @@ protected:
         painter->setFont(font());
         const QFontMetrics metrics = painter->fontMetrics();
         const int room = m_entry.markWidth(metrics.height());
-        drawMark(*painter, m_entry.mark, QPointF(mRect.left() + room / 2.0, QRectF(mRect).center().y()),
-                 metrics.height() * 0.66, m_entry.colour.isValid() ? m_entry.colour : m_ink.*m_entry.pen);
+        const QColor colour = m_entry.colour.isValid() ? m_entry.colour : m_ink.*m_entry.pen;
+        if (m_entry.dashes.empty())
+            drawMark(*painter, m_entry.mark, QPointF(mRect.left() + room / 2.0, QRectF(mRect).center().y()),
+                     metrics.height() * 0.66, colour);
+        else
+            drawDashes(*painter, m_entry.dashes, {mRect.topLeft(), QSize(room - 2, mRect.height())}, colour);
         painter->setPen(m_ink.text);
         painter->drawText(mRect.adjusted(room + 2, 0, 0, 0), Qt::AlignVCenter | Qt::TextSingleLine | Qt::TextDontClip,
                           metrics.elidedText(m_entry.text, Qt::ElideMiddle, mRect.width() - room - 4));

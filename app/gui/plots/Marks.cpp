@@ -59,6 +59,15 @@ void drawMark(QPainter& painter, Mark mark, QPointF centre, double size, const Q
     painter.restore();
 }
 
+void drawDashes(QPainter& painter, Dashes dashes, const QRect& box, const QColor& colour) {
+    for (int left = 0, part = 0; left < box.width(); ++part) {
+        const int length = std::min(dashes[part % dashes.size()], box.width() - left);
+        if (part % 2 == 0)
+            painter.fillRect(box.left() + left, box.center().y() - 1, length, 3, colour);
+        left += length;
+    }
+}
+
 QFont smallerFont(QFont font) {
     if (font.pointSizeF() > 0)
         font.setPointSizeF(font.pointSizeF() * 0.89);

@@ -5,6 +5,8 @@
 
 #include <QPainter>
 
+#include <span>
+
 namespace ts::gui {
 
 enum class Mark {
@@ -25,6 +27,11 @@ enum class Mark {
 /// Draws a mark `size` wide. The marks of non-finite values have their own colours and an outline.
 void drawMark(QPainter& painter, Mark mark, QPointF centre, double size, const QColor& colour);
 
+/// The lengths in pixels of a line's dashes and of the gaps between them, in turn.
+using Dashes = std::span<const int>;
+/// A sample of such a line, across the middle of `box`.
+void drawDashes(QPainter& painter, Dashes dashes, const QRect& box, const QColor& colour);
+
 /// For ticks and legends.
 QFont smallerFont(QFont font);
 /// Black or white, whichever stands out more.
@@ -36,9 +43,11 @@ struct LegendEntry {
     Pen pen = &Ink::text;
     /// Replaces the pen, if it is valid.
     QColor colour;
+    /// If there are any, a longer line with these replaces the mark.
+    Dashes dashes;
 
     /// Of its mark, in a font of this height.
-    int markWidth(int height) const { return mark <= Mark::DottedLine ? height * 3 / 2 : height; }
+    int markWidth(int height) const { return !dashes.empty() ? height * 5 / 2 : mark <= Mark::DottedLine ? height * 3 / 2 : height; }
 };
 
 /// The legend entries that count the values that are not finite.
