@@ -47,6 +47,7 @@ void measure(test::Window& window) {
 
     auto& table = window.find<TableView>("pairTable");
     const Heatmap& map = window.find<Heatmap>("differenceMap");
+    window.clickTab("viewTabs", "Maps");
     window.selectLine("pairTable", 0);
     std::vector<double> toAllPlots;
     const int steps = std::min(table.model()->rowCount() - 1, 1000);

@@ -14,7 +14,6 @@
 #include <QPicture>
 #include <QPlainTextEdit>
 #include <QTabBar>
-#include <QTabWidget>
 
 namespace ts::test::options_test {
 
@@ -169,7 +168,7 @@ private slots:
         m_window->session().notes().put(
             {{"compare"}, m_window->main().currentPage().subject().toStdString(), std::string(99, 'x')});
         set({{"compare.threshold", "0.01"}});
-        const QTabBar& tabs = *m_window->main().findChild<QTabWidget*>()->tabBar();
+        const QTabBar& tabs = m_window->find<QTabBar>("pageTabs");
         QVERIFY(tabs.count() == 5 && tabs.width() >= tabs.sizeHint().width());
         m_window->session().notes().reset({});
     }

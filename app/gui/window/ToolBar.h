@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/shell/Controls.h"
+#include "core/investigation/Notes.h"
 
 #include <QMenu>
 #include <QTabBar>
