@@ -17,6 +17,10 @@ Table tableFor(ListKind kind, const Breakdown& breakdown, const StudyPtr& shown)
     }
 }
 
+std::string textIn(const Table& table, std::string_view key, std::size_t row) {
+    return exactText(std::ranges::find(table.columns, key, &Column::key)->cell(row));
+}
+
 } // namespace
 
 TraceListing::TraceListing(Request wanted, const TraceListing* earlier, const Control& control)
@@ -55,27 +59,30 @@ SliceId TraceListing::sliceOf(std::size_t row) const {
     return request.kind == ListKind::Calls && tree() ? tree()->rows[row].slice : none;
 }
 
-std::function<bool(SliceId)> TraceListing::membersOf(std::size_t row, const Control& control) const {
-    const Study& onShow = *breakdown.studies[request.shown];
-    const TracePtr& trace = onShow.profile->trace;
-    if (!trace || request.kind > ListKind::Modules || sliceOf(row) != none)
+std::string TraceListing::nameOf(std::size_t row) const {
+    return request.kind > ListKind::Modules ? std::string() : textIn(table, "name", row);
+}
+
+std::function<bool(SliceId)> TraceListing::membersOf(std::size_t row, const TracePtr& trace, const Control& control) const {
+    const auto counted = std::ranges::find(breakdown.studies, trace, [](const StudyPtr& each) { return each->profile->trace; });
+    if (request.kind > ListKind::Modules || sliceOf(row) != none)
         return {};
-    const auto textOf = [&](std::string_view key) {
-        return exactText(std::ranges::find(table.columns, key, &Column::key)->cell(row));
-    };
-    const std::string name = textOf("name");
+    if (counted == breakdown.studies.end())
+        return [](SliceId) { return false; };
+    const Scope& scope = (*counted)->scope;
+    const std::string name = nameOf(row);
     std::vector<bool> members(trace->slices.size());
     std::vector<bool> names(trace->names.size());
     std::transform(trace->names.begin(), trace->names.end(), names.begin(),
                    [&](const std::string& each) { return opRowName(each) == name; });
-    const Scope byLaunch{onShow.scope.from, onShow.scope.to};
+    const Scope byLaunch{scope.from, scope.to};
     if (request.kind == ListKind::Ops) {
         for (const Track& track : trace->tracks)
             for (const SliceId id : byLaunch.among(*trace, track[Group::Host]))
                 members[id] = names[trace->slices[id].name];
     } else if (request.kind == ListKind::Kernels) {
         for (const Work& work : trace->work)
-            members[work.slice] = names[trace->slices[work.slice].name] && onShow.scope.keeps(*trace, work);
+            members[work.slice] = names[trace->slices[work.slice].name] && scope.keeps(*trace, work);
     } else {
         const Layers calls = moduleRows(trace, byLaunch, control);
         std::vector<std::uint32_t> merged;
@@ -83,7 +90,7 @@ std::function<bool(SliceId)> TraceListing::membersOf(std::size_t row, const Cont
         std::vector<bool> isWanted(summary.rows.size());
         for (std::size_t at = 0; at < isWanted.size(); ++at)
             isWanted[at] = summary.name(at) == name &&
-                           summary.parentPath(at) == (request.kind == ListKind::Modules ? textOf("parent") : "");
+                           summary.parentPath(at) == (request.kind == ListKind::Modules ? textIn(table, "parent", row) : "");
         // A module's GPU work lights up with it.
         for (std::size_t at = 0; at < calls.rows.size(); ++at) {
             const LayerRow& call = calls.rows[at];

@@ -15,7 +15,7 @@ struct TraceListing {
         ListKind kind = ListKind::Modules;
         /// One, or the baseline and the target.
         std::vector<std::pair<traces::ProfilePtr, traces::Scope>> parts;
-        /// The part that the timeline shows.
+        /// The part that is listed by a table that cannot show two.
         std::size_t shown = 0;
         std::optional<std::string> phase;
         traces::Limits limits;
@@ -26,9 +26,11 @@ struct TraceListing {
 
     /// Null unless the rows form a tree.
     const traces::Layers* tree() const;
-    /// Whether a slice of the trace on show counts in a row. It may take a while to make.
-    std::function<bool(traces::SliceId)> membersOf(std::size_t row, const Control& control) const;
-    /// The one slice that a row stands for, or `none`.
+    /// Whether a slice of `trace` counts in a row. It may take a while to make.
+    std::function<bool(traces::SliceId)> membersOf(std::size_t row, const traces::TracePtr& trace, const Control& control) const;
+    /// Empty for a table that has no names.
+    std::string nameOf(std::size_t row) const;
+    /// The one slice of the shown part that a row stands for, or `none`.
     traces::SliceId sliceOf(std::size_t row) const;
 
     Request request;

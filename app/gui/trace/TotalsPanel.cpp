@@ -1,6 +1,5 @@
 #include "app/gui/trace/TotalsPanel.h"
 
-#include "core/investigation/TraceSides.h"
 #include "core/text/Unicode.h"
 
 #include <QKeyEvent>
@@ -90,22 +89,25 @@ TotalsPanel::TotalsPanel(JobBoard& jobs)
     connect(m_table, &TableView::rowActivated, this, &TotalsPanel::toggle);
 }
 
-void TotalsPanel::offerFor(const Profile& profile, bool isPair) {
-    const Trace* trace = profile.trace.get();
-
-    const bool hasKernels = trace && !trace->work.empty();
+void TotalsPanel::offerFor(const std::vector<TraceSide>& sides) {
+    const auto anyHas = [&](auto part) {
+        return std::ranges::any_of(sides, [&](const TraceSide& side) {
+            return side.profile->trace && !std::invoke(part, *side.profile->trace).empty();
+        });
+    };
+    const bool hasEvents = std::ranges::any_of(sides, [](const TraceSide& side) { return side.profile->trace != nullptr; });
     m_kind->clear();
     const auto offer = [this](ListKind list, const QString& title, bool isOffered) {
         if (isOffered)
             m_kind->addItem(title, static_cast<int>(list));
     };
     for (const ListKind list : {ListKind::Modules, ListKind::Calls, ListKind::Ops, ListKind::Kernels})
-        offer(list, shown(traceTableTitles[static_cast<std::size_t>(list)]), trace || list >= ListKind::Calls);
-    offer(ListKind::Gpus, tr("GPUs"), hasKernels);
-    offer(ListKind::Steps, tr("Steps"), trace && !trace->steps.empty());
-    offer(ListKind::Memory, tr("Memory"), trace && !trace->memory.empty());
-    offer(ListKind::Counters, tr("Counters"), trace && !trace->counters.empty());
-    const TableKind best = usualTable(profile, isPair);
+        offer(list, shown(traceTableTitles[static_cast<std::size_t>(list)]), hasEvents || list >= ListKind::Calls);
+    offer(ListKind::Gpus, tr("GPUs"), anyHas(&Trace::work));
+    offer(ListKind::Steps, tr("Steps"), anyHas(&Trace::steps));
+    offer(ListKind::Memory, tr("Memory"), anyHas(&Trace::memory));
+    offer(ListKind::Counters, tr("Counters"), anyHas(&Trace::counters));
+    const TableKind best = usualTable(*sides.front().profile, sides.size() > 1);
     const int chosen = m_chosen ? m_kind->findData(static_cast<int>(*m_chosen)) : -1;
     m_kind->setCurrentIndex(chosen >= 0 ? chosen : m_kind->findData(static_cast<int>(best)));
 }

@@ -4,6 +4,7 @@
 #include "app/gui/shell/Page.h"
 #include "app/gui/shell/TableView.h"
 #include "app/gui/trace/Listing.h"
+#include "core/investigation/TraceSides.h"
 
 #include <set>
 
@@ -16,8 +17,8 @@ public:
     explicit TotalsPanel(JobBoard& jobs);
 
     ListKind kind() const { return static_cast<ListKind>(m_kind->currentData().toInt()); }
-    /// Offers the tables that a profile can fill, and chooses the best unless the user has chosen.
-    void offerFor(const traces::Profile& profile, bool isPair);
+    /// Offers the tables that a side can fill, and chooses the best unless the user has chosen.
+    void offerFor(const std::vector<TraceSide>& sides);
     /// As if the user had, but without a signal.
     void choose(ListKind list);
     /// `scope` says what is counted; a `removable` one has a button to remove it.

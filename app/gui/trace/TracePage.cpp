@@ -1,7 +1,6 @@
 #include "app/gui/trace/TracePage.h"
 
 #include "app/gui/traceplots/Description.h"
-#include "core/base/Text.h"
 
 #include <QSettings>
 
@@ -10,33 +9,41 @@ namespace {
 
 using namespace traces;
 
-/// Keeps the choice if it is still there. With nothing to choose from, the box is hidden.
-void refill(QComboBox& box, const std::vector<std::pair<QString, QVariant>>& items) {
-    const QVariant chosen = box.currentData();
+using Choices = std::vector<std::pair<QString, QVariant>>;
+
+/// With nothing to choose from, the box is hidden.
+void refill(QComboBox& box, const Choices& items) {
     box.clear();
     for (const auto& [text, data] : items)
         box.addItem(text, data);
-    box.setCurrentIndex(items.empty() ? -1 : std::max(box.findData(chosen), 0));
     box.setVisible(items.size() > 1);
+}
+
+void appendNumbered(Choices& choices, const QString& pattern, const std::set<qint64>& numbers) {
+    for (const qint64 number : numbers)
+        choices.emplace_back(pattern.arg(number), number);
 }
 
 } // namespace
 
 TracePage::TracePage(Session& session)
-    : m_session(session), m_side(comboBox("traceSide", {}, tr("The trace that the timeline shows"))),
+    : m_session(session), m_side(comboBox("traceSide", {}, tr("The trace that this table lists"))),
       m_rank(comboBox("traceRank", {}, tr("The rank"))),
       m_step(comboBox("traceStep", {}, tr("Count one step and the GPU work that it launches"))),
       m_phase(comboBox("tracePhase", {}, tr("The phase of vLLM's profile"))),
       m_chartJob(session.jobs(),
-                 {session.logging(this).failed, [this] { m_timeline->setNote(tr("Laying it out was cancelled")); }}),
+                 {session.logging(this).failed, [this] {
+for (Timeline* timeline : m_timelines->both())
+timeline->setNote(tr("Laying it out was cancelled")); }}),
       m_countJob(session.jobs(),
-                 {session.logging(this).failed, [this] { m_totals->setListing({}, tr("Not computed")); }}),
-      m_highlightJob(session.jobs(), session.logging(this)) {
+                 {session.logging(this).failed, [this] { m_totals->setListing({}, tr("Not computed"));
+m_shares->showNote(tr("Not computed")); }}),
+      m_lightJob(session.jobs(), session.logging(this)) {
     layOut();
     makeCommands();
     connect(&m_profiles, &OpenProfiles::changed, this, &TracePage::followProfiles);
     connect(&m_profiles, &OpenProfiles::requestChanged, this, &TracePage::followRequest);
-    connect(m_side, &QComboBox::activated, this, &TracePage::followSide);
+    connect(m_side, &QComboBox::activated, this, &TracePage::recount);
     connect(m_rank, &QComboBox::activated, this, [this] {
         m_session.edit([this](Requests& requests) { requests.trace.rank = m_rank->currentData().toLongLong(); });
     });
@@ -48,15 +55,17 @@ TracePage::TracePage(Session& session)
     connect(m_phase, &QComboBox::activated, this, &TracePage::takeChoices);
     connect(m_totals, &TotalsPanel::kindChosen, this, &TracePage::recount);
     connect(m_totals, &TotalsPanel::scopeRemoved, this, &TracePage::removeScope);
-    connect(&m_totals->table(), &TableView::rowChosen, this, &TracePage::highlightRow);
+    connect(&m_totals->table(), &TableView::rowChosen, this, &TracePage::lightRow);
     connect(m_search, &QLineEdit::textChanged, this, &TracePage::search);
     connect(m_search, &QLineEdit::returnPressed, this, [this] { goToMatch(1); });
-    connect(m_timeline, &Timeline::selectionChanged, this, &TracePage::showDetails);
-    connect(m_timeline, &Timeline::selectionChanged, this, &Page::subjectChanged);
-    connect(m_timeline, &Timeline::activated, this,
-            [this] { links().front().whyNot.empty() ? emit linkWanted() : m_timeline -> frameSelection(); });
-    connect(m_timeline, &Timeline::hovered, &session, &Session::said);
-    connect(m_timeline, &Timeline::rangeChosen, this, [this] {
+    connect(m_timelines, &Timelines::selectionChanged, this, &TracePage::followSelection);
+    connect(m_timelines, &Timelines::activated, this,
+            [this] { links().front().whyNot.empty() ? emit linkWanted() : m_timelines->frameSelection(); });
+    connect(m_timelines, &Timelines::hovered, &session, &Session::said);
+    connect(&m_shares->flame(), &FlameGraph::chosen, this, &TracePage::lightFrame);
+    connect(m_shares, &SharesPanel::restacked, this, &TracePage::followStacks);
+    connect(m_timelines, &Timelines::rangeChosen, this, [this](std::size_t side) {
+        m_side->setCurrentIndex(static_cast<int>(side));
         m_step->setCurrentIndex(0);
         takeChoices();
         recount();
@@ -72,23 +81,19 @@ void TracePage::layOut() {
     m_search->setToolTip(tr("Text or a wildcard. Enter goes to the next match."));
     m_search->setFixedWidth(fontMetrics().height() * 10);
     m_details->setObjectName("traceDetails");
-    m_details->setAccessibleName(tr("The selected event"));
+    m_details->setAccessibleName(tr("The selected event or frame"));
     m_details->setReadOnly(true);
     m_details->setTabChangesFocus(true);
     m_details->setFrameShape(QFrame::NoFrame);
     m_details->document()->setDocumentMargin(8);
 
-    auto* top = new QWidget;
-    QVBoxLayout* tracks = tightColumn(top);
-    tracks->addWidget(m_overview);
-    tracks->addWidget(m_timeline, 1);
-    m_bottom->addWidget(m_details);
-    m_bottom->addWidget(m_bars);
-    m_rows->addWidget(top);
-    m_rows->addWidget(m_bottom);
+    m_left->addWidget(m_totals);
+    m_left->addWidget(m_details);
+    m_rows->addWidget(m_timelines);
+    m_rows->addWidget(m_shares);
     TracePage::resetLayout();
-    m_rows->restoreState(QSettings().value("trace/rows").toByteArray());
-    m_bottom->restoreState(QSettings().value("trace/bottom").toByteArray());
+    m_rows->restoreState(QSettings().value("trace/plots").toByteArray());
+    m_left->restoreState(QSettings().value("trace/left").toByteArray());
     QVBoxLayout* layout = tightColumn(this);
     layout->addLayout(row({m_headline, nullptr, m_side, m_rank, m_step, m_phase, m_matches, m_search}, {10, 6, 8, 3}));
     layout->addWidget(m_rows, 1);
@@ -98,7 +103,8 @@ void TracePage::makeCommands() {
     const auto inTimeline = [this](const QString& text, Qt::Key key, auto slot) {
         QAction* action = makeAction(text, key, slot);
         action->setShortcutContext(Qt::WidgetShortcut);
-        m_timeline->addAction(action);
+        for (Timeline* timeline : m_timelines->both())
+            timeline->addAction(action);
         return action;
     };
     ownCommands().edit = {makeAction(tr("Find e&vents"), Qt::CTRL | Qt::SHIFT | Qt::Key_F,
@@ -106,19 +112,13 @@ void TracePage::makeCommands() {
                                          m_search->setFocus();
                                          m_search->selectAll();
                                      }),
-                          makeAction(tr("Clear the highlight, range or &event"), Qt::Key_Escape, [this] {
-                              if (!m_timeline->highlight())
-                                  return m_timeline->range() ? removeScope() : m_timeline->select(none);
-                              m_search->clear();
-                              m_totals->table().setCurrentRow({});
-                              highlight({});
-                          })};
+                          makeAction(tr("Clear the highlight, range or &event"), Qt::Key_Escape, [this] { clearSelection(); })};
     ownCommands().view = {
-        inTimeline(tr("Zoom in at the pointer"), Qt::Key_W, [this] { m_timeline->zoomAtPointer(0.7); }),
-        inTimeline(tr("Zoom out at the pointer"), Qt::Key_S, [this] { m_timeline->zoomAtPointer(1 / 0.7); }),
-        inTimeline(tr("Pan left"), Qt::Key_A, [this] { m_timeline->panBy(-0.15); }),
-        inTimeline(tr("Pan right"), Qt::Key_D, [this] { m_timeline->panBy(0.15); }),
-        inTimeline(tr("Frame the &selection"), Qt::Key_F, [this] { m_timeline->frameSelection(); })};
+        inTimeline(tr("Zoom in at the pointer"), Qt::Key_W, [this] { m_timelines->inHand().zoomAtPointer(0.7); }),
+        inTimeline(tr("Zoom out at the pointer"), Qt::Key_S, [this] { m_timelines->inHand().zoomAtPointer(1 / 0.7); }),
+        inTimeline(tr("Pan left"), Qt::Key_A, [this] { m_timelines->inHand().panBy(-0.15); }),
+        inTimeline(tr("Pan right"), Qt::Key_D, [this] { m_timelines->inHand().panBy(0.15); }),
+        inTimeline(tr("Frame the &selection"), Qt::Key_F, [this] { m_timelines->frameSelection(); })};
     ownCommands().go = {
         makeAction(tr("&Next highlighted event"), Qt::Key_F8, [this] { goToMatch(1); }),
         makeAction(tr("&Previous highlighted event"), Qt::SHIFT | Qt::Key_F8, [this] { goToMatch(-1); })};
@@ -132,38 +132,69 @@ QString TracePage::lack() const {
                : QString();
 }
 
+Plot* TracePage::mainPlot() {
+    return m_timelines->isHidden() ? m_shares->shownPlot() : &m_timelines->leader();
+}
+
 void TracePage::followProfiles() {
     const std::vector<TraceSide>& sides = m_profiles.sides();
-    std::vector<std::pair<QString, QVariant>> items(sides.size());
-    for (std::size_t at = 0; at < sides.size(); ++at)
-        items[at] = {sides[at].role == Role::Baseline ? tr("Baseline") : tr("Target"), static_cast<int>(at)};
-    refill(*m_side, items);
+    m_chartJob.stop();
+    m_countJob.stop();
+    light({});
     m_totals->setListing({});
+    m_timelines->setSides(sides);
+    m_shares->showNote(tr("Adding up the times…"));
+    const int chosen = m_side->currentIndex();
+    m_side->clear();
+    for (const TraceSide& each : sides)
+        m_side->addItem(each.role == Role::Baseline ? tr("Baseline") : tr("Target"));
+    m_side->setCurrentIndex(chosen == 1 && sides.size() > 1 ? 1 : 0);
     emit inputChanged();
-    followSide();
+    if (sides.empty())
+        return;
+    fillChoosers();
+    m_chartJob.start(
+        tr("Laying out the timeline"),
+        [sides](const Control& control) {
+            std::vector<ChartPtr> charts(sides.size());
+            for (std::size_t at = 0; at < sides.size(); ++at)
+                if (const TracePtr& trace = sides[at].profile->trace)
+                    charts[at] = std::make_shared<const Chart>(trace, control);
+            return charts;
+        },
+        [this](const std::vector<ChartPtr>& charts) {
+            m_timelines->setCharts(charts);
+            followStep();
+            search();
+        });
+    recount();
 }
 
 void TracePage::fillChoosers() {
-    const Profile& profile = *side().profile;
-    std::vector<std::pair<QString, QVariant>> ranks;
-    std::vector<std::pair<QString, QVariant>> steps{{tr("All steps"), {}}};
-    std::vector<std::pair<QString, QVariant>> phases;
-    std::ranges::transform(profile.ranks, std::back_inserter(ranks), [](const Rank& rank) {
-        return std::pair(tr("Rank %1").arg(rank.rank), QVariant(qint64{rank.rank}));
-    });
-    std::ranges::transform(profile.overview.steps, std::back_inserter(steps), [](const StepTimes& times) {
-        return std::pair(tr("Step %1").arg(times.step.number), QVariant(qint64{times.step.number}));
-    });
-    std::ranges::transform(profile.phases, std::back_inserter(phases), [](const Phase& phase) {
-        return std::pair(shown(phase.name.value_or("")).left(40),
-                         QVariant(QString::fromStdString(phase.name.value_or(""))));
-    });
+    std::set<qint64> rankNumbers;
+    std::set<qint64> stepNumbers;
+    Choices phases;
+    for (const TraceSide& each : m_profiles.sides()) {
+        for (const Rank& rank : each.profile->ranks)
+            if (each.profile->ranks.size() > 1)
+                rankNumbers.insert(rank.rank);
+        for (const StepTimes& times : each.profile->overview.steps)
+            stepNumbers.insert(times.step.number);
+        for (const Phase& phase : each.profile->phases)
+            if (const QVariant name(QString::fromStdString(phase.name.value_or("")));
+                std::ranges::count(phases, name, &Choices::value_type::second) == 0)
+                phases.emplace_back(shown(phase.name.value_or("")).left(40), name);
+    }
+    Choices ranks;
+    Choices steps{{tr("All steps"), {}}};
+    appendNumbered(ranks, tr("Rank %1"), rankNumbers);
+    appendNumbered(steps, tr("Step %1"), stepNumbers);
     refill(*m_rank, ranks);
-    m_rank->setCurrentIndex(static_cast<int>(profile.chosen));
+    m_rank->setCurrentIndex(std::max(m_rank->findData(qint64{m_profiles.request().rank.value_or(-1)}), 0));
     refill(*m_step, steps);
     refill(*m_phase, phases);
     showChoices();
-    m_totals->offerFor(profile, m_profiles.sides().size() > 1);
+    m_totals->offerFor(m_profiles.sides());
 }
 
 bool TracePage::showChoices() {
@@ -194,52 +225,35 @@ void TracePage::followRequest() {
     recount();
 }
 
-void TracePage::followSide() {
-    m_chartJob.stop();
-    m_countJob.stop();
-    highlight({});
-    m_timeline->setChart({});
-    if (m_profiles.sides().empty())
-        return;
-    fillChoosers();
-    const Profile& profile = *side().profile;
-    m_search->setVisible(profile.trace != nullptr);
-    m_rows->widget(0)->setVisible(profile.trace != nullptr);
-    m_details->setVisible(profile.trace != nullptr);
-    m_timeline->setTitle(shown(side().name) + (profile.ranks.size() > 1
-                                                   ? tr(", rank %1").arg(profile.ranks[profile.chosen].rank)
-                                                   : QString()),
-                         rolePen(side().role));
-    m_timeline->setNote(tr("Laying out the timeline…"));
-    if (profile.trace)
-        m_chartJob.start(
-            tr("Laying out the timeline"),
-            [trace = profile.trace](const Control& control) { return std::make_shared<const Chart>(trace, control); },
-            [this](const ChartPtr& chart) {
-                m_timeline->setNote(chart->sections.empty() ? tr("The trace has no events to draw") : QString());
-                m_timeline->setChart(chart);
-                followStep();
-                search();
-            });
-    recount();
-}
-
 void TracePage::followStep() {
-    const ChartPtr& chart = m_timeline->chart();
-    const std::optional<Scope> scope = side().scopeAt(m_profiles.request().step);
-    if (!chart || !scope || scope->isWhole()) {
-        m_timeline->setRange({});
-        return m_timeline->fit();
+    std::array<std::optional<Interval>, 2> times;
+    for (std::size_t at = 0; const TraceSide& each : m_profiles.sides()) {
+        const ChartPtr& chart = m_timelines->at(at).chart();
+        if (const std::optional<Scope> scope = each.scopeAt(m_profiles.request().step); chart && scope && !scope->isWhole())
+            times[at] = {chart->timeOf(scope->from), chart->timeOf(scope->to)};
+        ++at;
     }
-    m_timeline->setRange(Interval{chart->timeOf(scope->from), chart->timeOf(scope->to)});
-    m_timeline->frame(*m_timeline->range());
+    m_timelines->showStep(times);
 }
 
 void TracePage::removeScope() {
     m_step->setCurrentIndex(0);
     takeChoices();
-    m_timeline->setRange({});
+    for (Timeline* timeline : m_timelines->both())
+        timeline->setRange({});
     recount();
+}
+
+std::optional<Interval> TracePage::range() const {
+    return m_step->currentIndex() > 0 ? std::nullopt : m_timelines->at(std::max(m_side->currentIndex(), 0)).range();
+}
+
+QString TracePage::scopeText() const {
+    const std::optional<Interval> times = range();
+    return times                        ? tr("%1 from %2").arg(timeText(times->length()), timeText(times->low))
+           : m_step->currentIndex() > 0 ? m_step->currentText()
+           : m_phase->count() > 1       ? m_phase->currentText()
+                                        : QString();
 }
 
 void TracePage::recount() {
@@ -249,96 +263,42 @@ void TracePage::recount() {
     if (m_phase->count() > 1)
         request.phase = m_phase->currentData().toString().toStdString();
     const std::optional<std::int64_t> step = m_step->currentIndex() > 0 ? m_profiles.request().step : std::nullopt;
-    const Interval* range = step.has_value() || !m_timeline->range() ? nullptr : &*m_timeline->range();
+    const std::optional<Interval> times = range();
     std::vector<std::pair<QString, Pen>> names;
     for (const TraceSide& each : m_profiles.sides()) {
         std::optional<Scope> scope = each.scopeAt(step);
-        if (range) // it means nothing in the other trace
-            scope = &each == &side() ? std::optional(Scope{m_timeline->chart()->nanosOf(range->low),
-                                                           m_timeline->chart()->nanosOf(range->high), true})
+        if (times) { // it means nothing in the other trace
+            const Chart& chart = *m_timelines->at(m_side->currentIndex()).chart();
+            scope = &each == &side() ? std::optional(Scope{chart.nanosOf(times->low), chart.nanosOf(times->high), true})
                                      : std::nullopt;
+        }
         if (!scope)
             continue;
         request.shown = &each == &side() ? request.parts.size() : request.shown;
         request.parts.emplace_back(each.profile, *scope);
         names.emplace_back(shown(each.name), rolePen(each.role));
     }
-    QString scope = range              ? tr("%1 from %2").arg(timeText(range->length()), timeText(range->low))
-                    : step.has_value() ? m_step->currentText()
-                    : request.phase    ? m_phase->currentText()
-                                       : tr("The whole trace");
+    if (names.empty()) // the rank that has the step is still being read
+        return;
+    m_side->setVisible(names.size() > 1 && request.kind > ListKind::Modules);
+    QString counted = scopeText().isEmpty() ? tr("The whole trace") : scopeText();
     if (m_profiles.sides().size() > 1)
-        scope += names.size() > 1 && request.kind <= ListKind::Modules
-                     ? tr("; Δ is target (T) less baseline (B)")
-                     : tr(", of the %1 alone").arg(m_side->currentText().toLower());
-    m_bars->setStale(true);
+        counted += names.size() > 1 && request.kind <= ListKind::Modules ? tr("; Δ is target (T) less baseline (B)")
+                   : names[request.shown].second == &Ink::baseline       ? tr(", of the baseline alone")
+                                                                         : tr(", of the target alone");
+    m_shares->setStale();
     m_countJob.start(
         tr("Totalling the trace"),
         [request, earlier = m_totals->listing()](const Control& control) {
             return std::make_shared<const TraceListing>(request, earlier.get(), control);
         },
-        [this, scope, names, removable = range || step.has_value()](const TraceListingPtr& listing) {
-            m_totals->setListing(listing, scope, removable);
+        [this, counted, names, removable = times.has_value() || step.has_value()](const TraceListingPtr& listing) {
+            m_totals->setListing(listing, counted, removable);
             m_headline->setText(shown(listing->breakdown.headline()));
-            m_bars->setShares(listing->shares, names);
-            if (m_search->text().isEmpty())
-                highlight({});
+            m_shares->setListing(*listing, names, scopeText());
+            if (m_search->text().isEmpty() && m_lighting.takesName) // the row is gone
+                light({});
         });
-}
-
-void TracePage::highlightRow(std::size_t row) {
-    if (m_countJob.isRunning() || !m_timeline->chart()) // the row may be another trace's
-        return;
-    m_search->clear();
-    const TraceListingPtr& listing = m_totals->listing();
-    if (const SliceId slice = listing->sliceOf(row); slice != none)
-        m_timeline->reveal(slice);
-    highlight([listing, row](const Control& control) { return listing->membersOf(row, control); });
-}
-
-void TracePage::search() {
-    if (m_search->text().isEmpty() || !m_timeline->chart())
-        return highlight({});
-    m_totals->table().setCurrentRow({});
-    highlight([trace = m_timeline->chart()->trace, matches = NameFilter(m_search->text())](const Control&) {
-        std::vector<bool> names(trace->names.size());
-        std::transform(trace->names.begin(), trace->names.end(), names.begin(), matches);
-        return [trace, names](SliceId id) { return names[trace->slices[id].name]; };
-    });
-}
-
-void TracePage::highlight(std::function<std::function<bool(SliceId)>(const Control&)> membersOf) {
-    const auto deliver = [this](const HighlightPtr& found) {
-        m_timeline->setHighlight(found);
-        m_matches->setText(found ? shown(counted(static_cast<Index>(found->count()), "event")) : QString(),
-                           &Ink::accent);
-    };
-    m_highlightJob.stop();
-    if (!membersOf)
-        return deliver(nullptr);
-    m_highlightJob.start(
-        tr("Finding the events"),
-        [chart = m_timeline->chart(), membersOf = std::move(membersOf)](const Control& control) {
-            const std::function<bool(SliceId)> isMember = membersOf(control);
-            return isMember ? std::make_shared<const Highlight>(chart, isMember, control) : nullptr;
-        },
-        deliver);
-}
-
-void TracePage::goToMatch(int direction) {
-    const HighlightPtr& found = m_timeline->highlight();
-    if (!found || found->count() == 0)
-        return emit m_session.said(found ? tr("No event matches") : tr("Choose a row or find events first"));
-    m_timeline->reveal(found->next(m_timeline->selected(), direction));
-}
-
-void TracePage::showDetails() {
-    m_details->setPlainText(m_timeline->selected() != none
-                                ? describeSlice(*m_timeline->chart()->trace, m_timeline->selected())
-                                : tr("Click an event for its shapes, operators, module and launch.\n\n"
-                                     "Ctrl+wheel or W and S zoom; a drag or A and D pan.\n"
-                                     "Shift+drag totals a range of time.\n"
-                                     "A row of the table lights up its events, and F8 visits them."));
 }
 
 bool TracePage::copyFrom(QWidget* focused) {
@@ -352,16 +312,16 @@ std::optional<Export> TracePage::exportTables() const {
 }
 
 void TracePage::saveLayout() const {
-    if (m_details->isVisible()) {
-        QSettings().setValue("trace/rows", m_rows->saveState());
-        QSettings().setValue("trace/bottom", m_bottom->saveState());
+    if (m_timelines->isVisible()) {
+        QSettings().setValue("trace/plots", m_rows->saveState());
+        QSettings().setValue("trace/left", m_left->saveState());
     }
     m_totals->table().saveLayout();
 }
 
 void TracePage::resetLayout() {
-    m_rows->setSizes({7100, 2900});
-    m_bottom->setSizes({4700, 5300});
+    m_rows->setSizes({5800, 4200});
+    m_left->setSizes({7200, 2800});
     m_totals->table().resetLayout();
 }
 

@@ -2,7 +2,8 @@
 
 #include "app/gui/shell/Controls.h"
 #include "app/gui/trace/OpenProfiles.h"
-#include "app/gui/trace/OverviewStrip.h"
+#include "app/gui/trace/SharesPanel.h"
+#include "app/gui/trace/Timelines.h"
 #include "app/gui/trace/TotalsPanel.h"
 
 #include <QPlainTextEdit>
@@ -10,10 +11,17 @@
 
 namespace ts::gui {
 
-/// A profiler trace as a timeline and as totals; with two, what changed.
+/// A profiler trace as a timeline, a flame graph and totals; with two, what changed.
 class TracePage : public Page {
     Q_OBJECT
 public:
+    /// Which events are lit up, if any. Its functions run in the background.
+    struct Lighting {
+        std::function<std::function<bool(traces::SliceId)>(const traces::TracePtr&, const Control&)> membersOf;
+        /// Set if the frames of those events light up too. It picks the frames of a profile that has no events.
+        std::function<bool(std::string_view)> takesName;
+    };
+
     explicit TracePage(Session& session);
 
     QString key() const override { return "trace"; }
@@ -22,9 +30,9 @@ public:
     bool takes(SourceKind kind) const override { return kind == SourceKind::Trace; }
     SourceKind sourceKind() const override { return SourceKind::Trace; }
     QString lack() const override;
-    QWidget* sidePanel() override { return m_totals; }
+    QWidget* sidePanel() override { return m_left; }
     std::optional<Export> exportTables() const override;
-    Plot* mainPlot() override { return m_timeline; }
+    Plot* mainPlot() override;
     void focusFilter() override { m_totals->focusFilter(); }
     bool copyFrom(QWidget* focused) override;
     void saveLayout() const override;
@@ -32,15 +40,16 @@ public:
     bool restore(const Json& state) override;
     QString subject() const override;
     std::vector<Link> links() const override;
+    std::vector<Link> find(const NameFilter& matches, std::size_t most) override;
+    QString caption() const override;
     void resetLayout() override;
 
 private:
+    /// The one that has the range, and that a table lists if it cannot show two.
     const TraceSide& side() const { return m_profiles.sides()[m_side->currentIndex()]; }
     void layOut();
     void makeCommands();
     void followProfiles();
-    /// Shows the chosen side.
-    void followSide();
     void fillChoosers();
     void followRequest();
     /// Makes the choosers of the step and the phase say what is asked for. Returns whether that is another step.
@@ -51,13 +60,25 @@ private:
     void removeScope();
     /// Works out the table for the present choices.
     void recount();
-    void highlightRow(std::size_t row);
+    /// The step, phase or range that is counted; empty for everything.
+    QString scopeText() const;
+    /// The one that the user has dragged out.
+    std::optional<Interval> range() const;
+
+    void light(Lighting lighting);
+    void lightNames(const std::function<bool(std::string_view)>& takesName);
+    void lightRow(std::size_t row);
+    void lightFrame(std::uint32_t frame);
     void search();
-    void highlight(std::function<std::function<bool(traces::SliceId)>(const Control&)> membersOf);
+    /// The highlight, or else the range, or else the event.
+    void clearSelection();
     void goToMatch(int direction);
+    void followSelection();
+    void followStacks();
     void showDetails();
-    /// Frames its first call, and lights up all.
-    void showModule(const std::string& name);
+    /// Frames the first event of this name, and lights up all.
+    void showEvents(const std::string& name);
+    void restoreTimelines(const Json& state);
 
     Session& m_session;
     OpenProfiles m_profiles{m_session};
@@ -69,16 +90,16 @@ private:
     QComboBox* m_phase;
     QLineEdit* m_search = filterBox("traceSearch", tr("Find events"));
     ElidedLabel* m_matches = new ElidedLabel("traceMatches");
-    Timeline* m_timeline = new Timeline;
-    OverviewStrip* m_overview = new OverviewStrip(*m_timeline);
+    Timelines* m_timelines = new Timelines;
+    SharesPanel* m_shares = new SharesPanel(m_session);
     QPlainTextEdit* m_details = new QPlainTextEdit;
-    TimeBars* m_bars = new TimeBars;
     QSplitter* m_rows = new QSplitter(Qt::Vertical);
-    QSplitter* m_bottom = new QSplitter;
+    QSplitter* m_left = new QSplitter(Qt::Vertical);
+    Lighting m_lighting;
     std::optional<traces::TableKind> m_askedTable;
     LatestJob m_chartJob;
     LatestJob m_countJob;
-    LatestJob m_highlightJob;
+    LatestJob m_lightJob;
 };
 
 } // namespace ts::gui

@@ -83,14 +83,11 @@ void TimeBars::follow() {
     double longest = 1;
     for (std::size_t bar = 0; bar < barCount(); ++bar)
         longest = std::max<double>(longest, std::ranges::max(m_shares.all[bar].times));
-    m_unit = longest < 1e6 ? 1e3 : longest < 1e9 ? 1e6 : 1e9;
+    const TimeUnit unit = timeUnitFor(longest);
+    m_unit = unit.nanoseconds;
     const double room = QFontMetrics(smallFont()).horizontalAdvance("+88.8 ms  ");
     x().range = {0, longest / m_unit / std::max(1 - room / area().width(), 0.3)};
-    setAxisLabels(tr("own %1 time [%2]")
-                      .arg(m_shares.isOnGpu ? "GPU" : "CPU", m_unit == 1e3   ? "µs"
-                                                             : m_unit == 1e6 ? "ms"
-                                                                             : "s"),
-                  {});
+    setAxisLabels(tr("own %1 time [%2]").arg(m_shares.isOnGpu ? "GPU" : "CPU", unit.name), {});
 }
 
 QRect TimeBars::area() const {

@@ -40,16 +40,27 @@ void Timeline::setChart(ChartPtr chart) {
     m_highlight.reset();
     m_range.reset();
     m_drag.reset();
-    if (m_chart) {
+    if (m_chart)
         std::ranges::transform(m_chart->sections, std::back_inserter(m_open), &Chart::Section::startsOpen);
-        const double length = m_chart->bounds.length();
-        m_unit = length < 1e6 ? 1e3 : length < 1e10 ? 1e6 : 1e9;
-        setAxisLabels(tr("time since the first event [%1]").arg(m_unit == 1e3 ? "µs" : m_unit == 1e6 ? "ms" : "s"), {});
-    }
+    setLimits(m_chart ? m_chart->bounds : Interval{0, 1});
     m_scroll->setValue(0);
     layOutSections();
     select(none);
     fit();
+}
+
+void Timeline::setLimits(const Interval& limits) {
+    m_limits = limits;
+    const TimeUnit unit = timeUnitFor(limits.length());
+    m_unit = unit.nanoseconds;
+    setAxisLabels(m_isLabelled ? tr("time since the trace's first event [%1]").arg(unit.name) : QString(), {});
+    setView(m_view);
+}
+
+void Timeline::setLabelled(bool isLabelled) {
+    m_isLabelled = isLabelled;
+    setLimits(m_limits);
+    layOutSections();
 }
 
 QRect Timeline::area() const {
@@ -81,25 +92,28 @@ void Timeline::resizeEvent(QResizeEvent* event) {
 }
 
 void Timeline::setView(const Interval& view) {
-    m_view = m_chart ? keptInside(view, m_chart->bounds) : Interval{0, 1};
+    m_view = keptInside(view, m_limits);
     x().range = {m_view.low / m_unit, m_view.high / m_unit};
     update();
     emit viewChanged();
 }
 
 void Timeline::fit() {
-    setView(m_chart ? m_chart->bounds : Interval());
+    emit aboutToFit();
+    setView(m_limits);
 }
 
 void Timeline::frame(const Interval& times) {
     const double margin = std::max(times.length() * 0.08, shortestView);
     setView({times.low - margin, times.high + margin});
+    emit framed();
 }
 
-void Timeline::frameSelection() {
+void Timeline::frameSelection(double atLeast) {
     if (m_selected == none)
         return m_range ? frame(*m_range) : fit();
     Interval times = m_chart->extentOf(m_selected);
+    times.high = std::max(times.high, times.low + atLeast);
     const Interval own = times;
     for (const Work& work : m_arrows)
         times.include({m_chart->timeOf(work.launchTime), m_chart->extentOf(work.slice).high});
@@ -111,7 +125,7 @@ void Timeline::frameSelection() {
 
 void Timeline::zoomAbout(QPointF about, double factor) {
     if (m_chart)
-        setView(zoomed(m_view, about.x() * m_unit, factor, m_chart->bounds,
+        setView(zoomed(m_view, about.x() * m_unit, factor, m_limits,
                        std::max(shortestView, std::abs(m_view.high) * 1e-12)));
 }
 
@@ -136,11 +150,15 @@ void Timeline::select(SliceId slice) {
     emit selectionChanged();
 }
 
-void Timeline::reveal(SliceId slice) {
+void Timeline::scrollTo(SliceId slice) {
     m_open[m_chart->placeOf(slice).section] = true;
     layOutSections();
     if (const QRectF box = boxOf(slice); box.top() < area().top() || box.bottom() > area().bottom())
         m_scroll->setValue(m_scroll->value() + static_cast<int>(box.center().y()) - area().center().y());
+}
+
+void Timeline::reveal(SliceId slice) {
+    scrollTo(slice);
     const Interval times = m_chart->extentOf(slice);
     const double length = std::clamp(m_view.length(), times.length() * 1.2, std::max(times.length() * 20, 1000.0));
     if (length != m_view.length() || !m_view.contains(times.low) || !m_view.contains(times.high))

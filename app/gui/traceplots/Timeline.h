@@ -18,6 +18,11 @@ public:
 
     void setChart(ChartPtr chart);
     const ChartPtr& chart() const { return m_chart; }
+    /// What can come into view. A new chart sets them to its bounds.
+    const Interval& limits() const { return m_limits; }
+    void setLimits(const Interval& limits);
+    /// Without its label the axis keeps its ticks, for a timeline that has another below it.
+    void setLabelled(bool isLabelled);
     const Interval& view() const { return m_view; }
     void setView(const Interval& view);
     void panBy(double share) { setView({m_view.low + share * m_view.length(), m_view.high + share * m_view.length()}); }
@@ -26,13 +31,15 @@ public:
     void fit() override;
     /// Fills most of the view with a stretch of time.
     void frame(const Interval& times);
-    /// The selected slice with its launch or its GPU work, or else the range.
-    void frameSelection();
+    /// The selected slice with its launch or its GPU work, or else the range. The slice counts as lasting `atLeast`.
+    void frameSelection(double atLeast = 0);
 
     const std::optional<Interval>& range() const { return m_range; }
     void setRange(const std::optional<Interval>& range);
     traces::SliceId selected() const { return m_selected; }
     void select(traces::SliceId slice);
+    /// Opens its track, and scrolls until its lane is seen.
+    void scrollTo(traces::SliceId slice);
     /// Selects it, opens its track, and scrolls and zooms until it is seen.
     void reveal(traces::SliceId slice);
     /// The other slices are dimmed. Null for none.
@@ -46,6 +53,9 @@ public:
 
 signals:
     void viewChanged();
+    void aboutToFit();
+    /// A stretch of time has been made to fill the view.
+    void framed();
     /// The user has dragged out a range, or cleared it.
     void rangeChosen();
     void selectionChanged();
@@ -99,7 +109,9 @@ private:
     ChartPtr m_chart;
     /// Nanoseconds to one of the axis.
     double m_unit = 1;
+    Interval m_limits{0, 1};
     Interval m_view{0, 1};
+    bool m_isLabelled = true;
     std::vector<bool> m_open;
     /// Of each section, and then the end.
     std::vector<int> m_tops{0};

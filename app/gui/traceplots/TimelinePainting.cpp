@@ -1,4 +1,5 @@
 #include "app/gui/traceplots/Description.h"
+#include "app/gui/traceplots/SliceLook.h"
 #include "app/gui/traceplots/Timeline.h"
 #include "core/base/Text.h"
 
@@ -9,21 +10,9 @@ namespace {
 
 using namespace traces;
 
-/// Far lighter or darker than the text on it.
-QColor fillOf(int hue, const Ink& ink) {
-    return ink.dark ? QColor::fromHsl(hue, 95, 76) : QColor::fromHsl(hue, 150, 194);
-}
-
 QColor withAlpha(QColor colour, int alpha) {
     colour.setAlpha(alpha);
     return colour;
-}
-
-QString fitted(const QString& text, double width, const QFontMetrics& metrics) {
-    const auto most = static_cast<qsizetype>(width / 2); // measuring is what takes the time
-    const QString shorter = text.size() > most ? text.left(most / 2) + text.right(most / 2) : text;
-    return metrics.elidedText(shorter, width < 12 * metrics.height() ? Qt::ElideRight : Qt::ElideMiddle,
-                              static_cast<int>(width));
 }
 
 void drawArrow(QPainter& painter, QPointF from, QPointF to, const Ink& ink) {
@@ -102,7 +91,7 @@ void Timeline::paintLane(QPainter& painter, const Ink& ink, Chart::Place place, 
         const double width = std::max(edgeOf(block.stop) - left, 1.0);
         const bool isLit = m_highlight && m_highlight->touches(place, block);
         const bool isDim = m_highlight && !isLit;
-        QColor fill = lane.group == Group::Markers ? ink.grid : fillOf(look->second.second, ink);
+        QColor fill = lane.group == Group::Markers ? ink.grid : sliceFill(look->second.second, ink);
         if (width < 2 * leastWidth) // a thin one needs a stronger colour to be seen
             fill = isLit ? ink.accent : blend(fill, ink.faint, isSingle ? 0.3 : 0.65);
         const QRectF shape(left, top, width >= 2 * leastWidth ? width - pixel : width, height);
@@ -112,7 +101,7 @@ void Timeline::paintLane(QPainter& painter, const Ink& ink, Chart::Place place, 
         if (isSingle && width > 2.2 * height) {
             painter.setPen(isDim ? ink.faint : ink.text);
             painter.drawText(QPointF(left + 3, top + (height - metrics.height()) / 2 + metrics.ascent()),
-                             fitted(look->second.first, width - 5, metrics));
+                             fittedName(look->second.first, width - 5, metrics));
         }
     }
 }
