@@ -1,9 +1,11 @@
 // Ten runs of a million noisy points each in the real window, repaint included. Try QT_SCALE_FACTOR=2 too.
 #include "app/gui/curves/FigureView.h"
+#include "app/gui/curves/SeriesTree.h"
 #include "bench/Benchmarks.h"
 #include "tests/support/Tensors.h"
 #include "tests/support/TrainingLog.h"
 
+#include <QApplication>
 #include <QPainter>
 
 namespace ts::bench::curves {
@@ -19,6 +21,8 @@ void measure(test::Window& window) {
     }
     report("open and draw", "", 1, [&](int) { return milliseconds([&] { window.drop(paths); }); });
     auto& figure = window.find<gui::FigureView>();
+    window.find<gui::SeriesTree>().topLevelItem(1)->setCheckState(0, Qt::Unchecked); // the loss gets the whole page
+    window.settle();
     gui::CurvePlot& plot = *figure.plots().at(0);
     std::printf("%zu runs at scale %g\n", plot.pane().traces.size(), plot.devicePixelRatio());
     for (const double shown : {900'000, 50'000, 500}) {
@@ -30,6 +34,17 @@ void measure(test::Window& window) {
             });
         });
     }
+    const auto frame = [](auto act) {
+        return milliseconds([&] {
+            act();
+            QApplication::processEvents();
+        });
+    };
+    figure.view().set(gui::XAxis::Step, {});
+    report("lift another run, legend included", "target 33 ms", 100,
+           [&](int run) { return frame([&] { figure.view().hover(run % 10); }); });
+    figure.view().hover({});
+    figure.view().set(gui::XAxis::Step, {Interval{0, 500}, {}});
     QPolygonF line;
     for (int step = 0; step < points; ++step)
         line << plot.toPixel(step * 500.0 / points, plot.pane().traces[0].line.y()[step]);

@@ -9,11 +9,33 @@ bool isOverATenth(Index count, Index numel) {
     return count > numel / 10;
 }
 
-/// bf16 has 8 bits, so each rounding errs by up to 0.4%, and a deep model adds up and amplifies hundreds of them. The
-/// error of a sum follows its largest terms, so the small end of a tensor moves as far as the large one.
-constexpr double bf16Drift = 0.125;
+/// One rounding to bf16 errs by up to u = 2^-8, and the thousand or so on the way through a deep model add up as a
+/// random walk, to 32 u. The error of a sum follows its largest terms, so both ends of a tensor move by that share of
+/// the larger one.
+constexpr double bf16Drift = 32 * 0x1p-8;
 /// What is this large masks a position, and says nothing of the size of the other values.
 constexpr double leastMaskFill = 1e30;
+
+/// The difference of the runs in one figure, and the magnitude that it is measured against.
+struct Drift {
+    double size;
+    double scale;
+};
+
+std::optional<Drift> driftOf(const Accuracy& accuracy, std::size_t row, double Record::* which) {
+    const AccuracyRow& own = accuracy.rows()[row];
+    if (!own.isComparable() || !own.fp32->hasValues || !own.fp16->hasValues)
+        return std::nullopt;
+    const double expected = own.fp32->*which * accuracy.factor(row);
+    const double actual = own.fp16->*which;
+    if (!std::isfinite(expected) || !std::isfinite(actual))
+        return std::nullopt;
+    Drift drift{std::abs(actual - expected), std::abs(expected)};
+    for (const double end : {own.fp32->max, own.fp32->min})
+        if (accuracy.settings().allowsForBf16 && std::abs(end) < leastMaskFill)
+            drift.scale = std::max(drift.scale, std::abs(end) * accuracy.factor(row));
+    return drift;
+}
 
 } // namespace
 
@@ -53,24 +75,32 @@ Flags Accuracy::judge(std::size_t row) const {
     if (own.isComparable()) {
         raise(flag::maxMismatch, drifts(row, &Record::max));
         raise(flag::minMismatch, drifts(row, &Record::min));
+        const ValueCheck* check = m_settings.allowsForBf16 ? valueCheck(row) : nullptr;
+        raise(flag::valuesMismatch, check && check->isFaulty);
         raise(flag::underflow, own.fp32->hasZeroCount && own.fp16->hasZeroCount &&
                                    isOverATenth(own.fp16->zeros - own.fp32->zeros, own.fp16->numel));
     }
     return flags;
 }
 
-bool Accuracy::drifts(std::size_t row, double Record::* which) const {
+const ValueCheck* Accuracy::valueCheck(std::size_t row) const {
     const AccuracyRow& own = rows()[row];
-    if (!own.isComparable() || !own.fp32->hasValues || !own.fp16->hasValues)
-        return false;
-    const double expected = own.fp32->*which * factor(row);
-    const double actual = own.fp16->*which;
-    double scale = std::abs(expected);
-    for (const double end : {own.fp32->max, own.fp32->min})
-        if (m_settings.allowsForBf16 && std::abs(end) < leastMaskFill)
-            scale = std::max(scale, std::abs(end) * factor(row));
-    return std::isfinite(expected) && std::isfinite(actual) &&
-           std::abs(actual - expected) > 0.01 + (m_settings.allowsForBf16 ? bf16Drift : 0.01) * scale;
+    if (!own.isComparable() || factor(row) != 1)
+        return nullptr;
+    const auto found = m_lineup->valueChecks.find({own.fp32->values, own.fp16->values});
+    return found == m_lineup->valueChecks.end() ? nullptr : &found->second;
+}
+
+std::optional<double> Accuracy::relativeError(std::size_t row, double Record::* which) const {
+    const std::optional<Drift> drift = driftOf(*this, row, which);
+    if (!drift || (drift->scale == 0 && drift->size > 0))
+        return std::nullopt;
+    return drift->size == 0 ? 0 : drift->size / drift->scale;
+}
+
+bool Accuracy::drifts(std::size_t row, double Record::* which) const {
+    const std::optional<Drift> drift = driftOf(*this, row, which);
+    return drift && drift->size > 0.01 + (m_settings.allowsForBf16 ? bf16Drift : 0.01) * drift->scale;
 }
 
 std::string Accuracy::allowanceText() const {

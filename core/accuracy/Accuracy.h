@@ -13,7 +13,7 @@ struct AccuracySettings {
     /// Positive and finite.
     double lossScale = 1;
     DType format = DType::F16;
-    /// A max or min may drift as far as it does in an honest bf16 run.
+    /// A max or min may drift as far as it does in an honest bf16 run, and the values of dumps are judged too.
     bool allowsForBf16 = false;
 
     bool operator==(const AccuracySettings&) const = default;
@@ -50,6 +50,11 @@ public:
     std::optional<double> scaled(std::size_t row, double Record::* which) const;
     /// fp16 ÷ fp32.
     std::optional<double> ratio(std::size_t row, double Record::* which) const;
+    /// Null unless the row's elements were compared, and no loss scale lies between them.
+    const ValueCheck* valueCheck(std::size_t row) const;
+    /// How far the second run's figure is from the first's, as a share of that figure or, where bf16 is allowed for, of
+    /// the tensor's largest magnitude. Nothing if either is missing or not finite, or if only the first is 0.
+    std::optional<double> relativeError(std::size_t row, double Record::* which) const;
     /// Whether the two runs differ in that figure by more than is allowed.
     bool drifts(std::size_t row, double Record::* which) const;
     /// What is allowed, as in "0.01 + 1%".

@@ -47,6 +47,8 @@ public:
         add("grad", "Gradient", "1 if the loss scale applies to the row", Look::Count, [](const Accuracy& a, Row row) {
             return Index{a.rows()[row].isGradient};
         }).brief = false;
+        if (lineup.fp16)
+            addErrors();
     }
 
     std::vector<Column> take() { return std::move(m_columns); }
@@ -167,8 +169,31 @@ private:
             };
             add("ratio_" + statistic.name, "Ratio of " + statistic.name,
                 names[1] + " ÷ " + names[0] + ": near 1, or for a gradient near the loss scale", Look::Value, cell)
-                .brief = statistic.member == &Record::max;
+                .brief = statistic.member == &Record::max && m_accuracy->needsLossScale();
         }
+    }
+
+    void addErrors() {
+        const auto doubtfulIf = [](const Accuracy& a, Row row, Flags flags) {
+            return (a.flags(row) & flags) != 0 ? Tone::Doubtful : Tone::Plain;
+        };
+        const bool isOfDumps = m_accuracy->lineup().isOfDumps();
+        if (isOfDumps)
+            add("rel_error", "Error", "The RMS of the difference, over that of the values", Look::Percent,
+                [doubtfulIf](const Accuracy& a, Row row) {
+                    const ValueCheck* check = a.valueCheck(row);
+                    return check ? Cell(check->error).toned(doubtfulIf(a, row, flag::valuesMismatch)) : Cell();
+                });
+        add("max_min_error", "Max/min error",
+            std::string("The larger error of the max and the min, relative to ") +
+                (m_accuracy->settings().allowsForBf16 ? "the tensor's largest magnitude" : "that figure"),
+            Look::Percent,
+            [doubtfulIf](const Accuracy& a, Row row) {
+                const std::optional<double> error =
+                    std::max(a.relativeError(row, &Record::max), a.relativeError(row, &Record::min));
+                return Cell(error).toned(doubtfulIf(a, row, flag::maxMismatch | flag::minMismatch));
+            })
+            .brief = !isOfDumps;
     }
 
     void addForecast() {

@@ -53,6 +53,8 @@ void writeRow(JsonWriter& json, const Accuracy& accuracy, std::size_t row) {
         json.field("min", accuracy.ratio(row, &Record::min));
         json.field("mean", accuracy.ratio(row, &Record::mean));
     });
+    const ValueCheck* check = accuracy.valueCheck(row);
+    json.field("rel_error", check ? Cell(check->error) : Cell());
     const Forecast* forecast = accuracy.forecast(row);
     json.key("forecast").objectIf(forecast != nullptr, [&] {
         json.field("overflow", forecast->overflow);
@@ -186,6 +188,17 @@ Cell nonFiniteVerdict(const Accuracy& accuracy, std::optional<std::size_t> first
     return Cell("✗ First non-finite: " + accuracy.rows()[*firstRow].label() + " (" +
                 accuracy.explain(accuracy.flags(*firstRow) & flag::nonFinite) + ")")
         .toned(Tone::Bad);
+}
+
+Cell accuracyVerdict(const Accuracy& accuracy, std::optional<std::size_t> firstRow) {
+    if (!firstRow || (accuracy.flags(*firstRow) & flag::nonFinite) != 0)
+        return nonFiniteVerdict(accuracy, firstRow);
+    const Flags flags = accuracy.flags(*firstRow);
+    const ValueCheck* check = (flags & flag::valuesMismatch) != 0 ? accuracy.valueCheck(*firstRow) : nullptr;
+    return Cell("⚠ First abnormal: " + accuracy.rows()[*firstRow].label() + " (" + accuracy.explain(flags) +
+                (check ? "; error " + percentText(check->error) : "") + "). No NaN or infinity" +
+                reservationOf(accuracy.lineup()))
+        .toned(Tone::Doubtful);
 }
 
 } // namespace ts

@@ -14,6 +14,8 @@ void writeAccuracyJson(const Accuracy& accuracy, bool abnormalOnly, const std::v
 std::string accuracyText(const AccuracyPtr& accuracy, bool abnormalOnly, bool colour);
 /// Names the first row with NaN or infinity, or says that there is none.
 Cell nonFiniteVerdict(const Accuracy& accuracy, std::optional<std::size_t> firstRow);
+/// The same, but a first row that is abnormal in another way is named too.
+Cell accuracyVerdict(const Accuracy& accuracy, std::optional<std::size_t> firstRow);
 
 /// "2^15 = 32,768", or "2^-3".
 std::string powerOfTwoText(int exponent);

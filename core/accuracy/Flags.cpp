@@ -16,7 +16,7 @@ struct Wording {
 };
 
 /// The gravest first. {0} and {1} are the runs.
-constexpr std::array<Wording, 12> wordings{{
+constexpr std::array<Wording, 13> wordings{{
     {flag::fp32Nan, "fp32_nan", "NaN in {0}"},
     {flag::fp16Nan, "fp16_nan", "NaN in {1}"},
     {flag::fp32Inf, "fp32_inf", "Inf in {0}"},
@@ -27,6 +27,7 @@ constexpr std::array<Wording, 12> wordings{{
     {flag::underflow, "underflow", "underflow"},
     {flag::numelMismatch, "numel_mismatch", "sizes differ"},
     {flag::numelOverInt32, "numel_over_int32", "size over int32"},
+    {flag::valuesMismatch, "values_mismatch", "values differ"},
     {flag::maxMismatch, "max_mismatch", "max differs"},
     {flag::minMismatch, "min_mismatch", "min differs"},
 }};

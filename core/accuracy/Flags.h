@@ -23,12 +23,13 @@ inline constexpr Flags fp16OutOfRange = 1U << 8U;
 inline constexpr Flags maxMismatch = 1U << 9U;
 inline constexpr Flags minMismatch = 1U << 10U;
 inline constexpr Flags underflow = 1U << 11U;
+inline constexpr Flags valuesMismatch = 1U << 12U;
 
 inline constexpr Flags numel = numelOverInt32 | numelMismatch;
 inline constexpr Flags nonFinite = fp32Inf | fp32Nan | fp16Inf | fp16Nan;
 inline constexpr Flags outOfRange = fp32OutOfRange | scaledOutOfRange | fp16OutOfRange;
 inline constexpr Flags grave = nonFinite | outOfRange;
-inline constexpr Flags mismatch = maxMismatch | minMismatch;
+inline constexpr Flags mismatch = maxMismatch | minMismatch | valuesMismatch;
 } // namespace flag
 
 /// What people call the two runs, such as "fp32" and "bf16". Keys always have "fp32" and "fp16".

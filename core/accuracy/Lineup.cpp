@@ -1,5 +1,6 @@
 #include "core/accuracy/Lineup.h"
 
+#include "core/accuracy/PrecisionLogs.h"
 #include "core/base/Text.h"
 
 #include <algorithm>
@@ -28,19 +29,6 @@ std::string stableName(std::string name) {
         for (std::size_t at = name.find(cast); at != std::string::npos; at = name.find(cast, at))
             name.erase(at, cast.size());
     return name;
-}
-
-DType precisionOfRun(const RunRecords& run) {
-    DType found = DType::F32;
-    for (const Worker& worker : run.workers) {
-        for (const Record& record : worker.records) {
-            if (record.dtype && *record.dtype == "f16")
-                return DType::F16;
-            if (record.dtype && *record.dtype == "bf16")
-                found = DType::BF16;
-        }
-    }
-    return found;
 }
 
 RunNames runNamesOf(const Lineup& lineup) {
@@ -158,7 +146,7 @@ std::vector<std::string> Lineup::inputs() const {
     return files;
 }
 
-LineupPtr lineUp(RunRecordsPtr fp32, RunRecordsPtr fp16, const Control& control) {
+LineupPtr lineUp(RunRecordsPtr fp32, RunRecordsPtr fp16, const Control& control, ValueChecks checks) {
     auto lineup = std::make_shared<Lineup>(Lineup{.fp32 = std::move(fp32), .fp16 = std::move(fp16)});
     const std::array runs{lineup->fp32.get(), lineup->fp16.get()};
     const bool oneEach = runs[1] && runs[0]->workers.size() == 1 && runs[1]->workers.size() == 1;
@@ -171,6 +159,7 @@ LineupPtr lineUp(RunRecordsPtr fp32, RunRecordsPtr fp16, const Control& control)
                 lineup->warnings.push_back(warning);
         lineup->precisions[side] = precisionOfRun(*runs[side]);
     }
+    lineup->valueChecks = std::move(checks);
     lineup->runNames = runNamesOf(*lineup);
     if (lineup->isReversed())
         lineup->warnings.push_back({.file = runs[0]->path,

@@ -3,6 +3,8 @@
 #include "core/accuracy/Flags.h"
 #include "core/accuracy/Record.h"
 
+#include <map>
+
 namespace ts {
 
 /// The nth record of an op and tensor in each run. One side may be null.
@@ -23,6 +25,16 @@ struct AccuracyRow {
     /// The op, if there is one, and the name.
     std::string label() const;
 };
+
+/// What comparing two tensors of dumps element by element has found.
+struct ValueCheck {
+    /// The relative RMS error.
+    double error;
+    /// Rounding does not explain it.
+    bool isFaulty;
+};
+/// By the tensors of the two runs.
+using ValueChecks = std::map<std::pair<const Tensor*, const Tensor*>, ValueCheck>;
 
 /// A worker's run of rows.
 struct WorkerRows {
@@ -46,6 +58,7 @@ struct Lineup {
     /// Of each run: f16 if it has any such tensor, or else bf16 if it has that, or else f32.
     std::array<DType, 2> precisions{DType::F32, DType::F32};
     RunNames runNames;
+    ValueChecks valueChecks;
 
     bool isOfDumps() const { return fp32->dump != nullptr; }
     bool hasForecast() const { return isOfDumps() && !fp16; }
@@ -61,6 +74,6 @@ struct Lineup {
 using LineupPtr = std::shared_ptr<const Lineup>;
 
 /// The two must be of one kind, logs or dumps.
-LineupPtr lineUp(RunRecordsPtr fp32, RunRecordsPtr fp16, const Control& control = {});
+LineupPtr lineUp(RunRecordsPtr fp32, RunRecordsPtr fp16, const Control& control = {}, ValueChecks checks = {});
 
 } // namespace ts

@@ -124,4 +124,17 @@ RunRecordsPtr readPrecisionLogs(const std::string& path, const std::vector<std::
     return run;
 }
 
+DType precisionOfRun(const RunRecords& run) {
+    DType found = DType::F32;
+    for (const Worker& worker : run.workers) {
+        for (const Record& record : worker.records) {
+            if (record.dtype && *record.dtype == "f16")
+                return DType::F16;
+            if (record.dtype && *record.dtype == "bf16")
+                found = DType::BF16;
+        }
+    }
+    return found;
+}
+
 } // namespace ts

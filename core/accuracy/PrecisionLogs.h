@@ -14,4 +14,7 @@ public:
 RunRecordsPtr readPrecisionLogs(const std::string& path, const std::vector<std::string>& files,
                                 const Control& control = {});
 
+/// f16 if the run has any such tensor, or else bf16 if it has that, or else f32.
+DType precisionOfRun(const RunRecords& run);
+
 } // namespace ts

@@ -1,6 +1,7 @@
 #include "core/investigation/SeriesSelection.h"
 
 #include "core/base/Text.h"
+#include "core/logs/Labels.h"
 #include "core/logs/Names.h"
 #include "core/text/Unicode.h"
 
@@ -30,11 +31,15 @@ void SeriesSelection::remove(const std::string& name) {
 }
 
 void SeriesSelection::meet(const std::vector<logs::Run>& runs, const std::vector<std::string>& keys) {
+    m_isChosen = m_isChosen && !runs.empty();
+    const bool picksGrid = !m_isChosen && runs.size() >= logs::fewestRunsOfASweep;
+    if (picksGrid) // afresh, so that the order in which the logs were read does not matter
+        *this = {};
     const auto isClosed = [&keys](const std::string& key) { return std::ranges::count(keys, key) == 0; };
     std::erase_if(m_met, isClosed);
     for (const auto& [key, name] : std::set(m_ticked))
         if (isClosed(key))
-            setTicked(key, name, false);
+            untick(key, name);
     for (std::size_t run = 0; run < runs.size(); ++run) {
         if (!m_met.insert(keys[run]).second)
             continue;
@@ -44,15 +49,33 @@ void SeriesSelection::meet(const std::vector<logs::Run>& runs, const std::vector
                 m_ticked.emplace(keys[run], series->name);
         if (const logs::SeriesPtr loss = std::ranges::max(runs[run].series, {}, lossLikeness);
             m_ticked.size() == before)
-            place(keys[run], loss->name,
-                  m_plots.empty() || lossLikeness(loss).first == 0 ? std::nullopt
-                                                                   : std::optional(m_plots.front().front()));
+            put(keys[run], loss->name,
+                m_plots.empty() || lossLikeness(loss).first == 0 ? std::nullopt
+                                                                 : std::optional(m_plots.front().front()));
     }
+    if (picksGrid)
+        addSharedNames(runs, keys);
+}
+
+void SeriesSelection::addSharedNames(const std::vector<logs::Run>& runs, const std::vector<std::string>& keys) {
+    constexpr std::size_t mostPlots = 12;
+    std::map<std::string_view, int> holders;
+    for (const logs::Run& run : runs)
+        for (const logs::SeriesPtr& series : run.series)
+            ++holders[series->name];
+    for (std::size_t run = 0; run < runs.size(); ++run)
+        for (const logs::SeriesPtr& series : runs[run].series)
+            if (holders[series->name] > 1 && series->size() > 1 &&
+                (m_plots.size() < mostPlots || plotOf(series->name) != m_plots.end()))
+                put(keys[run], series->name, series->name);
 }
 
 void SeriesSelection::setTicked(const std::string& run, const std::string& name, bool ticked) {
-    if (ticked)
-        return place(run, name, name);
+    m_isChosen = true;
+    ticked ? put(run, name, name) : untick(run, name);
+}
+
+void SeriesSelection::untick(const std::string& run, const std::string& name) {
     m_ticked.erase({run, name});
     if (std::ranges::none_of(m_ticked, [&name](const auto& other) { return other.second == name; }))
         remove(name);
@@ -60,6 +83,12 @@ void SeriesSelection::setTicked(const std::string& run, const std::string& name,
 
 void SeriesSelection::place(const std::string& run, const std::string& name,
                             const std::optional<std::string>& companion) {
+    m_isChosen = true;
+    put(run, name, companion);
+}
+
+void SeriesSelection::put(const std::string& run, const std::string& name,
+                          const std::optional<std::string>& companion) {
     m_ticked.emplace(run, name);
     if (companion == name && plotOf(name) != m_plots.end())
         return;
@@ -101,12 +130,15 @@ void SeriesSelection::restore(const Json& view, const std::vector<logs::Run>& ru
 }
 
 logs::Figure SeriesSelection::figure(const std::vector<logs::Run>& runs, const std::vector<std::string>& keys) const {
+    const std::size_t columns = runs.size() < logs::fewestRunsOfASweep || m_plots.size() <= 2 ? 1
+                                : m_plots.size() <= 6                                         ? 2
+                                                                                              : 3;
     logs::Figure figure;
     for (const Names& names : m_plots) {
         logs::Panel panel = logs::overlayOf(runs, names, [&](const logs::Run& run, const std::string& name) {
             return isTicked(keys[&run - runs.data()], name);
         });
-        panel.row = static_cast<int>(figure.panels.size());
+        panel.row = static_cast<int>(figure.panels.size() / columns);
         std::map<std::size_t, std::size_t> seen; // a run's first series in a plot has the run's own colour
         for (logs::Curve& curve : panel.curves)
             curve.variant = seen[curve.run]++;

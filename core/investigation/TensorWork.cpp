@@ -6,6 +6,38 @@
 #include <algorithm>
 
 namespace ts {
+namespace {
+
+/// Compares the very tensors that the two runs' records stand for. Dumps that cannot be paired give nothing.
+ValueChecks valueChecksOf(const RunRecords& wide, const RunRecords& narrow,
+                          const std::array<std::optional<Index>, 2>& steps, const Backend& backend,
+                          const Control& control) try {
+    CompareRequest request = Requests::usual().compare;
+    request.dequantising = Dequantising::Never;
+    CompareOptions options = request.options();
+    options.pairing.baselineStep = steps[0];
+    options.pairing.targetStep = steps[1];
+    Comparison comparison = planComparison(wide.dump, narrow.dump, std::move(options), control.quiet());
+    measureAll(comparison, backend, control);
+    ValueChecks checks;
+    for (const PairRow& row : comparison.rows) {
+        if (!row.metrics || !row.metrics->finite)
+            continue;
+        const ValueCheck check{row.diagnosedError(), row.isFaulty()};
+        if (!row.alignment) {
+            checks[{row.baseline.get(), row.target.get()}] = check;
+            continue;
+        }
+        for (const Tensor* first : row.alignment->parts[0])
+            for (const Tensor* second : row.alignment->parts[1])
+                checks[{first, second}] = check;
+    }
+    return checks;
+} catch (const Error&) {
+    return {};
+}
+
+} // namespace
 
 Comparison planComparison(const OpenSource& baseline, const OpenSource& target, const CompareRequest& request,
                           const Control& control) {
@@ -162,9 +194,13 @@ LineupPtr lineUp(const OpenSource& wide, const OpenSource* narrow, Dequantising 
             choice == Dequantising::Always || (choice == Dequantising::Auto && !source.dump->weights.empty());
         return recordsOfDump(asChosen(source.dump, choice), source.step, backend, part, keepsQuantised);
     };
-    const double share = narrow ? 0.5 : 1;
+    const double share = !narrow ? 1 : wide.dump ? 0.25 : 0.5;
     const RunRecordsPtr fp32 = recordsOf(wide, control.part(0, share));
-    return lineUp(fp32, narrow ? recordsOf(*narrow, control.part(share, 1)) : nullptr, control);
+    const RunRecordsPtr fp16 = narrow ? recordsOf(*narrow, control.part(share, 2 * share)) : nullptr;
+    return lineUp(fp32, fp16, control,
+                  narrow && wide.dump
+                      ? valueChecksOf(*fp32, *fp16, {wide.step, narrow->step}, backend, control.part(0.5, 1))
+                      : ValueChecks());
 }
 
 } // namespace ts

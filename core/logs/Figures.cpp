@@ -1,6 +1,7 @@
 #include "core/logs/Figures.h"
 
 #include "core/base/Text.h"
+#include "core/logs/Labels.h"
 #include "core/logs/Numbers.h"
 #include "core/text/Unicode.h"
 
@@ -12,15 +13,15 @@ namespace ts::logs {
 Panel overlayOf(const std::vector<Run>& runs, const std::vector<std::string>& names,
                 const std::function<bool(const Run&, const std::string&)>& wants) {
     Panel panel{.title = join(names, ", "), .yLabel = names.size() == 1 ? names.front() : "value"};
+    const std::vector<std::string> labels = shortLabelsOf(runs).labels;
     for (std::size_t variant = 0; variant < names.size(); ++variant)
         for (std::size_t run = 0; run < runs.size(); ++run)
             if (const SeriesPtr series = runs[run].find(names[variant]);
                 series && (!wants || wants(runs[run], series->name)))
-                panel.curves.push_back(
-                    {.series = series,
-                     .run = run,
-                     .label = names.size() == 1 ? runs[run].label : runs[run].label + ": " + series->name,
-                     .variant = variant});
+                panel.curves.push_back({.series = series,
+                                        .run = run,
+                                        .label = names.size() == 1 ? labels[run] : labels[run] + ": " + series->name,
+                                        .variant = variant});
     return panel;
 }
 

@@ -1,13 +1,10 @@
 #pragma once
 
-// What the name of a series says about it, and what tells the names of runs apart.
+// What the name of a series says about it.
 
 #include <string_view>
-#include <vector>
 
 namespace ts::logs {
-
-struct Run;
 
 enum class Phase { Unsaid, Training, Validation, Test };
 
@@ -24,9 +21,5 @@ bool isLossName(std::string_view name);
 bool isGradientNormName(std::string_view name);
 /// A loss, or another usual measure of a model, such as "Acc@1" or "coco/bbox_mAP".
 bool isScoreName(std::string_view name);
-
-/// If any label is long, takes out of each the words that all have: "lr0.001_seed2" is left of a path. Labels that
-/// differ still do.
-void shortenLabels(std::vector<Run>& runs);
 
 } // namespace ts::logs

@@ -44,6 +44,10 @@ private slots:
         QTest::newRow("scaled") << Logged{"a", "w@GRAD", 1, -512} << Logged{"a", "w@GRAD", 128, -65504}
                                 << "scaled_out_of_range";
         QTest::newRow("bf16") << Logged{"a", "x", 1e9} << Logged{"a", "x", 1e9, -1, "bf16"} << "-";
+        QTest::newRow("bf16 rounding") << Logged{"a", "x", 100, -1} << Logged{"a", "x", 88, -13, "bf16"} << "-";
+        QTest::newRow("bf16 drift") << Logged{"a", "x", 100, -1} << Logged{"a", "x", 87, -1, "bf16"} << "max_mismatch";
+        QTest::newRow("a mask excuses nothing")
+            << Logged{"a", "x", 1, -0x1.FFFFFEp127} << Logged{"a", "x", 2, -0x1.FEp127, "bf16"} << "max_mismatch";
     }
     void flags() {
         QFETCH(Logged, fp32);
@@ -51,6 +55,30 @@ private slots:
         const Outcome outcome = accuracy(fp32.line(), fp16.line(), {"--json", "--loss-scale", "128"});
         QCOMPARE(outcome.status, 0);
         QTEST(column(rows(outcome), "reasons"), "reasons");
+    }
+
+    void holdsBf16ToOnePerCentOnRequest() {
+        const std::string fp32 = Logged{"a", "x", 100}.line();
+        const std::string bf16 = Logged{"a", "x", 97, -1, "bf16"}.line();
+        CHECK_TEXT(column(rows(accuracy(fp32, bf16, {"--json", "--allowance", "fixed"})), "reasons"), "max_mismatch");
+        const Outcome outcome = accuracy(fp32, bf16, {});
+        QVERIFY(outcome.out.contains("bf16 max") && outcome.out.contains("3.00%") && !outcome.out.contains("fp16"));
+    }
+
+    void judgesTheValuesOfBf16Dumps() {
+        const auto dump = [](DType type, bool isSwapped) {
+            std::vector<double> values = gaussian(4096, 2);
+            std::ranges::rotate(values, values.begin() + (isSwapped ? 64 : 0));
+            return safetensorsFile(
+                {{"a", tensorOf({64, 64}, gaussian(4096, 1), type)}, {"b", tensorOf({64, 64}, values, type)}});
+        };
+        const std::string fp32 = dump(DType::F32, false);
+        CHECK_TEXT(column(rows(accuracy(fp32, dump(DType::BF16, false))), "reasons"), "- -");
+        const QJsonValue swapped = rows(accuracy(fp32, dump(DType::BF16, true)));
+        CHECK_TEXT(column(swapped, "reasons"), "- values_mismatch");
+        QVERIFY(swapped[0]["rel_error"].toDouble() < 0x1p-8 && swapped[1]["rel_error"].toDouble() > 1);
+        CHECK_TEXT(column(rows(accuracy(fp32, dump(DType::BF16, true), {"--json", "--allowance", "fixed"})), "reasons"),
+                   "- -");
     }
 
     void pairsTheNthWithTheNthWhateverTheCasts() {

@@ -1,4 +1,6 @@
+#include "core/base/Text.h"
 #include "core/logs/Analysis.h"
+#include "core/logs/Labels.h"
 #include "core/logs/RawRun.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Registered.h"
@@ -47,6 +49,23 @@ class LogAnalysisTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void shortensLongLabelsToWhatDiffers() {
+        const auto shortened = [](const std::vector<std::string>& ends,
+                                  const std::string& start = "sweeps/a_rather_long_name_of_a_model_") {
+            std::vector<Run> runs;
+            for (const std::string& end : ends)
+                runs.push_back({start + end});
+            const ShortLabels made = shortLabelsOf(runs);
+            return join(made.labels, " ") + " | " + made.pattern;
+        };
+        CHECK_TEXT(shortened({"lr1e-3_bs8_seed_1/log", "lr1e-4_bs8_seed_2/log"}),
+                   "lr1e-3_seed_1 lr1e-4_seed_2 | sweeps/a_rather_long_name_of_a_model_*_bs8_*/log");
+        CHECK_TEXT(shortened({"base/log", "base_dropout/log"}),
+                   "base base_dropout | sweeps/a_rather_long_name_of_a_model_*/log");
+        CHECK_TEXT(shortened({"a.log", "b.log"}, "runs/"), "runs/a.log runs/b.log | ");
+        QVERIFY(shortened({"x_y", "y_x"}).ends_with("model_y_x | "));
+    }
+
     void dropsWhatARestartWentOverAgain() {
         const Numbers steps{1, 2, 3, 4, 3, 4, 4, 2, 2};
         const SeriesPtr series = runOf(steps, counting(9)).series[0];

@@ -63,6 +63,38 @@ private slots:
         CHECK_CONTAINS(m_window->find<QLabel>("lack").text(), "needs their tensor dumps");
     }
 
+    void passesAnHonestBf16RunAndTakesTheWiderAsBaseline() {
+        m_window->drop(
+            {write("a", Logged{"add", "x", 97, -1, "bf16"}.line()), write("b", Logged{"add", "x", 100}.line())});
+        CHECK_TEXT(m_window->label("accuracyRuns"), "b vs a");
+        CHECK_TEXT(m_window->find<QToolButton>("abnormal").text(), "Abnormal  0");
+        CHECK_TEXT(column("max_min_error"), "3.00%");
+        CHECK_TEXT(legendOf(m_window->find<RangePlot>("rangePlot")), "fp32, bf16");
+        CHECK_TEXT(table().rows().table().columns[*table().rows().columnOf("fp16_max")].title, "bf16 max");
+    }
+
+    void namesAFaultThatLeavesTheMaxAndMinAlone() {
+        std::vector<double> values = gaussian(4096, 2);
+        const auto dump = [&](DType type) {
+            return safetensorsFile(
+                {{"a", tensorOf({64, 64}, gaussian(4096, 1), type)}, {"b", tensorOf({64, 64}, values, type)}});
+        };
+        const std::string sound = write("sound", dump(DType::F32));
+        std::ranges::reverse(values);
+        m_window->drop({write("broken", dump(DType::BF16)), sound});
+        m_window->press(Qt::Key_3, Qt::ControlModifier);
+        CHECK_CONTAINS(m_window->label("firstNonFinite"), "First abnormal: b (values differ; error 1");
+        QCOMPARE(table().currentRow(), 1);
+    }
+
+    void offersItsRowsToTheFinder() {
+        openLogs();
+        m_window->press(Qt::Key_K, Qt::ControlModifier);
+        m_window->answer("mul_gr");
+        QCOMPARE(table().currentRow(), 2);
+        CHECK_TEXT(m_window->main().currentPage().caption(), "Magnitudes against the range of f16, at mul_grad w#0");
+    }
+
     void sortsByValueWithNanAsWorst() {
         openLogs();
         m_window->clickHeader("accuracyTable", "fp16_max");
@@ -100,6 +132,7 @@ private slots:
     void followsTheLossScaleAndFormatAtOnce() {
         openLogs();
         m_window->click("abnormal");
+        CHECK_TEXT(m_window->find<QToolButton>("useLikelyScale").text(), "Set the loss scale to 64");
         m_window->click("useLikelyScale");
         CHECK_TEXT(column("op"), "exp");
         CHECK_CONTAINS(m_window->label("safeScale"), "2^12 = 4,096");

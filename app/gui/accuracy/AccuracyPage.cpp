@@ -3,19 +3,28 @@
 #include "core/accuracy/AccuracyOutput.h"
 
 namespace ts::gui {
+namespace {
+
+/// With the errors beside the flags, where they need no scrolling. Exports keep them last.
+Table errorsFirst(Table table) {
+    std::stable_partition(std::ranges::find(table.columns, "reasons", &Column::key) + 1, table.columns.end(),
+                          [](const Column& column) { return column.look == Look::Percent; });
+    return table;
+}
+
+} // namespace
 
 AccuracyPage::AccuracyPage(Session& session)
     : m_session(session), m_input(comboBox("accuracyInput", {}, tr("What the table is made from"))),
       m_format(comboBox("format", {}, tr("The format that values must fit"))),
-      m_goToFirst(
-          toolButton("goToNonFinite", tr("Go to it"), tr("Select the first row with NaN or infinity (Ctrl+J)"))) {
+      m_goToFirst(toolButton("goToNonFinite", tr("Go to it"), tr("Select the row that is named here"))) {
     usePaper(this);
     usePaper(m_side);
     makeCommands();
     m_heading->setBold(true);
     m_verdict->setBold(true);
     m_lossScale->setObjectName("lossScale");
-    m_lossScale->setToolTip(tr("The factor on the fp16 run's gradients, such as 1024 or 2^10"));
+    m_lossScale->setToolTip(tr("The factor on the second run's gradients, such as 1024 or 2^10"));
     m_lossScale->setFixedWidth(fontMetrics().height() * 5);
     m_lossScale->setAlignment(Qt::AlignRight);
     for (const DType format : accuracyFormats)
@@ -27,13 +36,15 @@ AccuracyPage::AccuracyPage(Session& session)
     m_table->setObjectName("accuracyTable");
     m_table->rows().arrangeInBackground(session.jobs());
     m_table->freezeColumns();
+    m_table->setWidestColumn(24);
     m_table->addAction(m_heatmap);
 
     QVBoxLayout* layout = tightColumn(this);
-    layout->addLayout(row({m_heading, m_input, nullptr, plainLabel(tr("Loss scale")), m_lossScale, m_useLikelyScale,
+    layout->addLayout(row({m_heading, m_input, nullptr, plainLabel(tr("Loss scale")), m_lossScale,
                            plainLabel(tr("  Format")), m_format, m_heatmapButton, exporting},
                           {8, 6, 8, 3}));
-    layout->addLayout(row({m_verdict, m_goToFirst, nullptr, m_safeScale}));
+    layout->addLayout(row({m_verdict, m_goToFirst, nullptr}));
+    layout->addLayout(row({m_safeScale, m_useLikelyScale, nullptr}));
     layout->addWidget(m_filters);
     layout->addWidget(m_table, 1);
     m_plot->setObjectName("rangePlot");
@@ -46,7 +57,7 @@ AccuracyPage::AccuracyPage(Session& session)
     connect(&m_live, &LiveAccuracy::replaced, this, &AccuracyPage::showRows);
     connect(&m_live, &LiveAccuracy::rejudged, this, [this] {
         showFindings();
-        m_table->updateTable(accuracyTable(m_live.findings()->accuracy), m_filters->filter());
+        m_table->updateTable(errorsFirst(accuracyTable(m_live.findings()->accuracy)), m_filters->filter());
     });
     connect(m_input, &QComboBox::activated, this, [this](int index) {
         m_session.edit(
@@ -59,7 +70,7 @@ AccuracyPage::AccuracyPage(Session& session)
     connect(&session, &Session::requestsChanged, this, &AccuracyPage::followRequest);
     connect(m_useLikelyScale, &QToolButton::clicked, this,
             [this] { m_lossScale->setText(exactNumber(*m_live.findings()->likelyLossScale)); });
-    connect(m_goToFirst, &QToolButton::clicked, this, &AccuracyPage::goToFirstNonFinite);
+    connect(m_goToFirst, &QToolButton::clicked, this, [this] { select(*firstTrouble()); });
     connect(exporting, &QToolButton::clicked, &session, &Session::exportWanted);
     connect(m_filters, &RowFilters::changed, this, [this] {
         m_table->rows().setFilter(m_filters->filter());
@@ -88,7 +99,7 @@ void AccuracyPage::makeCommands() {
 
 QString AccuracyPage::lack() const {
     if (accuracyInputs(m_session.sources()).empty())
-        return tr("This page lines up an fp32 run and an fp16 run, and flags what overflowed or drifted.\n"
+        return tr("This page lines up an fp32 run and an fp16 or bf16 run, and flags what overflowed or drifted.\n"
                   "It needs their tensor dumps, or the logs that Paddle writes with FLAGS_check_nan_inf=1 "
                   "FLAGS_check_nan_inf_level=3.\n"
                   "From the fp32 run alone, it tells what would not fit.");
@@ -121,14 +132,13 @@ void AccuracyPage::showRows() {
     m_table->setEmptyText(findings          ? tr("There are no floating-point tensors")
                           : m_live.isBusy() ? tr("Reading…")
                                             : tr("Not computed. Press F5 to try again."));
-    m_table->setTable(findings ? accuracyTable(findings->accuracy) : Table(), m_filters->filter());
+    m_table->setTable(findings ? errorsFirst(accuracyTable(findings->accuracy)) : Table(), m_filters->filter());
     if (findings && !findings->accuracy->rows().empty()) {
         const std::vector<AccuracyRow>& rows = findings->accuracy->rows();
         const auto remembered = std::ranges::find_if(rows, [this](const AccuracyRow& row) {
             return m_remembered.find(*row.tensor) != std::string::npos && row.label() == m_remembered;
         });
-        m_table->setCurrentRow(remembered != rows.end() ? remembered - rows.begin()
-                                                        : findings->of({}).firstNonFinite.value_or(0));
+        m_table->setCurrentRow(remembered != rows.end() ? remembered - rows.begin() : firstTrouble().value_or(0));
     }
 
     showSelection();
@@ -140,7 +150,7 @@ void AccuracyPage::showFindings() {
     m_filters->setVisible(findings != nullptr);
     const std::optional<double> likely = findings ? findings->likelyLossScale : std::nullopt;
     m_useLikelyScale->setVisible(likely && likely != findings->accuracy->settings().lossScale);
-    m_useLikelyScale->setText(tr("Use %1").arg(exactNumber(likely.value_or(1))));
+    m_useLikelyScale->setText(tr("Set the loss scale to %1").arg(exactNumber(likely.value_or(1))));
     m_plotCaption->setVisible(findings != nullptr);
     m_plot->setNote(findings ? QString() : tr("Each tensor's magnitudes appear here"));
     showVerdict();
@@ -152,14 +162,20 @@ void AccuracyPage::showFindings() {
     m_plotCaption->setText(
         (accuracy->lineup().isOfDumps() ? tr("A bar runs from the least magnitude above zero to the largest.")
                                         : tr("A bar spans |max|, |min| and |mean|: logs hold no smaller values.")) +
-        (accuracy->settings().lossScale != 1 ? tr(" fp32 gradients are drawn times the loss scale.") : QString()));
+        (accuracy->settings().lossScale != 1 ? tr(" The first run's gradients are drawn times the loss scale.")
+                                             : QString()));
+}
+
+std::optional<std::size_t> AccuracyPage::firstTrouble() const {
+    const Findings::OfWorker found =
+        m_live.findings() ? m_live.findings()->of(m_filters->worker()) : Findings::OfWorker();
+    return found.firstNonFinite ? found.firstNonFinite : found.firstAbnormal;
 }
 
 void AccuracyPage::showVerdict() {
     const FindingsPtr& findings = m_live.findings();
-    const std::optional<std::size_t> first = findings ? findings->of(m_filters->worker()).firstNonFinite : std::nullopt;
-    m_goToFirst->setVisible(first.has_value());
-    const Cell verdict = findings ? nonFiniteVerdict(*findings->accuracy, first) : Cell();
+    m_goToFirst->setVisible(firstTrouble().has_value());
+    const Cell verdict = findings ? accuracyVerdict(*findings->accuracy, firstTrouble()) : Cell();
     m_verdict->setText(shown(exactText(verdict)), penOf(verdict.tone));
     showSafeScale();
 }
@@ -185,13 +201,21 @@ void AccuracyPage::showSafeScale() {
     if (!scale)
         return m_safeScale->setText(tr("The loss scale must be a number above 0, such as 1024 or 2^10"), &Ink::bad);
 
-    const std::optional<int> safe = m_live.findings() ? m_live.findings()->accuracy->safeLossScaleLog2() : std::nullopt;
+    const Accuracy* accuracy = m_live.findings() ? m_live.findings()->accuracy.get() : nullptr;
+    if (!accuracy)
+        return m_safeScale->setText({});
+    QStringList said;
+    const std::optional<int> safe = accuracy->needsLossScale() ? accuracy->safeLossScaleLog2() : std::nullopt;
+    if (accuracy->settings().allowsForBf16)
+        said << tr("The rounding of bf16 is allowed for.");
     if (safe)
-        m_safeScale->setText(tr("Largest safe loss scale: %1").arg(shown(powerOfTwoText(*safe))),
-                             scale >= std::ldexp(2, *safe) ? &Ink::bad : &Ink::text);
+        said << tr("Largest safe loss scale: %1.").arg(shown(powerOfTwoText(*safe)));
     else
-        m_safeScale->setText(m_live.findings() ? tr("No fp32 gradients, so the loss scale has no effect") : QString(),
-                             &Ink::faint);
+        said << (accuracy->safeLossScaleLog2() ? tr("bf16 has the range of fp32, and needs no loss scale.")
+                                               : tr("There are no gradients, so the loss scale has no effect."));
+    if (!m_useLikelyScale->isHidden())
+        said << tr("Most gradients look scaled by %1.").arg(exactNumber(*m_live.findings()->likelyLossScale));
+    m_safeScale->setText(said.join(' '), !safe ? &Ink::faint : scale >= std::ldexp(2, *safe) ? &Ink::bad : &Ink::text);
 }
 
 void AccuracyPage::select(std::size_t row) {

@@ -29,6 +29,8 @@ public:
     bool restore(const Json& state) override;
     QString subject() const override;
     std::vector<Link> links() const override;
+    std::vector<Link> find(const NameFilter& matches, std::size_t most) override;
+    QString caption() const override;
     void resetLayout() override { m_table->resetLayout(); }
 
 private:
@@ -36,6 +38,8 @@ private:
     void showInputs();
     void showRows();
     void showFindings();
+    /// Among the chosen worker's rows, the first with NaN or infinity, or else the first that is abnormal.
+    std::optional<std::size_t> firstTrouble() const;
     void showVerdict();
     void showSelection();
     void followRequest(const Requests& before);
@@ -53,7 +57,7 @@ private:
     QComboBox* m_input;
     QLineEdit* m_lossScale = new QLineEdit("1");
     QToolButton* m_useLikelyScale =
-        toolButton("useLikelyScale", {}, tr("Most fp16 gradients are this many times the fp32 ones"));
+        toolButton("useLikelyScale", {}, tr("Most gradients of the second run are this many times the first run's"));
     QComboBox* m_format;
     ElidedLabel* m_verdict = new ElidedLabel("firstNonFinite");
     QToolButton* m_goToFirst;

@@ -2,6 +2,8 @@
 #include "app/gui/accuracy/AccuracyPage.h"
 #include "core/text/Unicode.h"
 
+#include <unordered_map>
+
 namespace ts::gui {
 
 Json AccuracyPage::state() {
@@ -26,6 +28,34 @@ QString AccuracyPage::subject() const {
     return m_table->currentRow() && m_live.findings()
                ? shown(m_live.findings()->accuracy->rows()[*m_table->currentRow()].label())
                : QString();
+}
+
+std::vector<Link> AccuracyPage::find(const NameFilter& matches, std::size_t most) {
+    if (!m_live.findings())
+        return {};
+    std::unordered_map<Name, bool> known; // a million rows share a few thousand names
+    const auto passes = [&](Name name) {
+        const auto [entry, isNew] = known.try_emplace(name);
+        if (isNew)
+            entry->second = name && matches(*name);
+        return entry->second;
+    };
+    std::vector<Link> found;
+    for (const AccuracyRow& row : m_live.findings()->accuracy->rows()) {
+        if (found.size() == most)
+            break;
+        if (passes(row.tensor) || passes(row.either().op))
+            found.push_back({printable(row.label()), {"accuracy", Json::object({{"row", printable(row.label())}})}});
+    }
+    return found;
+}
+
+QString AccuracyPage::caption() const {
+    if (!m_live.findings())
+        return title();
+    const Accuracy& accuracy = *m_live.findings()->accuracy;
+    const QString text = tr("Magnitudes against the range of %1").arg(shown(nameOf(accuracy.settings().format)));
+    return subject().isEmpty() ? text : tr("%1, at %2").arg(text, subject());
 }
 
 std::vector<Link> AccuracyPage::links() const {

@@ -35,7 +35,8 @@ void LiveAccuracy::followRequest(const Requests& before) {
     const AccuracyRequest& now = m_session.requests().accuracy;
     if (now.input != before.accuracy.input || m_session.requests().compare.dequantising != before.compare.dequantising)
         restart();
-    else if (now.lossScale != before.accuracy.lossScale || now.format != before.accuracy.format)
+    else if (now.lossScale != before.accuracy.lossScale || now.format != before.accuracy.format ||
+             now.allowsByDtype != before.accuracy.allowsByDtype)
         judge();
 }
 

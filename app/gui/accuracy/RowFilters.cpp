@@ -41,6 +41,12 @@ void RowFilters::setFindings(const FindingsPtr& findings) {
     m_worker->setVisible(lineup.workers.size() > 1);
     for (int kind = 0; kind < std::ssize(rowClasses); ++kind)
         m_classes.button(kind)->setVisible(lineup.fp16 || !rowClasses[kind].needsTwoRuns);
+    const Accuracy& accuracy = *findings->accuracy;
+    findChild<QToolButton*>("mismatch")
+        ->setToolTip(tr("The sizes differ, or the max or min by over %1").arg(shown(accuracy.allowanceText())) +
+                     (accuracy.settings().allowsForBf16 && lineup.isOfDumps()
+                          ? tr(", or the values by more than rounding explains")
+                          : QString()));
     if (m_classes.checkedButton()->isHidden())
         m_classes.button(0)->setChecked(true);
     showCounts();

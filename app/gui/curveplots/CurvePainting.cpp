@@ -1,6 +1,7 @@
 #include "app/gui/curveplots/CurvePlot.h"
 
 #include "app/gui/curveplots/LineRaster.h"
+#include "app/gui/curveplots/RunLook.h"
 
 #include <QPainter>
 
@@ -19,6 +20,9 @@ bool isStyled(const Drawing::Trace& trace, const Interval& view) {
     return trace.curve.style != Style::Line && trace.curve.style != Style::Banded && count <= mostStyledPoints;
 }
 
+/// Of the runs behind one that is lifted.
+constexpr double fadedOpacity = 0.2;
+
 QColor withOpacity(QColor colour, double opacity) {
     colour.setAlphaF(static_cast<float>(opacity));
     return colour;
@@ -26,13 +30,8 @@ QColor withOpacity(QColor colour, double opacity) {
 
 } // namespace
 
-QColor curveColour(std::size_t place, const Ink& ink) {
-    constexpr std::array<QRgb, 8> onLight{0x1B8A4A, 0x8244C0, 0x0B8793, 0xC2307E,
-                                          0x6B7400, 0x6B4A35, 0x4A55E0, 0x555B66};
-    constexpr std::array<QRgb, 8> onDark{0x62D08C, 0xC3A0FF, 0x4FD3DE, 0xFF8FC4,
-                                         0xCBD65A, 0xCFA98F, 0x98A0FF, 0xB9BFC9};
-    place %= onLight.size() + 2;
-    return place == 0 ? ink.baseline : place == 1 ? ink.target : QColor((ink.dark ? onDark : onLight)[place - 2]);
+QColor CurvePlot::colourOf(const Drawing::Trace& trace, const Ink& ink) const {
+    return shadeOf(curveColour(trace.colour, ink), m_drawing->isSweep ? trace.curve.variant : 0, ink);
 }
 
 QPointF CurvePlot::pixelOf(double x, double y) const {
@@ -61,12 +60,20 @@ void CurvePlot::paintData(QPainter& painter, const Ink& ink) {
         painter.fillRect(QRectF(at, area().top(), 1, area().height()), ink.faint);
     for (const Drawing::Trace& trace : pane().traces)
         paintRules(painter, trace, ink);
-    paintLines(painter, ink);
+    painter.setOpacity(m_lifted ? fadedOpacity : 1);
+    paintLines(painter, ink, {});
+    painter.setOpacity(1);
+    if (m_lifted)
+        paintLines(painter, ink, m_lifted);
     for (const Drawing::Trace& trace : pane().traces) {
+        painter.setOpacity(m_lifted && m_lifted != trace.curve.run ? fadedOpacity : 1);
         if (isStyled(trace, xAxis().range))
             paintPoints(painter, trace, curveColour(trace.colour, ink));
         paintMarks(painter, trace, ink);
     }
+    painter.setOpacity(1);
+    if (m_drawing->isSweep)
+        paintPeaks(painter, ink);
     for (const Index step : showsDumps() ? m_view.dumpedSteps() : std::vector<Index>())
         painter.fillRect(QRectF(std::floor(toPixel(static_cast<double>(step), 1).x()) - 2, area().bottom() - 8, 5, 9),
                          ink.accent);
@@ -80,26 +87,60 @@ void CurvePlot::paintData(QPainter& painter, const Ink& ink) {
     }
 }
 
-void CurvePlot::paintLines(QPainter& painter, const Ink& ink) {
+void CurvePlot::paintLines(QPainter& painter, const Ink& ink, std::optional<std::size_t> onlyRun) {
+    Raster& raster = onlyRun ? m_liftedLines : m_allLines;
     const double scale = rasterScale(painter);
-    if (const QSize pixels = (QSizeF(area().size()) * scale).toSize(); m_raster.size() != pixels) {
-        m_raster = QImage(pixels, QImage::Format_ARGB32_Premultiplied);
-        m_rasterIsOld = true;
-    }
-    if (std::exchange(m_rasterIsOld, false)) {
+    if (const QSize pixels = (QSizeF(area().size()) * scale).toSize(); raster.image.size() != pixels)
+        raster = {QImage(pixels, QImage::Format_ARGB32_Premultiplied)};
+    if (std::exchange(raster.isOld, false)) {
+        const bool isSweep = m_drawing->isSweep;
         std::vector<Stroke> strokes;
-        for (const Drawing::Trace& trace : pane().traces)
+        std::vector<Stroke> unsmoothed;
+        for (const Drawing::Trace& trace : pane().traces) {
+            if (onlyRun && onlyRun != trace.curve.run)
+                continue;
             if (trace.smoothed)
-                strokes.push_back({&trace.line, blend(curveColour(trace.colour, ink), ink.paper, 0.74)});
-        for (const Drawing::Trace& trace : pane().traces)
+                unsmoothed.push_back(
+                    {&trace.line, blend(colourOf(trace, ink), ink.paper, isSweep && !onlyRun ? 0.9 : 0.74)});
+            const bool isFirstOfTwo = !isSweep && pane().traces.size() == 2 && &trace == pane().traces.data() &&
+                                      trace.curve.style == Style::Line;
             if (trace.curve.style != Style::DottedCrosses || trace.smoothed || !isStyled(trace, xAxis().range))
-                strokes.push_back(
-                    {trace.smoothed ? &*trace.smoothed : &trace.line,
-                     withOpacity(curveColour(trace.colour, ink), trace.curve.opacity),
-                     pane().traces.size() == 2 && &trace == pane().traces.data() && trace.curve.style == Style::Line});
-        drawLines(m_raster, scale, xAxis(), yAxis(), strokes);
+                strokes.push_back({trace.smoothed ? &*trace.smoothed : &trace.line,
+                                   withOpacity(colourOf(trace, ink), trace.curve.opacity), isFirstOfTwo || onlyRun,
+                                   isSweep && !onlyRun ? curveDashes(trace.colour) : Dashes()});
+        }
+        strokes.insert(strokes.begin(), unsmoothed.begin(), unsmoothed.end());
+        drawLines(raster.image, scale, xAxis(), yAxis(), strokes);
     }
-    painter.drawImage(QRectF(area()), m_raster);
+    painter.drawImage(QRectF(area()), raster.image);
+}
+
+void CurvePlot::paintPeaks(QPainter& painter, const Ink& ink) const {
+    QRegion taken;
+    for (const Drawing::Trace& trace : pane().traces) {
+        const logs::Series& series = *trace.curve.series;
+        if (!series.greatest || series.values[*series.greatest] <= yAxis().range.high)
+            continue;
+        const double place = placeOf(series, *series.greatest, pane().axis);
+        if (!xAxis().range.contains(place))
+            continue;
+        const QString text = tr("↑ peak %1").arg(shortNumber(series.values[*series.greatest], 3));
+        QRect box(QPoint(qRound(toPixel(place, 1).x()) + 7, area().top() + 3), painter.fontMetrics().size(0, text));
+        if (box.right() > area().right())
+            box.translate(-box.width() - 14, 0);
+        for (const Drawing::Trace& other : pane().traces) // below the mark of a NaN
+            for (const Drawing::Mark& mark : other.marks)
+                if (mark.kind == logs::Event::Kind::NonFinite)
+                    taken += QRect(qRound(toPixel(mark.x, 1).x()) - 6, area().top(), 12, 19);
+        while (taken.intersects(box))
+            box.translate(0, 4);
+        if (box.bottom() > area().center().y())
+            return;
+        taken += box;
+        painter.fillRect(box, withOpacity(ink.paper, 0.85));
+        painter.setPen(ink.text);
+        painter.drawText(box, Qt::AlignCenter, text);
+    }
 }
 
 void CurvePlot::paintPoints(QPainter& painter, const Drawing::Trace& trace, const QColor& colour) const {
@@ -140,7 +181,7 @@ void CurvePlot::paintRules(QPainter& painter, const Drawing::Trace& trace, const
 
 void CurvePlot::paintMarks(QPainter& painter, const Drawing::Trace& trace, const Ink& ink) const {
     using Kind = logs::Event::Kind;
-    const QColor colour = curveColour(trace.colour, ink);
+    const QColor colour = colourOf(trace, ink);
     const QRectF box = area();
     // Every stretch with a value that is not finite gets a band along the top.
     constexpr int bandStep = 2;
@@ -155,7 +196,8 @@ void CurvePlot::paintMarks(QPainter& painter, const Drawing::Trace& trace, const
         if (!xAxis().range.contains(mark.x))
             continue;
         const double at = std::floor(toPixel(mark.x, 1).x()) + 0.5;
-        const QPointF centre(at, mark.kind == Kind::NonFinite ? box.top() + 13 : pixelOf(mark.x, mark.y).y());
+        const QPointF centre(at, mark.kind == Kind::NonFinite ? box.top() + 13
+                                                              : std::max(pixelOf(mark.x, mark.y).y(), box.top() + 6));
         if (mark.isDropped)
             drawMark(painter, Mark::Ring, centre, 18, {});
         if (mark.kind == Kind::NonFinite) {

@@ -1,7 +1,10 @@
-// A curve plot's ranges, legend and input. CurvePainting.cpp draws it.
+// A curve plot's ranges and input. CurvePainting.cpp draws it, and CurveLegend.cpp has its legend.
 #include "app/gui/curveplots/CurvePlot.h"
 
 #include <QMouseEvent>
+
+#include <numeric>
+#include <set>
 
 namespace ts::gui {
 namespace {
@@ -9,6 +12,44 @@ namespace {
 Interval padded(const Axis& axis, double share) {
     const Interval wider{axis.valueAt(-share), axis.valueAt(1 + share)};
     return std::isfinite(wider.length()) && (axis.scale != Axis::Scale::Log || wider.low > 0) ? wider : axis.range;
+}
+
+/// A lone peak that would more than double the range flattens all the runs of a sweep, and so is left above it.
+Interval withoutPeaks(const Interval& range, const Drawing::Pane& pane) {
+    const double plateau = std::ranges::max_element(pane.traces, {}, &Drawing::Trace::plateau)->plateau;
+    if (!(plateau > range.low))
+        return range;
+    Interval kept{range.low, plateau};
+    for (const Drawing::Trace& trace : pane.traces)
+        if (const double high = trace.line.extremes({0, trace.line.y().size()}).values.high;
+            high - plateau <= plateau - range.low)
+            kept.high = std::max(kept.high, high);
+    return kept;
+}
+
+/// How many pixels a line passes from a point; and, to choose among noisy lines that all cover it, how far its middle
+/// is.
+std::pair<double, double> distanceOf(const Plot& plot, const Line& line, QPointF pixel) {
+    const Interval columns{plot.toData(pixel - QPointF(2, 0)).x(), plot.toData(pixel + QPointF(2, 0)).x()};
+    const auto heightOf = [&](double value) { return plot.toPixel(0, value).y(); };
+    Interval heights;
+    const auto include = [&heights](double height) {
+        if (std::isfinite(height))
+            heights.include({height, height});
+    };
+    for (const Line::Stretch& points : line.within(columns, false))
+        if (const Interval values = line.extremes(points).values; values.low <= values.high)
+            for (const double value : {values.low, values.high})
+                include(heightOf(value));
+    const double place = plot.toData(pixel).x();
+    for (const auto& [first, end] : line.within({place, place}, true))
+        if (end - first == 2)
+            include(std::lerp(heightOf(line.y()[first]), heightOf(line.y()[first + 1]),
+                              (place - line.x()[first]) / (line.x()[first + 1] - line.x()[first])));
+    if (heights.low > heights.high)
+        return {infinity, infinity};
+    return {std::max({heights.low - pixel.y(), pixel.y() - heights.high, 0.0}),
+            std::abs(std::midpoint(heights.low, heights.high) - pixel.y())};
 }
 
 } // namespace
@@ -55,9 +96,11 @@ Interval CurvePlot::valueRange() const {
     }
     if (fixed.low < fixed.high && (!isLog() || fixed.low > 0))
         return fixed;
-    const Interval range = !isLog()                             ? found.values
-                           : std::isfinite(found.leastPositive) ? Interval{found.leastPositive, found.values.high}
-                                                                : Interval{0.1, 1};
+    if (m_drawing->isSweep && !m_drawing->sharesY && !m_view.on(pane().axis).zoom)
+        found.values = withoutPeaks(found.values, pane());
+    const Interval range = !isLog()                                   ? found.values
+                           : found.leastPositive <= found.values.high ? Interval{found.leastPositive, found.values.high}
+                                                                      : Interval{0.1, 1};
     return padded({drawable(range), {}, yAxis().scale}, 0.06);
 }
 
@@ -69,49 +112,14 @@ void CurvePlot::followView() {
         range != x().range) {
         x().range = range;
         y().range = valueRange();
-        m_rasterIsOld = true;
+        m_allLines.isOld = m_liftedLines.isOld = true;
     }
+    const auto isLifted = [this](const Drawing::Trace& trace) { return m_view.lifted() == trace.curve.run; };
+    const std::optional<std::size_t> lifted =
+        m_drawing->isSweep && std::ranges::any_of(pane().traces, isLifted) ? m_view.lifted() : std::nullopt;
+    if (std::exchange(m_lifted, lifted) != lifted)
+        m_liftedLines.isOld = true;
     showLegend();
-}
-
-void CurvePlot::showLegend() {
-    using Kind = logs::Event::Kind;
-    const Ink ink(palette());
-    const std::optional<double>& cursor = m_view.on(pane().axis).cursor;
-    std::vector<LegendEntry> legend;
-    for (const Drawing::Trace& trace : pane().traces) {
-        if (trace.curve.label.empty() || trace.curve.style == logs::Curve::Style::Label)
-            continue;
-        QString text = fontMetrics().elidedText(shown(trace.curve.label), Qt::ElideMiddle, lineHeight() * 16);
-        if (trace.line.x().empty())
-            text += tr("  (has no %1)").arg(axisName(pane().axis).section(' ', 0, 0));
-        else if (const std::optional<std::size_t> point = cursor ? trace.line.nearest(*cursor) : std::nullopt)
-            text += "  " + shortNumber(trace.line.y()[*point], 6) +
-                    (trace.smoothed ? tr(" (smoothed %1)").arg(shortNumber(trace.smoothed->y()[*point])) : QString());
-        legend.push_back({trace.curve.style == logs::Curve::Style::DottedCrosses ? Mark::DashedLine : Mark::Line, text,
-                          &Ink::text, curveColour(trace.colour, ink)});
-    }
-    const std::array<std::pair<std::optional<Kind>, LegendEntry>, 5> marks{
-        {{Kind::Spike, {Mark::Diamond, tr("spike")}},
-         {Kind::Restart, {Mark::Rule, tr("restart"), &Ink::faint}},
-         {Kind::NonFinite, {Mark::Nan, tr("NaN or Inf")}},
-         {Kind::Zero, {Mark::Square, tr("falls to 0"), &Ink::bad}},
-         {std::nullopt, {Mark::Rule, tr("divergence"), &Ink::bad}}}};
-    if (showsDumps())
-        legend.push_back({Mark::Square, tr("dump"), &Ink::accent});
-    for (const auto& mark : marks)
-        if (std::ranges::any_of(pane().traces,
-                                [&](const Drawing::Trace& trace) {
-                                    return std::ranges::count(trace.marks, mark.first, &Drawing::Mark::kind) > 0;
-                                }) &&
-            !legend.empty())
-            legend.push_back(mark.second);
-    const auto hasDropped = [](const Drawing::Trace& trace) {
-        return std::ranges::any_of(trace.marks, &Drawing::Mark::isDropped);
-    };
-    if (!legend.empty() && std::ranges::any_of(pane().traces, hasDropped))
-        legend.push_back({Mark::Ring, tr("dropped by a restart")});
-    setLegend(std::move(legend));
 }
 
 void CurvePlot::fit() {
@@ -140,7 +148,43 @@ void CurvePlot::mousePressEvent(QMouseEvent* event) {
         m_press = {event->position(), xAxis().range};
 }
 
+void CurvePlot::mouseReleaseEvent(QMouseEvent* event) {
+    if (const auto press = std::exchange(m_press, {});
+        press && m_drawing->isSweep && (press->first - event->position()).manhattanLength() < 4) {
+        const std::optional<std::size_t> run = runAt(event->position());
+        m_view.pin(run == m_view.pinned() ? std::nullopt : run);
+    }
+}
+
+std::optional<std::size_t> CurvePlot::runAt(QPointF pixel) const {
+    std::optional<std::size_t> run;
+    std::pair<double, double> least{6, infinity};
+    for (const Drawing::Trace& trace : m_drawing->isSweep&& QRectF(area()).contains(pixel)
+                                           ? std::span(pane().traces)
+                                           : std::span<const Drawing::Trace>()) {
+        if (const auto distance = distanceOf(*this, trace.smoothed ? *trace.smoothed : trace.line, pixel);
+            distance <= least) {
+            least = distance;
+            run = trace.curve.run;
+        }
+    }
+    return run;
+}
+
+void CurvePlot::pinNextRun(int direction) {
+    std::set<std::size_t> runs;
+    for (const Drawing::Trace& trace : pane().traces)
+        runs.insert(trace.curve.run);
+    std::vector<std::optional<std::size_t>> ring(runs.begin(), runs.end());
+    ring.emplace_back(); // past the last, none is lifted
+    const Index from = std::ranges::find(ring, m_lifted) - ring.begin();
+    m_view.pin(ring[(from + direction + std::ssize(ring)) % std::ssize(ring)]);
+}
+
 void CurvePlot::mouseMoveEvent(QMouseEvent* event) {
+    m_view.setActivePane(m_pane);
+    if (!m_press)
+        m_view.hover(runAt(event->position()));
     CurveView::OnAxis state = m_view.on(pane().axis);
     if (m_press && state.zoom) {
         const Interval& start = m_press->second;
@@ -167,6 +211,9 @@ void CurvePlot::mouseMoveEvent(QMouseEvent* event) {
 void CurvePlot::keyPressEvent(QKeyEvent* event) {
     if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
         return emit m_view.activated();
+    m_view.setActivePane(m_pane);
+    if (m_drawing->isSweep && (event->key() == Qt::Key_Down || event->key() == Qt::Key_Up))
+        return pinNextRun(event->key() == Qt::Key_Down ? 1 : -1);
     const Line& line = pane().traces.front().line;
     const int step = event->key() == Qt::Key_Right ? 1 : event->key() == Qt::Key_Left ? -1 : 0;
     if (step == 0 || line.x().empty())
@@ -177,6 +224,12 @@ void CurvePlot::keyPressEvent(QKeyEvent* event) {
         m_view.set(pane().axis, {m_view.on(pane().axis).zoom, place});
     else
         showPlace(place);
+}
+
+void CurvePlot::resizeEvent(QResizeEvent* event) {
+    if (m_drawing)
+        showLegend();
+    Plot::resizeEvent(event);
 }
 
 void CurvePlot::changeEvent(QEvent* event) {

@@ -5,9 +5,6 @@
 
 namespace ts::gui {
 
-/// The colour of a place in the palette, which starts with the baseline's and the target's.
-QColor curveColour(std::size_t place, const Ink& ink);
-
 /// One pane of a Drawing. Its y axis follows the data in view, unless the pane fixes it.
 class CurvePlot : public Plot {
     Q_OBJECT
@@ -23,6 +20,9 @@ public:
     /// Puts the cursor there, and zooms in if the points are too close to tell apart.
     void showPlace(double place);
 
+    /// It names only the run that is lifted, as a RunLegend names them all.
+    void setSharesLegend(bool shares) { m_sharesLegend = shares; }
+
     QString dataText() const override;
     void fit() override;
 
@@ -31,7 +31,9 @@ protected:
     void zoomAbout(QPointF point, double factor) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
-    void mouseReleaseEvent(QMouseEvent*) override { m_press.reset(); }
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void leaveEvent(QEvent*) override { m_view.hover({}); }
+    void resizeEvent(QResizeEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent*) override {
         m_view.dumpedSteps().empty() ? fit() : emit m_view.activated();
     }
@@ -39,11 +41,23 @@ protected:
     void changeEvent(QEvent* event) override;
 
 private:
+    /// Some lines as they were last drawn.
+    struct Raster {
+        QImage image;
+        bool isOld = true;
+    };
+
     Interval fullRange() const;
     Interval valueRange() const;
     void followView();
     void showLegend();
-    void paintLines(QPainter& painter, const Ink& ink);
+    std::vector<LegendEntry> lineEntries() const;
+    std::vector<LegendEntry> markEntries() const;
+    QColor colourOf(const Drawing::Trace& trace, const Ink& ink) const;
+    std::optional<std::size_t> runAt(QPointF pixel) const;
+    void pinNextRun(int direction);
+    void paintLines(QPainter& painter, const Ink& ink, std::optional<std::size_t> onlyRun);
+    void paintPeaks(QPainter& painter, const Ink& ink) const;
     void paintPoints(QPainter& painter, const Drawing::Trace& trace, const QColor& colour) const;
     void paintRules(QPainter& painter, const Drawing::Trace& trace, const Ink& ink) const;
     void paintMarks(QPainter& painter, const Drawing::Trace& trace, const Ink& ink) const;
@@ -56,8 +70,11 @@ private:
     DrawingPtr m_drawing;
     std::size_t m_pane = 0;
     std::optional<bool> m_log;
-    QImage m_raster;
-    bool m_rasterIsOld = true;
+    bool m_sharesLegend = false;
+    /// The view's, if this is a sweep and has a line of that run.
+    std::optional<std::size_t> m_lifted;
+    Raster m_allLines;
+    Raster m_liftedLines;
     std::optional<std::pair<QPointF, Interval>> m_press;
 };
 

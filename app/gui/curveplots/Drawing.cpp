@@ -33,8 +33,28 @@ private:
     double m_start = logs::absent;
 };
 
+double plateauOf(const std::vector<double>& values) {
+    const std::size_t block = values.size() < 100 ? 1 : 8;
+    double highest = -infinity;
+    for (std::size_t first = 0; first + block <= values.size(); first += block)
+        if (const double least = std::ranges::min(std::span(values).subspan(first, block)); std::isfinite(least))
+            highest = std::max(highest, least);
+    return highest;
+}
+
+bool isOfASweep(const logs::Figure& figure, std::size_t runs) {
+    for (const logs::Panel& panel : figure.panels) {
+        for (const logs::Curve& curve : panel.curves) {
+            if (curve.style != logs::Curve::Style::Line)
+                return false;
+            runs = std::max(runs, curve.run + 1);
+        }
+    }
+    return runs >= logs::fewestRunsOfASweep;
+}
+
 Drawing::Trace traceOf(const logs::Curve& curve, XAxis axis, const std::vector<logs::Occurrence>& occurrences,
-                       const Drawing::Settings& settings) {
+                       const Drawing::Settings& settings, bool isSweep) {
     const logs::Series& series = *curve.series;
     const Places places(series, axis);
     const bool isBanded = !curve.band.empty() && axis == XAxis::Epoch;
@@ -55,7 +75,9 @@ Drawing::Trace traceOf(const logs::Curve& curve, XAxis axis, const std::vector<l
     }
     const std::size_t own = curve.run < settings.colours.size() ? settings.colours[curve.run] : curve.run;
     const std::size_t used = settings.colours.empty() ? 1 : std::ranges::max(settings.colours) + 1;
-    Drawing::Trace trace{curve, own + curve.variant * used, Line(x, std::move(y[0]))};
+    Drawing::Trace trace{curve, isSweep ? own : own + curve.variant * used, Line(x, std::move(y[0]))};
+    if (isSweep)
+        trace.plateau = plateauOf(trace.line.y());
     if (!isBanded)
         trace.curve.band.clear();
     if (isSmoothed)
@@ -117,7 +139,7 @@ Line::Extremes Drawing::Pane::extremes(const Interval& range) const {
 
 Drawing::Drawing(const logs::Figure& figure, const std::vector<logs::Occurrence>& occurrences, const Settings& settings,
                  const Control& control)
-    : sharesY(figure.sharesY) {
+    : sharesY(figure.sharesY), isSweep(isOfASweep(figure, settings.colours.size())) {
     for (const logs::Panel& panel : figure.panels) {
         if (panel.curves.empty())
             continue;
@@ -132,7 +154,7 @@ Drawing::Drawing(const logs::Figure& figure, const std::vector<logs::Occurrence>
         pane.isByIndex = pane.axis == XAxis::Step && panel.curves.front().series->axis == logs::Axis::Index;
         for (const logs::Curve& curve : panel.curves) {
             control.check();
-            pane.traces.push_back(traceOf(curve, pane.axis, occurrences, settings));
+            pane.traces.push_back(traceOf(curve, pane.axis, occurrences, settings, isSweep));
             Interval& range = ranges[static_cast<std::size_t>(pane.axis)];
             range.include(pane.traces.back().line.xRange());
             for (const Mark& mark : pane.traces.back().marks) // the run may not have come back to a dropped one yet

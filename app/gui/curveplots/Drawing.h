@@ -5,6 +5,7 @@
 #include "core/base/Control.h"
 #include "core/json/Json.h"
 #include "core/logs/Figures.h"
+#include "core/logs/Labels.h"
 #include "core/logs/Output.h"
 
 namespace ts::gui {
@@ -48,6 +49,8 @@ struct Drawing {
         Line line;
         std::optional<Line> smoothed;
         std::vector<Mark> marks;
+        /// In a sweep, the highest value that the line holds for several points on end.
+        double plateau = -infinity;
     };
 
     struct Pane {
@@ -67,6 +70,8 @@ struct Drawing {
 
     std::vector<Pane> panes;
     bool sharesY = false;
+    /// It has plain lines of many runs. A run then has one colour and one kind of dashes in every pane.
+    bool isSweep = false;
     /// Of all the panes on each axis.
     std::array<Interval, xAxisCount> ranges;
 };

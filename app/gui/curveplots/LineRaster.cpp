@@ -3,6 +3,7 @@
 #include "core/cpu/Parallel.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace ts::gui {
 namespace {
@@ -38,7 +39,7 @@ public:
         for (const Line::Stretch& points : stroke.line->within(range, true)) {
             m_spans.assign(width + 2 * m_margin, {});
             addStretch(*stroke.line, points);
-            paint(stroke.colour, stroke.isWide);
+            paint(stroke);
         }
     }
     void copyTo(uchar* bits, qsizetype bytesPerLine) const {
@@ -54,7 +55,8 @@ private:
     void addStretch(const Line& line, Line::Stretch points);
     void join(QPointF from, QPointF to);
     void cover(int column, double from, double to);
-    void paint(const QColor& colour, bool isWide);
+    bool isInGap(int column, Dashes dashes) const;
+    void paint(const Stroke& stroke);
 
     QSize m_size;
     int m_first;
@@ -116,10 +118,25 @@ void Strip::addStretch(const Line& line, Line::Stretch points) {
     }
 }
 
-void Strip::paint(const QColor& colour, bool isWide) {
-    const QRgb ink = qPremultiply(colour.rgba());
-    const double halfWidth = (isWide ? 1.75 : 0.75) * m_scale;
-    const auto widening = static_cast<int>(std::lround(m_scale)) - (isWide ? 0 : 1);
+bool Strip::isInGap(int column, Dashes dashes) const {
+    if (dashes.empty())
+        return false;
+    int along = static_cast<int>((m_first + column) / m_scale) % std::reduce(dashes.begin(), dashes.end());
+    std::size_t part = 0;
+    for (; along >= dashes[part]; ++part)
+        along -= dashes[part];
+    const Interval& own = m_spans[column + m_margin];
+    Interval around = m_spans[column + 2];
+    around.include(m_spans[column + 2 * m_margin - 2]);
+    const double reach = 8 * m_scale + std::max(around.length(), 0.0);
+    return part % 2 == 1 && own.high <= around.high + reach && own.low >= around.low - reach;
+}
+
+void Strip::paint(const Stroke& stroke) {
+    const QRgb full = qPremultiply(stroke.colour.rgba());
+    const QRgb faint = over(full, 0.12, 0);
+    const double halfWidth = (stroke.isWide ? 1.75 : stroke.dashes.empty() ? 0.75 : 1) * m_scale;
+    const auto widening = static_cast<int>(std::lround(m_scale)) - (stroke.isWide ? 0 : 1);
     for (int column = 0; column < m_end - m_first; ++column) {
         Interval span;
         for (int near = -widening; near <= widening; ++near)
@@ -128,6 +145,7 @@ void Strip::paint(const QColor& colour, bool isWide) {
         const double high = std::min<double>(span.high + halfWidth, m_size.height());
         if (!(low < high))
             continue;
+        const QRgb ink = isInGap(column, stroke.dashes) ? faint : full;
         QRgb* const pixels = &m_columns[static_cast<std::size_t>(column) * m_size.height()];
         const auto first = static_cast<int>(low);
         const int last = static_cast<int>(std::ceil(high)) - 1;
@@ -135,7 +153,7 @@ void Strip::paint(const QColor& colour, bool isWide) {
         if (last == first)
             continue;
         pixels[last] = over(ink, high - last, pixels[last]);
-        if (colour.alpha() == 255)
+        if (qAlpha(ink) == 255)
             fill(pixels + first + 1, pixels + last, ink);
         else
             std::transform(pixels + first + 1, pixels + last, pixels + first + 1,

@@ -2,6 +2,7 @@
 
 #include "app/gui/plots/Axis.h"
 #include "app/gui/plots/Line.h"
+#include "app/gui/plots/Marks.h"
 
 #include <QImage>
 
@@ -12,6 +13,8 @@ struct Stroke {
     QColor colour;
     /// A wide line still shows under one that has the same points.
     bool isWide = false;
+    /// Along x. The gaps are drawn faintly, and a peak in one at full strength.
+    Dashes dashes;
 };
 
 /// Draws lines as one vertical span for each column of pixels, which keeps every minimum and maximum. Qt's stroker

@@ -31,16 +31,15 @@ CurvesPage::CurvesPage(Session& session)
     makeCommands();
     connect(&m_runs, &OpenRuns::changed, this, &CurvesPage::followRuns);
     connect(m_filter, &QLineEdit::textChanged, m_tree, &SeriesTree::setFilter);
-    connect(m_tree, &SeriesTree::ticked, this, [this](const std::string& run, const std::string& name, bool ticked) {
-        m_selection.setTicked(run, name, ticked);
-        followSelection();
-    });
+    connect(m_tree, &SeriesTree::ticked, this, &CurvesPage::tick);
+    connect(m_tree, &SeriesTree::hovered, &m_figure->view(), &CurveView::hover);
     connect(m_figure, &FigureView::seriesDropped, this,
-            [this](const std::string& run, const std::string& name, std::optional<std::size_t> plot) {
-                m_selection.place(
-                    run, name,
+            [this](const std::vector<std::string>& runs, const std::string& name, std::optional<std::size_t> plot) {
+                const std::optional<std::string> companion =
                     plot ? std::optional(m_figure->plots()[*plot]->pane().traces.front().curve.series->name)
-                         : std::nullopt);
+                         : std::nullopt;
+                for (const std::string& run : runs)
+                    m_selection.place(run, name, companion);
                 followSelection();
             });
     connect(m_preset, &QComboBox::activated, this, &CurvesPage::redraw);
@@ -94,7 +93,7 @@ void CurvesPage::layOut() {
         m_side->addWidget(part);
     }
     m_side->setChildrenCollapsible(false);
-    m_side->setSizes({5500, 4500});
+    m_side->setSizes({6500, 3500});
     m_side->restoreState(QSettings().value("curves/splitter").toByteArray());
 
     m_verdict->setBold(true);
@@ -106,8 +105,9 @@ void CurvesPage::layOut() {
     auto* scroll = new QScrollArea;
     scroll->setFrameShape(QFrame::NoFrame);
     scroll->setWidgetResizable(true);
+    scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     scroll->setWidget(m_figure);
-    m_hint->setMinimumHeight(fontMetrics().height() * 2);
+    m_hint->setMinimumHeight(fontMetrics().height() * 3 / 2);
     m_figure->setFooter(m_hint);
     QVBoxLayout* layout = tightColumn(this);
     layout->addLayout(row({m_verdict, nullptr, m_preset, plainLabel(tr(" x axis")), m_axis,
@@ -162,6 +162,8 @@ void CurvesPage::setCurrent(bool current) {
 }
 
 void CurvesPage::followRuns() {
+    if (std::exchange(m_keys, m_runs.keys()) != m_runs.keys())
+        m_figure->view().pin({});
     m_selection.meet(m_runs.runs(), m_runs.keys());
     m_tree->refresh();
     m_occurrencesAreOld = true;
@@ -178,6 +180,12 @@ void CurvesPage::followRuns() {
     m_preset->setVisible(!m_presets.empty());
     emit inputChanged();
     redraw();
+}
+
+void CurvesPage::tick(const std::vector<std::string>& runs, const std::string& name, bool ticked) {
+    for (const std::string& run : runs)
+        m_selection.setTicked(run, name, ticked);
+    followSelection();
 }
 
 void CurvesPage::followSelection() {
@@ -205,8 +213,8 @@ void CurvesPage::redraw() {
         result.first = std::make_shared<const Drawing>(figure, result.second, settings, control);
         return result;
     };
-    m_job.start(tr("Drawing the curves"), work, [this, isPreset](Result result) {
-        m_figure->setDrawing(result.first);
+    m_job.start(tr("Drawing the curves"), work, [this, isPreset, labels = m_runs.shortLabels()](Result result) {
+        m_figure->setDrawing(result.first, isPreset ? logs::ShortLabels() : labels);
         const std::vector<Drawing::Pane>& panes = result.first->panes;
         if (!panes.empty() && (!m_chosenAxis || isPreset))
             m_axis->setCurrentIndex(static_cast<int>(panes.front().axis));
@@ -214,7 +222,9 @@ void CurvesPage::redraw() {
             m_axis->setCurrentIndex(static_cast<int>(*m_chosenAxis));
         m_hint->setText(panes.empty() ? tr("Tick a series, or drag one here")
                         : isPreset    ? QString()
-                                      : tr("Drag a series onto a plot to overlay it, or here for a plot of its own"),
+                        : result.first->isSweep
+                            ? tr("Point at a line or its name to lift a run, and click to keep it lifted")
+                            : tr("Drag a series onto a plot to overlay it, or here for a plot of its own"),
                         &Ink::faint);
         if (std::exchange(m_occurrencesAreOld, false))
             showOccurrences(std::move(result.second));
@@ -228,11 +238,12 @@ void CurvesPage::showOccurrences(std::vector<logs::Occurrence> occurrences) {
     };
     const bool sameRows = std::ranges::equal(occurrences, m_occurrences, isSame) && !occurrences.empty();
     m_occurrences = std::move(occurrences);
-    const Table table = logs::occurrenceTable(m_runs.runs(), m_occurrences);
+    const std::vector<logs::Run> runs = m_runs.shortRuns();
+    const Table table = logs::occurrenceTable(runs, m_occurrences);
     sameRows ? m_events->updateTable(table, {}) : m_events->setTable(table, {});
     m_eventCount->setText(shown(counted(std::ssize(m_occurrences), "event")));
 
-    const Cell verdict = verdictOf(m_runs.runs(), m_occurrences);
+    const Cell verdict = verdictOf(runs, m_occurrences);
     m_verdict->setText(shown(exactText(verdict)), penOf(verdict.tone));
 }
 
@@ -241,6 +252,8 @@ void CurvesPage::goTo(std::size_t occurrence) {
         return;
     m_events->setCurrentRow(occurrence);
     m_awaited = m_occurrences[occurrence];
+    if (m_runs.isSweep())
+        m_figure->view().pin(m_awaited->run);
     for (std::size_t run = 0; run < m_runs.runs().size(); ++run)
         if (run == m_awaited->run || !m_awaited->kind)
             m_selection.setTicked(m_runs.keys()[run], m_awaited->series->name, true);
@@ -251,6 +264,14 @@ void CurvesPage::goTo(std::size_t occurrence) {
 }
 
 void CurvesPage::goToAwaited() {
+    for (const std::optional<std::string> name = std::exchange(m_sought, {}); CurvePlot * plot : m_figure->plots()) {
+        if (std::ranges::any_of(plot->pane().traces,
+                                [&](const Drawing::Trace& trace) { return trace.curve.series->name == name; })) {
+            m_figure->view().setActivePane(&plot->pane() - plot->drawing()->panes.data());
+            plot->setFocus();
+            findChild<QScrollArea*>()->ensureWidgetVisible(plot);
+        }
+    }
     const std::optional<logs::Occurrence> awaited = std::exchange(m_awaited, {});
     for (CurvePlot* plot : awaited ? m_figure->plots() : std::vector<CurvePlot*>()) {
         const auto isOfIt = [&](const Drawing::Trace& trace) {
@@ -289,7 +310,7 @@ void CurvesPage::saveLayout() const {
 }
 
 void CurvesPage::resetLayout() {
-    m_side->setSizes({5500, 4500});
+    m_side->setSizes({6500, 3500});
     m_events->resetLayout();
 }
 

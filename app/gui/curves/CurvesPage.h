@@ -34,6 +34,8 @@ public:
     bool restore(const Json& state) override;
     QString subject() const override;
     std::vector<Link> links() const override;
+    std::vector<Link> find(const NameFilter& matches, std::size_t most) override;
+    QString caption() const override;
     void resetLayout() override;
 
     OpenRuns& runs() { return m_runs; }
@@ -42,12 +44,16 @@ private:
     void layOut();
     void makeCommands();
     void followRuns();
+    void tick(const std::vector<std::string>& runs, const std::string& name, bool ticked);
     /// Shows the ticked series, after a change to them.
     void followSelection();
     void redraw();
     void showOccurrences(std::vector<logs::Occurrence> occurrences);
     void goTo(std::size_t occurrence);
     void goToAwaited();
+
+    /// Follows a link that find() gave.
+    void showFound(const Json& view);
 
     std::optional<double> stepAtCursor() const;
     double smoothing() const { return m_session.requests().log.output.smoothing.value_or(0); }
@@ -61,6 +67,10 @@ private:
     bool m_occurrencesAreOld = true;
     /// An event to go to once its series is drawn.
     std::optional<logs::Occurrence> m_awaited;
+    /// A series whose plot gets the focus once it is drawn.
+    std::optional<std::string> m_sought;
+    /// Of the runs that a lifted one is counted among.
+    std::vector<std::string> m_keys;
     std::optional<XAxis> m_chosenAxis;
     bool m_isCurrent = false;
 

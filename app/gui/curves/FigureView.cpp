@@ -13,27 +13,36 @@ FigureView::FigureView() {
     m_grid->setSpacing(0);
     QVBoxLayout* column = tightColumn(this);
     column->setContentsMargins(0, 4, 4, 4);
-    column->addLayout(m_grid, 1);
+    column->addWidget(m_sheet, 1);
+    QVBoxLayout* sheet = tightColumn(m_sheet);
+    sheet->addWidget(m_legend);
+    sheet->addLayout(m_grid, 1);
+    m_legend->hide();
 }
 
 FigureView::~FigureView() {
-    qDeleteAll(m_plots);
-} // they refer to the view
+    delete m_sheet; // its parts refer to the view
+}
 
 CurvePlot* FigureView::makePlot() {
     auto* plot = new CurvePlot(m_view);
     plot->setObjectName("curvePlot");
-    plot->setMinimumHeight(fontMetrics().height() * 11);
     QToolButton* log = toolButton("logY", tr("log y"), tr("Switch this plot between a linear and a log scale (L)"));
     log->setParent(plot);
     log->setCheckable(true);
     log->setFont(smallerFont(font()));
     log->setGeometry(6, 1, log->sizeHint().width(), fontMetrics().height() + 3);
+    plot->setTitleIndent(log->geometry().right() + 6);
     connect(log, &QToolButton::clicked, this, [this, plot] { toggleLog(*plot); });
     return plot;
 }
 
-void FigureView::setDrawing(const DrawingPtr& drawing) {
+void FigureView::setDrawing(const DrawingPtr& drawing, logs::ShortLabels labels) {
+    const bool sharesLegend = drawing->isSweep && !labels.labels.empty() && !drawing->panes.empty();
+    if (sharesLegend)
+        m_legend->setRuns(drawing, std::move(labels));
+    m_legend->setVisible(sharesLegend);
+    m_sheet->setProperty("isFigure", sharesLegend);
     // The plots that there are stay, so that a growing log takes neither the focus nor a drag from them.
     for (; m_plots.size() > drawing->panes.size(); m_plots.pop_back())
         delete m_plots.back();
@@ -41,6 +50,8 @@ void FigureView::setDrawing(const DrawingPtr& drawing) {
         m_plots.push_back(makePlot());
     std::map<int, int> filled;
     for (std::size_t index = 0; CurvePlot * plot : m_plots) {
+        plot->setSharesLegend(sharesLegend);
+        plot->setMinimumHeight(fontMetrics().height() * (sharesLegend ? 8 : 11));
         plot->setPane(drawing, index++);
         const auto chosen = m_logs.find(plot->title());
         plot->setLog(chosen == m_logs.end() ? std::nullopt : std::optional(chosen->second));
@@ -61,12 +72,15 @@ void FigureView::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void FigureView::dropEvent(QDropEvent* event) {
-    const std::string named = event->mimeData()->data(seriesMimeType).toStdString();
-    const auto plot = std::ranges::find_if(
-        m_plots, [event](const CurvePlot* each) { return each->geometry().contains(event->position().toPoint()); });
+    std::vector<std::string> parts;
+    for (const QByteArray& part : event->mimeData()->data(seriesMimeType).split(' '))
+        parts.push_back(QByteArray::fromHex(part).toStdString());
+    const auto plot =
+        std::ranges::find_if(m_plots, [at = m_sheet->mapFromParent(event->position().toPoint())](
+                                          const CurvePlot* each) { return each->geometry().contains(at); });
     event->setDropAction(Qt::CopyAction);
     event->accept();
-    emit seriesDropped(named.substr(0, named.find('\0')), named.substr(named.find('\0') + 1),
+    emit seriesDropped({parts.begin(), parts.end() - 1}, parts.back(),
                        plot == m_plots.end() ? std::nullopt : std::optional<std::size_t>(plot - m_plots.begin()));
 }
 

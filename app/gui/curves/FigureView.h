@@ -1,23 +1,25 @@
 #pragma once
 
 #include "app/gui/curveplots/CurvePlot.h"
+#include "app/gui/curveplots/RunLegend.h"
 
 #include <QGridLayout>
 #include <QToolButton>
 
 namespace ts::gui {
 
-/// The MIME type of a series that is dragged: its run's key, a NUL, and its name.
+/// The MIME type of a series that is dragged: the keys of its runs and then its name, each in hex, parted by spaces.
 inline constexpr const char* seriesMimeType = "application/x-tensorscope-series";
 
-/// The plots of a Drawing, in their rows.
+/// The plots of a Drawing, in their rows, below the legend that those of a sweep share.
 class FigureView : public QWidget {
     Q_OBJECT
 public:
     FigureView();
     ~FigureView() override;
 
-    void setDrawing(const DrawingPtr& drawing);
+    /// Without the labels of the runs, each plot has its own legend.
+    void setDrawing(const DrawingPtr& drawing, logs::ShortLabels labels);
     const std::vector<CurvePlot*>& plots() const { return m_plots; }
     CurveView& view() { return m_view; }
     /// Goes below the plots, where a dropped series gets a plot of its own.
@@ -31,7 +33,7 @@ public:
 
 signals:
     /// With the index of the plot that it landed on, if any.
-    void seriesDropped(const std::string& run, const std::string& name, std::optional<std::size_t> plot);
+    void seriesDropped(const std::vector<std::string>& runs, const std::string& name, std::optional<std::size_t> plot);
 
 protected:
     void dragEnterEvent(QDragEnterEvent* event) override;
@@ -41,6 +43,9 @@ private:
     CurvePlot* makePlot();
 
     CurveView m_view;
+    /// The legend and the plots, which are saved together if they share it.
+    QWidget* m_sheet = new QWidget;
+    RunLegend* m_legend = new RunLegend(m_view);
     QGridLayout* m_grid = new QGridLayout;
     std::vector<CurvePlot*> m_plots;
     std::map<QString, bool> m_logs;

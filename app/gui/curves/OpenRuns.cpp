@@ -57,9 +57,17 @@ void OpenRuns::poll() {
     });
 }
 
+std::vector<logs::Run> OpenRuns::shortRuns() const {
+    std::vector<logs::Run> renamed = runs();
+    for (std::size_t run = 0; run < renamed.size(); ++run)
+        renamed[run].label = m_shortLabels.labels[run];
+    return renamed;
+}
+
 void OpenRuns::publish() {
     m_followed = followed();
     m_set = RunSet(m_session.sources(), m_session.requests().log);
+    m_shortLabels = logs::shortLabelsOf(m_set.runs);
     m_colours = m_set.colours(m_givenColours);
     m_session.problems().set(&m_set, m_session.sources().isLoading() ? std::vector<Problem>() : m_set.unmet);
     emit changed();

@@ -2,6 +2,7 @@
 
 #include "app/gui/shell/Session.h"
 #include "core/investigation/RunSet.h"
+#include "core/logs/Labels.h"
 
 #include <QTimer>
 
@@ -15,6 +16,10 @@ public:
 
     /// With labels for people; those of the baseline and the target come first.
     const std::vector<logs::Run>& runs() const { return m_set.runs; }
+    const logs::ShortLabels& shortLabels() const { return m_shortLabels; }
+    /// The same runs under their short labels.
+    std::vector<logs::Run> shortRuns() const;
+    bool isSweep() const { return runs().size() >= logs::fewestRunsOfASweep; }
     /// For each run, a name that never changes, and its place in the palette.
     const std::vector<std::string>& keys() const { return m_set.keys; }
     const std::vector<std::size_t>& colours() const { return m_colours; }
@@ -41,6 +46,7 @@ private:
     Session& m_session;
     std::vector<Followed> m_followed;
     RunSet m_set;
+    logs::ShortLabels m_shortLabels;
     std::vector<std::size_t> m_colours;
     std::map<std::string, std::size_t> m_givenColours;
     QTimer m_timer;

@@ -7,7 +7,8 @@
 
 namespace ts::gui {
 
-/// The series of each run, with check boxes and last values. A series can be dragged to a plot.
+/// The series of each run, or in a sweep the runs of each series, with check boxes and last values. A series can be
+/// dragged to a plot.
 class SeriesTree : public QTreeWidget {
     Q_OBJECT
 public:
@@ -19,20 +20,37 @@ public:
     QMimeData* mimeData(const QList<QTreeWidgetItem*>& items) const override;
 
 signals:
-    void ticked(const std::string& run, const std::string& name, bool ticked);
+    /// With the keys of the runs.
+    void ticked(const std::vector<std::string>& runs, const std::string& name, bool ticked);
+    /// The run of a sweep that the pointer is on.
+    void hovered(std::optional<std::size_t> run);
 
 protected:
     void changeEvent(QEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void leaveEvent(QEvent* event) override;
 
 private:
-    /// The run's key and the series' name.
-    std::pair<std::string, std::string> seriesOf(const QTreeWidgetItem& item) const;
+    struct Leaf {
+        std::size_t run;
+        /// Its place among the run's series.
+        std::size_t series;
+        std::string key;
+        std::string name;
+
+        bool operator==(const Leaf&) const = default;
+    };
+    using Branches = std::vector<std::vector<Leaf>>;
+
+    Branches branches() const;
+    /// Its own, or all that are beneath it.
+    std::span<const Leaf> leavesOf(const QTreeWidgetItem& item) const;
     void rebuild();
+    void showRun(QTreeWidgetItem& item, std::size_t run) const;
 
     const OpenRuns& m_runs;
     const SeriesSelection& m_selection;
-    /// For each run, its key and then its series' names.
-    std::vector<std::vector<std::string>> m_listed;
+    Branches m_branches;
     QString m_filter;
 };
 

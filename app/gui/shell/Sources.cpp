@@ -1,6 +1,7 @@
 #include "app/gui/shell/Sources.h"
 
 #include "app/gui/plots/Ink.h"
+#include "core/accuracy/PrecisionLogs.h"
 #include "core/example/Example.h"
 #include "core/sources/Opening.h"
 
@@ -26,6 +27,13 @@ double precisionOf(const Dump& dump) {
     for (const QuantisedWeight& weight : dump.weights)
         count += weight.entry.tensor ? static_cast<double>(weight.entry.tensor->count()) : 0;
     return count > 0 ? bits / count : std::nan("");
+}
+
+bool makesBetterBaseline(const OpenSource& other, const OpenSource& baseline) {
+    if (!other.dump)
+        return precisionOfRun(*other.logs) == DType::F32 && precisionOfRun(*baseline.logs) != DType::F32;
+    return !baseline.dump->isReplayed &&
+           (other.dump->isReplayed || precisionOf(*other.dump) > precisionOf(*baseline.dump) + 1);
 }
 
 } // namespace
@@ -70,12 +78,13 @@ void Sources::describe(const OpenSource* source, const RawOptions& raw) {
 }
 
 void Sources::preferWiderBaseline() {
-    const OpenSource* baseline = openHolderOf(Role::Baseline);
-    const OpenSource* target = openHolderOf(Role::Target);
-    if (baseline && target && m_unchosen.contains(baseline->path) && m_unchosen.contains(target->path) &&
-        !baseline->dump->isReplayed &&
-        (target->dump->isReplayed || precisionOf(*target->dump) > precisionOf(*baseline->dump) + 1))
-        give(own(target), Role::Baseline);
+    for (const SourceKind kind : {SourceKind::Dump, SourceKind::PrecisionLogs}) {
+        const OpenSource* baseline = openHolderOf(Role::Baseline, kind);
+        const OpenSource* target = openHolderOf(Role::Target, kind);
+        if (baseline && target && m_unchosen.contains(baseline->path) && m_unchosen.contains(target->path) &&
+            makesBetterBaseline(*target, *baseline))
+            give(own(target), Role::Baseline);
+    }
 }
 
 void Sources::placeArrivals() {
@@ -98,7 +107,7 @@ void Sources::placeArrivals() {
         if (source->profile)
             kinds.push_back(SourceKind::Trace);
     }
-    if (std::ranges::count(kinds, SourceKind::Dump) > 0)
+    if (std::ranges::count(kinds, SourceKind::Dump) + std::ranges::count(kinds, SourceKind::PrecisionLogs) > 0)
         preferWiderBaseline();
     if (!kinds.empty())
         emit arrived(kinds);

@@ -29,7 +29,7 @@ const std::array<RowClass, rowClassCount> rowClasses{{
     {"outOfRange", "Out of range", "Tensors that do not fit the format, and so must stay in fp32",
      has<flag::outOfRange>},
     {"underflow", "Underflow", "Over a tenth of the elements become zero", has<flag::underflow>},
-    {"mismatch", "Mismatch", "The size differs, or the max or min by over 0.01 + 1%",
+    {"mismatch", "Mismatch", "The sizes differ, or the runs do by more than is allowed",
      has<flag::mismatch | flag::numelMismatch>, true},
     {"unpaired", "Unpaired", "Rows of one run only, such as casts",
      [](const Accuracy& accuracy, std::size_t row) { return !accuracy.rows()[row].isPaired(); }, true},
@@ -45,6 +45,8 @@ Findings::Findings(AccuracyPtr judged) : accuracy(std::move(judged)), workers(ac
         const bool nonFinite = has<flag::nonFinite>(*accuracy, row);
         if (nonFinite && !worker.firstNonFinite)
             worker.firstNonFinite = row;
+        if (accuracy->flags(row) != 0 && !worker.firstAbnormal)
+            worker.firstAbnormal = row;
         spans.push_back({{spanOf(own.fp32, accuracy->factor(row)), spanOf(own.fp16, 1)}, nonFinite});
         ++row;
     }
@@ -52,7 +54,10 @@ Findings::Findings(AccuracyPtr judged) : accuracy(std::move(judged)), workers(ac
 }
 
 void Findings::drawIn(RangePlot& plot) const {
-    plot.setRanges(ranges, accuracy->settings().format, accuracy->lineup().fp16 != nullptr,
+    const RunNames& names = accuracy->lineup().runNames;
+    plot.setRanges(ranges, accuracy->settings().format,
+                   accuracy->lineup().fp16 ? QStringList{shown(names[0]), shown(names[1])}
+                                           : QStringList{shown(names[0])},
                    [judged = accuracy](std::size_t row) { return shown(judged->rows()[row].label()); });
 }
 
@@ -64,6 +69,8 @@ Findings::OfWorker Findings::of(std::optional<std::size_t> worker) const {
         std::ranges::transform(total.counts, each.counts, total.counts.begin(), std::plus());
         if (!total.firstNonFinite)
             total.firstNonFinite = each.firstNonFinite;
+        if (!total.firstAbnormal)
+            total.firstAbnormal = each.firstAbnormal;
     }
     return total;
 }

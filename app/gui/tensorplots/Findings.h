@@ -22,6 +22,7 @@ struct Findings {
     struct OfWorker {
         std::array<Index, rowClassCount> counts{};
         std::optional<std::size_t> firstNonFinite;
+        std::optional<std::size_t> firstAbnormal;
     };
 
     explicit Findings(AccuracyPtr judged);

@@ -26,10 +26,10 @@ RangePlot::RangePlot(QWidget* parent) : RowPlot(Qt::Vertical, 12, parent) {
     x().scale = Axis::Scale::Exponents;
 }
 
-void RangePlot::setRanges(Ranges ranges, DType format, bool twoRuns, std::function<QString(std::size_t)> nameOf) {
+void RangePlot::setRanges(Ranges ranges, DType format, QStringList runs, std::function<QString(std::size_t)> nameOf) {
     m_ranges = std::move(ranges);
     m_format = format;
-    m_twoRuns = twoRuns;
+    m_runs = std::move(runs);
     m_listed.resize(m_ranges->size(), 1);
     const FormatRange limits(*infoOf(format).format);
     m_limits = {std::log10(limits.flushesUpTo), std::log10(limits.normalFrom), std::log10(limits.overflowsFrom)};
@@ -40,9 +40,9 @@ void RangePlot::setRanges(Ranges ranges, DType format, bool twoRuns, std::functi
     // The format's own range keeps most of the width, and bars that reach far beyond it run off the edge.
     const double width = m_limits[2] - m_limits[0];
     x().range = {m_limits[0] - 0.22 * width, m_limits[2] + 0.26 * width};
-    std::vector<LegendEntry> legend{{Mark::Square, tr("fp32"), &Ink::baseline}};
-    if (twoRuns)
-        legend.push_back({Mark::Square, tr("fp16"), &Ink::target});
+    std::vector<LegendEntry> legend{{Mark::Square, m_runs.front(), &Ink::baseline}};
+    if (m_runs.size() > 1)
+        legend.push_back({Mark::Square, m_runs.back(), &Ink::target});
     if (all.nonFinite)
         legend.push_back({Mark::Nan, tr("NaN or Inf")});
     setLegend(std::move(legend));
@@ -93,7 +93,7 @@ void RangePlot::paintZones(QPainter& painter, const Ink& ink) const {
 
 void RangePlot::paintBar(QPainter& painter, const Ink& ink, const MagnitudeRange& range, const QRectF& slot,
                          double fade) const {
-    const std::size_t runs = m_twoRuns ? 2 : 1;
+    const auto runs = static_cast<std::size_t>(m_runs.size());
     const double height = std::min((slot.height() - (slot.height() >= 5 ? 1 : 0)) / static_cast<double>(runs), 9.0);
     const double limit = toPixel(m_limits[2], 0).x();
     for (std::size_t run = 0; run < runs; ++run) {
@@ -151,13 +151,13 @@ QString RangePlot::toolTipAt(QPoint pixel) const {
     if (!row)
         return {};
     QString text = rowName(*row);
-    for (std::size_t run = 0; run < (m_twoRuns ? 2 : 1); ++run)
-        text += (run == 0 ? "\nfp32: " : "\nfp16: ") + spanText((*m_ranges)[*row].runs[run], tr(" to "));
+    for (int run = 0; run < m_runs.size(); ++run)
+        text += '\n' + m_runs[run] + ": " + spanText((*m_ranges)[*row].runs[run], tr(" to "));
     return text;
 }
 
 QString RangePlot::dataText() const {
-    QString text = "row\tfp32 from\tfp32 to\tfp16 from\tfp16 to\n";
+    QString text = QString("row\t%1 from\t%1 to\t%2 from\t%2 to\n").arg(m_runs.front(), m_runs.value(1, "fp16"));
     for (auto row = static_cast<std::size_t>(yAxis().range.low);
          row < m_ranges->size() && static_cast<double>(row) < yAxis().range.high; ++row)
         text += QString("%1\t%2\t%3\n")

@@ -31,8 +31,8 @@ public:
 
     explicit RangePlot(QWidget* parent = nullptr);
 
-    /// `nameOf` gives a row's name, for tooltips and copied text.
-    void setRanges(Ranges ranges, DType format, bool twoRuns, std::function<QString(std::size_t)> nameOf);
+    /// `runs` are the names of one run or two. `nameOf` gives a row's name, for tooltips and copied text.
+    void setRanges(Ranges ranges, DType format, QStringList runs, std::function<QString(std::size_t)> nameOf);
     /// The other rows fade.
     void setListed(const std::vector<std::size_t>& rows);
 
@@ -45,7 +45,7 @@ protected:
     bool hasGrid() const override { return false; }
     std::size_t foremostOf(std::size_t first, std::size_t end) const override;
     QString toolTipAt(QPoint pixel) const override;
-    int leastBarPixels() const override { return m_twoRuns ? 2 : 1; }
+    int leastBarPixels() const override { return static_cast<int>(m_runs.size()); }
 
 private:
     void paintZones(QPainter& painter, const Ink& ink) const;
@@ -57,7 +57,7 @@ private:
     DType m_format = DType::F16;
     /// The exponents at which the format flushes, turns normal and overflows.
     std::array<double, 3> m_limits{};
-    bool m_twoRuns = false;
+    QStringList m_runs{QString()};
 };
 
 } // namespace ts::gui
