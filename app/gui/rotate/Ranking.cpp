@@ -55,16 +55,42 @@ void Ranking::list() {
     m_session.problems().set(this, {});
     m_outOfDate = !m_wanted;
     m_hasFailed = false;
+    m_dump.reset();
     const std::vector<Channel> possible = channels();
     if (possible.empty() || !m_wanted)
         return adopt({});
     if (std::ranges::count(possible, m_channel) == 0)
         m_channel = possible.front();
+    const DumpPtr dump = m_channel == Difference ? nullptr : m_session.sources().openHolderOf(m_channel == Target ? Role::Target : Role::Baseline)->dump;
     m_listJob.start(
         tr("Listing the tensors"),
-        [sources = m_session.sources().snapshot(), requests = m_session.requests(),
-         channel = m_channel](const Control&) { return tensorsToRotate(sources, requests, channel); },
-        [this](std::vector<RankedTensor> tensors) { adopt(std::move(tensors)); });
+        [sources = m_session.sources().snapshot(), requests = m_session.requests(), channel = m_channel, dump](const Control& control) {
+            return std::pair(tensorsToRotate(sources, requests, channel), Tokens({dump}, nullptr, control));
+        },
+        [this, dump](std::pair<std::vector<RankedTensor>, Tokens> listed) {
+            m_dump = dump;
+            m_tokens = std::move(listed.second);
+            adopt(std::move(listed.first));
+        });
+}
+
+std::vector<std::string> Ranking::tokensOf(const RotationStudy& study) const {
+    if (!m_dump)
+        return {};
+    const auto entry = std::ranges::find(m_dump->entries, study.tensor, &DumpEntry::tensor);
+    if (entry == m_dump->entries.end())
+        return {};
+    PairRow row;
+    row.name = entry->name;
+    if (entry->place) {
+        row.step = entry->place->step;
+        row.rank = entry->place->rank;
+    }
+    const Shape& shape = study.tensor->shape();
+    for (std::size_t axis = 0; axis < shape.size(); ++axis)
+        if (axis != study.axis && shape[axis] > 1 && shape[axis] * shape[study.axis] == study.tensor->count())
+            return m_tokens.labelsAlong(row, shape, static_cast<int>(axis), Coordinate(shape.size()));
+    return {};
 }
 
 void Ranking::adopt(std::vector<RankedTensor> tensors) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/shell/Session.h"
+#include "core/anatomy/Tokens.h"
 #include "core/rotate/RotationOutput.h"
 
 namespace ts::gui {
@@ -20,6 +21,8 @@ public:
     void setWanted(bool wanted);
 
     const RankedTensors& tensors() const { return m_tensors; }
+    /// The tokens that the rows of a study are; empty if they are not tokens, or not known.
+    std::vector<std::string> tokensOf(const RotationStudy& study) const;
     /// The tensors could not be listed.
     bool hasFailed() const { return m_hasFailed; }
     bool isMeasuring() const { return m_measuring; }
@@ -44,6 +47,9 @@ private:
     bool m_measuring = false;
     bool m_hasFailed = false;
     RankedTensors m_tensors = std::make_shared<std::vector<RankedTensor>>();
+    /// The source of the tensors, unless they are differences.
+    DumpPtr m_dump;
+    Tokens m_tokens;
     LatestJob m_listJob;
     LatestJob m_measureJob;
 };

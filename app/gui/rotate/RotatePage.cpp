@@ -1,5 +1,7 @@
 #include "app/gui/rotate/RotatePage.h"
 
+#include "app/gui/rotate/ShownRanking.h"
+
 #include <QSettings>
 
 namespace ts::gui {
@@ -28,6 +30,7 @@ RotatePage::RotatePage(Session& session)
     tightColumn(this)->addWidget(m_view);
     usePaper(m_side);
     m_table->setObjectName("rankingTable");
+    m_table->stretchNames(14);
     m_table->rows().setRowHelp(
         [this](std::size_t row) { return (*m_ranking.tensors())[row].problem.value_or(Problem()).text(); });
     QVBoxLayout* side = tightColumn(m_side);
@@ -110,7 +113,7 @@ void RotatePage::showTensors() {
         m_channel->addItem(channelName(channel));
     m_channel->setCurrentText(channelName(m_ranking.channel()));
     const std::vector<RankedTensor>& tensors = *m_ranking.tensors();
-    m_table->setTable(rankingTable(m_ranking.tensors()), filter());
+    m_table->setTable(shownRanking(m_ranking.tensors()), filter());
     auto selected = std::ranges::find(tensors, m_chosen, &RankedTensor::name);
     if (selected == tensors.end() && !tensors.empty()) {
         m_chosen.reset();
@@ -125,13 +128,17 @@ void RotatePage::showTensors() {
 
 void RotatePage::showFigures() {
     // Rows keep their places while figures arrive, so that nothing moves under the pointer.
-    m_table->updateTable(rankingTable(m_ranking.tensors()), filter(), !m_ranking.isMeasuring());
+    m_table->updateTable(shownRanking(m_ranking.tensors()), filter(), !m_ranking.isMeasuring());
     showCount();
     if (m_ranking.isMeasuring() || m_chosen)
         return;
-    if (const std::vector<std::size_t> ranked = rankedRows(*m_ranking.tensors());
-        !ranked.empty() && ranked.front() != m_table->currentRow()) {
-        m_table->setCurrentRow(ranked.front());
+    // Of equal gains the first, as the table has it on top.
+    const std::vector<RankedTensor>& tensors = *m_ranking.tensors();
+    const auto best = std::ranges::max_element(tensors, {}, [](const RankedTensor& ranked) {
+        return std::pair(ranked.study != nullptr, ranked.study ? ranked.study->gain().value_or(-infinity) : 0);
+    });
+    if (best != tensors.end() && best->study && m_table->currentRow() != best - tensors.begin()) {
+        m_table->setCurrentRow(best - tensors.begin());
         studySelection();
     }
 }
@@ -164,7 +171,7 @@ void RotatePage::studySelection() {
                                                  : std::nullopt);
         },
         [this, channel = m_ranking.channel()](const Outcome& outcome) {
-            m_view->showStudy(outcome.first, outcome.second, channelName(channel).toLower(), penOfSide(channel));
+            m_view->showStudy(outcome.first, outcome.second, channelName(channel).toLower(), penOfSide(channel), shown(m_ranking.tokensOf(*outcome.first)));
         });
 }
 

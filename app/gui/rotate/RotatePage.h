@@ -29,6 +29,8 @@ public:
     Json state() override;
     bool restore(const Json& state) override;
     QString subject() const override;
+    std::vector<Link> find(const NameFilter& matches, std::size_t most) override;
+    QString caption() const override;
     std::optional<NamedTensor> values(Extent extent) override;
     void resetLayout() override;
 

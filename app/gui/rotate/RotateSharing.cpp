@@ -42,6 +42,18 @@ QString RotatePage::subject() const {
     return m_table->currentRow() ? shown((*m_ranking.tensors())[*m_table->currentRow()].name) : QString();
 }
 
+std::vector<Link> RotatePage::find(const NameFilter& matches, std::size_t most) {
+    std::vector<Link> found;
+    for (const RankedTensor& ranked : *m_ranking.tensors())
+        if (found.size() < most && matches(ranked.name))
+            found.push_back({printable(ranked.name), {"rotate", Json::object({{"source", static_cast<int>(m_ranking.channel())}, {"tensor", printable(ranked.name)}})}});
+    return found;
+}
+
+QString RotatePage::caption() const {
+    return Page::caption() + (m_view->verdict().isEmpty() ? QString() : ". " + m_view->verdict());
+}
+
 std::optional<NamedTensor> RotatePage::values(Extent extent) {
     return valuesShown(m_view->view(), m_view->maps(), subject().toStdString(), extent);
 }

@@ -19,10 +19,11 @@ RotationView::RotationView(Session& session) : m_session(session) {
     m_splitter->setChildrenCollapsible(false);
     m_splitter->setSizes({6200, 3800});
 
-    QHBoxLayout* heading = row({m_name, m_kind, nullptr, m_gain}, {8, 8, 8, 3});
+    QHBoxLayout* heading = row({m_name, m_kind, nullptr}, {8, 8, 8, 3});
     heading->setSpacing(16);
     QVBoxLayout* layout = tightColumn(this);
     layout->addLayout(heading);
+    layout->addLayout(row({m_gain, nullptr}, {8, 0, 8, 0}));
     layout->addLayout(row({m_warning, nullptr}, {8, 0, 8, 0}));
     layout->addLayout(row({m_values, nullptr}, {8, 0, 8, 0}));
     layout->addWidget(m_splitter, 1);
@@ -33,20 +34,21 @@ RotationView::~RotationView() {
 }
 
 void RotationView::addControls(QWidget* controls) {
-    static_cast<QBoxLayout*>(layout())->insertWidget(1, controls);
+    static_cast<QBoxLayout*>(layout())->insertWidget(2, controls);
 }
 
 void RotationView::showStudy(const StudyPtr& study, const std::optional<RotatedValues>& values, const QString& whose,
-                             Pen pen) {
+                             Pen pen, const QStringList& tokens) {
     m_name->setText(shown(study->name));
     m_kind->setText(rotationKindText(*study, whose));
-    m_gain->setText(shown(gainText(*study)), gainPen(*study));
+    const QString errors = study->gain() ? tr(": error %1 → %2").arg(shown(percentText(*quantisationError(study->before))), shown(percentText(*quantisationError(study->after)))) : QString();
+    m_gain->setText(shown(gainText(*study)) + errors, gainPen(*study));
     m_warning->setText(rotationWarningText(*study), &Ink::doubtful);
     m_warning->setVisible(!study->warnings.empty());
     m_values->setText(values ? shown(valuesText(*values)) : QString());
     m_values->setVisible(values.has_value());
 
-    m_view.setSubject(rotationSubject(study, m_session.backend(), pen));
+    m_view.setSubject(rotationSubject(study, m_session.backend(), pen, tokens));
     m_channels->setStudy(study, {pen, &Ink::accent});
     showFigureLines(*m_figures, *study, pen);
     m_channels->setStale(false);

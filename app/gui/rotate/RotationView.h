@@ -21,13 +21,15 @@ public:
 
     /// Goes between the heading and the maps.
     void addControls(QWidget* controls);
-    /// `whose` names the tensor's source, and `pen` is that source's colour.
-    void showStudy(const StudyPtr& study, const std::optional<RotatedValues>& values, const QString& whose, Pen pen);
+    /// `whose` names the tensor's source, and `pen` is that source's colour. `tokens` may name its rows.
+    void showStudy(const StudyPtr& study, const std::optional<RotatedValues>& values, const QString& whose, Pen pen, const QStringList& tokens);
     /// Says why there is nothing to draw.
     void showNote(const QString& name, const QString& note);
     /// Dims what is shown until the next study or note.
     void setStale();
 
+    /// What rotation gains, in a line; empty while nothing is drawn.
+    const QString& verdict() const { return m_gain->text(); }
     PairView& view() { return m_view; }
     MapsPanel& maps() { return *m_maps; }
     CellFinder& finder() { return m_finder; }

@@ -98,6 +98,26 @@ void TableView::updateGeometries() {
         m_frozen->follow();
 }
 
+void TableView::resizeEvent(QResizeEvent* event) {
+    QTableView::resizeEvent(event);
+    fitNames();
+}
+
+void TableView::fitNames() {
+    if (m_leastNames == 0 || m_model.columnCount() < 2 || m_model.table().columns[1].look != Look::Text ||
+        m_choices.value(QString::fromStdString(m_model.table().columns[1].key)).toInt() > 0)
+        return;
+    const int all = viewport()->width() - columnWidth(0);
+    int room = all;
+    for (int at = 2; at < m_model.columnCount(); ++at) {
+        if (room < all && room - columnWidth(at) < m_leastNames * fontMetrics().height())
+            break;
+        room -= columnWidth(at);
+    }
+    const QScopedValueRollback quiet(m_quiet, true);
+    setColumnWidth(1, std::max(room, fontMetrics().height() * 6));
+}
+
 void TableView::updateTable(Table table, TableModel::Filter keeps, bool rearrange) {
     m_model.updateTable(numbered(std::move(table)), std::move(keeps), rearrange);
 }
@@ -152,6 +172,7 @@ void TableView::layOutColumns() {
         setColumnHidden(at, choice == 0);
         setColumnWidth(at, choice > 0 ? choice : std::min(width + 9, widest));
     }
+    fitNames();
 }
 
 void TableView::setCurrentRow(std::optional<std::size_t> row) {

@@ -24,6 +24,9 @@ public:
     void setEmptyText(const QString& text) { m_emptyText = text; }
     /// In heights of a line, for the tables set from now on.
     void setWidestColumn(double lines) { m_widest = lines; }
+    /// For a narrow view: the first column after the number takes the width that whole columns after it leave over,
+    /// which is this many heights of a line or more if there is room.
+    void stretchNames(double lines) { m_leastNames = lines; }
     /// Keeps the number and each table's frozen columns in view.
     void freezeColumns();
 
@@ -47,9 +50,11 @@ protected:
     void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
     void paintEvent(QPaintEvent* event) override;
     void updateGeometries() override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void layOutColumns();
+    void fitNames();
     void showCurrent();
     void showColumnMenu(QPoint at);
     QString settingsKey() const;
@@ -59,6 +64,7 @@ private:
     QString m_emptyText;
     std::optional<std::size_t> m_current;
     double m_widest = 11;
+    double m_leastNames = 0;
     bool m_quiet = false;
     /// What the user has changed, by column key: a width, or 0 for hidden, or -1 for shown.
     QVariantMap m_choices;

@@ -6,10 +6,11 @@ namespace ts::gui {
 
 ChannelPlot::ChannelPlot(Viewport& viewport) : m_viewport(viewport) {
     setTitle(tr("Largest in each channel"));
-    setAxisLabels(tr("channel"), tr("max |x|"));
     setTickDigits(6);
     x().scale = Axis::Scale::Cells;
     connect(&viewport, &Viewport::viewChanged, this, &ChannelPlot::followView);
+    connect(this, &Plot::resized, this, &ChannelPlot::followView);
+    followView();
 }
 
 void ChannelPlot::setStudy(std::shared_ptr<const RotationStudy> study, std::array<Pen, 2> pens) {
@@ -25,7 +26,13 @@ void ChannelPlot::setStudy(std::shared_ptr<const RotationStudy> study, std::arra
 
 void ChannelPlot::followView() {
     x().range = m_viewport.across();
-    update();
+    const Index step = channelsPerBar();
+    setAxisLabels(step > 1 ? tr("channel (a bar is the largest of %1)").arg(groupedNumber(step)) : tr("channel"), tr("max |x|"));
+}
+
+Index ChannelPlot::channelsPerBar() const {
+    const Index run = m_study ? m_study->before.channelsPerMax : 1;
+    return std::max<Index>(divideUp(m_viewport.visible().columns, area().width() * run), 1) * run;
 }
 
 void ChannelPlot::zoomAbout(QPointF point, double factor) {
@@ -40,7 +47,7 @@ void ChannelPlot::paintData(QPainter& painter, const Ink& ink) {
     const CellRect visible = m_viewport.visible();
     const Index end = std::min(visible.column + visible.columns, m_study->plan.dim);
     const Index run = m_study->before.channelsPerMax;
-    const Index step = divideUp(visible.columns, area().width() * run) * run;
+    const Index step = channelsPerBar();
     for (const bool after : {false, true}) {
         const std::vector<double>& maxima = (after ? m_study->after : m_study->before).channelMax;
         std::optional<double> previous;
@@ -59,6 +66,21 @@ void ChannelPlot::paintData(QPainter& painter, const Ink& ink) {
             previous = bar.top();
         }
     }
+    paintTopChannel(painter, ink);
+}
+
+void ChannelPlot::paintTopChannel(QPainter& painter, const Ink& ink) const {
+    const Index channel = m_study->before.channels[0].channel;
+    const double middle = static_cast<double>(channel) + 0.5;
+    if (m_study->before.absMax == 0 || !xAxis().range.contains(middle))
+        return;
+    const QPointF tip = toPixel(middle, m_study->before.absMax);
+    drawMark(painter, Mark::Diamond, tip, 7, ink.*m_pens[0]);
+    const QString text = tr("channel %1").arg(channel);
+    const int width = painter.fontMetrics().horizontalAdvance(text);
+    painter.setPen(ink.text);
+    painter.drawText(QPointF(tip.x() + width + 8 < area().right() ? tip.x() + 6 : tip.x() - 6 - width,
+                             std::max<double>(tip.y() - 2, area().top() + painter.fontMetrics().ascent())), text);
 }
 
 QString ChannelPlot::dataText() const {

@@ -23,6 +23,8 @@ protected:
 
 private:
     void followView();
+    Index channelsPerBar() const;
+    void paintTopChannel(QPainter& painter, const Ink& ink) const;
 
     Viewport& m_viewport;
     std::shared_ptr<const RotationStudy> m_study;

@@ -25,14 +25,20 @@ QString rowsLabel(const RotationStudy& study) {
 
 } // namespace
 
-Subject rotationSubject(const std::shared_ptr<const RotationStudy>& study, const BackendPtr& backend, Pen pen) {
-    return {.first = rowsAlong(study->tensor, study->axis),
+Subject rotationSubject(const std::shared_ptr<const RotationStudy>& study, const BackendPtr& backend, Pen pen, const QStringList& tokens) {
+    Subject subject{.first = rowsAlong(study->tensor, study->axis),
             .second = rotatedRows(*study, backend),
             .transform = Transform{{QObject::tr("Original"), QObject::tr("Rotated")},
                                    {pen, &Ink::accent},
-                                   rowsLabel(*study),
+                                   tokens.isEmpty() ? rowsLabel(*study) : QObject::tr("token (%1)").arg(rowsLabel(*study)),
                                    QObject::tr("channel (dim %1)").arg(study->axis),
                                    [study](const Coordinate& cell) { return unfolded(*study, cell); }}};
+    subject.tokensAlong = [tokens](const Slice&, int axis) { return axis == 0 ? tokens : QStringList(); };
+    return subject;
+}
+
+std::optional<double> quantisationError(const Outliers& side) {
+    return side.sqnr ? std::optional(std::pow(10, -*side.sqnr / 20)) : std::nullopt;
 }
 
 void showFigureLines(TextCard& card, const RotationStudy& study, Pen pen) {
@@ -45,6 +51,13 @@ void showFigureLines(TextCard& card, const RotationStudy& study, Pen pen) {
             lines.back().figures.push_back(
                 {line.look == Look::Value ? shortNumber(*cell.number()) : shown(displayText(cell, line.look)),
                  shown(exactText(cell))});
+    }
+    if (study.options.quant) {
+        lines.push_back({QObject::tr("rel. error")});
+        for (const Outliers* side : {&study.before, &study.after}) {
+            const Cell error = quantisationError(*side);
+            lines.back().figures.push_back({shown(displayText(error, Look::Percent)), shown(exactText(error))});
+        }
     }
     card.setLines(std::move(lines));
 }

@@ -7,8 +7,10 @@
 
 namespace ts::gui {
 
-/// Its rows, before and after.
-Subject rotationSubject(const std::shared_ptr<const RotationStudy>& study, const BackendPtr& backend, Pen pen);
+/// Its rows, before and after. `tokens` name the rows, if there are any.
+Subject rotationSubject(const std::shared_ptr<const RotationStudy>& study, const BackendPtr& backend, Pen pen, const QStringList& tokens = {});
+/// The relative error that its SQNR amounts to.
+std::optional<double> quantisationError(const Outliers& side);
 void showFigureLines(TextCard& card, const RotationStudy& study, Pen pen);
 
 /// The shape, the dtype, `whose` tensor it is and the blocks.

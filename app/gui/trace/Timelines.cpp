@@ -24,6 +24,12 @@ Timelines::Timelines() {
         timeline->setObjectName(side == 0 ? "upperTimeline" : "lowerTimeline");
         layout->addWidget(timeline, side == 0 ? 12 : 13); // the lower one has the axis's label
         connect(timeline, &Timeline::viewChanged, this, [this, side] { followView(side); });
+        connect(&timeline->scrollBar(), &QScrollBar::valueChanged, this, [this, side](int value) {
+            if (m_isFollowing || !isLinked())
+                return;
+            const QScopedValueRollback following(m_isFollowing, true);
+            at(1 - side).scrollBar().setValue(value);
+        });
         connect(timeline, &Timeline::selectionChanged, this, [this, side] { followSelection(side); });
         connect(timeline, &Timeline::aboutToFit, this, [this, side] { shiftBy(m_restingShift, side); });
         connect(timeline, &Timeline::framed, this, [this, side, timeline] {
@@ -54,6 +60,7 @@ void Timelines::setSides(const std::vector<TraceSide>& sides) {
         at(side).setNote(tr("Laying out the timeline…"));
     }
     at(0).setLabelled(!hasTrace(1));
+    at(1).setLegend(hasTrace(0) ? std::vector<LegendEntry>() : at(0).legend());
     m_leader = hasTrace(1) && !hasTrace(0) ? 1 : 0;
     setVisible(hasTrace(0) || hasTrace(1));
 }
@@ -116,9 +123,10 @@ void Timelines::followSelection(std::size_t side) {
         {
             const QScopedValueRollback following(m_isFollowing, true);
             other.select(found);
+            if (found != traces::none)
+                other.scrollTo(found);
         }
         if (found != traces::none) {
-            other.scrollTo(found);
             if (const Interval times = other.chart()->extentOf(found); times.low > other.view().high || times.high < other.view().low)
                 lineUp(side);
         }

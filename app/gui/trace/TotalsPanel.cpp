@@ -1,6 +1,6 @@
 #include "app/gui/trace/TotalsPanel.h"
 
-#include "core/text/Unicode.h"
+#include "app/gui/traceplots/SliceLook.h"
 
 #include <QKeyEvent>
 
@@ -74,10 +74,13 @@ TotalsPanel::TotalsPanel(JobBoard& jobs)
     m_table->installEventFilter(this);
     m_table->viewport()->installEventFilter(this);
     m_scope->setMinimumHeight(m_remove->sizeHint().height());
+    m_scope->setWraps();
     m_remove->hide();
     QVBoxLayout* layout = tightColumn(this);
     layout->addLayout(row({m_kind, m_filter}, {8, 6, 8, 2}));
-    layout->addLayout(row({m_scope, nullptr, m_remove}, {8, 0, 8, 2}));
+    QHBoxLayout* scope = row({m_scope, m_remove}, {8, 0, 8, 2});
+    scope->setStretch(0, 1);
+    layout->addLayout(scope);
     layout->addWidget(m_table, 1);
 
     connect(m_kind, &QComboBox::activated, this, [this] {
@@ -127,9 +130,8 @@ Table TotalsPanel::shownTable() const {
     Column& name = table.columns.front();
     name.typicalText = std::string(40, 'x');
     name.caption = [cell = name.cell, folding = Folding{m_listing, m_toggled}](std::size_t row) {
-        const std::string brief = briefName(exactText(cell(row)));
         return (folding.listing->tree() ? folding.lead(row) : "") +
-               printable(brief.substr(brief.starts_with("aten::") ? 6 : 0));
+               narrowName(shown(briefName(exactText(cell(row))))).toStdString();
     };
     if (m_listing->tree())
         table.parentOf = [listing = m_listing](std::size_t row) {
@@ -168,7 +170,7 @@ void TotalsPanel::setListing(TraceListingPtr listing, const QString& scope, bool
                           : list == ListKind::Modules || list == ListKind::Calls
                               ? tr("The trace has no module events.\nProfile with with_stack=True.")
                               : tr("The trace has none"));
-    m_table->setWidestColumn(m_listing->tree() ? 14.5 : m_listing->breakdown.studies.size() > 1 ? 8 : 10);
+    m_table->stretchNames(list > ListKind::Modules ? 0 : 14);
     m_table->setTable(shownTable(), filter());
     m_table->rows().setRowHelp([shownListing = m_listing](std::size_t row) {
         return shownListing->tree() ? shownListing->tree()->parentPath(row) : std::string();

@@ -283,7 +283,7 @@ void TracePage::recount() {
     m_side->setVisible(names.size() > 1 && request.kind > ListKind::Modules);
     QString counted = scopeText().isEmpty() ? tr("The whole trace") : scopeText();
     if (m_profiles.sides().size() > 1)
-        counted += names.size() > 1 && request.kind <= ListKind::Modules ? tr("; Δ is target (T) less baseline (B)")
+        counted += names.size() > 1 && request.kind <= ListKind::Modules ? tr("; Δ = target − baseline")
                    : names[request.shown].second == &Ink::baseline       ? tr(", of the baseline alone")
                                                                          : tr(", of the target alone");
     m_shares->setStale();

@@ -169,9 +169,11 @@ void TracePage::showDetails() {
         return m_details->setPlainText(flame.selected() != none
                                            ? describeFrame(*flame.stacks(), flame.selected())
                                            : tr("Click an event or a frame for its details.\n\n"
-                                                "Ctrl+wheel or W and S zoom; a drag or A and D pan.\n"
-                                                "Shift+drag totals a range of time.\n"
-                                                "A row or a frame lights up its events; F8 visits them."));
+ "Ctrl+wheel, W and S zoom.\n"
+ "A drag, A and D pan.\n"
+ "Shift+drag totals a range of time.\n"
+ "A row or a frame lights up its events.\n"
+ "F8 visits them."));
     const auto lengthIn = [this](std::size_t side) {
         const Timeline& timeline = m_timelines->at(side);
         return timeline.chart()->extentOf(timeline.selected()).length();

@@ -53,7 +53,7 @@ void FlameGraph::setStacks(traces::StacksPtr stacks, const QString& whose) {
 QRect FlameGraph::area() const {
     QRect box = Plot::area();
     const QFontMetrics small(smallFont());
-    const int colourBar = m_scale ? small.horizontalAdvance("≥+100%") + small.height() * 5 / 3 + 10 : 0;
+    const int colourBar = m_reach ? small.horizontalAdvance("≥+100%") + small.height() * 5 / 3 + 16 : 0;
     box.setRight(std::max(width() - m_scroll->sizeHint().width() - 5 - colourBar, box.left() + 1));
     return box;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "app/gui/plots/ColourScale.h"
 #include "app/gui/plots/Plot.h"
 #include "core/traces/Stacks.h"
 
@@ -17,8 +16,8 @@ public:
     /// `whose` names the studies and the part of them that is counted. The selection stays if its stack does.
     void setStacks(traces::StacksPtr stacks, const QString& whose = {});
     const traces::StacksPtr& stacks() const { return m_stacks; }
-    /// Only with two studies.
-    const std::optional<ColourScale>& scale() const { return m_scale; }
+    /// With two studies, the ratio of their times at which the colours end; they start at its inverse.
+    const std::optional<double>& reach() const { return m_reach; }
 
     /// In nanoseconds from the left edge of the root.
     const Interval& view() const { return m_view; }
@@ -77,7 +76,7 @@ private:
     void paintFrame(QPainter& painter, const Ink& ink, std::uint32_t at, QColor fill) const;
 
     traces::StacksPtr m_stacks;
-    std::optional<ColourScale> m_scale;
+    std::optional<double> m_reach;
     /// Nanoseconds to one of the axis.
     double m_unit = 1;
     Interval m_view{0, 1};

@@ -1,3 +1,4 @@
+#include "app/gui/plots/ColourScale.h"
 #include "app/gui/traceplots/Description.h"
 #include "app/gui/traceplots/FlameGraph.h"
 #include "app/gui/traceplots/SliceLook.h"
@@ -28,34 +29,38 @@ QColor fillOfKind(Kind kind, const Ink& ink) {
     return sort == frameSorts.end() ? ink.grid : sliceFill(sort->hue, ink);
 }
 
-/// Infinite for a frame that only the target has.
-double relativeChange(const StackFrame& frame) {
-    return frame.total[0] > 0 ? frame.total[1] / frame.total[0] - 1 : frame.total[1] > 0 ? infinity : 0;
+/// The logarithm of the target's time over the baseline's; infinite if one of them is 0.
+double logRatioOf(const StackFrame& frame) {
+    return frame.total[0] == frame.total[1] ? 0 : std::log(frame.total[1]) - std::log(frame.total[0]);
 }
 
-/// The narrowest of a few ranges that holds the change of every frame with a hundredth of the time.
-ColourScale changeScale(const Stacks& stacks, bool isDark) {
+/// The least of a few ratios that covers every frame of both studies with a hundredth of the time.
+double reachOf(const Stacks& stacks) {
     double largest = 0;
     for (const StackFrame& frame : stacks.frames)
-        if (frame.width >= stacks.frames.front().width / 100)
-            largest = std::max(largest, std::abs(relativeChange(frame)));
-    const double limit = largest <= 0.1 ? 0.1 : largest <= 0.2 ? 0.2 : largest <= 0.5 ? 0.5 : 1;
-    const auto [least, most] = std::ranges::minmax(stacks.frames, {}, relativeChange);
-    return {.ramp = isDark ? Ramp::DivergingOnDark : Ramp::Diverging,
-            .range = {-limit, limit},
-            .clipsLow = relativeChange(least) < -limit,
-            .clipsHigh = relativeChange(most) > limit,
-            .isPercent = true};
+        if (frame.width >= stacks.frames.front().width / 100 && std::isfinite(logRatioOf(frame)))
+            largest = std::max(largest, std::abs(logRatioOf(frame)));
+    for (const double ratio : {1.25, 2.0, 4.0})
+        if (largest <= std::log(ratio))
+            return ratio;
+    return 10;
+}
+
+/// From 0 for the most time saved to 1 for the most lost. The ramp's ends are spared, as their hues are hard to tell.
+std::function<QRgb(double)> changeColours(const Ink& ink) {
+    return [colourer = Colourer({.ramp = ink.dark ? Ramp::DivergingOnDark : Ramp::Diverging})](double fraction) {
+        return colourer.atFraction(std::lerp(0.1, 0.9, std::clamp(fraction, 0.0, 1.0)));
+    };
 }
 
 } // namespace
 
 void FlameGraph::chooseColours() {
     const Ink ink(palette());
-    m_scale = m_stacks && m_stacks->studies.size() > 1 ? std::optional(changeScale(*m_stacks, ink.dark)) : std::nullopt;
+    m_reach = m_stacks && m_stacks->studies.size() > 1 ? std::optional(reachOf(*m_stacks)) : std::nullopt;
     std::vector<LegendEntry> entries;
     for (const FrameSort& sort : frameSorts)
-        if (m_stacks && !m_scale && std::ranges::count(m_stacks->frames, sort.kind, &StackFrame::kind) > 0)
+        if (m_stacks && !m_reach && std::ranges::count(m_stacks->frames, sort.kind, &StackFrame::kind) > 0)
             entries.push_back({Mark::Square, sort.name, &Ink::text, sliceFill(sort.hue, ink)});
     setLegend(std::move(entries));
 }
@@ -64,7 +69,7 @@ void FlameGraph::paintData(QPainter& painter, const Ink& ink) {
     if (!m_stacks)
         return;
     const std::vector<StackFrame>& frames = m_stacks->frames;
-    const Colourer colourer(m_scale.value_or(ColourScale()));
+    const std::function<QRgb(double)> colourAt = changeColours(ink);
     const QRect box = area();
     const double least = m_view.length() / box.width();
     for (std::uint32_t at = 0; at < frames.size();) {
@@ -79,7 +84,7 @@ void FlameGraph::paintData(QPainter& painter, const Ink& ink) {
         } else if (frame.offset >= m_view.high || frame.offset + frame.width <= m_view.low || boxOf(at).top() > box.bottom()) {
             at = frame.end;
         } else {
-            paintFrame(painter, ink, at++, m_scale ? QColor(colourer(std::min(relativeChange(frame), 1.0))) : fillOfKind(frame.kind, ink));
+            paintFrame(painter, ink, at++, m_reach ? QColor(colourAt(0.5 + logRatioOf(frame) / std::log(*m_reach) / 2)) : fillOfKind(frame.kind, ink));
         }
     }
     if (m_selected == none)
@@ -111,10 +116,10 @@ void FlameGraph::paintFrame(QPainter& painter, const Ink& ink, std::uint32_t at,
     painter.setPen(isDim ? ink.faint : textOn(fill.rgb()));
     const StackFrame& frame = m_stacks->frames[at];
     const QString name = shown(briefName(m_stacks->name(at)));
-    const QString amount = m_scale ? changeText(frame.total[0], frame.total[1]) : timeText(frame.total[0]);
+    const QString amount = m_reach ? changeText(frame.total[0], frame.total[1]) : timeText(frame.total[0]);
     const int amountWidth = metrics.horizontalAdvance(amount) + 6;
     const double baseline = shape.top() + std::floor((shape.height() - metrics.height()) / 2) + metrics.ascent();
-    if (line.width() > amountWidth + metrics.horizontalAdvance(name.left(m_scale ? 8 : 24))) {
+    if (line.width() > amountWidth + metrics.horizontalAdvance(name.left(m_reach ? 8 : 24))) {
         painter.drawText(QPointF(line.right() - amountWidth + 6, baseline), amount);
         line.adjust(0, 0, -amountWidth, 0);
     }
@@ -122,20 +127,19 @@ void FlameGraph::paintFrame(QPainter& painter, const Ink& ink, std::uint32_t at,
 }
 
 void FlameGraph::paintOverlay(Canvas& canvas, const Ink& ink) {
-    if (!m_scale)
+    if (!m_reach)
         return;
     const QRect box = area();
     const int line = QFontMetrics(smallFont()).height();
     const QRect bar(box.right() + m_scroll->sizeHint().width() + 6, box.top() + 3, line * 2 / 3, box.height() - 6);
-    const double limit = m_scale->range.high;
-    const QString end = QString::number(qRound(100 * limit)) + '%';
-    Ruler ruler{{{0, (m_scale->clipsLow ? "≤-" : "-") + end}, {0.5, "0"}, {1, (m_scale->clipsHigh ? "≥+" : "+") + end}},
-                tr("target against baseline")};
-    if (QFontMetrics(smallFont()).horizontalAdvance(ruler.label) > height() - 2 * box.top())
-        ruler.label = tr("change");
-    const Colourer colourer(*m_scale);
+    const auto change = [](double ratio) { return changeText(1, ratio); };
+    Ruler ruler{{{0, "≤" + change(1 / *m_reach)}, {0.5, "0%"}, {1, "≥" + change(*m_reach)}}, tr("change of time (log)")};
+    const double between = *m_reach < 2 ? 1.1 : std::round(2 * std::sqrt(*m_reach)) / 2;
+    for (const double ratio : {1 / between, between})
+        if (bar.height() > line * 8)
+            ruler.ticks.push_back({0.5 + std::log(ratio) / std::log(*m_reach) / 2, change(ratio)});
     if (bar.height() > bar.width())
-        canvas.drawColourScale(rect(), bar, std::bind_front(&Colourer::atFraction, &colourer), ruler, ink);
+        canvas.drawColourScale(rect(), bar, changeColours(ink), ruler, ink);
 }
 
 } // namespace ts::gui

@@ -23,6 +23,8 @@ public:
     void setLimits(const Interval& limits);
     /// Without its label the axis keeps its ticks, for a timeline that has another below it.
     void setLabelled(bool isLabelled);
+    /// Of the tracks.
+    QScrollBar& scrollBar() { return *m_scroll; }
     const Interval& view() const { return m_view; }
     void setView(const Interval& view);
     void panBy(double share) { setView({m_view.low + share * m_view.length(), m_view.high + share * m_view.length()}); }

@@ -10,6 +10,11 @@ namespace {
 
 using namespace traces;
 
+/// The numbered modules of one class share a hue, and so do the steps.
+int hueOf(std::string_view name) {
+    return static_cast<int>(std::hash<std::string_view>()(name.starts_with(modulePrefix) ? withoutNumber(name) : opRowName(name)) % 360);
+}
+
 QColor withAlpha(QColor colour, int alpha) {
     colour.setAlpha(alpha);
     return colour;
@@ -84,8 +89,7 @@ void Timeline::paintLane(QPainter& painter, const Ink& ink, Chart::Place place, 
         const std::uint32_t name = trace.slices[lane.slices[block.first]].name;
         const auto [look, isNew] = m_looks.try_emplace(name);
         if (isNew)
-            look->second = {shown(briefName(trace.names[name])),
-                            static_cast<int>(std::hash<std::string>()(trace.names[name]) % 360)};
+            look->second = {shown(briefName(trace.names[name])), hueOf(trace.names[name])};
         const bool isSingle = block.end - block.first == 1;
         const double left = std::min(edgeOf(block.start), box.right() - 1);
         const double width = std::max(edgeOf(block.stop) - left, 1.0);
@@ -93,7 +97,7 @@ void Timeline::paintLane(QPainter& painter, const Ink& ink, Chart::Place place, 
         const bool isDim = m_highlight && !isLit;
         QColor fill = lane.group == Group::Markers ? ink.grid : sliceFill(look->second.second, ink);
         if (width < 2 * leastWidth) // a thin one needs a stronger colour to be seen
-            fill = isLit ? ink.accent : blend(fill, ink.faint, isSingle ? 0.3 : 0.65);
+            fill = isLit ? ink.accent : blend(fill, ink.faint, !isSingle ? 0.65 : ink.dark ? 0.45 : 0.3);
         const QRectF shape(left, top, width >= 2 * leastWidth ? width - pixel : width, height);
         painter.fillRect(shape, isDim ? blend(fill, ink.paper, 0.78) : fill);
         if (isLit)
