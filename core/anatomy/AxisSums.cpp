@@ -77,12 +77,12 @@ std::optional<double> Squares::figure(Channel channel) const {
     return std::sqrt((channel == Baseline ? xx : yy) / count);
 }
 
-std::vector<std::vector<Squares>> sumsAlong(const ScanRequest& request, const std::vector<Runs>& cuts,
+std::vector<std::vector<Squares>> sumsAlong(const ScanRequest& request, const std::vector<AxisCut>& cuts,
                                             const Control& control) {
     const Box& box = request.box;
     std::vector<std::vector<Squares>> totals;
     totals.reserve(cuts.size());
-    for (const Runs& cut : cuts)
+    for (const AxisCut& cut : cuts)
         totals.emplace_back(divideUp(box.extent[cut.axis], cut.length));
     const Tiling pieces(box, std::min(pieceElements, Index{1} << 16));
     runOnAllCores(pieces.count(), [&](Index at) -> std::function<void()> {
@@ -92,7 +92,7 @@ std::vector<std::vector<Squares>> sumsAlong(const ScanRequest& request, const st
         values.read(request, piece);
         std::vector<std::vector<Squares>> own;
         own.reserve(cuts.size());
-        for (const Runs& cut : cuts)
+        for (const AxisCut& cut : cuts)
             own.push_back(values.sums(piece.extent, cut.axis));
         return [&, piece, own = std::move(own)] {
             for (std::size_t each = 0; each < cuts.size(); ++each)

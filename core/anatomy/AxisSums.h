@@ -21,13 +21,13 @@ struct Squares {
 };
 
 /// An axis cut into runs of `length` indices, counted from the start of the box.
-struct Runs {
+struct AxisCut {
     int axis = 0;
     Index length = 1;
 };
 
 /// One pass over the request's box, which heeds its omission. It gives the sums of each run, for each way to cut it.
-std::vector<std::vector<Squares>> sumsAlong(const ScanRequest& request, const std::vector<Runs>& cuts,
+std::vector<std::vector<Squares>> sumsAlong(const ScanRequest& request, const std::vector<AxisCut>& cuts,
                                             const Control& control);
 
 } // namespace ts

@@ -60,6 +60,19 @@ void joinChains(ModuleTree& tree, bool keepsTop) {
     tree.nodes = std::move(joined);
 }
 
+/// A capture calls a module's second output "NAME.1". The children of a list start at 0.
+void nameFurtherOutputs(std::vector<Node>& nodes) {
+    for (const Node& module : nodes) {
+        if (module.row == ModuleTree::none || std::ranges::any_of(module.children, [&](std::uint32_t child) {
+                return nodes[child].label == "0" || nodes[child].label.starts_with("0.");
+            }))
+            continue;
+        for (const std::uint32_t child : module.children)
+            if (Node& node = nodes[child]; node.children.empty() && node.label.size() == 1 && isDigit(node.label[0]))
+                node.label.insert(0, "output ");
+    }
+}
+
 } // namespace
 
 ModuleTree::ModuleTree(const std::vector<PairRow>& rows, const std::array<DumpPtr, 2>& stored) {
@@ -89,6 +102,7 @@ ModuleTree::ModuleTree(const std::vector<PairRow>& rows, const std::array<DumpPt
         nodes[nodeOfRow.back()].row = static_cast<std::uint32_t>(nodeOfRow.size() - 1);
     }
     joinChains(*this, hasSteps);
+    nameFurtherOutputs(nodes);
     for (const Side side : {Side::Baseline, Side::Target})
         if (const DumpPtr& dump = stored[static_cast<std::size_t>(side)])
             addParts(*this, rows, *dump, side);

@@ -4,8 +4,20 @@
 
 #include <QHeaderView>
 #include <QScopedValueRollback>
+#include <QStyledItemDelegate>
 
 namespace ts::gui {
+
+namespace {
+
+/// Keeps a column that is aligned left clear of the numbers before it.
+class IndentDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+    QString displayText(const QVariant& value, const QLocale&) const override { return "  " + value.toString(); }
+};
+
+} // namespace
 
 class ModuleView::Model : public QAbstractItemModel {
 public:
@@ -67,7 +79,7 @@ public:
             return alignmentOf(section);
         const QStringList titles = m_live.isAlone() ? QStringList{tr("Module"), tr("Max |x|"), tr("Dtype")}
                                                     : QStringList{tr("Module"), tr("Error"), tr("Cause")};
-        return role == Qt::DisplayRole ? titles.value(section) : QVariant();
+        return role == Qt::DisplayRole ? (section == 2 ? "  " : "") + titles.value(section) : QVariant();
     }
 
     QVariant data(const QModelIndex& index, int role) const override {
@@ -131,12 +143,13 @@ ModuleView::ModuleView(const LiveComparison& live) : m_model(new Model(live, thi
     setFrameShape(NoFrame);
     setUniformRowHeights(true);
     setAllColumnsShowFocus(true);
+    setItemDelegateForColumn(2, new IndentDelegate(this));
     setTextElideMode(Qt::ElideMiddle);
     setIndentation(fontMetrics().height() * 3 / 4);
     header()->setStretchLastSection(false);
     header()->setSectionResizeMode(0, QHeaderView::Stretch);
     header()->resizeSection(1, fontMetrics().horizontalAdvance("0.0888%") + 8);
-    header()->resizeSection(2, fontMetrics().horizontalAdvance("quantisation") + 8);
+    header()->resizeSection(2, fontMetrics().horizontalAdvance("  quantisation") + 8);
     for (const auto signal : {&QTreeView::expanded, &QTreeView::collapsed})
         connect(this, signal, this, [this](const QModelIndex& index) {
             m_model->setOpen(index, isExpanded(index));

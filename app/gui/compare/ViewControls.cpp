@@ -17,6 +17,9 @@ ViewControls::ViewControls(ViewChoices& choices) : m_choices(choices) {
     setLayout(row({m_colouring, m_measure, m_headAxis, m_headSize, m_headChannel, m_sortsHeads, m_line, m_over,
                    m_sortsTokens, nullptr, m_help}));
 
+    for (QWidget* control : findChildren<QWidget*>(Qt::FindDirectChildrenOnly))
+        control->setVisible(control == m_help);
+
     const auto whenSet = [this](auto* control, auto signal, auto take) {
         connect(control, signal, this, [this, take](int value) {
             take(m_choices, value);

@@ -6,7 +6,6 @@
 
 #include <QBuffer>
 #include <QPdfWriter>
-#include <QPicture>
 #include <QScreen>
 #include <QSvgGenerator>
 
@@ -62,15 +61,6 @@ QImage Picture::image() const {
         paint(canvas);
     }
     return result;
-}
-
-std::string Picture::recording() const {
-    QPicture recorded;
-    {
-        Canvas canvas(recorded);
-        paint(canvas);
-    }
-    return {recorded.data(), recorded.size()};
 }
 
 std::string vectorFileOf(const std::vector<Picture>& pictures, const std::string& name) {

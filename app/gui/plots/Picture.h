@@ -46,8 +46,6 @@ struct Picture {
     /// At the painter's origin and scale.
     void paint(Canvas& canvas) const;
     QImage image() const;
-    /// What a QPicture keeps of it, which any thread may play on any device.
-    std::string recording() const;
 };
 
 /// An SVG of the pictures one above the other, or a PDF with a page for each, as the name ends. There must be one.

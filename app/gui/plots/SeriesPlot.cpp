@@ -33,6 +33,15 @@ void SeriesPlot::setSeries(std::vector<Series> series, const Style& style, Index
     });
 }
 
+std::vector<Tick> SeriesPlot::ticksAlong(Qt::Orientation axis) const {
+    if (isAcross() || axis == Qt::Vertical)
+        return RowPlot::ticksAlong(axis);
+    // A profile down the side of a map has room for one label.
+    std::vector<Tick> ticks = xAxis().ticks(3);
+    std::erase_if(ticks, [this](const Tick& tick) { return xAxis().fractionOf(tick.value) > 0.8; });
+    return ticks.empty() ? ticks : std::vector{ticks.back()};
+}
+
 QPointF SeriesPlot::pixelOf(double index, double value) const {
     value = std::max(value, (isAcross() ? yAxis() : xAxis()).range.low);
     return isAcross() ? toPixel(index, value) : toPixel(value, index);

@@ -35,6 +35,7 @@ public:
     QString dataText() const override;
 
 protected:
+    std::vector<Tick> ticksAlong(Qt::Orientation axis) const override;
     void paintData(QPainter& painter, const Ink& ink) override;
     std::size_t foremostOf(std::size_t first, std::size_t end) const override;
     QString toolTipAt(QPoint pixel) const override;

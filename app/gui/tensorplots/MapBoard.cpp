@@ -4,8 +4,8 @@ namespace ts::gui {
 
 SliceProfiles SliceProfiles::of(const Subject& subject, const Slice& slice, const Control& control) {
     constexpr Index mostRuns = 1 << 15;
-    const std::vector<Runs> cuts{{slice.rowAxis, divideUp(slice.whole().rows, mostRuns)},
-                                 {slice.columnAxis, divideUp(slice.whole().columns, mostRuns)}};
+    const std::vector<AxisCut> cuts{{slice.rowAxis, divideUp(slice.whole().rows, mostRuns)},
+                                    {slice.columnAxis, divideUp(slice.whole().columns, mostRuns)}};
     return {cuts, sumsAlong({.baseline = subject.first,
                              .target = subject.second,
                              .box = slice.boxOf(slice.whole()),
@@ -92,7 +92,7 @@ void MapBoard::prepare() {
         profile.setAxisLabels(axisTitle(slice.columnAxis, columns), channel == Difference ? tr("error") : tr("RMS"));
     }
     m_rowProfile->setNames(Qt::Vertical, rows);
-    m_rowProfile->setTitle(rows.isEmpty() ? tr("By row") : tr("By token"));
+    m_rowProfile->setTitle(rows.isEmpty() ? tr("Rows") : tr("Tokens"));
     m_rowProfile->setAxisLabels(subject.second ? tr("error") : tr("RMS"), {});
     for (SeriesPlot* profile : findChildren<SeriesPlot*>()) {
         const QSignalBlocker quiet(profile);

@@ -15,7 +15,7 @@ struct SliceProfiles {
     }
     static SliceProfiles of(const Subject& subject, const Slice& slice, const Control& control);
 
-    std::vector<Runs> cuts;
+    std::vector<AxisCut> cuts;
     /// The rows', then the columns'.
     std::vector<std::vector<Squares>> sums;
 };

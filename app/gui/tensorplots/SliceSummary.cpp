@@ -16,7 +16,8 @@ Interval bulkOf(std::vector<double>& values) {
 }
 
 /// It reaches 2.5 times as far from the median as 95% of the other values do. That is 4.9 standard deviations of a
-/// Gaussian, so ordinary data is not clipped.
+/// Gaussian, so ordinary data is not clipped. Nor is data that reaches less than twice as far, as its map is still
+/// clear.
 Interval robustOf(const std::vector<double>& values, const ChannelSummary& own) {
     std::vector<double> distances;
     const std::size_t step = values.size() / 16384 | 1U;
@@ -24,6 +25,8 @@ Interval robustOf(const std::vector<double>& values, const ChannelSummary& own) 
         if (values[at] != own.median)
             distances.push_back(std::abs(values[at] - own.median));
     const double reach = distances.empty() ? infinity : 2.5 * quantile(distances, 0.95);
+    if (std::max(own.median - own.stats.low, own.stats.high - own.median) < 2 * reach)
+        return own.values();
     return {std::max(own.stats.low, own.median - reach), std::min(own.stats.high, own.median + reach)};
 }
 

@@ -44,8 +44,8 @@ DistributionPanel::DistributionPanel(Session& session, PairView& view, Qt::Orien
         m_plots->addWidget(plot, 10);
     if (plotsRun == Qt::Vertical) {
         for (Plot* plot : {m_values, m_differences})
-            plot->setMinimumHeight(fontMetrics().height() * 17 / 2);
-        m_density->setMinimumHeight(fontMetrics().height() * 13);
+            plot->setMinimumHeight(fontMetrics().height() * 15 / 2);
+        m_density->setMinimumHeight(fontMetrics().height() * 11);
     }
     for (QToolButton* chip : {m_regionChip, m_brushChip}) {
         chip->setMinimumWidth(fontMetrics().height() * 5);
@@ -229,10 +229,10 @@ void DistributionPanel::showChips(std::optional<Index> brushed) {
     if (!m_view.subject().hasCells())
         return;
     const QString count = groupedNumber(scopeBox().count());
-    const QString what = m_scope->currentIndex() == 0 ? m_view.slice().text() : shown(toText(m_view.slice().shape));
-    m_caption->setText(region ? tr("region: %1 of %2 values").arg(count, groupedNumber(wholeBox().count()))
-                       : m_view.subject().transform ? tr("Of all %1 values").arg(count)
-                                                    : tr("%1: %2 values").arg(what, count));
+
+    m_caption->setText(m_plots->direction() == QBoxLayout::TopToBottom ? tr("%1 values").arg(count)
+                       : region ? tr("region: %1 of %2 values").arg(count, groupedNumber(wholeBox().count()))
+                                : tr("Of all %1 values").arg(count));
     if (region)
         m_regionChip->setText(tr("Region %1, %2 cells  ×").arg(m_view.slice().text(region), count));
     if (brush) {

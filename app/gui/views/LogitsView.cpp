@@ -119,11 +119,12 @@ protected:
                     write({left + 4, top + 2 + static_cast<int>(side) * line, 5 * wide, line},
                           tr("no distribution: a logit is NaN or infinite"), colour, Qt::AlignLeft);
                 for (int rank = 0; const Choices::Token& token : choices.likeliest[side]) {
-                    const QRect place(left + rank * wide + 4, top + 2 + static_cast<int>(side) * line, wide - 14, line);
-                    const QString share = QString::number(100 * token.probability, 'f', 1) + "%";
-                    write(place, share, ink.faint, Qt::AlignRight);
-                    write(place.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(share) - 3, 0),
-                          m_ballot.textOf(token.id), colour, Qt::AlignLeft,
+                    const QRect place(left + rank * wide + 4, top + 2 + static_cast<int>(side) * line, wide - 6, line);
+                    const QString share =
+                        QString::number(100 * token.probability, 'f', token.probability < 0.9995 ? 1 : 0) + "%";
+                    const int shareWidth = QFontMetrics(smallFont()).horizontalAdvance("88.8%");
+                    write(QRect(place.topLeft(), QSize(shareWidth, line)), share, ink.faint, Qt::AlignRight);
+                    write(place.adjusted(shareWidth + 5, 0, 0, 0), m_ballot.textOf(token.id), colour, Qt::AlignLeft,
                           rank >= std::ssize(others) || others[rank].id != token.id);
                     ++rank;
                 }

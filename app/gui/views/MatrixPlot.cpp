@@ -109,7 +109,7 @@ void MatrixPlot::setMatrix(const Matrix& matrix) {
     m_map->setStale(false);
     m_map->setTitle(matrix.title);
     m_map->setLegend(matrix.legend);
-    m_map->setLegendRows(static_cast<int>(std::max<Index>(divideUp(std::ssize(matrix.legend), 3), 1)));
+    m_map->setLegendRows(matrix.legend.size() > 3 ? 2 : 1);
     m_map->setNames(Qt::Vertical, matrix.lines);
     m_map->setNames(Qt::Horizontal, matrix.columns);
     m_map->setTickDigits(std::max(digitsFor(matrix.lines, font(), matrix.lineLabel.isEmpty() ? 34 : 12), 3));

@@ -138,21 +138,46 @@ private:
     Numbers m_numbers;
 };
 
+/// The decimals that give the usual one of these values four or five digits; nothing if it is very large or small.
+std::optional<int> decimalsFor(std::vector<Wide> values) {
+    std::erase_if(values, [](Wide value) { return value == 0 || !std::isfinite(value); });
+    if (std::ranges::all_of(values, [](Wide value) { return value == std::round(value); }))
+        return 0;
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle, {}, [](Wide value) { return std::abs(value); });
+    const auto exponent = static_cast<int>(std::floor(std::log10(std::abs(*middle))));
+    return exponent < -4 || exponent > 5 ? std::nullopt : std::optional(std::clamp(4 - exponent, 1, 7));
+}
+
+/// With even decimals, unless they would hide the value or overflow the cell.
+QString evenText(Wide wide, std::optional<int> decimals) {
+    const auto value = static_cast<double>(wide);
+    if (!std::isfinite(value))
+        return shortNumber(value);
+    const QString fixed = QString::number(value, 'f', decimals.value_or(0));
+    return value == 0 || (decimals && fixed.size() <= 11 && fixed.toDouble() != 0) ? fixed
+                                                                                   : QString::number(value, 'e', 4);
+}
+
 void readNumbers(Numbers& numbers, const ScanRequest& request, bool isTurned) {
     const std::array sides{request.baseline->valuesIn(request.box),
                            request.target ? request.target->valuesIn(request.box) : std::vector<Wide>()};
     const CellRect& cells = numbers.cells;
+    std::vector<Wide> differences(sides[1].size());
+    std::ranges::transform(sides[1], sides[0], differences.begin(),
+                           [&](Wide y, Wide x) { return request.difference(x, y); });
+    std::vector<Wide> both = sides[0];
+    both.insert(both.end(), sides[1].begin(), sides[1].end());
+    const std::array decimals{decimalsFor(both), decimalsFor(differences)};
     double largest = 0;
     for (Index cell = 0; cell < cells.rows * cells.columns; ++cell) {
         const Index at = isTurned ? cell % cells.columns * cells.rows + cell / cells.columns : cell;
         std::vector values{sides[0][at]};
         if (request.target)
-            values = {sides[0][at], sides[1][at], request.difference(sides[0][at], sides[1][at])};
+            values = {sides[0][at], sides[1][at], differences[at]};
         for (std::size_t channel = 0; channel < values.size(); ++channel) {
             numbers.exactTexts << shown(channelText(request, allChannels[channel], values[channel]));
-            numbers.texts << (numbers.exactTexts.back().size() <= 7
-                                  ? numbers.exactTexts.back()
-                                  : shortNumber(static_cast<double>(values[channel]), 6));
+            numbers.texts << evenText(values[channel], decimals[channel / 2]);
         }
         numbers.weights.push_back(std::abs(static_cast<double>(values.back())));
         largest = std::isfinite(numbers.weights.back()) ? std::max(largest, numbers.weights.back()) : largest;
