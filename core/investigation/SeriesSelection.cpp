@@ -18,6 +18,11 @@ std::pair<int, std::size_t> lossLikeness(const logs::SeriesPtr& series) {
     return {name == "loss" || name == "train/loss" || name == "total_loss" ? 2 : isLoss ? 1 : 0, series->size()};
 }
 
+bool isPositiveLoss(const logs::Curve& curve) {
+    const logs::Series& series = *curve.series;
+    return logs::isLossName(series.name) && series.least && series.values[*series.least] > 0;
+}
+
 } // namespace
 
 std::vector<SeriesSelection::Names>::iterator SeriesSelection::plotOf(const std::string& name) {
@@ -139,6 +144,8 @@ logs::Figure SeriesSelection::figure(const std::vector<logs::Run>& runs, const s
             return isTicked(keys[&run - runs.data()], name);
         });
         panel.row = static_cast<int>(figure.panels.size() / columns);
+        // The ends of a sweep's losses lie close together, and far below their start.
+        panel.logY = runs.size() >= logs::fewestRunsOfASweep && std::ranges::all_of(panel.curves, isPositiveLoss);
         std::map<std::size_t, std::size_t> seen; // a run's first series in a plot has the run's own colour
         for (logs::Curve& curve : panel.curves)
             curve.variant = seen[curve.run]++;

@@ -63,8 +63,25 @@ private slots:
         }
     }
 
+    void drawsANoisyRunAsItsMeanUntilItIsZoomed() {
+        m_window->restart();
+        for (const char* name : {"a", "b", "c"})
+            m_window->folder().write(std::string("noisy/") + name + ".jsonl",
+                                     trainingLog(0, 2400, [](int step) { return step % 2 == 0 ? 1 : 3; }));
+        m_window->drop({m_window->folder().path("noisy")});
+        CurvePlot& plot = *plots()[0];
+        const auto isPaleAt = [&](double value) {
+            const QColor colour = colourAt(plot, plot.toPixel(plot.xAxis().valueAt(0.47), value));
+            return colour != Ink(plot.palette()).paper && colour.lightness() > 200;
+        };
+        QVERIFY(plot.isLog() && isPaleAt(1.3) && isPaleAt(2.7) && !isPaleAt(2));
+        QVERIFY(!plots()[1]->pane().traces[0].pooled);
+        m_window->wheel(plot, plot.area().center(), 6);
+        QVERIFY(!plot.drawing()->pools(plot.pane(), plot.xAxis().range));
+    }
+
     void leavesALonePeakAboveTheAxisUntilItIsSought() {
-        QVERIFY(plots()[0]->yAxis().range.contains(runs) && plots()[0]->yAxis().range.high < 14);
+        QVERIFY(plots()[0]->yAxis().range.contains(runs) && plots()[0]->yAxis().range.high < 20);
         m_window->selectLine("eventTable", 0);
         QVERIFY(plots()[0]->yAxis().range.contains(90));
         CHECK_TEXT(legendOf(*plots()[0]), "seed14  90");

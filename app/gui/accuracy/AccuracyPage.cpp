@@ -5,8 +5,18 @@
 namespace ts::gui {
 namespace {
 
-/// With the errors beside the flags, where they need no scrolling. Exports keep them last.
-Table errorsFirst(Table table) {
+std::string fiveDigits(std::optional<double> value) {
+    if (!value || *value == 0 || !std::isfinite(*value))
+        return value ? shortText(*value) : "–";
+    const QString text = QString::asprintf("%#.5g", *value);
+    return text.chopped(text.endsWith('.') ? 1 : 0).toStdString();
+}
+
+/// With even digits, and with the errors beside the flags, where they need no scrolling. Exports keep them last.
+Table forThePage(Table table) {
+    for (Column& column : table.columns)
+        if (column.look == Look::Value)
+            column.caption = [cell = column.cell](std::size_t row) { return fiveDigits(cell(row).number()); };
     std::stable_partition(std::ranges::find(table.columns, "reasons", &Column::key) + 1, table.columns.end(),
                           [](const Column& column) { return column.look == Look::Percent; });
     return table;
@@ -57,7 +67,7 @@ AccuracyPage::AccuracyPage(Session& session)
     connect(&m_live, &LiveAccuracy::replaced, this, &AccuracyPage::showRows);
     connect(&m_live, &LiveAccuracy::rejudged, this, [this] {
         showFindings();
-        m_table->updateTable(errorsFirst(accuracyTable(m_live.findings()->accuracy)), m_filters->filter());
+        m_table->updateTable(forThePage(accuracyTable(m_live.findings()->accuracy)), m_filters->filter());
     });
     connect(m_input, &QComboBox::activated, this, [this](int index) {
         m_session.edit(
@@ -132,7 +142,7 @@ void AccuracyPage::showRows() {
     m_table->setEmptyText(findings          ? tr("There are no floating-point tensors")
                           : m_live.isBusy() ? tr("Reading…")
                                             : tr("Not computed. Press F5 to try again."));
-    m_table->setTable(findings ? errorsFirst(accuracyTable(findings->accuracy)) : Table(), m_filters->filter());
+    m_table->setTable(findings ? forThePage(accuracyTable(findings->accuracy)) : Table(), m_filters->filter());
     if (findings && !findings->accuracy->rows().empty()) {
         const std::vector<AccuracyRow>& rows = findings->accuracy->rows();
         const auto remembered = std::ranges::find_if(rows, [this](const AccuracyRow& row) {

@@ -48,6 +48,8 @@ std::vector<LegendEntry> CurvePlot::markEntries() const {
                                    [&](const Drawing::Trace& trace) { return std::ranges::any_of(trace.marks, test); });
     };
     std::vector<LegendEntry> entries;
+    if (pools() && !m_sharesLegend)
+        entries.push_back({Mark::Square, tr("range about the mean"), &Ink::grid});
     if (showsDumps())
         entries.push_back({Mark::Square, tr("dump"), &Ink::accent});
     for (const auto& mark : marks)

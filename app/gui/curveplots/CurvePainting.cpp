@@ -99,31 +99,45 @@ void CurvePlot::paintLines(QPainter& painter, const Ink& ink, std::optional<std:
         for (const Drawing::Trace& trace : pane().traces) {
             if (onlyRun && onlyRun != trace.curve.run)
                 continue;
-            if (trace.smoothed)
+            const Line& leading = trace.leadingLine(pools());
+            if (&leading != &trace.line)
                 unsmoothed.push_back(
-                    {&trace.line, blend(colourOf(trace, ink), ink.paper, isSweep && !onlyRun ? 0.9 : 0.74)});
+                    {&trace.line, blend(colourOf(trace, ink), ink.paper, isSweep && !onlyRun ? 0.86 : 0.74)});
             const bool isFirstOfTwo = !isSweep && pane().traces.size() == 2 && &trace == pane().traces.data() &&
                                       trace.curve.style == Style::Line;
             if (trace.curve.style != Style::DottedCrosses || trace.smoothed || !isStyled(trace, xAxis().range))
-                strokes.push_back({trace.smoothed ? &*trace.smoothed : &trace.line,
-                                   withOpacity(colourOf(trace, ink), trace.curve.opacity), isFirstOfTwo || onlyRun,
+                strokes.push_back({&leading, withOpacity(colourOf(trace, ink), trace.curve.opacity),
+                                   isFirstOfTwo || onlyRun,
                                    isSweep && !onlyRun ? curveDashes(trace.colour) : Dashes()});
         }
         strokes.insert(strokes.begin(), unsmoothed.begin(), unsmoothed.end());
         drawLines(raster.image, scale, xAxis(), yAxis(), strokes);
     }
+    painter.setBrush(ink.paper); // Qt's PDF gives an image the alpha of the brush
     painter.drawImage(QRectF(area()), raster.image);
+}
+
+void CurvePlot::paintStem(QPainter& painter, const Drawing::Trace& trace, QPointF peak, const Ink& ink) const {
+    const Line& leading = trace.leadingLine(pools());
+    const std::optional<std::size_t> point = leading.nearest(peak.x());
+    if (!m_drawing->isSweep || &leading == &trace.line || !point || !std::isfinite(leading.y()[*point]))
+        return;
+    const QPointF top = pixelOf(peak.x(), peak.y());
+    painter.fillRect(QRectF(std::floor(top.x()), top.y(), 1, pixelOf(peak.x(), leading.y()[*point]).y() - top.y()),
+                     colourOf(trace, ink));
 }
 
 void CurvePlot::paintPeaks(QPainter& painter, const Ink& ink) const {
     QRegion taken;
     for (const Drawing::Trace& trace : pane().traces) {
         const logs::Series& series = *trace.curve.series;
-        if (!series.greatest || series.values[*series.greatest] <= yAxis().range.high)
+        if (!series.greatest || (m_lifted && m_lifted != trace.curve.run) ||
+            series.values[*series.greatest] <= yAxis().range.high)
             continue;
         const double place = placeOf(series, *series.greatest, pane().axis);
         if (!xAxis().range.contains(place))
             continue;
+        paintStem(painter, trace, {place, yAxis().range.high}, ink);
         const QString text = tr("↑ peak %1").arg(shortNumber(series.values[*series.greatest], 3));
         QRect box(QPoint(qRound(toPixel(place, 1).x()) + 7, area().top() + 3), painter.fontMetrics().size(0, text));
         if (box.right() > area().right())
@@ -185,11 +199,17 @@ void CurvePlot::paintMarks(QPainter& painter, const Drawing::Trace& trace, const
     const QRectF box = area();
     // Every stretch with a value that is not finite gets a band along the top.
     constexpr int bandStep = 2;
-    for (double left = box.left(); left < box.right() && trace.curve.series->nonFinite > 0; left += bandStep)
-        for (const Line::Stretch& points :
-             trace.line.within({toData({left, 0}).x(), toData({left + bandStep, 0}).x()}, false))
-            if (trace.line.extremes(points).hasGap)
-                painter.fillRect(QRectF(left, box.top(), bandStep, 3), colour);
+    const auto isGap = [&trace](std::size_t point) { return !std::isfinite(trace.line.y()[point]); };
+    for (double left = box.left(); left < box.right() && trace.curve.series->nonFinite > 0; left += bandStep) {
+        const Interval columns{toData({left, 0}).x(), toData({left + bandStep, 0}).x()};
+        const auto holdsGap = [&trace](Line::Stretch points) { return trace.line.extremes(points).hasGap; };
+        const auto isAmidGaps = [&](Line::Stretch points) {
+            return points.end - points.first > 1 && isGap(points.first) && isGap(points.end - 1);
+        };
+        if (std::ranges::any_of(trace.line.within(columns, false), holdsGap) ||
+            std::ranges::any_of(trace.line.within(columns, true), isAmidGaps))
+            painter.fillRect(QRectF(left, box.top(), bandStep, 3), colour);
+    }
 
     double lastSpike = -infinity;
     for (const Drawing::Mark& mark : trace.marks) {
@@ -206,6 +226,8 @@ void CurvePlot::paintMarks(QPainter& painter, const Drawing::Trace& trace, const
             drawMark(painter, Mark::Square, centre, 8, ink.bad);
         } else if (mark.kind == Kind::Spike && (mark.isDropped || std::abs(at - lastSpike) > 9)) {
             lastSpike = at;
+            if (!mark.isDropped)
+                paintStem(painter, trace, {mark.x, mark.y}, ink);
             drawMark(painter, Mark::Diamond, centre, 10, colour);
         }
     }

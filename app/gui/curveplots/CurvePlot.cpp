@@ -162,8 +162,7 @@ std::optional<std::size_t> CurvePlot::runAt(QPointF pixel) const {
     for (const Drawing::Trace& trace : m_drawing->isSweep&& QRectF(area()).contains(pixel)
                                            ? std::span(pane().traces)
                                            : std::span<const Drawing::Trace>()) {
-        if (const auto distance = distanceOf(*this, trace.smoothed ? *trace.smoothed : trace.line, pixel);
-            distance <= least) {
+        if (const auto distance = distanceOf(*this, trace.leadingLine(pools()), pixel); distance <= least) {
             least = distance;
             run = trace.curve.run;
         }

@@ -57,10 +57,13 @@ private:
     std::optional<std::size_t> runAt(QPointF pixel) const;
     void pinNextRun(int direction);
     void paintLines(QPainter& painter, const Ink& ink, std::optional<std::size_t> onlyRun);
+    /// A line up to a peak, which a mean or a smoothed line leaves pale.
+    void paintStem(QPainter& painter, const Drawing::Trace& trace, QPointF peak, const Ink& ink) const;
     void paintPeaks(QPainter& painter, const Ink& ink) const;
     void paintPoints(QPainter& painter, const Drawing::Trace& trace, const QColor& colour) const;
     void paintRules(QPainter& painter, const Drawing::Trace& trace, const Ink& ink) const;
     void paintMarks(QPainter& painter, const Drawing::Trace& trace, const Ink& ink) const;
+    bool pools() const { return m_drawing->pools(pane(), m_view.on(pane().axis).zoom); }
     bool showsDumps() const {
         return pane().axis == XAxis::Step && pane().panel.xLabel.empty() && !m_view.dumpedSteps().empty();
     }

@@ -1,6 +1,7 @@
 #include "app/gui/curveplots/Drawing.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include <QObject>
 
@@ -42,6 +43,35 @@ double plateauOf(const std::vector<double>& values) {
     return highest;
 }
 
+/// Nothing for a line that is short, or too smooth to hide others.
+std::optional<Line> pooledLineOf(const Line& line) {
+    constexpr std::size_t means = 120;
+    const std::size_t block = line.y().size() / means;
+    double travelled = 0;
+    for (std::size_t point = 1; point < line.y().size(); ++point)
+        if (const double step = std::abs(line.y()[point] - line.y()[point - 1]); std::isfinite(step))
+            travelled += step;
+    const Interval values = line.extremes({0, line.y().size()}).values;
+    if (block < 4 || !(travelled > 4 * (std::min(values.high, plateauOf(line.y())) - values.low)))
+        return std::nullopt;
+    const auto x = std::make_shared<std::vector<double>>();
+    std::vector<double> y;
+    for (const Line::Stretch& points : line.within(line.xRange(), false)) {
+        for (std::size_t first = points.first; first < points.end; first += block) {
+            const std::size_t end = std::min(first + block, points.end);
+            double sum = 0;
+            double count = 0;
+            for (const double value : std::span(line.y()).subspan(first, end - first)) {
+                sum += std::isfinite(value) ? value : 0;
+                count += std::isfinite(value) ? 1 : 0;
+            }
+            x->push_back(std::midpoint(line.x()[first], line.x()[end - 1]));
+            y.push_back(count > 0 ? sum / count : logs::absent);
+        }
+    }
+    return Line(x, std::move(y));
+}
+
 bool isOfASweep(const logs::Figure& figure, std::size_t runs) {
     for (const logs::Panel& panel : figure.panels) {
         for (const logs::Curve& curve : panel.curves) {
@@ -78,6 +108,8 @@ Drawing::Trace traceOf(const logs::Curve& curve, XAxis axis, const std::vector<l
     Drawing::Trace trace{curve, isSweep ? own : own + curve.variant * used, Line(x, std::move(y[0]))};
     if (isSweep)
         trace.plateau = plateauOf(trace.line.y());
+    if (isSweep && !isSmoothed)
+        trace.pooled = pooledLineOf(trace.line);
     if (!isBanded)
         trace.curve.band.clear();
     if (isSmoothed)
@@ -135,6 +167,11 @@ Line::Extremes Drawing::Pane::extremes(const Interval& range) const {
                 total.include(mark.y);
     }
     return total;
+}
+
+bool Drawing::pools(const Pane& pane, const std::optional<Interval>& zoom) const {
+    return (!zoom || zoom->length() > ranges[static_cast<std::size_t>(pane.axis)].length() / 5) &&
+           std::ranges::any_of(pane.traces, [](const Trace& trace) { return trace.pooled.has_value(); });
 }
 
 Drawing::Drawing(const logs::Figure& figure, const std::vector<logs::Occurrence>& occurrences, const Settings& settings,

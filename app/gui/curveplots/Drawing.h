@@ -51,6 +51,11 @@ struct Drawing {
         std::vector<Mark> marks;
         /// In a sweep, the highest value that the line holds for several points on end.
         double plateau = -infinity;
+        /// In a sweep that is not smoothed, the means of a noisy line's stretches.
+        std::optional<Line> pooled;
+
+        /// The line that stands for the run. If that is not `line`, `line` is drawn palely behind it.
+        const Line& leadingLine(bool pools) const { return smoothed ? *smoothed : pools && pooled ? *pooled : line; }
     };
 
     struct Pane {
@@ -67,6 +72,9 @@ struct Drawing {
 
     Drawing(const logs::Figure& figure, const std::vector<logs::Occurrence>& occurrences, const Settings& settings,
             const Control& control = {});
+
+    /// Whether a pane has pooled lines, and enough of them is in view for them to be drawn.
+    bool pools(const Pane& pane, const std::optional<Interval>& zoom) const;
 
     std::vector<Pane> panes;
     bool sharesY = false;

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int legendMargin = 6;
 /// Between the value of one column and the line of the next.
-constexpr int legendGap = 16;
+constexpr int legendGap = 24;
 constexpr int mostLegendRows = 6;
 
 } // namespace
@@ -112,10 +112,16 @@ void RunLegend::paint(Canvas& canvas) {
     const QString runs = m_labels.pattern.empty()
                              ? tr("%1 runs").arg(m_entries.size())
                              : tr("%1 runs of %2").arg(m_entries.size()).arg(shown(m_labels.pattern));
-    const QString values = small.elidedText(tr(", with the %1").arg(heading()), Qt::ElideMiddle, room / 2);
+    const bool pools = std::ranges::any_of(m_drawing->panes, [this](const Drawing::Pane& pane) {
+        return m_drawing->pools(pane, m_view.on(pane.axis).zoom);
+    });
+    const QString rest =
+        small.elidedText(tr(", with the %1.").arg(heading()) +
+                             (pools ? tr(" A noisy run is its local mean, over its pale range.") : QString()),
+                         Qt::ElideMiddle, room * 2 / 3);
     painter.setPen(ink.faint);
     painter.drawText(QRect(legendMargin + 4, 0, room, rowHeight()), Qt::AlignVCenter | Qt::TextSingleLine,
-                     small.elidedText(runs, Qt::ElideMiddle, room - small.horizontalAdvance(values)) + values);
+                     small.elidedText(runs, Qt::ElideMiddle, room - small.horizontalAdvance(rest)) + rest);
 
     const QMargins inside(4, 0, legendGap - 4, 0);
     for (std::size_t first = 0; first < count(); first += m_rows) {
@@ -125,13 +131,17 @@ void RunLegend::paint(Canvas& canvas) {
         const QRect box = boxOf(first).united(boxOf(first + column.size() - 1)).marginsRemoved(inside);
         canvas.drawLegend(column, box.adjusted(0, 0, -valueWidth(), 0), static_cast<int>(column.size()), ink);
     }
+    int spare = valueWidth(); // short values move up to their labels
+    for (std::size_t entry = 0; entry < count(); ++entry)
+        spare = std::min(spare, valueWidth() - small.horizontalAdvance(valueOf(entry)));
     for (std::size_t entry = 0; entry < count(); ++entry) {
         const QString value = valueOf(entry);
+        const QRect box = boxOf(entry).adjusted(0, 0, -spare, 0);
         painter.setPen(value == "NaN" || value.endsWith("Inf") ? ink.bad : ink.faint);
-        painter.drawText(boxOf(entry).marginsRemoved(inside), Qt::AlignRight | Qt::AlignVCenter, value);
+        painter.drawText(box.marginsRemoved(inside), Qt::AlignRight | Qt::AlignVCenter, value);
         painter.setPen(ink.text);
         if (m_view.lifted() == m_entries[entry].run)
-            painter.drawRect(boxOf(entry).adjusted(0, 0, 8 - legendGap, -1));
+            painter.drawRect(box.adjusted(0, 0, 8 - legendGap, -1));
     }
     if (count() < m_entries.size())
         painter.drawText(boxOf(count()).marginsRemoved(inside), Qt::AlignVCenter,

@@ -21,6 +21,20 @@ std::vector<logs::Run> drawnOf(std::vector<logs::Run> runs, const std::vector<Cu
     return runs;
 }
 
+/// The events for the narrow panel, where a run's name counts for more than its series'.
+Table narrowed(Table table, const std::vector<logs::Occurrence>& occurrences) {
+    const auto columnOf = [&table](const char* key) { return std::ranges::find(table.columns, key, &Column::key); };
+    if (Column& kind = *columnOf("kind"); kind.typicalText.empty())
+        kind.typicalText = "nonfinite";
+    if (Column& place = *columnOf("x");
+        std::ranges::all_of(occurrences, [](const logs::Occurrence& each) { return each.x == std::floor(each.x); })) {
+        place.look = Look::Count;
+        place.typicalText = "9,999";
+    }
+    std::iter_swap(columnOf("series"), columnOf("run"));
+    return table;
+}
+
 } // namespace
 
 CurvesPage::CurvesPage(Session& session)
@@ -239,7 +253,7 @@ void CurvesPage::showOccurrences(std::vector<logs::Occurrence> occurrences) {
     const bool sameRows = std::ranges::equal(occurrences, m_occurrences, isSame) && !occurrences.empty();
     m_occurrences = std::move(occurrences);
     const std::vector<logs::Run> runs = m_runs.shortRuns();
-    const Table table = logs::occurrenceTable(runs, m_occurrences);
+    const Table table = narrowed(logs::occurrenceTable(runs, m_occurrences), m_occurrences);
     sameRows ? m_events->updateTable(table, {}) : m_events->setTable(table, {});
     m_eventCount->setText(shown(counted(std::ssize(m_occurrences), "event")));
 

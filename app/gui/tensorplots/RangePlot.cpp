@@ -40,6 +40,11 @@ void RangePlot::setRanges(Ranges ranges, DType format, QStringList runs, std::fu
     // The format's own range keeps most of the width, and bars that reach far beyond it run off the edge.
     const double width = m_limits[2] - m_limits[0];
     x().range = {m_limits[0] - 0.22 * width, m_limits[2] + 0.26 * width};
+    // But bf16's is so wide that it would leave the bars a sliver.
+    all.runs[0].include(all.runs[1]);
+    if (const MagnitudeRange::Span& used = all.runs[0];
+        format == DType::BF16 && used.low <= used.high && used.low < x().range.high && used.high > x().range.low)
+        x().range = {std::max<double>(x().range.low, used.low - 1), std::min<double>(x().range.high, used.high + 3)};
     std::vector<LegendEntry> legend{{Mark::Square, m_runs.front(), &Ink::baseline}};
     if (m_runs.size() > 1)
         legend.push_back({Mark::Square, m_runs.back(), &Ink::target});
@@ -71,11 +76,11 @@ std::size_t RangePlot::foremostOf(std::size_t first, std::size_t end) const {
 
 void RangePlot::paintZones(QPainter& painter, const Ink& ink) const {
     const QRectF box = area();
-    const std::array edges{box.left(), toPixel(m_limits[0], 0).x(), toPixel(m_limits[1], 0).x(),
-                           toPixel(m_limits[2], 0).x(), box.right()};
+    const auto edgeAt = [&](double exponent) { return std::clamp(toPixel(exponent, 0).x(), box.left(), box.right()); };
+    const std::array edges{box.left(), edgeAt(m_limits[0]), edgeAt(m_limits[1]), edgeAt(m_limits[2]), box.right()};
     const std::array colours{blend(ink.paper, ink.text, 0.12), blend(ink.paper, ink.doubtful, 0.13), ink.paper,
                              blend(ink.paper, ink.bad, 0.14)};
-    const std::array names{tr("to zero"), tr("subnormal"), shown(nameOf(m_format)), tr("overflow")};
+    const std::array names{tr("to zero"), tr("subnormal"), tr("fits %1").arg(shown(nameOf(m_format))), tr("overflow")};
     for (std::size_t zone = 0; zone < names.size(); ++zone) {
         const QRectF band(QPointF(std::round(edges[zone]), box.top() - lineHeight()),
                           QPointF(std::round(edges[zone + 1]), box.bottom()));
@@ -86,7 +91,7 @@ void RangePlot::paintZones(QPainter& painter, const Ink& ink) const {
         painter.fillRect(caption, colours[zone]);
         painter.setPen(ink.text);
         if (painter.fontMetrics().horizontalAdvance(names[zone]) <= band.width() + 8)
-            painter.drawText(caption, Qt::AlignCenter | Qt::TextDontClip, names[zone]);
+            painter.drawText(caption.translated(0, -2), Qt::AlignCenter | Qt::TextDontClip, names[zone]);
         painter.restore();
     }
 }
