@@ -2,6 +2,8 @@
 
 #include "core/compare/ComparisonOutput.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 namespace ts {
@@ -34,9 +36,10 @@ std::string Roster::figureText(std::size_t row, Measure measure) const {
     const std::optional<double> value = figure(row, measure);
     if (!value)
         return "–";
-    return measure == Measure::Error       ? percentText(*value)
-           : measure == Measure::NonFinite ? displayText(Whole{*value}, Look::Count)
-                                           : shortText(*value);
+    return measure == Measure::Error         ? percentText(*value)
+           : measure == Measure::NonFinite   ? displayText(Whole{*value}, Look::Count)
+           : *value >= 0.01 && *value < 1000 ? fmt::format("{:#.4g}", *value)
+                                             : shortText(*value);
 }
 
 bool Roster::hasNonFinite(std::size_t row) const {

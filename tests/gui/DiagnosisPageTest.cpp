@@ -53,8 +53,8 @@ private slots:
         QVERIFY(strip.bars()[1].pen == &Ink::bad && strip.bars()[2].pen == &Ink::doubtful);
         m_window->drop({write("c.pt", {{"out", values(0, 1.01)}})});
         m_window->choose("knownGood", 1);
-        CHECK_CLOSE(strip.bars()[2].reference, 1e-4 / 2.0201, 1e-3);
-        CHECK_TEXT(legendOf(strip), "introduced, inherited, known good");
+        CHECK_CLOSE(strip.bars()[2].reference, std::sqrt(2e-4 / 2.0201), 1e-3);
+        CHECK_TEXT(legendOf(strip), "introduced, inherited, no fault, known good");
     }
 
     void judgesByCauseUnlessToldOtherwise() {

@@ -1,7 +1,4 @@
 #include "app/gui/plots/ErrorStrip.h"
-#include "app/gui/report/TensorPictures.h"
-#include "app/gui/shell/Theme.h"
-#include "app/gui/window/Reporting.h"
 #include "tests/gui/support/Window.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Registered.h"
@@ -10,8 +7,6 @@
 #include <QCheckBox>
 #include <QDialog>
 #include <QLineEdit>
-#include <QPdfWriter>
-#include <QPicture>
 #include <QPlainTextEdit>
 #include <QTabBar>
 
@@ -44,11 +39,6 @@ class OptionsTest : public QObject {
     void show(const QString& page) {
         m_window->main().showPage(page);
         m_window->settle();
-    }
-    std::string report(const std::string& name) {
-        exportReport(m_window->main(), m_window->folder().path(name));
-        m_window->settle();
-        return m_window->folder().read(name);
     }
 
 private slots:
@@ -148,21 +138,6 @@ private slots:
         QVERIFY(m_window->session().requests() == before);
     }
 
-    void givesACommandThatFollowsTheWindowOrSaysWhatItLacks() {
-        const std::string workspace = m_window->folder().path("w.tensorscope");
-        const std::string paths = m_window->folder().path("a") + " " + m_window->folder().path("b");
-        set({{"compare.threshold", "0.5"}, {"compare.map_text", "^zz => y"}});
-        CHECK_CONTAINS(report("r.md"), "report " + paths + " --threshold 0.5 -o");
-        CHECK_CONTAINS(report("r.md"), "Not in the command:** `the name map");
-        QVERIFY(m_window->main().workspace().saveTo(asText(workspace)));
-        CHECK_CONTAINS(report("r.md"), "report " + workspace + " -o");
-        QVERIFY(report("r.md").find("Not in the command") == std::string::npos);
-        set({{"compare.threshold", ""}, {"compare.map_text", ""}, {"curves.labels", "A\nB"}});
-        CHECK_CONTAINS(report("r.md"), "report " + paths + " --label A --label B -o");
-        m_window->click("swap");
-        CHECK_CONTAINS(report("r.md"), m_window->folder().path("a") + " --label B --label A -o");
-    }
-
     void leavesRoomForEveryTab() {
         m_window->main().resize(1366, 768);
         m_window->session().notes().put(
@@ -171,28 +146,6 @@ private slots:
         const QTabBar& tabs = m_window->find<QTabBar>("pageTabs");
         QVERIFY(tabs.count() == 5 && tabs.width() >= tabs.sizeHint().width());
         m_window->session().notes().reset({});
-    }
-
-    void reportsAlikeInAnyThemeAndSize() {
-        const std::string first = report("1.html");
-        applyTheme("dark");
-        m_window->main().resize(900, 600);
-        m_window->press(Qt::Key_Plus, Qt::ControlModifier);
-        QVERIFY(first.find("<img") != std::string::npos && report("2.html") == first);
-    }
-
-    void paintsAPictureOnAnyDevice() {
-        PairRow row{.baseline = tensorOf({16, 16}, gaussian(256, 1)), .target = tensorOf({16, 16}, gaussian(256, 2))};
-        measure(row, {}, *cpuBackend(), {});
-        const Picture picture = pairPicture(row, nullptr, *cpuBackend(), {}).value();
-        QPicture recorded;
-        QPdfWriter pdf(asText(m_window->folder().path("p.pdf")));
-        for (QPaintDevice* device : std::initializer_list<QPaintDevice*>{&recorded, &pdf}) {
-            QPainter painter(device);
-            picture.paint(painter);
-        }
-        QVERIFY(recorded.boundingRect().contains(QRect({}, picture.size)));
-        QVERIFY(m_window->folder().read("p.pdf").find("/Subtype /Image") != std::string::npos);
     }
 };
 

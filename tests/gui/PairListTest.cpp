@@ -49,10 +49,16 @@ private slots:
     void sortsNamesNaturallyAndNanAsWorst() {
         m_window->clickHeader("pairTable", "name");
         CHECK_TEXT(names(), "h.1 h.2 h.3 h.10 only shape");
-        m_window->clickHeader("pairTable", "rel_diff");
+        m_window->clickHeader("pairTable", "rel_error");
         CHECK_TEXT(names(), "h.3 h.1 h.2 h.10 only shape");
         CHECK_TEXT(m_window->label("pairName"), "h.2");
         QCOMPARE(m_window->find<TableView>("pairTable").currentIndex().row(), 2);
+        const int sorted = m_window->find<TableView>("pairTable").horizontalHeader()->sortIndicatorSection();
+        m_window->selectLine("pairTable", 0);
+        m_window->press(Qt::Key_Right);
+        m_window->press(Qt::Key_F8);
+        QCOMPARE(m_window->find<TableView>("pairTable").horizontalHeader()->sortIndicatorSection(), sorted);
+        CHECK_TEXT(names(), "h.3 h.1 h.2 h.10 only shape");
     }
 
     void filtersByTextWildcardAndStatus() {
@@ -82,7 +88,7 @@ private slots:
         m_window->answer("much");
         CHECK_CONTAINS(m_window->label("complaint"), "one number");
         m_window->answer("0.05");
-        QCOMPARE(strip.tolerance(), 0.05);
+        QCOMPARE(strip.tolerance(), std::sqrt(2 * 0.05));
         CHECK_TEXT(m_window->label("rowCount"), "6 of 6, 3 failed");
     }
 
@@ -91,12 +97,12 @@ private slots:
         m_window->press(Qt::Key_C, Qt::ControlModifier);
         const QStringList lines = QApplication::clipboard()->text().split('\n');
         CHECK_CONTAINS(lines.at(0), "name\tstatus");
-        CHECK_CONTAINS(lines.at(1), "h.1\tfailed\t0.14814814814814");
+        CHECK_CONTAINS(lines.at(1), "h.1\tfailed\t0.54433105395181");
     }
 
     void exportsTheRowsAsShown() {
         m_window->type("filter", "h.");
-        m_window->clickHeader("pairTable", "rel_diff");
+        m_window->clickHeader("pairTable", "rel_error");
         m_window->press(Qt::Key_E, Qt::ControlModifier);
         m_window->answer(asText(m_window->folder().path("review")));
         CHECK_CONTAINS(m_window->label("readout"), "4 of 6 rows");
@@ -136,3 +142,4 @@ const Registered<PairListTest> registered;
 } // namespace ts::test::pair_list_test
 
 #include "PairListTest.moc"
+#include <QHeaderView>

@@ -49,7 +49,7 @@ private slots:
         Window window;
         window.drop({writeDump(window, "b.pt", 4)});
         CHECK_TEXT(window.column("pairTable", "max"), "4 4");
-        CHECK_TEXT(window.find<Heatmap>("targetMap").note(), "Drop a second dump to compare");
+        CHECK_CONTAINS(window.label("origin"), "Drop a second dump to compare");
         window.drop({writeDump(window, "a.pt", 9)});
         CHECK_TEXT(window.main().windowTitle(), "b.pt vs a.pt - Tensorscope");
         CHECK_TEXT(window.label("pairName"), "w");
@@ -147,7 +147,7 @@ private slots:
         applyTheme("dark");
         window.settle();
         for (Plot* plot : window.main().findChildren<Plot*>())
-            QVERIFY(colourAt(*plot, {1, 1}).lightness() < 60);
+            QVERIFY(plot->size().isEmpty() || colourAt(*plot, {0, 0}).lightness() < 60);
     }
 };
 

@@ -56,6 +56,7 @@ void ComparePage::connectParts() {
     const auto toWorst = [this] { inMaps([this] { m_finder.goToWorst(); }); };
     connect(m_worst, &QToolButton::clicked, this, toWorst);
     connect(m_list, &PairList::rowActivated, this, toWorst);
+    connect(m_list, &PairList::tableShown, this, &Page::wideSideWanted);
     connect(m_top, &VerdictPanel::originWanted, this, &ComparePage::goToOrigin);
     connect(m_tabs, &QTabBar::currentChanged, this, &ComparePage::followView);
     connect(m_tabs, &QTabBar::tabBarClicked, this, [this] { m_viewIsChosen = true; });

@@ -113,10 +113,12 @@ void Inspector::showRow(std::optional<std::size_t> at) {
                      : m_live.isAlone() ? tr("RMS %1, max |x| %2")
                                               .arg(shown(roster.figureText(*at, Measure::Rms)),
                                                    shown(roster.figureText(*at, Measure::Largest)))
-                                        : tr("Relative error %1").arg(shown(roster.figureText(*at, Measure::Error))),
+                                        : (roster.hasNonFinite(*at) ? tr("%1 where finite") : tr("Relative error %1"))
+                                              .arg(shown(roster.figureText(*at, Measure::Error))),
                      row && roster.isBad(*at) ? &Ink::bad : &Ink::text);
     QString kind = row ? kindOf(*row) : QString();
-    if (row && row->cause && row->metrics->finite && !row->metrics->exact && row->limit() > 0)
+    if (row && row->cause && !roster.hasNonFinite(*at) && row->metrics->finite && !row->metrics->exact &&
+        row->limit() > 0)
         kind += tr("\n%1 explains up to %2")
                     .arg(row->isQuantised() ? tr("Quantisation") : tr("Rounding"), shown(percentText(row->limit())));
     const results::Preview* preview = row && m_live.saved() ? &m_live.saved()->previews[*at] : nullptr;

@@ -3,6 +3,7 @@
 #include "app/gui/plots/Ink.h"
 
 #include <QHeaderView>
+#include <QPainter>
 #include <QScopedValueRollback>
 #include <QStyledItemDelegate>
 
@@ -10,11 +11,29 @@ namespace ts::gui {
 
 namespace {
 
-/// Keeps a column that is aligned left clear of the numbers before it.
-class IndentDelegate : public QStyledItemDelegate {
+constexpr int wordRole = Qt::AccessibleDescriptionRole;
+
+/// Writes a row's word, such as "inherited", at the right of its name if there is room: the name comes first.
+class NameDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
-    QString displayText(const QVariant& value, const QLocale&) const override { return "  " + value.toString(); }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& given, const QModelIndex& index) const override {
+        QStyledItemDelegate::paint(painter, given, index);
+        QStyleOptionViewItem option = given;
+        initStyleOption(&option, index);
+        const QString word = index.data(wordRole).toString();
+        if (option.fontMetrics.horizontalAdvance(option.text + word) + option.fontMetrics.height() >
+            option.rect.width())
+            return;
+        const Ink ink(given.palette);
+        const QColor colour = option.palette.color(QPalette::Text);
+        painter->setFont(option.font);
+        painter->setPen(option.state & QStyle::State_Selected ? option.palette.color(QPalette::HighlightedText)
+                        : colour == ink.text                  ? ink.faint
+                                                              : colour);
+        painter->drawText(option.rect, Qt::AlignRight | Qt::AlignVCenter, word);
+    }
 };
 
 } // namespace
@@ -68,7 +87,7 @@ public:
     QModelIndex parent(const QModelIndex& index) const override {
         return index.isValid() ? indexOf(tree().nodes[index.internalId()].parent) : QModelIndex();
     }
-    int columnCount(const QModelIndex&) const override { return 3; }
+    int columnCount(const QModelIndex&) const override { return 2; }
     int rowCount(const QModelIndex& parent) const override {
         const auto found = m_children.find(parent.internalId());
         return parent.column() > 0 || found == m_children.end() ? 0 : static_cast<int>(found->second.size());
@@ -77,9 +96,8 @@ public:
     QVariant headerData(int section, Qt::Orientation, int role) const override {
         if (role == Qt::TextAlignmentRole)
             return alignmentOf(section);
-        const QStringList titles = m_live.isAlone() ? QStringList{tr("Module"), tr("Max |x|"), tr("Dtype")}
-                                                    : QStringList{tr("Module"), tr("Error"), tr("Cause")};
-        return role == Qt::DisplayRole ? (section == 2 ? "  " : "") + titles.value(section) : QVariant();
+        const QString title = section == 0 ? tr("Module") : m_live.isAlone() ? tr("Max |x|") : tr("Error");
+        return role == Qt::DisplayRole ? title : QVariant();
     }
 
     QVariant data(const QModelIndex& index, int role) const override {
@@ -93,27 +111,24 @@ public:
                                                    : roster.word(row);
         switch (role) {
         case Qt::DisplayRole:
-            if (node.part)
-                return QStringList{(m_live.isAlone()              ? ""
-                                    : node.side == Side::Baseline ? "B: "
-                                                                  : "T: ") +
-                                       shown(node.label),
-                                   tr("part"), shown(node.part->dtypeName())}[index.column()];
-            return shown(index.column() == 0   ? node.label
-                         : row == none         ? ""
-                         : index.column() == 1 ? roster.figureText(row, roster.leadingMeasure())
-                                               : exactText(word));
+            if (index.column() == 1)
+                return node.part     ? tr("part")
+                       : row == none ? QString()
+                                     : shown(roster.figureText(row, roster.leadingMeasure()));
+            return (!node.part || m_live.isAlone() ? ""
+                    : node.side == Side::Baseline  ? "B: "
+                                                   : "T: ") +
+                   shown(node.label);
+        case wordRole: return node.part ? shown(node.part->dtypeName()) : shown(exactText(word));
         case Qt::ToolTipRole:
             return row == none ? QString()
                                : plainToolTip((row == node.row ? QString() : tr("Its worst tensor is ")) +
-                                              shown(roster.rows()[row].label()));
+                                              shown(roster.rows()[row].label() + ": " + exactText(word)));
         case Qt::TextAlignmentRole: return alignmentOf(index.column());
-        case Qt::ForegroundRole:
-            return Ink(m_view->palette()).*
-                   (word.tone == Tone::Plain && index.column() == 2 ? &Ink::faint : penOf(word.tone));
+        case Qt::ForegroundRole: return Ink(m_view->palette()).*penOf(word.tone);
         case Qt::FontRole: {
             QFont font = m_view->font();
-            font.setBold(word.tone == Tone::Bad && (index.column() > 0 || row == m_live.origin()));
+            font.setBold(row != none && row == m_live.origin());
             return font;
         }
         default: return {};
@@ -143,13 +158,12 @@ ModuleView::ModuleView(const LiveComparison& live) : m_model(new Model(live, thi
     setFrameShape(NoFrame);
     setUniformRowHeights(true);
     setAllColumnsShowFocus(true);
-    setItemDelegateForColumn(2, new IndentDelegate(this));
+    setItemDelegateForColumn(0, new NameDelegate(this));
     setTextElideMode(Qt::ElideMiddle);
     setIndentation(fontMetrics().height() * 3 / 4);
     header()->setStretchLastSection(false);
     header()->setSectionResizeMode(0, QHeaderView::Stretch);
-    header()->resizeSection(1, fontMetrics().horizontalAdvance("0.0888%") + 8);
-    header()->resizeSection(2, fontMetrics().horizontalAdvance("  quantisation") + 8);
+    header()->resizeSection(1, fontMetrics().horizontalAdvance("0.00888%") + 10);
     for (const auto signal : {&QTreeView::expanded, &QTreeView::collapsed})
         connect(this, signal, this, [this](const QModelIndex& index) {
             m_model->setOpen(index, isExpanded(index));

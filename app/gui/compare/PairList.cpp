@@ -15,6 +15,7 @@ PairList::PairList(LiveComparison& live)
     : m_live(live), m_status(comboBox("statusFilter", {}, tr("Show only rows of this status"))) {
     m_table->setObjectName("pairTable");
     m_table->setWidestColumn(22);
+    m_table->stretchNames(18);
     m_table->rows().arrangeInBackground(live.session().jobs());
     m_asTable->setCheckable(true);
     usePaper(this);
@@ -45,6 +46,8 @@ PairList::PairList(LiveComparison& live)
 
 void PairList::setShowsTable(bool shows) {
     m_asTable->setChecked(shows);
+    if (shows != showsTable())
+        emit tableShown(shows);
     m_lists->setCurrentIndex(shows ? 1 : 0);
     if (!shows && selected())
         m_tree->reveal(*selected());

@@ -38,6 +38,7 @@ public:
 signals:
     void selectionChanged();
     void keptChanged();
+    void tableShown(bool isShown);
     /// By Enter or a double click.
     void rowActivated();
 

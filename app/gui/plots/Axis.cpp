@@ -47,8 +47,16 @@ std::vector<Tick> linearTicks(const Interval& range, int count) {
 std::vector<Tick> decadeTicks(const Interval& exponents, int count, bool plainWhereShort) {
     std::vector<Tick> ticks;
     for (const double exponent : wholeValues(exponents, count)) {
-        const bool plain = plainWhereShort && exponent >= 0 && exponent <= 3;
+        const bool plain = plainWhereShort && std::abs(exponent) <= 3;
         ticks.push_back({exponent, plain ? shortNumber(std::pow(10, exponent)) : "1e" + QString::number(exponent)});
+    }
+    if (plainWhereShort && ticks.size() <= 2 && exponents.length() > 0.6 && count >= 3 * exponents.length()) {
+        ticks.clear(); // evenly spaced values would crowd at the top
+        for (const double decade : wholeValues({std::floor(exponents.low), exponents.high + 1}, 8))
+            for (const double digit :
+                 exponents.length() < 1.2 ? std::vector{1., 2., 3., 5., 7.} : std::vector{1., 2., 5.})
+                if (exponents.contains(decade + std::log10(digit)))
+                    ticks.push_back({decade + std::log10(digit), shortNumber(digit * std::pow(10, decade))});
     }
     if (ticks.size() < 2) { // less than two decades
         ticks.clear();

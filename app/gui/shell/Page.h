@@ -98,6 +98,8 @@ signals:
     void linkWanted();
     /// It is about to show something else, and Back should return here.
     void aboutToJump();
+    /// Its side panel needs a wide column for now, or no longer does.
+    void wideSideWanted(bool isWanted);
 
 protected:
     Commands& ownCommands() { return m_commands; }

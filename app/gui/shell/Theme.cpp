@@ -50,8 +50,13 @@ public:
 
     void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
                      const QWidget* widget) const override {
-        element == CE_FocusFrame ? painter->fillRect(option->rect, Ink(option->palette).baseline)
-                                 : QProxyStyle::drawControl(element, option, painter, widget);
+        if (element == CE_FocusFrame)
+            return painter->fillRect(option->rect, Ink(option->palette).baseline);
+        QProxyStyle::drawControl(element, option, painter, widget);
+        // Fusion's tabs differ only by a shade.
+        if (element == CE_TabBarTabShape && (option->state & State_Selected) && (option->state & State_Enabled))
+            painter->fillRect(QRect(option->rect.topLeft() + QPoint(1, 0), QSize(option->rect.width() - 1, 3)),
+                              Ink(option->palette).baseline);
     }
 
 private:

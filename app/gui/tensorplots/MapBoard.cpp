@@ -190,15 +190,16 @@ void MapBoard::showProfiles(const SliceProfiles& profiles) {
     const auto seriesOf = [&](std::size_t cut, Channel channel) {
         Series series{channel == Difference ? tr("relative error") : tr("RMS"),
                       channel == Difference ? &Ink::faint : m_view.penOf(channel)};
-        for (const Squares& sums : profiles.sums[cut])
+        for (Squares sums : profiles.sums[cut]) {
+            sums.broken = channel == last ? sums.broken : 0; // the other side may be the broken one
             series.append(sums.figure(channel));
+        }
         return series;
     };
     Interval sides;
-    for (const Squares& sums : profiles.sums[1])
-        for (const Channel side : {Baseline, Target})
-            if (const double rms = sums.figure(side).value_or(0); std::isfinite(rms))
-                sides.include({rms, rms});
+    for (const Channel side : {Baseline, Target})
+        for (const Series rms = seriesOf(1, side); const Interval& run : rms.runs)
+            sides.include(std::isfinite(run.high) ? run : Interval());
     const CellRect whole = m_view.slice().whole();
     for (const Channel channel : allChannels) {
         const QSignalBlocker quiet(m_columnProfiles[channel]);

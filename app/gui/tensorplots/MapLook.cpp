@@ -50,10 +50,10 @@ void MapLook::dress(Heatmap& map, Channel place, Channel channel, const MapLayer
     map.setNote(hasValues ? QString() : subject.note);
     map.setStale(false);
     std::vector<LegendEntry> legend = nonFiniteLegend(stats);
-    if (summary.worstPosition && place == (subject.second ? Target : Baseline))
+    if (summary.worstPosition && place == Baseline)
         legend.push_back({Mark::Ring, subject.second ? QObject::tr("worst") : QObject::tr("largest")});
     if (const ColourScale& scale = channel == Difference ? m_differences : m_values;
-        scale.marksClipped && !slice.isVector() && stats.finite > 0 &&
+        scale.marksClipped && !slice.isVector() && stats.finite > 0 && legend.size() < (place == Baseline ? 2U : 1U) &&
         !(scale.range.contains(stats.low) && scale.range.contains(stats.high)))
         legend.push_back({Mark::Square, QObject::tr("clipped"), &Ink::text, QColor(scale.clipColour())});
     map.setLegend(std::move(legend));

@@ -28,6 +28,8 @@ std::vector<LegendEntry> legendOf(const std::vector<StripBar>& bars, bool isAlon
                                     {&Ink::text, "failed"}})
         if (!isAlone && std::ranges::count(bars, pen, &StripBar::pen) > 0)
             legend.push_back({Mark::Square, QObject::tr(name), pen});
+    if (!isAlone && std::ranges::any_of(bars, [](const StripBar& bar) { return !bar.pen && !std::isnan(bar.value); }))
+        legend.push_back({Mark::Square, QObject::tr("no fault"), &Ink::faint});
     if (std::ranges::any_of(bars, [](const StripBar& bar) { return !std::isnan(bar.reference); }))
         legend.push_back({Mark::Line, QObject::tr("known good"), &Ink::baseline});
     return legend;

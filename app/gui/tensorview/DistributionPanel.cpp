@@ -44,8 +44,8 @@ DistributionPanel::DistributionPanel(Session& session, PairView& view, Qt::Orien
         m_plots->addWidget(plot, 10);
     if (plotsRun == Qt::Vertical) {
         for (Plot* plot : {m_values, m_differences})
-            plot->setMinimumHeight(fontMetrics().height() * 15 / 2);
-        m_density->setMinimumHeight(fontMetrics().height() * 11);
+            plot->setMinimumHeight(fontMetrics().height() * 29 / 4);
+        m_density->setMinimumHeight(fontMetrics().height() * 21 / 2);
     }
     for (QToolButton* chip : {m_regionChip, m_brushChip}) {
         chip->setMinimumWidth(fontMetrics().height() * 5);
@@ -278,6 +278,11 @@ void DistributionPanel::showCounts() {
     }
     m_values->setSeries(counts.valueBins, series[0]);
     m_values->setLegend(legends[0]);
+    if (m_plots->direction() == QBoxLayout::TopToBottom) { // a long legend would cover so small a plot
+        const int rows = legends[0].size() > 2 ? static_cast<int>(divideUp(std::ssize(legends[0]), 2)) : 0;
+        m_values->setLegendRows(rows);
+        m_values->setMinimumHeight(m_differences->minimumHeight() + rows * fontMetrics().height());
+    }
     m_values->setAxisLabels(tr("value"), m_values->yAxis().label);
     m_differences->setSeries(counts.differenceBins, series[1]);
     m_differences->setLegend(legends[1]);

@@ -168,7 +168,9 @@ void readNumbers(Numbers& numbers, const ScanRequest& request, bool isTurned) {
                            [&](Wide y, Wide x) { return request.difference(x, y); });
     std::vector<Wide> both = sides[0];
     both.insert(both.end(), sides[1].begin(), sides[1].end());
-    const std::array decimals{decimalsFor(both), decimalsFor(differences)};
+    std::array decimals{decimalsFor(both), decimalsFor(differences)};
+    if (decimals[0] > 0 && decimals[1] && *decimals[1] - *decimals[0] <= 3) // the points line up
+        decimals.fill(std::max(*decimals[0], *decimals[1] - 2));
     double largest = 0;
     for (Index cell = 0; cell < cells.rows * cells.columns; ++cell) {
         const Index at = isTurned ? cell % cells.columns * cells.rows + cell / cells.columns : cell;

@@ -1,6 +1,6 @@
 #include "app/gui/window/FocusRing.h"
 
-#include "app/gui/plots/Canvas.h"
+#include "app/gui/plots/Plot.h"
 
 #include <QAbstractItemView>
 #include <QApplication>
@@ -40,7 +40,7 @@ bool FocusRing::eventFilter(QObject* watched, QEvent* event) {
         m_frame = new QFocusFrame(&m_window);
     const bool isByKey =
         reason == Qt::TabFocusReason || reason == Qt::BacktabFocusReason || reason == Qt::ShortcutFocusReason;
-    m_frame->setWidget(isByKey ? widget : nullptr);
+    m_frame->setWidget(isByKey && !qobject_cast<Plot*>(widget) ? widget : nullptr); // a plot colours its own frame
     return false;
 }
 

@@ -125,6 +125,7 @@ void MainWindow::addPage(Page* page) {
     if (QWidget* top = page->topPanel())
         m_topPanels->addWidget(top);
     connect(page, &Page::inputChanged, this, &MainWindow::showTopPanel);
+    connect(page, &Page::wideSideWanted, this, &MainWindow::widenLeftColumn);
     connect(page, &Page::aboutToJump, m_navigator, &Navigator::remember);
     connect(frame, &PageFrame::filesWanted, this, &MainWindow::askForFiles);
     connect(frame, &PageFrame::folderWanted, this, &MainWindow::askForFolder);
@@ -134,6 +135,16 @@ void MainWindow::addPage(Page* page) {
         for (QWidget* control : part->findChildren<QWidget*>())
             if (qobject_cast<QLineEdit*>(control) || qobject_cast<QAbstractSpinBox*>(control))
                 control->setAcceptDrops(false); // a text box would take a dropped file as its address
+}
+
+void MainWindow::widenLeftColumn(bool widens) {
+    const int wide = width() * 7 / 20;
+    if (widens && m_left->width() < wide) {
+        m_narrowColumns = m_columns->saveState();
+        m_columns->setSizes({wide, width() - wide});
+    } else if (!widens) {
+        m_columns->restoreState(std::exchange(m_narrowColumns, {}));
+    }
 }
 
 void MainWindow::showTopPanel() {
@@ -268,7 +279,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     QSettings settings;
     settings.setValue("geometry", saveGeometry());
     if (m_left->isVisible())
-        settings.setValue("columns/splitter", m_columns->saveState());
+        settings.setValue("columns/splitter", m_narrowColumns.isEmpty() ? m_columns->saveState() : m_narrowColumns);
     for (const Page* page : m_pages)
         page->saveLayout();
     QMainWindow::closeEvent(event);

@@ -58,6 +58,7 @@ private:
     void followSources();
     void followPage();
     void showTopPanel();
+    void widenLeftColumn(bool widens);
     void rememberSources(SourceKind kind);
     void askToOpen(bool folder);
 
@@ -65,6 +66,8 @@ private:
     Exporter* m_exporter;
     QStackedWidget* m_content = new QStackedWidget;
     QSplitter* m_columns = new QSplitter;
+    /// Their state before the left one was widened; empty unless it is.
+    QByteArray m_narrowColumns;
     QWidget* m_left = new QWidget;
     SourcesPanel* m_sources;
     QStackedWidget* m_sidePanels = new QStackedWidget;

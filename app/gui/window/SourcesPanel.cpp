@@ -117,9 +117,10 @@ QWidget* SourcesPanel::lineFor(const OpenSource* source) {
                                                                     : &Ink::doubtful);
     QToolButton* more = toolButton("sourceMenu", "⋯", tr("What to do with this source"));
     more->setAutoRaise(true);
+    more->setFixedWidth(fontMetrics().height() * 3 / 2);
     QMenu* menu = menuFor(source, more);
     QHBoxLayout* layout =
-        row({new Badge(source->role, source->failure() != nullptr), name, nullptr, details, more}, {8, 0, 8, 0});
+        row({new Badge(source->role, source->failure() != nullptr), name, nullptr, details, more}, {8, 0, 2, 0});
     if (source->dump && source->dump->steps().size() > 1)
         layout->insertWidget(layout->count() - 1, stepChooser(source));
     line->setLayout(layout);

@@ -49,7 +49,8 @@ Welcome::Welcome() {
     m_column->addStretch(3);
     for (QWidget* widget : std::initializer_list<QWidget*>{
              logo, heading,
-             plainLabel(tr("The first by name is the baseline and the second the target. Files are only read.")),
+             plainLabel(
+                 tr("The one with the wider dtype is the baseline, or else the first by name. Files are only read.")),
              formats,
              plainLabel(tr("Training logs open as curves, profiler traces as a timeline, and Paddle's precision logs "
                            "as the accuracy table."))})
