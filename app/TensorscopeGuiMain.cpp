@@ -56,12 +56,15 @@ public:
         return QApplication::exec();
     }
 
-    void writeReport(Report report, const Investigation& investigation, const SourceList&, const Results& results,
-                     const BackendPtr& backend, const Destination& file) override {
+    void writeReport(Report report, const Investigation& investigation, const SourceList& sources,
+                     const Results& results, const BackendPtr& backend, const Destination& file) override {
         startDrawing();
+        gui::Illustrations illustrations;
         if (reportFormatOf(file.path()) != ReportFormat::Markdown)
-            gui::Illustrations(investigation, results, backend).addTo(report);
-        gui::writeReport(report, file);
+            illustrations = {investigation, sources, results, backend};
+        while (!illustrations.isPainted())
+            illustrations.paintNext();
+        gui::writeReport(std::move(report), illustrations, file);
     }
 
     void drawFigures(const Comparison& comparison, const std::vector<Destination>& files, const Backend& backend,
@@ -72,18 +75,21 @@ public:
 
     void drawRotation(const std::shared_ptr<const RotationStudy>& study, const BackendPtr& backend,
                       const Destination& file) override {
-        save(gui::rotationPicture(study, QObject::tr("along axis %1").arg(study->axis), Baseline, backend), file);
+        save(gui::rotationPicture(study, QObject::tr("along axis %1").arg(study->axis), Baseline, 1280, backend), file);
     }
 
     void drawMagnitudes(const AccuracyPtr& accuracy, const Destination& file) override {
-        save(gui::magnitudePicture(accuracy), file);
+        save(gui::magnitudePicture(accuracy, {800, 1000}), file);
     }
 
-    void drawCurves(const logs::Figure& figure, const std::vector<logs::Occurrence>& occurrences, double smoothing,
-                    const Destination& file) override {
-        const auto drawing =
-            std::make_shared<const gui::Drawing>(figure, occurrences, gui::Drawing::Settings{.smoothing = smoothing});
-        save(gui::figurePicture(drawing), file);
+    void drawCurves(std::span<const logs::Figure> figures, const std::vector<logs::Occurrence>& occurrences,
+                    double smoothing, const Destination& file) override {
+        std::vector<gui::Picture> pictures;
+        for (const logs::Figure& figure : figures)
+            pictures.push_back(gui::figurePicture(std::make_shared<const gui::Drawing>(
+                figure, occurrences, gui::Drawing::Settings{.smoothing = smoothing})));
+        startDrawing();
+        gui::writePictures(std::move(pictures), file);
     }
 
     void drawTrace(const traces::Breakdown& breakdown, const Destination& file) override {
@@ -104,13 +110,14 @@ private:
     void startDrawing() {
         if (m_application)
             return;
+        QHashSeed::setDeterministicGlobalSeed(); // a PDF lists its fonts in the order of a hash table
         start(true);
         gui::applyTheme("light");
     }
 
     void save(const gui::Picture& picture, const Destination& file) {
         startDrawing();
-        gui::savePng(picture.image(), file);
+        gui::writePictures({picture}, file);
     }
 
     void start(bool offScreen) {

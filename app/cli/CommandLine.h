@@ -32,12 +32,13 @@ public:
     /// Adds the pictures to a report, and writes it.
     virtual void writeReport(Report report, const Investigation& investigation, const SourceList& sources,
                              const Results& results, const BackendPtr& backend, const Destination& file) = 0;
-    /// Takes a file for each row, and then one for the errors of the tokens.
+    /// Takes a file for each row, and then one for the errors of the tokens; or one SVG or PDF for all.
     virtual void drawFigures(const Comparison& comparison, const std::vector<Destination>& files,
                              const Backend& backend, const Control& control) = 0;
     virtual void drawRotation(const std::shared_ptr<const RotationStudy>& study, const BackendPtr& backend,
                               const Destination& file) = 0;
-    virtual void drawCurves(const logs::Figure& figure, const std::vector<logs::Occurrence>& occurrences,
+    /// Several figures need an SVG or a PDF.
+    virtual void drawCurves(std::span<const logs::Figure> figures, const std::vector<logs::Occurrence>& occurrences,
                             double smoothing, const Destination& file) = 0;
     virtual void drawTrace(const traces::Breakdown& breakdown, const Destination& file) = 0;
     virtual void drawMagnitudes(const AccuracyPtr& accuracy, const Destination& file) = 0;

@@ -40,6 +40,8 @@ public:
     void claimFigures(const std::vector<PairRow>& rows, OutputGuard& guard) {
         if (m_common.png.empty())
             return;
+        if (namesVectorFile(m_common.png))
+            return m_figures.push_back(guard.claim(m_common.png));
         guard.claimFolder(m_common.png);
         for (std::size_t row = 0; row < rows.size(); ++row)
             m_figures.push_back(guard.claim(m_common.png + "/" + figureFileName(row, rows[row].name)));

@@ -24,7 +24,8 @@ std::vector<logs::Picture> drawPictures(const Runs& runs, const Invocation& invo
         common.wantsPictures() ? logs::figuresOf(runs.runs, request.figures) : std::vector<logs::Figure>();
     const std::vector<logs::Occurrence> occurrences =
         figures.empty() ? std::vector<logs::Occurrence>() : logs::occurrencesOf(runs.runs, request.output.tolerance);
-    for (const std::string& prefix : {common.png.empty() ? "" : common.png + "/", common.picturePrefix}) {
+    const std::optional<Destination> oneFile = guard.claimIfGiven(namesVectorFile(common.png) ? common.png : "");
+    for (const std::string& prefix : {common.png.empty() || oneFile ? "" : common.png + "/", common.picturePrefix}) {
         if (prefix.empty())
             continue;
         if (const std::filesystem::path folder = std::filesystem::path(prefix + "x").parent_path(); !folder.empty())
@@ -34,9 +35,14 @@ std::vector<logs::Picture> drawPictures(const Runs& runs, const Invocation& invo
             files.push_back(guard.claim(pictures.back().file));
         }
     }
+    const double smoothing = request.output.smoothing.value_or(0);
     for (std::size_t at = 0; at < files.size(); ++at)
-        invocation.graphics->drawCurves(figures[at % figures.size()], occurrences, request.output.smoothing.value_or(0),
-                                        files[at]);
+        invocation.graphics->drawCurves({&figures[at % figures.size()], 1}, occurrences, smoothing, files[at]);
+    if (oneFile) {
+        invocation.graphics->drawCurves(figures, occurrences, smoothing, *oneFile);
+        for (const logs::Figure& figure : figures)
+            pictures.push_back({figure.name, common.png});
+    }
     return pictures;
 }
 

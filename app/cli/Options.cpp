@@ -92,7 +92,8 @@ void Describer::compare(CLI::App& command) const {
     command.add_option("--save-map", arguments.saveMap, "Write the pairs and views that were found, for --map")
         ->type_name("FILE");
     output(command);
-    command.add_option("--png", common.png, "Draw a figure for each pair")->type_name("FOLDER");
+    command.add_option("--png", common.png, "Draw a figure for each pair into a folder, or all into one .svg or .pdf")
+        ->type_name("PATH");
     saving(command);
     command.add_option("--shard", arguments.shard, "Do only share I of N, from 0; auto asks Slurm or Open MPI")
         ->type_name("I/N")
@@ -107,7 +108,8 @@ void Describer::rotate(CLI::App& command) const {
     settings.describe(command, "compare", {"dequantise"});
     command.add_option("--out", arguments.out, "Write the result")->type_name("FILE.npy");
     output(command);
-    command.add_option("--png", common.png, "Draw the tensor before and after")->type_name("FILE");
+    command.add_option("--png", common.png, "Draw the tensor before and after, as PNG, .svg or .pdf")
+        ->type_name("FILE");
     input(command);
     command.get_option("--all")->excludes("--tensor", "--out", "--values", "--png");
 }
@@ -120,7 +122,9 @@ void Describer::accuracy(CLI::App& command) const {
     step(command);
     settings.describe(command, "compare", {"dequantise"});
     output(command);
-    command.add_option("--png", common.png, "Draw each tensor's magnitudes against the format's range")
+    command
+        .add_option("--png", common.png,
+                    "Draw each tensor's magnitudes against the format's range, as PNG, .svg or .pdf")
         ->type_name("FILE");
     input(command);
 }
@@ -130,7 +134,8 @@ void Describer::log(CLI::App& command) const {
     settings.describe(command, "log");
     output(command);
     command.add_flag("--follow", arguments.follows, "Print new points and events until Ctrl-C")->excludes("--json");
-    command.add_option("--png", common.png, "Draw each figure as FOLDER/NAME.png")->type_name("FOLDER");
+    command.add_option("--png", common.png, "Draw each figure as PATH/NAME.png, or all into one .svg or .pdf")
+        ->type_name("PATH");
     command.add_option("-o", common.picturePrefix, "Draw each figure as PREFIXNAME.png")->type_name("PREFIX");
     device(command);
 }
@@ -140,7 +145,8 @@ void Describer::trace(CLI::App& command) const {
         ->expected(1, 2);
     settings.describe(command, "trace");
     output(command);
-    command.add_option("--png", common.png, "Draw the timeline and the bar chart")->type_name("FILE");
+    command.add_option("--png", common.png, "Draw the timeline and the bar chart, as PNG, .svg or .pdf")
+        ->type_name("FILE");
     device(command);
 }
 
@@ -155,7 +161,8 @@ void Describer::report(CLI::App& command) const {
 void Describer::merge(CLI::App& command) const {
     addPath(command, "FOLDER", arguments.first, "Where 'compare --shard' saved its parts");
     output(command);
-    command.add_option("--png", common.png, "Draw a figure for each pair")->type_name("FOLDER");
+    command.add_option("--png", common.png, "Draw a figure for each pair into a folder, or all into one .svg or .pdf")
+        ->type_name("PATH");
     saving(command);
     device(command);
 }

@@ -1,5 +1,6 @@
 #include "app/cli/Commands.h"
 #include "app/cli/Terminal.h"
+#include "core/investigation/Workspace.h"
 #include "core/json/JsonWriter.h"
 #include "core/text/Unicode.h"
 
@@ -34,12 +35,17 @@ int runReport(const Invocation& invocation) {
                                         .cause = "it has no effect, as it is an option of '" +
                                                  std::string(option.command) + "', which has no input here"});
     printWarnings(results.warnings);
-    const Report report = reportOf(investigation, sources, results, invocation.workspace, path);
+    const Recipe recipe = recipeOf(investigation, sources, invocation.workspace, path);
+    const std::optional<Destination> workspace = guard.claimIfGiven(recipe.newWorkspace);
+    const Report report = reportOf(investigation, sources, results, recipe);
     invocation.graphics->writeReport(report, investigation, sources, results, backend, out);
+    if (workspace)
+        writeWholeFile(*workspace, workspaceText(investigation, workspace->path()));
 
     JsonWriter json;
     json.object([&] {
         json.field("file", path);
+        json.field("headline", exactText(report.headline));
         json.key("findings").array(report.findings, [&](const auto& line) {
             json.array(std::array{line.first, line.second});
         });

@@ -1,6 +1,5 @@
 #include "core/investigation/Notes.h"
 
-#include "core/report/Report.h"
 #include "core/text/Unicode.h"
 
 #include <map>
@@ -35,7 +34,7 @@ Table notesTable(const std::vector<Note>& notes) {
     const auto byRow = std::make_shared<NotesByRow::element_type>();
     for (const Note& note : notes)
         byRow->emplace(byRow->size(), note);
-    Table table{std::string(notesTableName), reviewColumns(byRow), allRows(notes.size())};
+    Table table{"Notes", reviewColumns(byRow), allRows(notes.size())};
     table.columns.insert(table.columns.begin(),
                          {noteColumn(byRow, "page", "Page", [](const Note& note) { return Cell(note.place.page); }),
                           noteColumn(byRow, "subject", "About", [](const Note& note) { return Cell(note.subject); })});

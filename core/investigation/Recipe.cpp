@@ -1,8 +1,8 @@
 #include "core/investigation/Recipe.h"
 
 #include "core/base/Text.h"
-
 #include "core/dumps/Formats.h"
+
 #include <algorithm>
 
 namespace ts {
@@ -15,11 +15,6 @@ std::string forShell(std::string_view word) {
     for (const char c : word)
         quoted += c == '\'' ? R"('\'')" : std::string(1, c);
     return quoted + "'";
-}
-
-bool flagsLeadFrom(const Investigation& saved, const Investigation& now) {
-    return saved.sources == now.sources &&
-           std::ranges::none_of(changedOptions(now.requests, saved.requests), &Words::empty, &ChangedOption::arguments);
 }
 
 /// What a report takes from the pages.
@@ -44,17 +39,33 @@ Words pathsByRole(const SourceList& sources, Words& labels) {
     return paths;
 }
 
-/// One dtype and shape serve all the paths of a command.
-void addRawOptions(const std::vector<Source>& sources, Words& words, Words& omissions) {
-    const auto first = std::ranges::find_if(sources, [](const Source& source) { return source.raw.dtype.has_value(); });
-    if (first == sources.end())
-        return;
-    words.insert(words.end(), {"--dtype", first->raw.dtypeText()});
-    if (const std::string shape = first->raw.shapeText(); !shape.empty())
-        words.push_back("--shape=" + shape);
-    if (std::ranges::any_of(sources,
-                            [&](const Source& source) { return source.raw.dtype && source.raw != first->raw; }))
-        omissions.emplace_back("the other dtypes and shapes");
+/// The words that follow `words`, which open `start`. Nothing if no flags lead from there to the same report.
+std::optional<Words> withFlags(Words words, const Investigation& start, const Investigation& wanted,
+                               const SourceList& sources) {
+    if (wanted.notes != start.notes || wanted.report != start.report ||
+        viewsThatCount(wanted, sources) != viewsThatCount(start, sources))
+        return std::nullopt;
+    for (const ChangedOption& option : changedOptions(wanted.requests, start.requests)) {
+        if (option.arguments.empty())
+            return std::nullopt;
+        words.insert(words.end(), option.arguments.begin(), option.arguments.end());
+    }
+    return words;
+}
+
+std::optional<Words> wordsFromSources(Investigation wanted, const SourceList& sources) {
+    Words words = pathsByRole(sources, wanted.requests.log.labels);
+    const RawOptions* raw = nullptr; // one dtype and shape serve all the paths of a command
+    for (const Source& source : wanted.sources) {
+        if (source.step || (source.raw.dtype && raw && source.raw != *raw))
+            return std::nullopt;
+        raw = source.raw.dtype ? &source.raw : raw;
+    }
+    if (raw)
+        words.insert(words.end(), {"--dtype", raw->dtypeText()});
+    if (raw && !raw->shapeText().empty())
+        words.push_back("--shape=" + raw->shapeText());
+    return withFlags(std::move(words), {}, wanted, sources);
 }
 
 } // namespace
@@ -62,31 +73,20 @@ void addRawOptions(const std::vector<Source>& sources, Words& words, Words& omis
 Recipe recipeOf(const Investigation& investigation, const SourceList& sources,
                 const std::optional<SavedWorkspace>& workspace, const std::string& reportPath) {
     Recipe recipe;
-    Investigation start;
-    Requests requests = investigation.requests;
-    Words words;
-    if (workspace && flagsLeadFrom(workspace->investigation, investigation)) {
-        start = workspace->investigation;
-        words = {workspace->path};
-    } else {
-        words = pathsByRole(sources, requests.log.labels);
-        addRawOptions(investigation.sources, words, recipe.omissions);
-        if (std::ranges::any_of(investigation.sources, [](const Source& source) { return source.step.has_value(); }))
-            recipe.omissions.emplace_back("the steps that are chosen");
+    const std::string saved = workspace ? absolutePath(workspace->path) : "";
+    std::optional<Words> words = workspace && workspace->investigation.sources == investigation.sources
+                                     ? withFlags({saved}, workspace->investigation, investigation, sources)
+                                     : std::nullopt;
+    if (!words)
+        words = wordsFromSources(investigation, sources);
+    if (!words) {
+        // The open workspace may be that of an earlier report, and is an input like any other.
+        const std::string stem = absolutePath(reportPath);
+        recipe.newWorkspace = stem + (stem + ".tensorscope" == saved ? ".2" : "") + ".tensorscope";
+        words = Words{recipe.newWorkspace};
     }
-    for (const ChangedOption& option : changedOptions(requests, start.requests)) {
-        words.insert(words.end(), option.arguments.begin(), option.arguments.end());
-        if (option.arguments.empty())
-            recipe.omissions.push_back("the " + lowerCase(option.title));
-    }
-    if (investigation.notes != start.notes)
-        recipe.omissions.emplace_back("the notes");
-    if (investigation.report != start.report)
-        recipe.omissions.emplace_back("the views that were added, and the order of the sections");
-    if (viewsThatCount(investigation, sources) != viewsThatCount(start, sources))
-        recipe.omissions.emplace_back("what the pages have in view");
-    std::ranges::transform(words, words.begin(), forShell);
-    recipe.command = "tensorscope report " + join(words, " ") + " -o report." + extensionOf(reportPath);
+    std::ranges::transform(*words, words->begin(), forShell);
+    recipe.command = "tensorscope report " + join(*words, " ") + " -o report." + extensionOf(reportPath);
     return recipe;
 }
 

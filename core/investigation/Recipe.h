@@ -15,11 +15,12 @@ struct SavedWorkspace {
 struct Recipe {
     /// For a shell, from any folder.
     std::string command;
-    /// What no flag can say and the workspace does not hold, such as "the notes".
-    Words omissions;
+    /// If not empty, the command names this path, and the investigation must be saved there along with the report.
+    std::string newWorkspace;
 };
 
-/// The command names the workspace if flags can say what has changed since, and otherwise the sources.
+/// The command names the workspace, or else the sources, if flags can say all the rest that bears on the report.
+/// Otherwise it names a new workspace beside the report.
 Recipe recipeOf(const Investigation& investigation, const SourceList& sources,
                 const std::optional<SavedWorkspace>& workspace, const std::string& reportPath);
 

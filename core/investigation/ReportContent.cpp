@@ -4,7 +4,10 @@
 #include "core/base/Text.h"
 #include "core/compare/ComparisonOutput.h"
 #include "core/compare/Remarks.h"
+#include "core/investigation/Exhibits.h"
 #include "core/investigation/TensorWork.h"
+#include "core/logs/Labels.h"
+#include "core/text/Unicode.h"
 
 #include "core/anatomy/Headline.h"
 #include <algorithm>
@@ -13,15 +16,32 @@
 namespace ts {
 namespace {
 
-SourceKind kindOfPage(std::string_view page, const Results& results) {
-    if (page == "curves" || page == "trace")
-        return page == "curves" ? SourceKind::TrainingLog : SourceKind::Trace;
-    if (page == "accuracy" && results.accuracy && !results.accuracy->lineup().isOfDumps())
-        return SourceKind::PrecisionLogs;
-    return results.saved ? SourceKind::Result : SourceKind::Dump;
+/// Of the analysis that gives the headline.
+SourceKind leadingKindOf(const Results& results) {
+    return results.saved                ? SourceKind::Result
+           : results.anatomy            ? SourceKind::Dump
+           : !results.runs.runs.empty() ? SourceKind::TrainingLog
+           : results.accuracy           ? SourceKind::PrecisionLogs
+                                        : SourceKind::Trace;
 }
 
-void reportInputs(Report& report, const SourceList& sources) {
+/// A line of both the findings and the summary. The first becomes the headline, if there is none.
+void addFinding(Report& report, const std::string& item, const Cell& finding) {
+    report.findings.emplace_back(item, exactText(finding));
+    if (report.headline.isEmpty())
+        report.headline = finding;
+    else
+        report.summary.lines.push_back(report.findings.back());
+}
+
+void addTable(Report& report, Table table) {
+    if (!table.rows.empty())
+        report.sections.push_back({.title = table.name, .table = table});
+    report.tables.push_back(std::move(table));
+}
+
+void reportInputs(Report& report, const SourceList& sources, SourceKind leading) {
+    Words others;
     for (const OpenSource* source : sources.byRole()) {
         const std::vector<std::string> files = source->result ? Words{source->path} : source->files();
         std::uint64_t bytes = 0;
@@ -37,7 +57,14 @@ void reportInputs(Report& report, const SourceList& sources) {
             source->path + " (" +
                 (source->isOpen() ? counted(std::ssize(files), "file") + ", " + byteSize(bytes) : "not read") + ")" +
                 (source->step ? ", step " + std::to_string(*source->step) : ""));
+        if (source->role && source->kind == leading)
+            report.summary.lines.emplace_back(sources.all().size() == 1 ? "Input" : report.facts.back().first,
+                                              report.facts.back().second);
+        else
+            others.push_back(sources.shortName(*source));
     }
+    if (!others.empty())
+        report.summary.lines.emplace_back("Other inputs", someOf(others));
 }
 
 /// Those that are not at their defaults, and those that a verdict always rests on.
@@ -60,24 +87,59 @@ void reportOptions(Report& report, Requests requests, const Results& results) {
                 report.facts.emplace_back(option.title, line);
 }
 
+/// Where the error enters, on what that rests, and what to do about it.
+void summariseOrigin(Report& report, const Comparison& comparison, std::size_t origin, const Anatomy& anatomy) {
+    Report::Lines& lines = report.summary.lines;
+    const PairRow& row = comparison.rows[origin];
+    lines.emplace_back("Origin", row.label() + (row.targetName && row.targetName != row.name && !row.isRepeat
+                                                    ? ", which the target calls " + *row.targetName
+                                                    : ""));
+    std::string evidence;
+    for (const Hint& hint : row.hints) { // the rest of a hint is advice
+        const std::string sentence = hint.text.substr(0, std::min(hint.text.find(". "), hint.text.size()) + 1);
+        if (exactText(report.headline).find(sentence) == std::string::npos)
+            evidence += sentence + " ";
+    }
+    lines.emplace_back("Evidence", evidence + evidenceOf(row));
+    lines.emplace_back("What to check", adviceOn(row, anatomy));
+}
+
+void summariseComparison(Report& report, const Comparison& comparison, const Anatomy& anatomy) {
+    Report::Lines& lines = report.summary.lines;
+    if (const std::optional<std::size_t> origin = comparison.origin())
+        summariseOrigin(report, comparison, *origin, anatomy);
+    for (const std::string& line : logitsLines(comparison.rows))
+        lines.emplace_back("Tokens", line);
+    for (const std::string& remark : remarksBesideLogits(comparison.rows))
+        lines.emplace_back("Remark", remark);
+}
+
 void reportComparison(Report& report, const std::vector<Note>& notes, const Results& results) {
     if (!results.anatomy)
         return;
     const Roster& roster = results.roster;
     report.headline = headlineOf(roster, *results.anatomy);
-    report.tables.push_back(
+    const Table& pairs = report.tables.emplace_back(
         annotated(roster.table(), notes, "compare", [&](std::size_t row) { return roster.rows()[row].label(); }));
-    report.foldedTables.push_back(results.anatomy->tree.foldedTable(roster));
+    if (!pairs.rows.empty())
+        report.sections.push_back({.title = results.comparison ? "Pairs, by module" : "Tensors, by module",
+                                   .table = results.anatomy->tree.foldedTable(roster),
+                                   .unfolded = pairs});
     if (results.inspection && !results.inspection->dump->plain.empty())
-        report.tables.push_back(plainTable(results.inspection->dump));
+        addTable(report, plainTable(results.inspection->dump));
     if (!results.comparison)
         return;
     const Comparison& comparison = *results.comparison;
     const Summary summary = comparison.summary();
-    report.findings.emplace_back("Verdict",
-                                 summary.text() + (comparison.options.request.strict && summary.unmatched > 0
-                                                       ? "; with --strict, an unmatched tensor is a difference"
-                                                       : ""));
+    const std::string counts = summary.text() + (comparison.options.request.strict && summary.unmatched > 0
+                                                     ? "; with --strict, an unmatched tensor is a difference"
+                                                     : "");
+    report.findings.emplace_back("Verdict", counts);
+    summariseComparison(report, comparison, *results.anatomy);
+    if (report.headline.isEmpty())
+        report.headline = Cell(counts).toned(comparison.exitStatus() == 0 ? Tone::Plain : Tone::Bad);
+    else
+        report.summary.lines.emplace_back("Pairs", counts);
     if (const std::string verdict = comparison.verdict(); !verdict.empty())
         report.findings.emplace_back(comparison.origin() || comparison.exitStatus() != 0 ? "Origin" : "Diagnosis",
                                      trimmed(verdict + " " + comparison.caveat()));
@@ -90,9 +152,9 @@ void reportComparison(Report& report, const std::vector<Note>& notes, const Resu
     for (const std::string& remark : remarksOn(comparison.rows))
         report.findings.emplace_back("Remark", remark);
     if (!comparison.plainDifferences.empty()) {
-        report.findings.emplace_back("Plain values", comparison.plainVerdict() + ". The first is " +
-                                                         comparison.plainDifferences.front().text());
-        report.tables.push_back(plainDifferenceTable(comparison.plainDifferences));
+        addFinding(report, "Plain values",
+                   comparison.plainVerdict() + ". The first is " + comparison.plainDifferences.front().text());
+        addTable(report, plainDifferenceTable(comparison.plainDifferences));
     }
 }
 
@@ -104,12 +166,12 @@ void reportRanking(Report& report, const std::vector<Note>& notes, const Results
     Table table = rankingTable(results.ranking);
     table.rows = rankedRows(*results.ranking);
     if (!table.rows.empty())
-        report.tables.push_back(
-            annotated(table, notes, "rotate", [&](std::size_t row) { return (*results.ranking)[row].name; }));
+        addTable(report,
+                 annotated(table, notes, "rotate", [&](std::size_t row) { return (*results.ranking)[row].name; }));
     if (results.rotation)
-        report.findings.emplace_back("Rotation", results.rotation->name + ": " + gainText(*results.rotation));
+        addFinding(report, "Rotation", results.rotation->name + ": " + gainText(*results.rotation));
     if (results.rotatedValues)
-        report.findings.emplace_back("Rotation", valuesText(*results.rotatedValues));
+        addFinding(report, "Rotation", valuesText(*results.rotatedValues));
 }
 
 void reportAccuracy(Report& report, const Investigation& investigation, const AccuracyPtr& accuracy) {
@@ -118,65 +180,113 @@ void reportAccuracy(Report& report, const Investigation& investigation, const Ac
     std::optional<std::size_t> first;
     for (const WorkerRows& worker : accuracy->lineup().workers)
         first = first ? first : accuracy->summary(worker).firstNonFinite;
-    report.findings.emplace_back("Accuracy", exactText(nonFiniteVerdict(*accuracy, first)));
+    const std::vector<std::size_t> abnormal = accuracy->listedRows(true);
+    addFinding(report, "Accuracy", accuracyVerdict(*accuracy, first || abnormal.empty() ? first : abnormal.front()));
     Table table = accuracyTable(accuracy);
     table.rows = accuracy->listedRows(investigation.requests.accuracy.abnormalOnly);
-    report.tables.push_back(annotated(std::move(table), investigation.notes, "accuracy",
-                                      [&](std::size_t row) { return accuracy->rows()[row].label(); }));
+    table = annotated(std::move(table), investigation.notes, "accuracy",
+                      [&](std::size_t row) { return accuracy->rows()[row].label(); });
+    report.tables.push_back(table);
+    if (!abnormal.empty()) {
+        table.rows = abnormal;
+        report.sections.push_back({.title = "Accuracy: the abnormal rows", .table = std::move(table)});
+    } else if (!accuracy->lineup().isOfDumps() && !table.rows.empty()) { // the tensors of dumps are listed already
+        report.sections.push_back({.title = table.name, .table = std::move(table)});
+    }
 }
 
 void reportRuns(Report& report, const Investigation& investigation, const Results& results) {
     const std::vector<logs::Run>& runs = results.runs.runs;
     if (runs.empty())
         return;
-    const Cell verdict = verdictOf(runs, results.occurrences);
-    report.findings.emplace_back("Curves", exactText(verdict));
-    if (report.headline.isEmpty())
-        report.headline = verdict;
-    report.tables.push_back(annotated(occurrenceTable(runs, results.occurrences), investigation.notes, "curves",
-                                      [&](std::size_t row) { return stepSubject(results.occurrences[row].x); }));
-    report.tables.push_back(seriesTable(runs));
+    addFinding(report, "Curves", verdictOf(runs, results.occurrences));
+    const auto tablesOf = [&](const std::vector<logs::Run>& labelled) {
+        return std::array{annotated(occurrenceTable(labelled, results.occurrences), investigation.notes, "curves",
+                                    [&](std::size_t row) { return stepSubject(results.occurrences[row].x); }),
+                          seriesTable(labelled)};
+    };
+    std::ranges::move(tablesOf(runs), std::back_inserter(report.tables));
+    // A page has room only for what tells the runs apart.
+    std::vector<logs::Run> renamed = runs;
+    const logs::ShortLabels labels = logs::shortLabelsOf(runs);
+    for (std::size_t run = 0; run < runs.size(); ++run)
+        renamed[run].label = labels.labels[run];
+    if (!labels.pattern.empty())
+        report.summary.lines.emplace_back("Runs", grouped(std::ssize(runs)) + " of " + labels.pattern);
+    for (const Table& table : tablesOf(renamed))
+        if (!table.rows.empty())
+            report.sections.push_back({.title = table.name, .table = table});
     if (const logs::OutputOptions& output = investigation.requests.log.output; output.points)
-        report.tables.push_back(pointTable(runs, output.smoothing));
+        addTable(report, pointTable(runs, output.smoothing));
 }
 
 void reportBreakdown(Report& report, const traces::Breakdown& breakdown) {
     if (breakdown.studies.empty())
         return;
-    report.findings.emplace_back("Trace", breakdown.headline());
+    addFinding(report, "Trace", breakdown.headline());
     for (Table& table : breakdown.sheets()) {
         table.name.insert(0, "Trace ");
         if (!table.rows.empty())
-            report.tables.push_back(std::move(table));
+            addTable(report, std::move(table));
     }
+}
+
+void reportNotes(Report& report, const Investigation& investigation) {
+    for (const Exhibit& exhibit : exhibitsOf(investigation)) {
+        Report::Section& section = report.sections.emplace_back(Report::Section{exhibit.title});
+        for (const std::string_view line : split(exhibit.text, "\n"))
+            if (!trimmed(line).empty())
+                section.paragraphs.emplace_back(trimmed(line));
+    }
+    Words reviewed;
+    for (const Note& note : investigation.notes)
+        if (note.isReviewed)
+            reviewed.push_back(note.subject);
+    if (!reviewed.empty())
+        report.sections.push_back({"Marked as reviewed", {join(reviewed, "; ")}});
+    if (!investigation.notes.empty())
+        report.tables.push_back(notesTable(investigation.notes));
+}
+
+/// What a reader of the first page must know to weigh the verdict.
+void summariseCaveats(Report::Lines& lines, const Requests& requests, const std::vector<Problem>& warnings) {
+    constexpr std::size_t longest = 60;
+    Words options;
+    for (const ChangedOption& option : changedOptions(requests))
+        options.push_back(characterCount(option.text) > longest || option.text.find('\n') != std::string::npos
+                              ? option.title
+                              : option.title + ": " + option.text);
+    if (!options.empty())
+        lines.emplace_back("Options", join(options, "; "));
+    if (!warnings.empty())
+        lines.emplace_back("Warning",
+                           warnings.front().text() +
+                               (warnings.size() == 1 ? "" : " (the first of " + grouped(std::ssize(warnings)) + ")"));
 }
 
 } // namespace
 
 Report reportOf(const Investigation& investigation, const SourceList& sources, const Results& results,
-                const std::optional<SavedWorkspace>& workspace, const std::string& path) {
-    Report report{.title = sources.titleOf(sources.leadingKind(kindOfPage(investigation.page, results)))};
-    report.order = investigation.report.order;
-    report.dropped = investigation.report.dropped;
-    reportInputs(report, sources);
+                const Recipe& recipe) {
+    const SourceKind leading = sources.leadingKind(leadingKindOf(results));
+    Report report{.title = sources.titleOf(leading),
+                  .summary = {"Summary"},
+                  .order = investigation.report.order,
+                  .dropped = investigation.report.dropped};
+    reportInputs(report, sources, leading);
     reportOptions(report, investigation.requests, results);
-    const Recipe recipe = recipeOf(investigation, sources, workspace, path);
     report.facts.emplace_back("Command", recipe.command);
-    if (!recipe.omissions.empty())
-        report.facts.emplace_back("Not in the command",
-                                  join(recipe.omissions, "; ") + ". A report of a workspace that is saved has them.");
     report.facts.emplace_back("Version", "Tensorscope " TENSORSCOPE_VERSION);
     for (const Problem& problem : results.warnings)
         report.facts.emplace_back("Warning", problem.text());
-    if (!investigation.notes.empty())
-        report.tables.push_back(notesTable(investigation.notes));
+    reportNotes(report, investigation);
     reportComparison(report, investigation.notes, results);
     reportRanking(report, investigation.notes, results);
     reportAccuracy(report, investigation, results.accuracy);
     reportRuns(report, investigation, results);
     reportBreakdown(report, results.breakdown);
-    if (report.headline.isEmpty() && !report.findings.empty())
-        report.headline = report.findings.front().second;
+    summariseCaveats(report.summary.lines, investigation.requests, results.warnings);
+    report.sections.push_back({.title = std::string(factsTitle), .lines = report.facts});
     return report;
 }
 

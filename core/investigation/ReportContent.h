@@ -6,8 +6,9 @@
 
 namespace ts {
 
-/// The text and the tables of a report; app/gui/report adds the pictures.
+/// The text and the tables of a report; app/gui/report adds the pictures. Its sections start with one for each of
+/// the investigation's exhibits. The results must outlive it.
 Report reportOf(const Investigation& investigation, const SourceList& sources, const Results& results,
-                const std::optional<SavedWorkspace>& workspace, const std::string& path);
+                const Recipe& recipe);
 
 } // namespace ts

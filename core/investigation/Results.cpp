@@ -173,6 +173,20 @@ bool Results::has(std::string_view command) const {
                                    : !traced.empty();
 }
 
+Results comparisonOf(const CompareRequest& request, const SourceList& sources, const Backend& backend,
+                     const Control& control) {
+    Results results;
+    addComparison(results, request, sources, backend, control);
+    addAnatomy(results, sources, control.quiet());
+    return results;
+}
+
+Results breakdownOf(const Investigation& investigation, const SourceList& sources, const Control& control) {
+    Results results;
+    addBreakdown(results, investigation, sources, control);
+    return results;
+}
+
 Results resultsOf(const Investigation& investigation, const SourceList& sources, const BackendPtr& backend,
                   const Control& control, Results known) {
     Results results = std::move(known);

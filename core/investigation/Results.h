@@ -45,6 +45,13 @@ struct Results {
     bool has(std::string_view command) const;
 };
 
+/// The comparison or the inspection alone, with its anatomy.
+Results comparisonOf(const CompareRequest& request, const SourceList& sources, const Backend& backend,
+                     const Control& control = {});
+
+/// The analysis of the traces alone.
+Results breakdownOf(const Investigation& investigation, const SourceList& sources, const Control& control = {});
+
 /// Runs every analysis, but the comparison if `known` has it. `sources` are the investigation's, read. Throws an Error
 /// if an option names a tensor, series, rank, step or phase that they lack.
 Results resultsOf(const Investigation& investigation, const SourceList& sources, const BackendPtr& backend,

@@ -89,6 +89,10 @@ struct Spreadsheet::Book {
             format_set_bold(format);
         if (style.border)
             format_set_border(format, LXW_BORDER_THIN);
+        if (style.wraps) {
+            format_set_text_wrap(format);
+            format_set_align(format, LXW_ALIGN_VERTICAL_TOP);
+        }
         return format;
     }
 
@@ -109,6 +113,12 @@ Spreadsheet::Spreadsheet(OutputFile& file) : m_book(new Book{file}) {
 }
 
 Spreadsheet::~Spreadsheet() = default;
+
+void Spreadsheet::fixDate() {
+    lxw_doc_properties properties{};
+    properties.created = 946'684'800; // the start of 2000
+    m_book->check(workbook_set_properties(m_book->workbook.get(), &properties));
+}
 
 void Spreadsheet::startSheet(const SheetLayout& layout) {
     lxw_worksheet* sheet = m_book->sheet =

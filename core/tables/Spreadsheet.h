@@ -22,6 +22,7 @@ struct CellStyle {
     std::optional<std::uint32_t> textColour;
     bool bold = false;
     bool border = false;
+    bool wraps = false;
 
     auto operator<=>(const CellStyle&) const = default;
 };
@@ -60,6 +61,8 @@ public:
     explicit Spreadsheet(OutputFile& file);
     ~Spreadsheet();
 
+    /// Gives it a fixed date of creation, so that the same content is the same file.
+    void fixDate();
     void startSheet(const SheetLayout& layout);
     /// Rows count from 0, and must not go back. An empty cell is left out.
     void write(std::size_t row, std::size_t column, const Cell& cell, const CellStyle& style);

@@ -8,6 +8,8 @@
 
 #include <QImage>
 
+#include <set>
+
 namespace ts::test::outputs_test {
 
 using Words = std::vector<std::string>;
@@ -90,6 +92,18 @@ private slots:
                  (Words{"0000_rows.png", "0001_columns.png", "0002_last.png", "per_token.png"}));
         QCOMPARE(QImage(asText(m_folder.path("empty/0001_columns.png"))).width(), 1500);
         QCOMPARE(run({"report", empty, other, "-o", m_folder.path("empty.html")}).status, 0);
+    }
+
+    void takesAScreenshotOfTheViewThatIsNamed() {
+        const auto shotOf = [this](const std::string& view) {
+            run({m_baseline, m_target, "--view", view, "--screenshot", m_folder.path("view.png")});
+            return m_folder.read("view.png");
+        };
+        std::set<std::string> shots;
+        for (const char* view : {"overview", "maps", "values", "heads", "lines", "steps", "logits"})
+            shots.insert(shotOf(view));
+        QCOMPARE(shots.size(), 7);
+        QCOMPARE(run({m_baseline, "--view", "map"}).status, 2);
     }
 
     void takesAScreenshotWithNoDisplay() {

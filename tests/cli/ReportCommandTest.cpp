@@ -82,7 +82,7 @@ private slots:
                     "--log-atol", "1", "--group", "tensor"},
                    "r.md");
         const QString first = asText(m_folder.read("r.md"));
-        const QString command = QRegularExpression("`tensorscope (report .*) -o report.xlsx`").match(first).captured(1);
+        const QString command = QRegularExpression("`tensorscope (report .*) -o report.md`").match(first).captured(1);
         CHECK_CONTAINS(command, "--log-atol 1");
         QCOMPARE(QProcess::execute("sh", {"-c", "\"$0\" " + command + " -o \"$1\"", TENSORSCOPE_PROGRAM,
                                           asText(m_folder.path("again.md"))}),
@@ -134,7 +134,7 @@ private slots:
             });
         for (std::future<Outcome>& outcome : reports)
             QCOMPARE(outcome.get().status, 0);
-        QCOMPARE(asText(m_folder.read("0.html")).count("<img"), 5);
+        QCOMPARE(asText(m_folder.read("0.html")).count("<img"), 6);
         for (std::size_t at = 1; at < reports.size(); ++at)
             QVERIFY(m_folder.read(std::to_string(at) + ".html") == m_folder.read("0.html"));
     }

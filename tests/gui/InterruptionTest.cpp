@@ -41,7 +41,9 @@ class InterruptionTest : public QObject {
     std::unique_ptr<Window> m_window;
 
     void requireWholeOrNoReport() {
-        const std::vector<std::string> names = m_window->folder().names("out");
+        std::vector<std::string> names = m_window->folder().names("out");
+        if (names.size() == 2) // the workspace follows the report
+            std::erase(names, "r.xlsx.tensorscope");
         if (names.empty())
             return;
         QCOMPARE(names, std::vector<std::string>{"r.xlsx"});

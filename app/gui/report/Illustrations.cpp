@@ -1,35 +1,47 @@
 #include "app/gui/report/Illustrations.h"
 
+#include "app/gui/report/CompareViews.h"
 #include "app/gui/report/CurvePictures.h"
 #include "app/gui/report/PairFigures.h"
+#include "app/gui/report/Paper.h"
+#include "app/gui/report/PlacePictures.h"
 #include "app/gui/report/TensorPictures.h"
 #include "app/gui/report/TracePictures.h"
-#include "core/investigation/SeriesSelection.h"
+#include "app/gui/views/LogitsView.h"
+#include "core/anatomy/Headline.h"
+#include "core/investigation/Exhibits.h"
 #include "core/tables/Spreadsheet.h"
-#include "core/text/Unicode.h"
 
 namespace ts::gui {
 namespace {
 
-/// The origin, and then the failing pairs with the largest error.
-std::vector<std::size_t> worstRows(const Comparison& comparison) {
-    const std::vector<PairRow>& rows = comparison.rows;
-    std::vector<std::size_t> worst = allRows(rows.size());
-    const std::optional<std::size_t> origin = comparison.origin();
-    std::erase_if(worst,
-                  [&](std::size_t row) { return !rows[row].metrics || (row != origin && !rows[row].diverges()); });
-    std::ranges::stable_sort(worst, std::greater(), [&](std::size_t row) {
-        return std::tuple(row == origin, rows[row].cause == Cause::Introduced, rows[row].error());
+/// The origin, and then the pairs with the largest error of their own. Without an origin, the worst that fail. Of one
+/// dump, the first tensor with NaN or infinity, or else the one with the largest magnitude.
+std::vector<std::size_t> rowsToMap(const Roster& roster) {
+    std::vector<std::size_t> worst = allRows(roster.rows().size());
+    if (roster.isAlone()) {
+        const auto broken = std::ranges::find_if(worst, [&](std::size_t row) { return roster.hasNonFinite(row); });
+        return {broken != worst.end() ? *broken : std::ranges::max(worst, {}, [&](std::size_t row) {
+            return roster.gravity(row);
+        })};
+    }
+    const std::vector<PairRow>& rows = roster.rows();
+    const std::optional<std::size_t> origin = roster.comparison->origin();
+    std::erase_if(worst, [&](std::size_t row) {
+        return !rows[row].metrics ||
+               (row != origin && (!rows[row].diverges() || (origin && rows[row].cause != Cause::Introduced)));
     });
+    std::ranges::stable_sort(worst, std::greater(),
+                             [&](std::size_t row) { return std::pair(row == origin, rows[row].error()); });
     worst.resize(std::min<std::size_t>(worst.size(), 3));
     return worst;
 }
 
-std::string captionOf(const PairRow& row) {
-    std::string caption = row.label();
+std::string hintsOf(const PairRow& row) {
+    std::string text;
     for (const Hint& hint : row.hints)
-        caption += (&hint == row.hints.data() ? ": " : " ") + hint.text;
-    return caption;
+        text += (text.empty() ? "" : " ") + hint.text;
+    return text;
 }
 
 Table errorTable(const std::shared_ptr<const Comparison>& comparison) {
@@ -49,71 +61,167 @@ Table errorTable(const std::shared_ptr<const Comparison>& comparison) {
 
 } // namespace
 
-Illustrations::Illustrations(const Investigation& investigation, const Results& results, const BackendPtr& backend,
-                             const Control& control) {
-    if (results.comparison && !results.comparison->rows.empty())
-        addComparison(results, *backend, control.quiet());
-    if (results.rotation) {
-        const QString whose = results.rotated == Baseline ? "baseline"
-                              : results.rotated == Target ? "target"
-                                                          : "target − baseline";
-        m_pictures.emplace_back("The rotation of " + results.rotation->name,
-                                rotationPicture(results.rotation, whose, results.rotated, backend, control.quiet()));
+/// Chooses what to draw.
+class Illustrations::Gatherer {
+public:
+    Gatherer(Illustrations& all, const Investigation& investigation, const SourceList& sources, const Results& results,
+             const BackendPtr& backend, const Control& control)
+        : m_all(all), m_investigation(investigation), m_sources(sources), m_results(results), m_backend(backend),
+          m_control(control.quiet()) {}
+
+    void addTensors() {
+        if (m_results.roster.rows().empty())
+            return;
+        const CompareViews views(m_results, m_sources, m_investigation.requests.compare, m_backend);
+        const Roster& roster = views.roster();
+        const std::vector<std::size_t> mapped = rowsToMap(roster);
+        const std::size_t leading = mapped.empty()
+                                        ? std::ranges::max(allRows(roster.rows().size()), {},
+                                                           [&](std::size_t row) { return roster.gravity(row); })
+                                        : mapped.front();
+        const std::optional<std::size_t> logits = m_results.saved ? std::nullopt : logitsRowOf(roster, leading);
+        addSummary(views, logits);
+        if (m_results.anatomy->grid.layerCount > 1)
+            add(m_all.m_leading.emplace_back(Report::Section{"Overview"}), {},
+                [&] { return views.picture(View::Overview, leading, {}, m_control); });
+        for (const std::size_t row : mapped) {
+            const PairRow& pair = roster.rows()[row];
+            const std::string title = "Maps of " + pair.label();
+            auto& sections = row == leading ? m_all.m_leading : m_all.m_trailing;
+            if (std::ranges::count(m_all.m_leading, title, &Report::Section::title) +
+                    std::ranges::count(m_all.m_trailing, title, &Report::Section::title) ==
+                0)
+                add(sections.emplace_back(Report::Section{title}), hintsOf(pair),
+                    [&] { return views.picture(View::Maps, row, {}, m_control); });
+        }
+        if (logits)
+            add(m_all.m_leading.emplace_back(Report::Section{"Logits"}),
+                roster.isAlone() ? "" : "The table starts with the tokens whose choice or distribution changes most.",
+                [&] {
+                    const Json choices = ViewChoices{.sortsTokens = !roster.isAlone()}.json();
+                    return views.picture(View::Logits, *logits, Json::object({{"choices", choices}}), m_control);
+                });
+        if (!m_results.comparison)
+            return;
+        m_all.m_charts.push_back({errorTable(m_results.comparison), "rel_diff", true});
+        if (const std::optional<Picture> tokens = perTokenPicture(roster.rows(), {columnWidth, 1080}))
+            add(m_all.m_trailing.emplace_back(Report::Section{"The error of each token"}), {}, [&] { return *tokens; });
     }
-    addCurves(investigation, results, control.quiet());
-    if (!results.traced.empty())
-        m_pictures.emplace_back("Where the time goes",
-                                timeBarsPicture(results.breakdown, results.tracedTable, results.traced));
+
+    void addExhibits() {
+        PlacePictures places(m_investigation, m_sources, m_results, m_backend);
+        for (const Exhibit& exhibit : exhibitsOf(m_investigation))
+            addAll(m_all.m_exhibits.emplace_back(Report::Section{exhibit.title}), {},
+                   [&] { return places.of(exhibit.place, m_control); });
+    }
+
+    void addRotation() {
+        if (m_results.rotation)
+            add(laterSection("The rotation of " + m_results.rotation->name), {}, [&] {
+                return rotationPicture(m_results.rotation, whoseRotation(m_results.rotated), m_results.rotated,
+                                       columnWidth, m_backend, m_control);
+            });
+    }
+
+    void addCurves() {
+        const CurveFigures figures(m_results, m_investigation.requests.log);
+        Json view = m_investigation.views["curves"];
+        view.take("axes"); // the whole of each curve, wherever the page is zoomed to
+        const DrawingPtr drawing = figures.inView(view, m_control);
+        for (const Drawing::Pane& pane : drawing->panes)
+            m_all.m_charts.push_back({paneTable(drawing, pane), pane.panel.yLabel, isLogIn(view, pane)});
+        if (!drawing->panes.empty())
+            addAll(laterSection("Curves"), {}, [&] { return figures.pictures(drawing, view); });
+        for (const logs::Figure& figure : openPifPafFigures(m_results.runs.runs, m_investigation.requests.log.figures))
+            if (figure.name != view["figure"].spelling())
+                addAll(laterSection("Curves: " + figure.name), {},
+                       [&] { return figures.pictures(figures.drawingOf(figure, {}, m_control), {}); });
+    }
+
+    void addTrace() {
+        if (m_results.traced.empty())
+            return;
+        Report::Section& section = laterSection("Where the time goes");
+        add(section, {}, [&] { return timeBarsPicture(m_results.breakdown, m_results.tracedTable, m_results.traced); });
+        add(section, {}, [&] { return flamePicture(m_results.breakdown, m_results.traced, {}, m_control); });
+    }
+
+private:
+    void addSummary(const CompareViews& views, std::optional<std::size_t> logits) {
+        constexpr std::size_t mostChoices = 4;
+        const Roster& roster = views.roster();
+        if (roster.rows().size() > 1)
+            add(m_all.m_summary, {}, [&] { return views.strip(); });
+        if (roster.isAlone() || m_results.saved)
+            return;
+        if (const std::optional<std::size_t> origin = roster.comparison->origin();
+            origin && !faultyHeads(roster.rows()[*origin], *m_results.anatomy).empty())
+            add(m_all.m_summary, "The heads of " + roster.rows()[*origin].label(),
+                [&] { return views.picture(View::Heads, *origin, {}, m_control, 390); });
+        if (logits && roster.rows()[*logits].logits())
+            if (Table choices = views.otherChoices(*logits, mostChoices, m_control); !choices.rows.empty())
+                m_all.m_summary.table = std::move(choices);
+    }
+
+    /// The notes follow what the verdict rests on, and precede the rest.
+    Report::Section& laterSection(const std::string& title) {
+        return (m_results.anatomy ? m_all.m_trailing : m_all.m_leading).emplace_back(Report::Section{title});
+    }
+
+    /// A view that cannot be drawn says why, and leaves the rest of the report standing.
+    void addAll(Report::Section& section, const std::string& caption,
+                const std::function<std::vector<Picture>()>& read) try {
+        m_control.check();
+        for (Picture& picture : read()) {
+            section.pictures.push_back(m_all.m_pictures.size());
+            m_all.m_pictures.push_back(std::move(picture));
+            m_all.m_captions.push_back(caption);
+        }
+    } catch (const Error& error) {
+        section.lines.emplace_back("No picture", error.problem().text());
+    }
+
+    void add(Report::Section& section, const std::string& caption, const std::function<Picture()>& read) {
+        addAll(section, caption, [&] { return std::vector{read()}; });
+    }
+
+    Illustrations& m_all;
+    const Investigation& m_investigation;
+    const SourceList& m_sources;
+    const Results& m_results;
+    const BackendPtr& m_backend;
+    Control m_control;
+};
+
+Illustrations::Illustrations(const Investigation& investigation, const SourceList& sources, const Results& results,
+                             const BackendPtr& backend, const Control& control) {
+    Gatherer gatherer(*this, investigation, sources, results, backend, control);
+    gatherer.addTensors();
+    gatherer.addExhibits();
+    gatherer.addRotation();
+    gatherer.addCurves();
+    gatherer.addTrace();
 }
 
-void Illustrations::addComparison(const Results& results, const Backend& backend, const Control& control) {
-    const Comparison& comparison = *results.comparison;
-    m_charts.push_back({{errorTable(results.comparison), "rel_diff", true}, errorPicture(results.roster)});
-    for (const std::size_t row : worstRows(comparison))
-        if (std::optional<Picture> maps = pairPicture(
-                comparison.rows[row], results.saved ? &results.saved->previews[row] : nullptr, backend, control))
-            m_pictures.emplace_back(captionOf(comparison.rows[row]), std::move(*maps));
-    if (std::optional<Picture> tokens = perTokenPicture(comparison.rows))
-        m_pictures.emplace_back("The error of each token", std::move(*tokens));
-}
-
-void Illustrations::addCurves(const Investigation& investigation, const Results& results, const Control& control) {
-    const RunSet& set = results.runs;
-    const logs::LogRequest& request = investigation.requests.log;
-    const Json& view = investigation.views["curves"];
-    std::map<std::string, std::size_t> given;
-    const auto drawingOf = [&](const logs::Figure& figure, std::optional<XAxis> axis) {
-        return std::make_shared<const Drawing>(
-            figure, results.occurrences,
-            Drawing::Settings{axis, request.output.smoothing.value_or(0), set.colours(given)}, control);
-    };
-
-    // The figure that the page has in view becomes charts.
-    SeriesSelection selection;
-    selection.meet(set.runs, set.keys);
-    selection.restore(view, set.runs, set.keys);
-    const std::vector<logs::Figure> presets = openPifPafFigures(set.runs, {request.figures.hasOwnYAxes, true});
-    const auto preset = std::ranges::find(presets, view["figure"].spelling(), &logs::Figure::name);
-    const DrawingPtr drawing = preset != presets.end() ? drawingOf(*preset, {})
-                                                       : drawingOf(selection.figure(set.runs, set.keys), axisIn(view));
-    for (std::size_t at = 0; at < drawing->panes.size(); ++at) {
-        const Drawing::Pane& pane = drawing->panes[at];
-        const Json& chosen = view["log"][printable(pane.panel.title)];
-        const bool isLog = chosen.isNull() ? pane.panel.logY : chosen.isTrue();
-        m_charts.push_back({{paneTable(drawing, pane), pane.panel.yLabel, isLog}, panePicture(drawing, at, isLog)});
-    }
-    for (const logs::Figure& figure : openPifPafFigures(set.runs, request.figures)) {
-        if (figure.name == view["figure"].spelling())
-            continue;
-        m_pictures.emplace_back(figure.name, figurePicture(drawingOf(figure, {}))).second.magnification = 1;
-    }
+void Illustrations::paintNext() {
+    m_recordings.push_back(Recording::of(std::exchange(m_pictures[m_recordings.size()], {})));
 }
 
 void Illustrations::addTo(Report& report) const {
-    for (const auto& [chart, picture] : m_charts)
-        report.charts.emplace_back(chart).png = pngOf(picture.image());
-    for (const auto& [caption, picture] : m_pictures)
-        report.pictures.push_back({caption, pngOf(picture.image())});
+    for (std::size_t at = 0; at < m_recordings.size(); ++at)
+        report.pictures.push_back({m_captions[at], m_recordings[at].size.width()});
+    report.charts = m_charts;
+    const auto fill = [](Report::Section& section, const Report::Section& from) {
+        section.lines.insert(section.lines.end(), from.lines.begin(), from.lines.end());
+        section.pictures = from.pictures;
+        section.table = from.table;
+    };
+    fill(report.summary, m_summary);
+    // A report's sections start with those of its exhibits.
+    for (std::size_t at = 0; at < m_exhibits.size(); ++at)
+        fill(report.sections[at], m_exhibits[at]);
+    report.sections.insert(report.sections.begin() + std::ssize(m_exhibits), m_trailing.begin(), m_trailing.end());
+    report.sections.insert(report.sections.begin(), m_leading.begin(), m_leading.end());
 }
 
 } // namespace ts::gui

@@ -5,6 +5,7 @@
 #include "app/gui/plots/Heatmap.h"
 #include "app/gui/plots/HistogramPlot.h"
 #include "app/gui/plots/Picture.h"
+#include "app/gui/report/ReportFile.h"
 #include "app/gui/tensorplots/SliceSummary.h"
 #include "core/compare/FigureData.h"
 #include "core/tensor/StoredTensor.h"
@@ -222,14 +223,17 @@ private:
     Sheet& m_sheet;
 };
 
-} // namespace
-
-QImage pairFigure(const PairRow& row, const Backend& backend, const Control& control) {
-    return printedImage(
-        {PairFigure::sizeOf(row), [&](Sheet& sheet) { PairFigure(row, backend, control, sheet).draw(); }});
+/// The six rows of plots of a measured row, or the two of a shape mismatch. It reads the tensors as it is painted.
+Picture pairFigure(const PairRow& row, const Backend& backend, const Control& control) {
+    return {PairFigure::sizeOf(row), [&row, &backend, control](Sheet& sheet) {
+                PairFigure(row, backend, control.quiet(), sheet).draw();
+                control.report(1);
+            }};
 }
 
-std::optional<Picture> perTokenPicture(const std::vector<PairRow>& rows) {
+} // namespace
+
+std::optional<Picture> perTokenPicture(const std::vector<PairRow>& rows, QSize most) {
     std::vector<const PairRow*> listed;
     Index tokens = 0;
     for (const PairRow& row : rows) {
@@ -242,7 +246,7 @@ std::optional<Picture> perTokenPicture(const std::vector<PairRow>& rows) {
         return {};
 
     const CellRect cells{0, 0, std::ssize(listed), tokens};
-    MapLayer layer{LayerPlan::covering(cells, cells, {1200, static_cast<int>(cells.rows)})};
+    MapLayer layer{LayerPlan::covering(cells, cells, {most.width() - 100, static_cast<int>(cells.rows)})};
     layer.grid = {cells.rows, divideUp(tokens, layer.plan.columnsPerBucket)};
     layer.grid.extremes[Baseline].resize(layer.grid.rows * layer.grid.columns); // a bucket that stays empty is blank
     QStringList names;
@@ -258,7 +262,7 @@ std::optional<Picture> perTokenPicture(const std::vector<PairRow>& rows) {
         names << shown(row->label());
     }
 
-    const QSize size(1300, static_cast<int>(std::clamp<Index>(cells.rows * 16 + 120, 260, 20'000)));
+    const QSize size(most.width(), static_cast<int>(std::clamp<Index>(cells.rows * 16 + 120, 260, most.height())));
     const auto layOut = [=, overview = std::make_shared<const MapLayer>(std::move(layer))](Sheet& sheet) {
         Viewport viewport;
         viewport.reset(cells.rows, cells.columns);
@@ -283,22 +287,31 @@ std::optional<Picture> perTokenPicture(const std::vector<PairRow>& rows) {
 
 void writeFigures(const Comparison& comparison, const std::vector<Destination>& files, const Backend& backend,
                   const Control& control) {
+    std::vector<Picture> pictures;
+    std::vector<std::size_t> places;
+    const auto count = static_cast<double>(comparison.rows.size());
+    for (std::size_t at = 0; at < comparison.rows.size(); ++at) {
+        if (const PairRow& row = comparison.rows[at]; row.metrics || row.status == Status::ShapeMismatch) {
+            pictures.push_back(pairFigure(row, backend, control.part(0, static_cast<double>(at + 1) / count)));
+            places.push_back(at);
+        }
+    }
+    if (std::optional<Picture> tokens = perTokenPicture(comparison.rows)) {
+        pictures.push_back(std::move(*tokens));
+        places.push_back(comparison.rows.size());
+    }
+    if (namesVectorFile(files.front().path()))
+        return writePictures(std::move(pictures), files.front());
+
     std::deque<std::future<void>> saving; // compressing a picture takes as long as drawing the next
-    const auto save = [&](QImage image, const Destination& file) {
+    for (std::size_t at = 0; at < pictures.size(); ++at) {
+        QImage image = printedImage(pictures[at]);
         if (saving.size() == 2) {
             saving.front().get();
             saving.pop_front();
         }
-        saving.push_back(std::async(std::launch::async, savePng, std::move(image), std::cref(file)));
-    };
-    for (std::size_t index = 0; index < comparison.rows.size(); ++index) {
-        const PairRow& row = comparison.rows[index];
-        if (row.metrics || row.status == Status::ShapeMismatch)
-            save(pairFigure(row, backend, control.quiet()), files[index]);
-        control.report(static_cast<double>(index + 1) / static_cast<double>(comparison.rows.size()));
+        saving.push_back(std::async(std::launch::async, savePng, std::move(image), std::cref(files[places[at]])));
     }
-    if (const std::optional<Picture> tokens = perTokenPicture(comparison.rows))
-        save(printedImage(*tokens), files.back());
     for (std::future<void>& saved : saving)
         saved.get();
 }

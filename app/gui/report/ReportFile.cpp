@@ -1,64 +1,49 @@
 #include "app/gui/report/ReportFile.h"
 
-#include "app/gui/plots/Ink.h"
-#include "core/text/Unicode.h"
-
-#include <QAbstractTextDocumentLayout>
-#include <QBuffer>
-#include <QPdfWriter>
-#include <QTextBlock>
-#include <QTextCursor>
-#include <QTextDocument>
+#include "app/gui/report/Pages.h"
+#include "core/report/ReportText.h"
 
 namespace ts::gui {
 namespace {
 
-/// Qt's layout would leave a heading at the foot of a page, below a picture or table that is not its own.
-void keepHeadingsWithContent(QTextDocument& text) {
-    constexpr double leastBelow = 70; // a table's header and first rows
-    const double page = text.pageSize().height();
-    for (QTextBlock block = text.begin(); block.isValid(); block = block.next()) {
-        if (block.blockFormat().headingLevel() < 2)
-            continue;
-        const QRectF heading = text.documentLayout()->blockBoundingRect(block);
-        const double end =
-            std::max(heading.bottom() + leastBelow, text.documentLayout()->blockBoundingRect(block.next()).bottom());
-        if (std::floor(heading.top() / page) == std::floor(end / page))
-            continue;
-        QTextBlockFormat format;
-        format.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
-        QTextCursor(block).mergeBlockFormat(format);
-        text.markContentsDirty(0, text.characterCount()); // laid out in part, the later headings are lost
+/// Those of the sections that are kept.
+void encodePictures(Report& report, const std::vector<Recording>& recordings, double scale, const Control& control) {
+    std::vector<const Report::Section*> sections = report.kept();
+    sections.push_back(&report.summary);
+    for (const Report::Section* section : sections) {
+        for (const std::size_t picture : section->pictures) {
+            control.check();
+            report.pictures[picture].png = pngOf(recordings[picture].image(scale));
+        }
     }
-}
-
-std::string pdfOf(const Report& report) {
-    QBuffer bytes;
-    bytes.open(QIODevice::WriteOnly);
-    QPdfWriter pdf(&bytes);
-    pdf.setTitle(shown(report.title));
-    pdf.setPageLayout({QPageSize(QPageSize::A4), QPageLayout::Landscape, {12, 12, 12, 12}, QPageLayout::Millimeter});
-    pdf.setResolution(96);
-    QTextDocument text;
-    text.setDefaultFont(QFont("sans-serif", 9));
-    text.setPageSize(QSizeF(pdf.width(), pdf.height()));
-    text.setHtml(QString::fromStdString(reportHtml(report, pdf.width() * 9 / 10)));
-    keepHeadingsWithContent(text);
-    text.print(&pdf);
-    return bytes.data().toStdString();
 }
 
 } // namespace
 
-void writeReport(const Report& report, const Destination& destination, const Control& control) {
-    switch (reportFormatOf(destination.path())) {
-    case ReportFormat::Html: return writeWholeFile(destination, reportHtml(report));
-    case ReportFormat::Pdf: return writeWholeFile(destination, pdfOf(report));
-    case ReportFormat::Markdown: return writeWholeFile(destination, reportMarkdown(report));
-    case ReportFormat::Xlsx: break;
-    }
+void writeReport(Report report, const Illustrations& illustrations, const Destination& destination,
+                 const Control& control) {
+    const ReportFormat format = reportFormatOf(destination.path());
+    if (format == ReportFormat::Markdown)
+        return writeWholeFile(destination, reportMarkdown(report));
+    illustrations.addTo(report);
+    if (format == ReportFormat::Pdf)
+        return writeWholeFile(destination, Pages(report, illustrations.recordings(), control).pdf(control));
+    encodePictures(report, illustrations.recordings(), format == ReportFormat::Html ? 2 : 1, control);
+    if (format == ReportFormat::Html)
+        return writeWholeFile(destination, reportHtml(report));
     OutputFile file(destination);
     writeReportWorkbook(file, report, control);
+}
+
+void writePictures(std::vector<Picture> pictures, const Destination& destination) {
+    if (!namesVectorFile(destination.path()))
+        return savePng(pictures.front().image(), destination);
+    if (constexpr QRect place(0, 0, 400, 60); pictures.empty())
+        pictures.push_back({place.size(), [place](Sheet& sheet) {
+                                sheet.write(place, QObject::tr("There is nothing to draw."), &Ink::text, {},
+                                            Qt::AlignHCenter);
+                            }});
+    writeWholeFile(destination, vectorFileOf(pictures, destination.path()));
 }
 
 } // namespace ts::gui

@@ -1,7 +1,10 @@
 #include "app/gui/report/TracePictures.h"
 
+#include "app/gui/report/Paper.h"
+#include "app/gui/traceplots/FlameGraph.h"
 #include "app/gui/traceplots/TimeBars.h"
 #include "app/gui/traceplots/Timeline.h"
+#include "core/investigation/ViewJson.h"
 
 namespace ts::gui {
 namespace {
@@ -10,7 +13,7 @@ using SideNames = std::vector<std::pair<QString, Pen>>;
 
 void drawTimeBars(Sheet& sheet, const Shares& shares, const SideNames& sides, const QRect& place) {
     TimeBars bars;
-    bars.resize(place.size());
+    fitToPaper(bars, place.size());
     bars.setShares(shares, sides);
     sheet.draw(bars, place);
 }
@@ -49,9 +52,54 @@ Picture timelinePicture(const traces::Breakdown& breakdown) {
     return {{timelineSize.width(), static_cast<int>(charts.size()) * timelineSize.height() + barsHeight}, layOut};
 }
 
+Picture timelinePicture(const TraceSide& side, const Json& view, const Control& control) {
+    static constexpr QRect place(0, 0, columnWidth, 400);
+    return {
+        place.size(), [side, view, chart = std::make_shared<const Chart>(side.profile->trace, control)](Sheet& sheet) {
+            const auto inside = [&](const char* key) {
+                const std::optional<Interval> times = intervalIn(view[key]);
+                return times && times->length() >= 1 ? std::optional(keptInside(*times, chart->bounds)) : std::nullopt;
+            };
+            Timeline timeline;
+            fitToPaper(timeline, place.size());
+            timeline.setTitle(shown(side.name), rolePen(side.role));
+            timeline.setChart(chart);
+            if (const std::optional<Index> event = view["event"].asInteger();
+                event >= 0 && event < std::ssize(chart->trace->slices))
+                timeline.reveal(static_cast<traces::SliceId>(*event));
+            timeline.setRange(inside("range"));
+            timeline.setView(inside("view").value_or(timeline.view()));
+            sheet.draw(timeline, place);
+        }};
+}
+
+Picture flamePicture(const traces::Breakdown& breakdown, const std::vector<TraceSide>& sides, const Json& view,
+                     const Control& control) {
+    static constexpr QRect place(0, 0, columnWidth, 360);
+    const bool isOnGpu = !view["clock"].spelling().starts_with("CPU") &&
+                         std::ranges::all_of(breakdown.studies, [](const traces::StudyPtr& study) {
+                             return study->phase || !study->profile->overview.gpus.empty();
+                         });
+    const auto stacks = std::make_shared<const traces::Stacks>(
+        stacksOf(breakdown.studies, isOnGpu ? traces::Clock::Gpu : traces::Clock::Cpu, control));
+    const QString whose = sides.size() > 1 ? QObject::tr("target against baseline") : shown(sides.front().name);
+    return {place.size(), [stacks, whose, view](Sheet& sheet) {
+                FlameGraph flame;
+                fitToPaper(flame, place.size());
+                flame.setStacks(stacks, whose);
+                if (Words path(view["stack"].items().size()); !path.empty()) {
+                    std::ranges::transform(view["stack"].items(), path.begin(), &Json::spelling);
+                    flame.select(stacks->frameAt(path));
+                }
+                if (const std::optional<Interval> times = intervalIn(view["flameView"]); times && times->length() >= 1)
+                    flame.setView(*times);
+                sheet.draw(flame, place);
+            }};
+}
+
 Picture timeBarsPicture(const traces::Breakdown& breakdown, traces::TableKind table,
                         const std::vector<TraceSide>& sides) {
-    static constexpr QRect place(0, 0, 1100, 300);
+    static constexpr QRect place(0, 0, columnWidth, 320);
     SideNames names;
     for (const TraceSide& side : sides)
         names.emplace_back(shown(side.name), rolePen(side.role));
