@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace ts::logs {
 namespace {
-
-constexpr std::size_t longestPlainLabel = 32;
 
 struct LabelWord {
     std::string_view text;
@@ -72,8 +71,8 @@ ShortLabels shortLabelsOf(const std::vector<Run>& runs) {
         whole.labels.push_back(run.label);
         words.push_back(wordsOfLabel(run.label));
     }
-    if (runs.size() < 2 ||
-        std::ranges::none_of(runs, [](const Run& run) { return run.label.size() > longestPlainLabel; }))
+    const std::size_t longestWhole = runs.size() < fewestRunsOfASweep ? 32 : 14;
+    if (runs.size() < 2 || std::ranges::none_of(runs, [&](const Run& run) { return run.label.size() > longestWhole; }))
         return whole;
     std::set<std::string_view> common = wordsOfAll(words);
     if (std::ranges::count(labelsWithout(words, common).labels, std::string()) > 0) {

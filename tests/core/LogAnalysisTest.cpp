@@ -53,6 +53,7 @@ private slots:
         const auto shortened = [](const std::vector<std::string>& ends,
                                   const std::string& start = "sweeps/a_rather_long_name_of_a_model_") {
             std::vector<Run> runs;
+            runs.reserve(ends.size());
             for (const std::string& end : ends)
                 runs.push_back({start + end});
             const ShortLabels made = shortLabelsOf(runs);

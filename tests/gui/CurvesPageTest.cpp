@@ -130,7 +130,7 @@ private slots:
         m_window->find<CurvesPage>().runs().poll();
         m_window->settle();
         QVERIFY(plots()[0]->xAxis().range.contains(2 * steps - 1));
-        CHECK_TEXT(item(0, 0)->text(1), "2");
+        CHECK_TEXT(item(0, 0)->text(1), "2.000");
     }
 
     void exportsEveryPoint() {

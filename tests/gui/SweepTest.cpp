@@ -31,6 +31,14 @@ class SweepTest : public QObject {
         return inked / 100.0;
     }
 
+    /// The grey of the same luminance, from 0 to 255.
+    static double greyOf(const QColor& colour) {
+        const auto linear = [](double part) { return std::pow(part, 2.2); };
+        return 255 * std::pow(0.2126 * linear(colour.redF()) + 0.7152 * linear(colour.greenF()) +
+                                  0.0722 * linear(colour.blueF()),
+                              1 / 2.2);
+    }
+
 private slots:
     void init() {
         m_window = std::make_unique<Window>();
@@ -59,7 +67,7 @@ private slots:
             for (std::size_t a = 0; a <= runs; ++a)
                 for (std::size_t b = 0; b < a; ++b)
                     QVERIFY(!std::ranges::equal(curveDashes(a), curveDashes(b)) ||
-                            std::abs(qGray(curveColour(a, ink).rgb()) - qGray(curveColour(b, ink).rgb())) >= 20);
+                            std::abs(greyOf(curveColour(a, ink)) - greyOf(curveColour(b, ink))) >= 35);
         }
     }
 
@@ -84,13 +92,13 @@ private slots:
         QVERIFY(plots()[0]->yAxis().range.contains(runs) && plots()[0]->yAxis().range.high < 20);
         m_window->selectLine("eventTable", 0);
         QVERIFY(plots()[0]->yAxis().range.contains(90));
-        CHECK_TEXT(legendOf(*plots()[0]), "seed14  90");
+        CHECK_TEXT(legendOf(*plots()[0]), "seed14  90.00");
     }
 
     void liftsTheRunUnderThePointer() {
         m_window->hover(*plots()[0], plots()[0]->toPixel(800, 2));
         QVERIFY(inkOf(1) == 1 && inkOf(0) == 0);
-        CHECK_TEXT(legendOf(*plots()[1]), "seed11  0.1");
+        CHECK_TEXT(legendOf(*plots()[1]), "seed11  0.1000");
         m_window->hover(legend(), legend().boxOf(7).center());
         QVERIFY(inkOf(7) == 1 && inkOf(1) == 0);
         QEvent leave(QEvent::Leave);

@@ -2,14 +2,16 @@
 
 #include "core/accuracy/AccuracyOutput.h"
 
+#include <fmt/format.h>
+
 namespace ts::gui {
 namespace {
 
 std::string fiveDigits(std::optional<double> value) {
     if (!value || *value == 0 || !std::isfinite(*value))
         return value ? shortText(*value) : "–";
-    const QString text = QString::asprintf("%#.5g", *value);
-    return text.chopped(text.endsWith('.') ? 1 : 0).toStdString();
+    const double size = std::abs(*value);
+    return size >= 9999.95 && size < 99999.5 ? fmt::format("{:.0f}", *value) : fmt::format("{:#.5g}", *value);
 }
 
 /// With even digits, and with the errors beside the flags, where they need no scrolling. Exports keep them last.
@@ -46,7 +48,7 @@ AccuracyPage::AccuracyPage(Session& session)
     m_table->setObjectName("accuracyTable");
     m_table->rows().arrangeInBackground(session.jobs());
     m_table->freezeColumns();
-    m_table->setWidestColumn(24);
+    m_table->setWidestColumn(20);
     m_table->addAction(m_heatmap);
 
     QVBoxLayout* layout = tightColumn(this);
@@ -172,6 +174,7 @@ void AccuracyPage::showFindings() {
     m_plotCaption->setText(
         (accuracy->lineup().isOfDumps() ? tr("A bar runs from the least magnitude above zero to the largest.")
                                         : tr("A bar spans |max|, |min| and |mean|: logs hold no smaller values.")) +
+        (accuracy->rows().size() > 200 ? tr(" Thin rows share a bar.") : QString()) +
         (accuracy->settings().lossScale != 1 ? tr(" The first run's gradients are drawn times the loss scale.")
                                              : QString()));
 }

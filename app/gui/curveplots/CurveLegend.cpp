@@ -1,6 +1,7 @@
 // A curve plot's own legend.
 #include "app/gui/curveplots/CurvePlot.h"
 
+#include "app/gui/curveplots/RunLegend.h"
 #include "app/gui/curveplots/RunLook.h"
 
 #include <set>
@@ -20,11 +21,12 @@ std::vector<LegendEntry> CurvePlot::lineEntries() const {
         QString text = fontMetrics().elidedText(shown(trace.curve.label), Qt::ElideMiddle, lineHeight() * 16);
         if (trace.line.x().empty())
             text += tr("  (has no %1)").arg(axisName(pane().axis).section(' ', 0, 0));
-        else if (const std::optional<std::size_t> point = cursor ? trace.line.nearest(*cursor) : std::nullopt)
-            text +=
-                "  " + shortNumber(trace.line.y()[*point], m_sharesLegend ? 4 : 6) +
-                (trace.smoothed && !m_sharesLegend ? tr(" (smoothed %1)").arg(shortNumber(trace.smoothed->y()[*point]))
-                                                   : QString());
+        else if (const std::optional<std::size_t> point = cursor ? trace.line.nearest(*cursor) : std::nullopt;
+                 point && m_sharesLegend)
+            text += "  " + evenNumber(trace.leadingLine(false).y()[*point]);
+        else if (point)
+            text += "  " + shortNumber(trace.line.y()[*point], 6) +
+                    (trace.smoothed ? tr(" (smoothed %1)").arg(shortNumber(trace.smoothed->y()[*point])) : QString());
         entries.push_back({trace.curve.style == logs::Curve::Style::DottedCrosses ? Mark::DashedLine : Mark::Line, text,
                            &Ink::text, colourOf(trace, ink),
                            m_drawing->isSweep && !m_sharesLegend ? curveDashes(trace.colour) : Dashes()});

@@ -21,7 +21,7 @@ bool isStyled(const Drawing::Trace& trace, const Interval& view) {
 }
 
 /// Of the runs behind one that is lifted.
-constexpr double fadedOpacity = 0.2;
+constexpr double fadedOpacity = 0.28;
 
 QColor withOpacity(QColor colour, double opacity) {
     colour.setAlphaF(static_cast<float>(opacity));
@@ -199,6 +199,7 @@ void CurvePlot::paintMarks(QPainter& painter, const Drawing::Trace& trace, const
     const QRectF box = area();
     // Every stretch with a value that is not finite gets a band along the top.
     constexpr int bandStep = 2;
+    painter.setRenderHint(QPainter::Antialiasing, false); // or its pieces would show seams
     const auto isGap = [&trace](std::size_t point) { return !std::isfinite(trace.line.y()[point]); };
     for (double left = box.left(); left < box.right() && trace.curve.series->nonFinite > 0; left += bandStep) {
         const Interval columns{toData({left, 0}).x(), toData({left + bandStep, 0}).x()};
@@ -210,6 +211,8 @@ void CurvePlot::paintMarks(QPainter& painter, const Drawing::Trace& trace, const
             std::ranges::any_of(trace.line.within(columns, true), isAmidGaps))
             painter.fillRect(QRectF(left, box.top(), bandStep, 3), colour);
     }
+
+    painter.setRenderHint(QPainter::Antialiasing);
 
     double lastSpike = -infinity;
     for (const Drawing::Mark& mark : trace.marks) {

@@ -69,11 +69,18 @@ void CurvePlot::setPane(DrawingPtr drawing, std::size_t index) {
 
 void CurvePlot::setLog(std::optional<bool> log) {
     m_log = log;
-    const logs::Panel& panel = pane().panel;
-    setAxisLabels(pane().xLabel(), shown(panel.yLabel) + (isLog() ? tr(" (log)") : QString()));
+    labelAxes();
     y().scale = isLog() ? Axis::Scale::Log : Axis::Scale::Linear;
     x().range = {};
     followView();
+}
+
+void CurvePlot::labelAxes() {
+    const logs::Panel& panel = pane().panel;
+    const QString scale = isLog() ? tr(" (log)") : QString();
+    const QString label = shown(panel.yLabel) + scale;
+    const bool isTooLong = QFontMetrics(smallFont()).horizontalAdvance(label) > area().height();
+    setAxisLabels(pane().xLabel(), isTooLong && panel.yLabel == panel.title ? tr("value") + scale : label);
 }
 
 Interval CurvePlot::fullRange() const {
@@ -226,8 +233,10 @@ void CurvePlot::keyPressEvent(QKeyEvent* event) {
 }
 
 void CurvePlot::resizeEvent(QResizeEvent* event) {
-    if (m_drawing)
+    if (m_drawing) {
         showLegend();
+        labelAxes();
+    }
     Plot::resizeEvent(event);
 }
 

@@ -49,6 +49,7 @@ private:
 
     Interval fullRange() const;
     Interval valueRange() const;
+    void labelAxes();
     void followView();
     void showLegend();
     std::vector<LegendEntry> lineEntries() const;

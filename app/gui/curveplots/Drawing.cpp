@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <queue>
 
 #include <QObject>
 
@@ -35,16 +36,21 @@ private:
 };
 
 double plateauOf(const std::vector<double>& values) {
-    const std::size_t block = values.size() < 100 ? 1 : 8;
-    double highest = -infinity;
-    for (std::size_t first = 0; first + block <= values.size(); first += block)
-        if (const double least = std::ranges::min(std::span(values).subspan(first, block)); std::isfinite(least))
-            highest = std::max(highest, least);
-    return highest;
+    const std::size_t mostPeaks = values.size() < 100 ? 0 : std::clamp<std::size_t>(values.size() / 200, 2, 50);
+    std::priority_queue<double, std::vector<double>, std::greater<>> highest;
+    for (const double value : values) {
+        if (!std::isfinite(value) || (highest.size() > mostPeaks && value <= highest.top()))
+            continue;
+        highest.push(value);
+        if (highest.size() > mostPeaks + 1)
+            highest.pop();
+    }
+    return highest.empty() ? -infinity : highest.top();
 }
 
-/// Nothing for a line that is short, or too smooth to hide others.
-std::optional<Line> pooledLineOf(const Line& line) {
+/// Nothing for a line that is short, or too smooth to hide others. Lone peaks are left out of the means, where they
+/// would show again beside their true place.
+std::optional<Line> pooledLineOf(const Line& line, double plateau) {
     constexpr std::size_t means = 120;
     const std::size_t block = line.y().size() / means;
     double travelled = 0;
@@ -52,7 +58,7 @@ std::optional<Line> pooledLineOf(const Line& line) {
         if (const double step = std::abs(line.y()[point] - line.y()[point - 1]); std::isfinite(step))
             travelled += step;
     const Interval values = line.extremes({0, line.y().size()}).values;
-    if (block < 4 || !(travelled > 4 * (std::min(values.high, plateauOf(line.y())) - values.low)))
+    if (block < 4 || !(travelled > 4 * (plateau - values.low)))
         return std::nullopt;
     const auto x = std::make_shared<std::vector<double>>();
     std::vector<double> y;
@@ -62,8 +68,9 @@ std::optional<Line> pooledLineOf(const Line& line) {
             double sum = 0;
             double count = 0;
             for (const double value : std::span(line.y()).subspan(first, end - first)) {
-                sum += std::isfinite(value) ? value : 0;
-                count += std::isfinite(value) ? 1 : 0;
+                const bool counts = std::isfinite(value) && value - plateau <= plateau - values.low;
+                sum += counts ? value : 0;
+                count += counts ? 1 : 0;
             }
             x->push_back(std::midpoint(line.x()[first], line.x()[end - 1]));
             y.push_back(count > 0 ? sum / count : logs::absent);
@@ -109,7 +116,7 @@ Drawing::Trace traceOf(const logs::Curve& curve, XAxis axis, const std::vector<l
     if (isSweep)
         trace.plateau = plateauOf(trace.line.y());
     if (isSweep && !isSmoothed)
-        trace.pooled = pooledLineOf(trace.line);
+        trace.pooled = pooledLineOf(trace.line, trace.plateau);
     if (!isBanded)
         trace.curve.band.clear();
     if (isSmoothed)

@@ -49,7 +49,7 @@ struct Drawing {
         Line line;
         std::optional<Line> smoothed;
         std::vector<Mark> marks;
-        /// In a sweep, the highest value that the line holds for several points on end.
+        /// In a sweep, the highest value but for a few, which may be lone peaks.
         double plateau = -infinity;
         /// In a sweep that is not smoothed, the means of a noisy line's stretches.
         std::optional<Line> pooled;

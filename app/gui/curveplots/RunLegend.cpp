@@ -4,6 +4,8 @@
 
 #include <QMouseEvent>
 
+#include <fmt/format.h>
+
 #include <map>
 
 namespace ts::gui {
@@ -22,7 +24,7 @@ QString evenNumber(double value) {
     const double size = std::abs(value);
     return value == 0 || (size >= 999.95 && size < 1e7) ? groupedNumber(std::llround(value))
            : size < 0.01                                ? QString::number(value, 'e', 3)
-                                                        : QString::asprintf("%#.4g", value);
+                                                        : QString::fromStdString(fmt::format("{:#.4g}", value));
 }
 
 RunLegend::RunLegend(CurveView& view) : m_view(view) {

@@ -51,7 +51,7 @@ void FigureView::setDrawing(const DrawingPtr& drawing, logs::ShortLabels labels)
     std::map<int, int> filled;
     for (std::size_t index = 0; CurvePlot * plot : m_plots) {
         plot->setSharesLegend(sharesLegend);
-        plot->setMinimumHeight(fontMetrics().height() * (sharesLegend ? 8 : 11));
+        plot->setMinimumHeight(fontMetrics().height() * (sharesLegend ? 9 : 11));
         plot->setPane(drawing, index++);
         const auto chosen = m_logs.find(plot->title());
         plot->setLog(chosen == m_logs.end() ? std::nullopt : std::optional(chosen->second));

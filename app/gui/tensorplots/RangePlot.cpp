@@ -90,8 +90,11 @@ void RangePlot::paintZones(QPainter& painter, const Ink& ink) const {
         const QRectF caption(band.topLeft(), QSizeF(band.width(), lineHeight()));
         painter.fillRect(caption, colours[zone]);
         painter.setPen(ink.text);
-        if (painter.fontMetrics().horizontalAdvance(names[zone]) <= band.width() + 8)
-            painter.drawText(caption.translated(0, -2), Qt::AlignCenter | Qt::TextDontClip, names[zone]);
+        const auto fits = [&](const QString& name) {
+            return painter.fontMetrics().horizontalAdvance(name) <= band.width() + 8;
+        };
+        if (const QString name = zone == 1 && !fits(names[zone]) ? tr("subn.") : names[zone]; fits(name))
+            painter.drawText(caption.translated(0, -2), Qt::AlignCenter | Qt::TextDontClip, name);
         painter.restore();
     }
 }
