@@ -53,6 +53,7 @@ LiveComparison::LiveComparison(Session& session)
         if (kind == SourceKind::Dump || kind == SourceKind::Result)
             follow(kind);
     });
+    connect(&m_announcement, &QTimer::timeout, this, &LiveComparison::announceRows);
     connect(&session, &Session::requestsChanged, this, &LiveComparison::followRequest);
 }
 
@@ -97,26 +98,27 @@ void LiveComparison::restart() {
         for (const auto& [index, row] : batch)
             if (PairRow& own = m_comparison->rows[index] = row; own.metrics)
                 judge(own, m_comparison->options.criteria); // the threshold may have changed meanwhile
-        announceRows();
+        announceBatch();
     };
     const CompareRequest& request = m_session.requests().compare;
     const std::array<DumpPtr, 2> dumps = openDumps(m_session.sources());
     const auto compareBoth = [=, this, backend = m_session.backend(), urgent = m_urgent](
                                  const OpenSource& first, const OpenSource& second, const JobContext& context) {
-        const auto comparison =
-            std::make_shared<Comparison>(planComparison(first, second, request, context.control.quiet()));
+        const auto comparison = freedInBackground(
+            std::make_shared<Comparison>(planComparison(first, second, request, context.control.quiet())));
         const CompareOptions options = comparison->options;
         const RunKind kind = comparison->findings.kind;
         std::vector<PairRow> rows = comparison->rows;
         std::vector<Index> sizes = pendingSizes(rows);
-        const auto anatomy = std::make_shared<const Anatomy>(Roster{comparison}, dumps, context.control.quiet());
+        const auto anatomy =
+            freedInBackground(std::make_shared<const Anatomy>(Roster{comparison}, dumps, context.control.quiet()));
         context.post([this, comparison, anatomy] { adopt({comparison, nullptr, nullptr, anatomy}); });
         measureInStages(
             rows, sizes, urgent, context,
             [&](PairRow& row, const Control& control) { measure(row, options, *backend, control); }, deliverPairs);
         diagnose(rows, kind, context.control);
-        context.post([this, diagnosed = std::make_shared<std::vector<PairRow>>(std::move(rows))] {
-            std::ranges::move(*diagnosed, m_comparison->rows.begin());
+        context.post([this, diagnosed = freedInBackground(std::make_shared<std::vector<PairRow>>(std::move(rows)))] {
+            std::ranges::swap_ranges(*diagnosed, m_comparison->rows);
             m_comparison->judgeBy(m_session.requests().compare);
             finish();
         });
@@ -127,7 +129,7 @@ void LiveComparison::restart() {
     const auto deliverTensors = [this](const std::vector<std::pair<std::size_t, TensorRow>>& batch) {
         for (const auto& [index, row] : batch)
             m_inspection->rows[index] = row;
-        announceRows();
+        announceBatch();
     };
     m_job.start(tr("Reading the tensors"), [=, this, source = baseline ? *baseline : *target,
                                             backend = m_session.backend(),
@@ -180,7 +182,15 @@ void LiveComparison::finish() {
     announceRows();
 }
 
+void LiveComparison::announceBatch() {
+    if (!hasManyRows())
+        announceRows();
+    else if (!m_announcement.isActive()) // batches that arrive together are announced once
+        m_announcement.start(200);
+}
+
 void LiveComparison::announceRows() {
+    m_announcement.stop();
     m_origin = m_comparison->origin();
     emit rowsChanged();
 }

@@ -5,6 +5,8 @@
 #include "core/compare/Comparison.h"
 #include "core/inspect/Inspection.h"
 
+#include <QTimer>
+
 namespace ts::gui {
 
 /// Keeps the rows of the Compare page in step with the sources: names and shapes at once, figures as they are measured.
@@ -43,6 +45,17 @@ public:
     /// Has a row measured before the others.
     void hurry(std::size_t row) { *m_urgent = row; }
 
+    /// Whether a pass over the rows takes long enough to be felt.
+    bool hasManyRows() const { return rows().size() > 10'000; }
+    /// Gives `deliver` what `work` makes of the roster: from the background if the rows are many and no longer change,
+    /// and otherwise at once.
+    template <class Work, class Deliver> void digest(LatestJob& job, Work work, Deliver deliver) const {
+        job.stop();
+        if (m_measuring || !hasManyRows())
+            return deliver(work(roster()));
+        job.start(tr("Summing up"), [work, all = roster()](const Control&) { return work(all); }, deliver);
+    }
+
 signals:
     void aboutToReplace();
     void replaced();
@@ -63,6 +76,7 @@ private:
     void restart();
     void adopt(Plan plan);
     void finish();
+    void announceBatch();
     void announceRows();
 
     Session& m_session;
@@ -75,6 +89,7 @@ private:
     std::optional<std::size_t> m_origin;
     bool m_measuring = false;
     std::shared_ptr<std::atomic<std::size_t>> m_urgent = std::make_shared<std::atomic<std::size_t>>(0);
+    QTimer m_announcement;
     LatestJob m_job;
 };
 

@@ -10,7 +10,7 @@
 
 namespace ts::gui {
 
-RemarksLine::RemarksLine(const LiveComparison& live) : m_live(live) {
+RemarksLine::RemarksLine(LiveComparison& live) : m_live(live), m_job(live.session().jobs()) {
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::AlternateBase);
     m_remarks->setElideMode(Qt::ElideRight); // a cut in the middle would join one name to the figure of another
@@ -41,13 +41,18 @@ void RemarksLine::refresh() {
     m_plain->setBold(comparison.hasPlainFailure());
     m_plainLine->setVisible(!plain.empty());
 
-    const std::vector<std::string> logits = logitsLines(comparison.rows);
-    m_logits->setText(shown(join(logits, "  ")));
-    m_logits->setVisible(!logits.empty());
-    const std::vector<std::string> remarks = remarksBesideLogits(comparison.rows);
-    m_remarks->setText(shown(join(remarks, "  ")));
-    m_remarks->setVisible(!remarks.empty());
-    setVisible(!plain.empty() || !logits.empty() || !remarks.empty());
+    const auto linesOf = [waits = m_live.isMeasuring() && m_live.hasManyRows()](const Roster& roster) {
+        return waits
+                   ? std::array<std::string, 2>()
+                   : std::array{join(logitsLines(roster.rows()), "  "), join(remarksBesideLogits(roster.rows()), "  ")};
+    };
+    m_live.digest(m_job, linesOf, [this](const std::array<std::string, 2>& lines) {
+        m_logits->setText(shown(lines[0]));
+        m_logits->setVisible(!lines[0].empty());
+        m_remarks->setText(shown(lines[1]));
+        m_remarks->setVisible(!lines[1].empty());
+        setVisible(!m_plainLine->isHidden() || !lines[0].empty() || !lines[1].empty());
+    });
 }
 
 void RemarksLine::listPlainValues() {

@@ -11,7 +11,7 @@ class RemarksLine : public QWidget {
     Q_OBJECT
 
 public:
-    explicit RemarksLine(const LiveComparison& live);
+    explicit RemarksLine(LiveComparison& live);
 
 private:
     void refresh();
@@ -23,6 +23,7 @@ private:
     QWidget* m_plainLine = new QWidget;
     ElidedLabel* m_logits = new ElidedLabel("logits");
     ElidedLabel* m_remarks = new ElidedLabel("remarks");
+    LatestJob m_job;
 };
 
 } // namespace ts::gui

@@ -39,7 +39,7 @@ VerdictPanel::VerdictPanel(LiveComparison& live, PairList& list) : m_live(live),
     connect(&list, &PairList::selectionChanged, this, [this] { m_strip->setSelected(m_list.selected()); });
     connect(&list, &PairList::keptChanged, this, &VerdictPanel::showStrip);
     connect(&live, &LiveComparison::replaced, this, &VerdictPanel::offerFigures);
-    connect(&live, &LiveComparison::rowsChanged, this, &VerdictPanel::showVerdict);
+    connect(&live, &LiveComparison::rowsChanged, this, &VerdictPanel::findVerdict);
     offerFigures();
 }
 
@@ -52,11 +52,22 @@ void VerdictPanel::offerFigures() {
         if (column.look == Look::Error || others.contains(column.key))
             m_figure->addItem(shown(column.title), QString::fromStdString(column.key));
     m_figure->setCurrentIndex(std::max(m_figure->findData(chosen), 0));
-    showVerdict();
+    if (m_strip->bars().size() != m_live.rows().size()) // a click on an old bar would select no row
+        m_strip->setBars({}, {});
+    findVerdict();
 }
 
-void VerdictPanel::showVerdict() {
-    const Cell headline = m_live.isMeasuring() ? Cell() : headlineOf(m_live.roster(), *m_live.anatomy());
+void VerdictPanel::findVerdict() {
+    m_live.digest(
+        m_verdictJob,
+        [waits = m_live.isMeasuring(), anatomy = m_live.anatomy()](const Roster& roster) {
+            return waits ? Cell() : headlineOf(roster, *anatomy);
+        },
+        std::bind_front(&VerdictPanel::showVerdict, this));
+    showStrip();
+}
+
+void VerdictPanel::showVerdict(const Cell& headline) {
     if (!headline.isEmpty())
         m_verdict->setText(shown(exactText(headline)) +
                                (m_live.isAlone() ? tr(" Drop a second dump to compare.") : QString()),
@@ -67,7 +78,6 @@ void VerdictPanel::showVerdict() {
                                                  : tr("Looking for the origin…"),
                            &Ink::faint);
     m_toOrigin->setVisible(m_live.origin().has_value());
-    showStrip();
 }
 
 void VerdictPanel::showStrip() {
@@ -76,12 +86,16 @@ void VerdictPanel::showStrip() {
         std::ranges::find(table.columns, m_figure->currentData().toString().toStdString(), &Column::key);
     if (column == table.columns.end()) // the rows are being replaced
         return;
-    std::vector<StripBar> bars = stripBars(m_live.roster(), *column);
-    for (std::size_t row = 0; row < std::min(bars.size(), m_list.kept().size()); ++row)
-        bars[row].faded = !m_list.kept()[row];
-    m_strip->setNote(bars.empty() ? tr("No tensors are open") : QString());
-    showBars(*m_strip, std::move(bars), m_live.roster(), *column);
+    m_live.digest(
+        m_stripJob, [column = *column](const Roster& roster) { return stripBars(roster, column); },
+        [this, column = *column](std::vector<StripBar> bars) {
+            for (std::size_t row = 0; row < std::min(bars.size(), m_list.kept().size()); ++row)
+                bars[row].faded = !m_list.kept()[row];
+            m_strip->setNote(bars.empty() ? tr("No tensors are open") : QString());
+            showBars(*m_strip, std::move(bars), m_live.roster(), column);
+        });
 }
+
 void VerdictPanel::askForTolerance() {
     askForText(this, tr("Tolerance"), tr("A pair fails if its rel diff, Σd² / Σ(x² + y²), is above:"),
                exactNumber(m_live.comparison().options.criteria.threshold.value_or(Criteria::defaultThreshold)),

@@ -19,7 +19,8 @@ signals:
 
 private:
     void offerFigures();
-    void showVerdict();
+    void findVerdict();
+    void showVerdict(const Cell& headline);
     void showStrip();
 
     LiveComparison& m_live;
@@ -28,6 +29,8 @@ private:
     QToolButton* m_toOrigin = toolButton("toOrigin", tr("Show"), tr("Show the pair where the error enters (Ctrl+I)"));
     QComboBox* m_figure = comboBox("stripMetric", {}, tr("The figure that the bars show"));
     ErrorStrip* m_strip = new ErrorStrip;
+    LatestJob m_verdictJob{m_live.session().jobs()};
+    LatestJob m_stripJob{m_live.session().jobs()};
 };
 
 } // namespace ts::gui

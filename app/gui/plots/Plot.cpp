@@ -173,21 +173,6 @@ void Plot::paint(Canvas& canvas) {
         painter.fillRect(around.area, QColor(ink.paper.red(), ink.paper.green(), ink.paper.blue(), 170));
 }
 
-QRect Plot::legendRowsBox() const {
-    const int height = m_legendRows * QFontMetrics(smallFont()).height();
-    return {area().left(), area().top() - 4 - height, area().width() + 8, height};
-}
-
-std::optional<std::size_t> Plot::legendEntryAt(QPoint pixel) const {
-    const QRect box = legendRowsBox();
-    if (!box.contains(pixel))
-        return std::nullopt;
-    const Index columns = divideUp(std::ssize(m_legend), m_legendRows);
-    const std::size_t entry = (pixel.x() - box.left()) * columns / box.width() * m_legendRows +
-                              (pixel.y() - box.top()) * m_legendRows / box.height();
-    return entry < m_legend.size() ? std::optional(entry) : std::nullopt;
-}
-
 void Plot::paintHeading(Canvas& canvas, const Ink& ink) {
     QPainter& painter = canvas.painter();
     const QRect box = area();
@@ -215,7 +200,13 @@ void Plot::paintHeading(Canvas& canvas, const Ink& ink) {
     painter.setFont(smallFont());
     const auto count = static_cast<int>(m_legend.size());
     if (m_legendRows > 0)
-        canvas.drawLegend(m_legend, legendRowsBox(), m_legendRows, ink);
+        canvas.drawLegend(
+            m_legend,
+            {box.left(), box.top() - 4 - m_legendRows * small.height(),
+             std::min(box.width() + 8,
+                      m_legendRows == 1 ? total : widest * static_cast<int>(divideUp(count, m_legendRows))),
+             m_legendRows * small.height()},
+            m_legendRows, ink);
     else if (left + titleWidth + total <= box.right() + 2)
         canvas.drawLegend(m_legend, {box.right() + 8 - total, line.top(), total, line.height()}, 1, ink);
     else

@@ -72,8 +72,6 @@ protected:
     virtual bool hasBorder() const { return true; }
     virtual bool hasGrid() const { return true; }
     virtual std::vector<Tick> ticksAlong(Qt::Orientation axis) const;
-    /// The entry of a legend that has rows of its own.
-    std::optional<std::size_t> legendEntryAt(QPoint pixel) const;
 
     Axis& x() { return m_x; }
     Axis& y() { return m_y; }
@@ -86,7 +84,7 @@ protected:
 
 private:
     Frame frame() const;
-    QRect legendRowsBox() const;
+
     void paintHeading(Canvas& canvas, const Ink& ink);
 
     QString m_title;

@@ -5,9 +5,9 @@
 
 #include <QElapsedTimer>
 #include <QObject>
+#include <QPointer>
 #include <QThreadPool>
 
-#include <QPointer>
 #include <atomic>
 #include <memory>
 
@@ -59,6 +59,14 @@ private:
     QThreadPool m_pool;
     std::vector<LatestJob*> m_running;
 };
+
+/// The same object, which is freed on another thread once its last owner lets go. 100,000 rows take 50 ms to free.
+template <class Large> std::shared_ptr<Large> freedInBackground(std::shared_ptr<Large> object) {
+    Large* const address = object.get();
+    return {address, [object = std::move(object)](Large*) mutable {
+                QThreadPool::globalInstance()->start([last = std::move(object)] {});
+            }};
+}
 
 /// What running work may use. It must own its inputs, and reach widgets only through post().
 struct JobContext {

@@ -142,6 +142,8 @@ void Sources::load(OpenSource& source) {
 
 void Sources::finishLoading(OpenSource& source, OpenSource read) {
     const bool hadRole = source.role.has_value();
+    if (read.dump)
+        read.dump = freedInBackground(std::move(read.dump));
     renew(source, std::move(read));
     if (hadRole && !source.role)
         m_arriving.emplace_back(&source, std::nullopt);

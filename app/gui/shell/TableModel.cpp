@@ -49,7 +49,7 @@ void TableModel::arrange() {
     const auto work = [known = m_sorted, rows = m_sorted ? nullptr : std::make_shared<Rows>(m_table.rows),
                        column = sortColumn ? m_table.columns[*sortColumn] : Column(), descending = m_descending,
                        keeps = m_keeps, owner = m_table.owner, parentOf = m_table.parentOf](const Control& control) {
-        if (rows && column.cell)
+        if (rows && column.cell && (column.key != "#" || descending || !std::ranges::is_sorted(*rows)))
             sortRows(*rows, column, descending, control);
         if (rows && parentOf)
             nestRows(*rows, parentOf);
