@@ -23,6 +23,14 @@ void fill(QRgb* first, QRgb* end, QRgb colour) {
     std::fill(first, end, colour);
 }
 
+void tint(QRgb* first, QRgb* end, QRgb colour) {
+    const auto tinted = [colour](QRgb below) { return over(colour, 1, below); };
+    for (; end - first >= 8; first += 8) // as above
+        for (int at = 0; at < 8; ++at)
+            first[at] = tinted(first[at]);
+    std::transform(first, end, first, tinted);
+}
+
 /// Some columns of the image, few enough to stay in the cache while each line is drawn over the last.
 class Strip {
 public:
@@ -66,13 +74,17 @@ private:
     double m_scale;
     const Axis& m_x;
     const Axis& m_y;
+    /// Worked out once, as they would cost more than the drawing.
+    Interval m_logRange{std::log(m_y.range.low), std::log(m_y.range.high)};
     /// Column by column from the bottom, so that a span is contiguous.
     std::vector<QRgb> m_columns;
     std::vector<Interval> m_spans;
 };
 
 QPointF Strip::pixelOf(double x, double y) const {
-    const double up = m_y.scale == Axis::Scale::Log && y <= 0 ? 0 : m_y.fractionOf(y);
+    const double up = m_y.scale != Axis::Scale::Log ? m_y.fractionOf(y)
+                      : y <= 0                      ? 0
+                                                    : (std::log(y) - m_logRange.low) / m_logRange.length();
     return {std::clamp(m_x.fractionOf(x), -1e9, 1e9) * m_size.width(), std::clamp(up, -1e9, 1e9) * m_size.height()};
 }
 
@@ -125,11 +137,13 @@ bool Strip::isInGap(int column, Dashes dashes) const {
     std::size_t part = 0;
     for (; along >= dashes[part]; ++part)
         along -= dashes[part];
+    if (part % 2 == 0)
+        return false;
     const Interval& own = m_spans[column + m_margin];
     Interval around = m_spans[column + 2];
     around.include(m_spans[column + 2 * m_margin - 2]);
     const double reach = 8 * m_scale + std::max(around.length(), 0.0);
-    return part % 2 == 1 && own.high <= around.high + reach && own.low >= around.low - reach;
+    return own.high <= around.high + reach && own.low >= around.low - reach;
 }
 
 void Strip::paint(const Stroke& stroke) {
@@ -156,8 +170,7 @@ void Strip::paint(const Stroke& stroke) {
         if (qAlpha(ink) == 255)
             fill(pixels + first + 1, pixels + last, ink);
         else
-            std::transform(pixels + first + 1, pixels + last, pixels + first + 1,
-                           [ink](QRgb below) { return over(ink, 1, below); });
+            tint(pixels + first + 1, pixels + last, ink);
     }
 }
 
