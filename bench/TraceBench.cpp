@@ -87,13 +87,23 @@ void measure(test::Window& window) {
         });
     }
     timeline.fit();
+    const auto pointAt = [&](int seconds) {
+        return QPointF(timeline.toPixel(seconds, 0).x(), timeline.area().center().y());
+    };
     report("total half of the trace", "", 3, [&](int run) {
-        return milliseconds([&] {
-            window.drag(timeline, timeline.toPixel(run + 1, 0.1), timeline.toPixel(run + 63, 0.1), Qt::ShiftModifier);
-        });
+        return milliseconds([&] { window.drag(timeline, pointAt(run + 1), pointAt(run + 63), Qt::ShiftModifier); });
     });
     report("search", "", 3,
            [&](int run) { return milliseconds([&] { window.type("traceSearch", QString::number(run)); }); });
+    report("flame graph of the CPU's or the GPU's time", "", 4,
+           [&](int run) { return milliseconds([&] { window.choose("traceClock", 1 - run % 2); }); });
+    auto& flame = window.find<gui::FlameGraph>();
+    report("zoom the flame graph", "target 16 ms", 100, [&](int frame) {
+        return milliseconds([&] {
+            frame % 20 == 0 ? flame.fit() : flame.zoomBy(0.8);
+            QApplication::processEvents();
+        });
+    });
     QImage image = timeline.grab().toImage();
     report("peer: QPainter, a rectangle for each event", "", 1, [&](int) {
         QPainter painter(&image);
@@ -104,6 +114,16 @@ void measure(test::Window& window) {
         });
     });
     reportPeakMemory("target 1536 MiB");
+    window.drop({small});
+    report("pan beside a trace of a million events", "target 33 ms", 100, [&](int frame) {
+        const double length = timeline.limits().length() * 0.9;
+        return milliseconds([&] {
+            timeline.setView({frame * length / 1000, length + frame * length / 1000});
+            QApplication::processEvents();
+        });
+    });
+    report("select an event and its counterpart", "", 5,
+           [&](int run) { return milliseconds([&] { timeline.select(run); }); });
 }
 
 } // namespace ts::bench::trace

@@ -4,6 +4,7 @@
 #include "core/traces/Totals.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace ts::traces {
 namespace {
@@ -46,15 +47,13 @@ std::array<Scope, 2> sharedStepAt(const Trace& trace, Nanos time, const Trace& o
     return {};
 }
 
-} // namespace
-
-SliceId counterpartOf(const Trace& trace, SliceId slice, const Trace& other) {
+SliceId namesakeOf(const Trace& trace, SliceId slice, const Trace& other) {
     const bool withModule = recordsModules(trace) && recordsModules(other);
     const Surroundings wanted = surroundingsOf(trace, slice, withModule);
     const auto likeItIn = [&](const Trace& within, const Scope& scope) {
         std::vector<bool> names(within.names.size());
-        std::transform(within.names.begin(), within.names.end(), names.begin(),
-                       [&](const std::string& name) { return opRowName(name) == opRowName(trace.nameOf(slice)); });
+        for (std::size_t at = 0; at < names.size(); ++at)
+            names[at] = opRowName(within.names[at]) == opRowName(trace.nameOf(slice));
         std::vector<std::pair<Nanos, SliceId>> found;
         for (SliceId id = 0; id < within.slices.size(); ++id)
             if (const Slice& each = within.slices[id]; names[each.name] && each.kind == trace.slices[slice].kind &&
@@ -65,12 +64,41 @@ SliceId counterpartOf(const Trace& trace, SliceId slice, const Trace& other) {
     };
     const std::array<Scope, 2> scopes = sharedStepAt(trace, callTimeOf(trace, slice), other);
     const std::ptrdiff_t before = std::ranges::count_if(
-        likeItIn(trace, scopes[0]), [own = std::pair(trace.slices[slice].start, slice)](const auto& each) { return each < own; });
+        likeItIn(trace, scopes[0]),
+        [own = std::pair(trace.slices[slice].start, slice)](const auto& each) { return each < own; });
     std::vector<std::pair<Nanos, SliceId>> candidates = likeItIn(other, scopes[1]);
     if (before >= std::ssize(candidates))
         return none;
     std::ranges::nth_element(candidates, candidates.begin() + before);
     return candidates[before].second;
+}
+
+/// The GPU slices that an operator launches itself, in that order.
+std::vector<SliceId> launchedBy(const Trace& trace, SliceId op) {
+    std::vector<SliceId> found;
+    for (const Work& work : trace.work)
+        if (trace.opAt(work.launch) == op)
+            found.push_back(work.slice);
+    std::ranges::stable_sort(found, {}, std::bind_front(callTimeOf, std::cref(trace)));
+    return found;
+}
+
+} // namespace
+
+SliceId counterpartOf(const Trace& trace, SliceId slice, const Trace& other) {
+    const SliceId namesake = namesakeOf(trace, slice, other);
+    const Work* work = trace.workOf(slice);
+    const SliceId op = work ? trace.opAt(work->launch) : none;
+    if (namesake != none || op == none || trace.slices[op].kind != Kind::Op)
+        return namesake;
+    const SliceId otherOp = namesakeOf(trace, op, other);
+    if (otherOp == none)
+        return none;
+    const std::vector<SliceId> own = launchedBy(trace, op);
+    const std::vector<SliceId> theirs = launchedBy(other, otherOp);
+    // Counted from the last, as a memset or a copy may precede the real work on one side.
+    const std::ptrdiff_t fromEnd = own.end() - std::ranges::find(own, slice);
+    return fromEnd <= std::ssize(theirs) ? theirs.end()[-fromEnd] : none;
 }
 
 } // namespace ts::traces

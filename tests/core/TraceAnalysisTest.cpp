@@ -1,6 +1,8 @@
 #include "core/base/Text.h"
 #include "core/traces/Breakdown.h"
+#include "core/traces/Counterpart.h"
 #include "core/traces/Lanes.h"
+#include "core/traces/Stacks.h"
 #include "tests/support/Checks.h"
 #include "tests/support/RawTraces.h"
 #include "tests/support/Registered.h"
@@ -34,12 +36,65 @@ std::string cells(const Table& table, std::string_view keys) {
     return join(rows, "; ");
 }
 
+/// Each frame in order, with its depth and its total in each study.
+std::string framesText(const Stacks& stacks) {
+    std::vector<std::string> rows;
+    for (const StackFrame& frame : stacks.frames) {
+        rows.push_back(std::string(frame.depth, '>') + stacks.names[frame.name]);
+        for (std::size_t side = 0; side < stacks.studies.size(); ++side)
+            rows.back() += " " + std::to_string(std::lround(frame.total[side] / 1000));
+    }
+    return join(rows, "; ");
+}
+
 } // namespace
 
 class TraceAnalysisTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void stacksKernelsBelowTheirModulesAndOperators() {
+        CHECK_TEXT(framesText(stacksOf({studyOf(traceText(modelEvents(40)), 2)}, Clock::Gpu)),
+                   "all 130; >ProfilerStep* 130; >>Net 130; >>>Linear 120; >>>>aten::mm 120; >>>>>gemm 120; "
+                   ">>>aten::relu 10; >>>>relu 10");
+    }
+
+    void stacksWhatOnlyOneTraceHas() {
+        const Stacks stacks =
+            stacksOf({studyOf(traceText({traceSlice("", "a", 0, 100), traceSlice("", "old", 10, 20)})),
+                      studyOf(traceText({traceSlice("python_function", "nn.Module: Net_0", 0, 90),
+                                         traceSlice("", "a", 0, 80), traceSlice("", "new", 10, 60)}))},
+                     Clock::Cpu);
+        CHECK_TEXT(framesText(stacks), "all 100 80; >a 100 80; >>new 0 60; >>old 20 0");
+        const StackFrame& gone = stacks.frames[stacks.frameAt({"a", "old"})];
+        QVERIFY(gone.offset == 30e3 && gone.width == 10e3);
+        QCOMPARE(stacks.frameAt({"old"}), none);
+    }
+
+    void findsACounterpartByItsCallerAndItsTurn() {
+        const std::vector events{traceSlice("", "linear", 100, 50), traceSlice("", "mm", 110, 10),
+                                 traceSlice("", "mm", 130, 10)};
+        const TracePtr first = studyOf(traceText(events))->profile->trace;
+        const TracePtr second =
+            studyOf(traceText({events[2], traceSlice("", "mm", 5, 10), events[1], events[0]}))->profile->trace;
+        QCOMPARE(counterpartOf(*first, 1, *second), 2U);
+        QCOMPARE(counterpartOf(*first, 2, *second), 0U);
+        QCOMPARE(counterpartOf(*second, 1, *first), none);
+    }
+
+    void findsTheKernelThatReplacesAnother() {
+        const std::string text = traceText(modelEvents(40));
+        const std::string renamed = QString::fromStdString(text).replace("gemm", "tiles").toStdString();
+        QCOMPARE(counterpartOf(*studyOf(text)->profile->trace, 22, *studyOf(renamed)->profile->trace), 22U);
+    }
+
+    void findsACounterpartInTheSameStep() {
+        std::vector<std::string> events = modelEvents(40);
+        const TracePtr both = studyOf(traceText(events))->profile->trace;
+        events.erase(events.begin(), events.begin() + 13);
+        QCOMPARE(counterpartOf(*both, 22, *studyOf(traceText(events))->profile->trace), 9U);
+    }
+
     void takesTheUnionOfOverlappingChildren() {
         const StudyPtr result =
             studyOf(traceText({traceSlice("", "c", 60, 20), traceSlice("", "a", 0, 100), traceSlice("", "b", 40, 30),

@@ -50,6 +50,8 @@ private slots:
     }
 
     void sharesZoomAndColoursAndReadsOutTheOriginalsIndex() {
+        QVERIFY(original().content().scale == rotated().content().scale && original().content().scale.marksClipped);
+        m_window->choose("colourRange", 1);
         QVERIFY(original().content().scale == rotated().content().scale && rotated().content().scale.range.high == 16);
         m_window->hover(original(), original().centreOf({8, 7}));
         CHECK_TEXT(m_window->label("readout").simplified(), "[1, 2, 7] original 16");
@@ -99,6 +101,32 @@ private slots:
         CHECK_CONTAINS(original().note(), "137 does not fit kind 12n, which takes 48, 96, 192");
         m_window->choose("kind", 1);
         CHECK_CONTAINS(m_window->label("rotationWarning"), "not orthogonal");
+    }
+
+    void givesTheRelativeErrorInPerCent() {
+        const QStringList sqnr = figures().section("SQNR (dB)\t", 1).section('\n', 0, 0).split('\t');
+        const auto errorOf = [&](int side) { return asText(percentText(std::pow(10, -sqnr[side].toDouble() / 20))); };
+        CHECK_CONTAINS(m_window->label("gain"), "error " + errorOf(0) + " → " + errorOf(1));
+        QVERIFY(m_window->column("rankingTable", "error_after").startsWith(errorOf(1)));
+        CHECK_CONTAINS(figures(), "rel. error\t");
+    }
+
+    void shortensNamesAndLabelsRowsWithTokens() {
+        m_window->restart();
+        m_window->drop({m_window->folder().write(
+            "run.pt", torchFile({{"model.layers.0.mlp", tensorOf({1, 3, 64}, gaussian(3 * 64, 1))},
+                                 {"model.layers.1.mlp", tensorOf({1, 3, 64}, gaussian(3 * 64, 2))},
+                                 {"input_ids", tensorOf({1, 3}, {5, 6, 7}, DType::I64)}}))});
+        m_window->press(Qt::Key_2, Qt::ControlModifier);
+        m_window->press(Qt::Key_K, Qt::ControlModifier);
+        m_window->type("finderText", "layers 1 mlp");
+        QTest::keyClick(&m_window->find<QLineEdit>("finderText"), Qt::Key_Return);
+        QTest::qWait(0);
+        m_window->settle();
+        CHECK_TEXT(m_window->main().currentPage().caption().section(". ", 0, 0), "Rotate: model.layers.1.mlp");
+        const QStringList names = m_window->column("rankingTable", "tensor").split(' ');
+        QVERIFY(names.contains("layers.0.mlp") && names.contains("layers.1.mlp") && names.contains("input_ids"));
+        CHECK_TEXT(original().names(Qt::Vertical).join(", "), "0 #5, 1 #6, 2 #7");
     }
 
     void exportsTheRanking() {

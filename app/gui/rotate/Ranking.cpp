@@ -61,10 +61,14 @@ void Ranking::list() {
         return adopt({});
     if (std::ranges::count(possible, m_channel) == 0)
         m_channel = possible.front();
-    const DumpPtr dump = m_channel == Difference ? nullptr : m_session.sources().openHolderOf(m_channel == Target ? Role::Target : Role::Baseline)->dump;
+    const DumpPtr dump =
+        m_channel == Difference
+            ? nullptr
+            : m_session.sources().openHolderOf(m_channel == Target ? Role::Target : Role::Baseline)->dump;
     m_listJob.start(
         tr("Listing the tensors"),
-        [sources = m_session.sources().snapshot(), requests = m_session.requests(), channel = m_channel, dump](const Control& control) {
+        [sources = m_session.sources().snapshot(), requests = m_session.requests(), channel = m_channel,
+         dump](const Control& control) {
             return std::pair(tensorsToRotate(sources, requests, channel), Tokens({dump}, nullptr, control));
         },
         [this, dump](std::pair<std::vector<RankedTensor>, Tokens> listed) {

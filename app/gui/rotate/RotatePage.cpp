@@ -171,7 +171,8 @@ void RotatePage::studySelection() {
                                                  : std::nullopt);
         },
         [this, channel = m_ranking.channel()](const Outcome& outcome) {
-            m_view->showStudy(outcome.first, outcome.second, channelName(channel).toLower(), penOfSide(channel), shown(m_ranking.tokensOf(*outcome.first)));
+            m_view->showStudy(outcome.first, outcome.second, channelName(channel).toLower(), penOfSide(channel),
+                              shown(m_ranking.tokensOf(*outcome.first)));
         });
 }
 

@@ -46,7 +46,9 @@ std::vector<Link> RotatePage::find(const NameFilter& matches, std::size_t most) 
     std::vector<Link> found;
     for (const RankedTensor& ranked : *m_ranking.tensors())
         if (found.size() < most && matches(ranked.name))
-            found.push_back({printable(ranked.name), {"rotate", Json::object({{"source", static_cast<int>(m_ranking.channel())}, {"tensor", printable(ranked.name)}})}});
+            found.push_back({printable(ranked.name),
+                             {"rotate", Json::object({{"source", static_cast<int>(m_ranking.channel())},
+                                                      {"tensor", printable(ranked.name)}})}});
     return found;
 }
 

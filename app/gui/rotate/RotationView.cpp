@@ -41,7 +41,10 @@ void RotationView::showStudy(const StudyPtr& study, const std::optional<RotatedV
                              Pen pen, const QStringList& tokens) {
     m_name->setText(shown(study->name));
     m_kind->setText(rotationKindText(*study, whose));
-    const QString errors = study->gain() ? tr(": error %1 → %2").arg(shown(percentText(*quantisationError(study->before))), shown(percentText(*quantisationError(study->after)))) : QString();
+    const QString errors = study->gain() ? tr(": error %1 → %2")
+                                               .arg(shown(percentText(*quantisationError(study->before))),
+                                                    shown(percentText(*quantisationError(study->after))))
+                                         : QString();
     m_gain->setText(shown(gainText(*study)) + errors, gainPen(*study));
     m_warning->setText(rotationWarningText(*study), &Ink::doubtful);
     m_warning->setVisible(!study->warnings.empty());

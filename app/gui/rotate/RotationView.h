@@ -22,7 +22,8 @@ public:
     /// Goes between the heading and the maps.
     void addControls(QWidget* controls);
     /// `whose` names the tensor's source, and `pen` is that source's colour. `tokens` may name its rows.
-    void showStudy(const StudyPtr& study, const std::optional<RotatedValues>& values, const QString& whose, Pen pen, const QStringList& tokens);
+    void showStudy(const StudyPtr& study, const std::optional<RotatedValues>& values, const QString& whose, Pen pen,
+                   const QStringList& tokens);
     /// Says why there is nothing to draw.
     void showNote(const QString& name, const QString& note);
     /// Dims what is shown until the next study or note.

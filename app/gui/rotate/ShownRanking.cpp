@@ -12,7 +12,8 @@ namespace {
 template <class PartOf> std::string usualPart(const std::vector<RankedTensor>& tensors, PartOf partOf) {
     std::map<std::string_view, std::size_t> uses;
     for (const RankedTensor& ranked : tensors)
-        if (const std::string_view part = partOf(ranked.name); ++uses[part] > std::max<std::size_t>(tensors.size() / 2, 1))
+        if (const std::string_view part = partOf(ranked.name);
+            ++uses[part] > std::max<std::size_t>(tensors.size() / 2, 1))
             return std::string(part);
     return {};
 }
@@ -25,7 +26,8 @@ std::string_view leadOf(std::string_view name) {
 
 std::function<std::string(std::size_t)> shortNamesOf(const RankedTensors& tensors) {
     const std::string lead = usualPart(*tensors, leadOf);
-    const std::string tail = usualPart(*tensors, [](std::string_view name) { return name.ends_with(".weight") ? ".weight" : ""; });
+    const std::string tail =
+        usualPart(*tensors, [](std::string_view name) { return name.ends_with(".weight") ? ".weight" : ""; });
     return [tensors, lead, tail](std::size_t row) {
         std::string_view name = (*tensors)[row].name;
         name.remove_prefix(name.starts_with(lead) && name.size() > lead.size() ? lead.size() : 0);
@@ -40,16 +42,23 @@ Table shownRanking(const RankedTensors& tensors) {
     Table table = rankingTable(tensors);
     table.columns.front().caption = shortNamesOf(tensors);
     const auto errorOf = [&](std::string key, std::string title, Outliers RotationStudy::* side) {
-        return Column{std::move(key), std::move(title), "The relative error of the quantised tensor", Look::Percent,
+        return Column{std::move(key),
+                      std::move(title),
+                      "The relative error of the quantised tensor",
+                      Look::Percent,
                       [tensors, side](std::size_t row) {
                           const RankedTensor& ranked = (*tensors)[row];
                           return ranked.study ? Cell(quantisationError(*ranked.study.*side)) : Cell();
                       },
                       true};
     };
-    table.columns.insert(std::ranges::find(table.columns, "gain", &Column::key) + 1,
-                         {errorOf("error_before", "Error", &RotationStudy::before),
-                          errorOf("error_after", "Error after", &RotationStudy::after)});
+    const auto gain = std::ranges::find(table.columns, "gain", &Column::key);
+    gain->caption = [cell = gain->cell](std::size_t row) {
+        const std::string text = displayText(cell(row), Look::Level);
+        return text == "-0.0" ? text.substr(1) : text;
+    };
+    table.columns.insert(gain + 1, {errorOf("error_before", "Error", &RotationStudy::before),
+                                    errorOf("error_after", "Error after", &RotationStudy::after)});
     return table;
 }
 

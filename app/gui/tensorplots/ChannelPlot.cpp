@@ -27,7 +27,8 @@ void ChannelPlot::setStudy(std::shared_ptr<const RotationStudy> study, std::arra
 void ChannelPlot::followView() {
     x().range = m_viewport.across();
     const Index step = channelsPerBar();
-    setAxisLabels(step > 1 ? tr("channel (a bar is the largest of %1)").arg(groupedNumber(step)) : tr("channel"), tr("max |x|"));
+    setAxisLabels(step > 1 ? tr("channel (a bar is the largest of %1)").arg(groupedNumber(step)) : tr("channel"),
+                  tr("max |x|"));
 }
 
 Index ChannelPlot::channelsPerBar() const {
@@ -80,7 +81,8 @@ void ChannelPlot::paintTopChannel(QPainter& painter, const Ink& ink) const {
     const int width = painter.fontMetrics().horizontalAdvance(text);
     painter.setPen(ink.text);
     painter.drawText(QPointF(tip.x() + width + 8 < area().right() ? tip.x() + 6 : tip.x() - 6 - width,
-                             std::max<double>(tip.y() - 2, area().top() + painter.fontMetrics().ascent())), text);
+                             std::max<double>(tip.y() - 2, area().top() + painter.fontMetrics().ascent())),
+                     text);
 }
 
 QString ChannelPlot::dataText() const {

@@ -25,14 +25,16 @@ QString rowsLabel(const RotationStudy& study) {
 
 } // namespace
 
-Subject rotationSubject(const std::shared_ptr<const RotationStudy>& study, const BackendPtr& backend, Pen pen, const QStringList& tokens) {
-    Subject subject{.first = rowsAlong(study->tensor, study->axis),
-            .second = rotatedRows(*study, backend),
-            .transform = Transform{{QObject::tr("Original"), QObject::tr("Rotated")},
-                                   {pen, &Ink::accent},
-                                   tokens.isEmpty() ? rowsLabel(*study) : QObject::tr("token (%1)").arg(rowsLabel(*study)),
-                                   QObject::tr("channel (dim %1)").arg(study->axis),
-                                   [study](const Coordinate& cell) { return unfolded(*study, cell); }}};
+Subject rotationSubject(const std::shared_ptr<const RotationStudy>& study, const BackendPtr& backend, Pen pen,
+                        const QStringList& tokens) {
+    Subject subject{
+        .first = rowsAlong(study->tensor, study->axis),
+        .second = rotatedRows(*study, backend),
+        .transform = Transform{{QObject::tr("Original"), QObject::tr("Rotated")},
+                               {pen, &Ink::accent},
+                               tokens.isEmpty() ? rowsLabel(*study) : QObject::tr("token (%1)").arg(rowsLabel(*study)),
+                               QObject::tr("channel (dim %1)").arg(study->axis),
+                               [study](const Coordinate& cell) { return unfolded(*study, cell); }}};
     subject.tokensAlong = [tokens](const Slice&, int axis) { return axis == 0 ? tokens : QStringList(); };
     return subject;
 }

@@ -8,7 +8,8 @@
 namespace ts::gui {
 
 /// Its rows, before and after. `tokens` name the rows, if there are any.
-Subject rotationSubject(const std::shared_ptr<const RotationStudy>& study, const BackendPtr& backend, Pen pen, const QStringList& tokens = {});
+Subject rotationSubject(const std::shared_ptr<const RotationStudy>& study, const BackendPtr& backend, Pen pen,
+                        const QStringList& tokens = {});
 /// The relative error that its SQNR amounts to.
 std::optional<double> quantisationError(const Outliers& side);
 void showFigureLines(TextCard& card, const RotationStudy& study, Pen pen);

@@ -63,8 +63,10 @@ std::string TraceListing::nameOf(std::size_t row) const {
     return request.kind > ListKind::Modules ? std::string() : textIn(table, "name", row);
 }
 
-std::function<bool(SliceId)> TraceListing::membersOf(std::size_t row, const TracePtr& trace, const Control& control) const {
-    const auto counted = std::ranges::find(breakdown.studies, trace, [](const StudyPtr& each) { return each->profile->trace; });
+std::function<bool(SliceId)> TraceListing::membersOf(std::size_t row, const TracePtr& trace,
+                                                     const Control& control) const {
+    const auto counted =
+        std::ranges::find(breakdown.studies, trace, [](const StudyPtr& each) { return each->profile->trace; });
     if (request.kind > ListKind::Modules || sliceOf(row) != none)
         return {};
     if (counted == breakdown.studies.end())
@@ -89,8 +91,9 @@ std::function<bool(SliceId)> TraceListing::membersOf(std::size_t row, const Trac
         const Layers summary = summaryOf(calls, control, &merged);
         std::vector<bool> isWanted(summary.rows.size());
         for (std::size_t at = 0; at < isWanted.size(); ++at)
-            isWanted[at] = summary.name(at) == name &&
-                           summary.parentPath(at) == (request.kind == ListKind::Modules ? textIn(table, "parent", row) : "");
+            isWanted[at] =
+                summary.name(at) == name &&
+                summary.parentPath(at) == (request.kind == ListKind::Modules ? textIn(table, "parent", row) : "");
         // A module's GPU work lights up with it.
         for (std::size_t at = 0; at < calls.rows.size(); ++at) {
             const LayerRow& call = calls.rows[at];

@@ -27,7 +27,8 @@ struct TraceListing {
     /// Null unless the rows form a tree.
     const traces::Layers* tree() const;
     /// Whether a slice of `trace` counts in a row. It may take a while to make.
-    std::function<bool(traces::SliceId)> membersOf(std::size_t row, const traces::TracePtr& trace, const Control& control) const;
+    std::function<bool(traces::SliceId)> membersOf(std::size_t row, const traces::TracePtr& trace,
+                                                   const Control& control) const;
     /// Empty for a table that has no names.
     std::string nameOf(std::size_t row) const;
     /// The one slice of the shown part that a row stands for, or `none`.

@@ -7,7 +7,8 @@ namespace ts::gui {
 namespace {
 
 /// For each of `pixels` along `limits`, the mean of a load whose bins span `bounds`.
-std::vector<double> meansOf(const std::vector<float>& load, const Interval& bounds, const Interval& limits, int pixels) {
+std::vector<double> meansOf(const std::vector<float>& load, const Interval& bounds, const Interval& limits,
+                            int pixels) {
     const auto binAt = [&](int pixel) {
         const double share = Axis{bounds}.fractionOf(Axis{limits}.valueAt(static_cast<double>(pixel) / pixels));
         return std::clamp(share, 0.0, 1.0) * static_cast<double>(load.size());
@@ -17,7 +18,8 @@ std::vector<double> meansOf(const std::vector<float>& load, const Interval& boun
         const auto first = static_cast<std::ptrdiff_t>(binAt(pixel));
         const auto end = std::max(static_cast<std::ptrdiff_t>(binAt(pixel + 1)), first + 1);
         if (binAt(pixel) < binAt(pixel + 1))
-            means[pixel] = std::reduce(load.begin() + first, load.begin() + end, 0.0) / static_cast<double>(end - first);
+            means[pixel] =
+                std::reduce(load.begin() + first, load.begin() + end, 0.0) / static_cast<double>(end - first);
     }
     return means;
 }
@@ -51,7 +53,8 @@ std::vector<OverviewStrip::Load> OverviewStrip::loads() const {
 QRect OverviewStrip::area() const {
     int left = timeline().area().left();
     for (const Load& load : loads())
-        left = std::max(left, timeline().area().left() + QFontMetrics(smallerFont(font())).horizontalAdvance(load.label) + 6);
+        left = std::max(left,
+                        timeline().area().left() + QFontMetrics(smallerFont(font())).horizontalAdvance(load.label) + 6);
     return {QPoint(left, 3), QPoint(std::max(timeline().area().right(), left + 1), height() - 3)};
 }
 
@@ -78,13 +81,15 @@ void OverviewStrip::paint(Canvas& canvas) {
     for (double top = box.top(); const Load& load : lines) {
         const Timeline& own = *load.timeline;
         if (own.range())
-            painter.fillRect(band(own, *own.range()) & QRectF(box.left(), top, box.width(), height), blend(ink.accent, ink.paper, 0.8));
+            painter.fillRect(band(own, *own.range()) & QRectF(box.left(), top, box.width(), height),
+                             blend(ink.accent, ink.paper, 0.8));
         const std::vector<double> means = meansOf(load.isOfGpu ? own.chart()->gpuLoad : own.chart()->hostLoad,
                                                   own.chart()->bounds, own.limits(), static_cast<int>(box.width()));
         const double full = load.isOfGpu ? 1 : std::max(std::ranges::max(means), 1e-9);
         const QColor fill = blend(ink.*load.pen, ink.paper, 0.35);
         for (double left = box.left(); const double mean : means)
-            painter.fillRect(QRectF(left++, top + height, 1, -std::ceil(mean / full * (height - 3))).normalized(), fill);
+            painter.fillRect(QRectF(left++, top + height, 1, -std::ceil(mean / full * (height - 3))).normalized(),
+                             fill);
         painter.setPen(ink.*load.pen);
         painter.drawText(QRectF(0, top, box.left() - 5, height), Qt::AlignRight | Qt::AlignVCenter, load.label);
         top += height;

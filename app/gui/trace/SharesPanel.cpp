@@ -5,7 +5,8 @@
 namespace ts::gui {
 
 SharesPanel::SharesPanel(Session& session)
-    : m_clock(comboBox("traceClock", {tr("GPU time"), tr("CPU time")}, tr("What the widths of the flame graph stand for"))),
+    : m_clock(
+          comboBox("traceClock", {tr("GPU time"), tr("CPU time")}, tr("What the widths of the flame graph stand for"))),
       m_job(session.jobs(), {session.logging(this).failed, [this] {
                                  m_studies.clear();
                                  m_flame->setNote(tr("Not computed"));
@@ -50,7 +51,8 @@ void SharesPanel::showNote(const QString& note) {
     emit restacked();
 }
 
-void SharesPanel::setListing(const TraceListing& listing, const std::vector<std::pair<QString, Pen>>& sides, const QString& scope) {
+void SharesPanel::setListing(const TraceListing& listing, const std::vector<std::pair<QString, Pen>>& sides,
+                             const QString& scope) {
     m_bars->setShares(listing.shares, sides);
     const std::vector<traces::StudyPtr>& studies = listing.breakdown.studies;
     if (std::ranges::equal(studies, m_studies, [](const traces::StudyPtr& a, const traces::StudyPtr& b) {
@@ -58,9 +60,12 @@ void SharesPanel::setListing(const TraceListing& listing, const std::vector<std:
         }))
         return m_flame->setStale(isBusy());
     m_studies = studies;
-    m_whose = (sides.size() > 1 ? tr("target against baseline") : sides.front().first) + (scope.isEmpty() ? scope : ", " + scope);
-    m_hasGpu = std::ranges::all_of(studies, [](const traces::StudyPtr& each) { return each->phase || !each->profile->overview.gpus.empty(); });
-    m_clock->setVisible(m_hasGpu && std::ranges::none_of(studies, [](const traces::StudyPtr& each) { return each->phase != nullptr; }));
+    m_whose = (sides.size() > 1 ? tr("target against baseline") : sides.front().first) +
+              (scope.isEmpty() ? scope : ", " + scope);
+    m_hasGpu = std::ranges::all_of(
+        studies, [](const traces::StudyPtr& each) { return each->phase || !each->profile->overview.gpus.empty(); });
+    m_clock->setVisible(
+        m_hasGpu && std::ranges::none_of(studies, [](const traces::StudyPtr& each) { return each->phase != nullptr; }));
     restack();
 }
 
@@ -71,7 +76,9 @@ void SharesPanel::restack() {
     const traces::Clock clock = m_hasGpu && m_clock->currentIndex() == 0 ? traces::Clock::Gpu : traces::Clock::Cpu;
     m_job.start(
         tr("Adding up the call stacks"),
-        [studies = m_studies, clock](const Control& control) { return std::make_shared<const traces::Stacks>(stacksOf(studies, clock, control)); },
+        [studies = m_studies, clock](const Control& control) {
+            return std::make_shared<const traces::Stacks>(stacksOf(studies, clock, control));
+        },
         [this](const traces::StacksPtr& stacks) {
             m_flame->setStacks(stacks, m_whose);
             emit restacked();

@@ -16,7 +16,8 @@ public:
     explicit SharesPanel(Session& session);
 
     /// With the name and colour of each of its studies; `scope` says which part of them is counted, unless all is.
-    void setListing(const TraceListing& listing, const std::vector<std::pair<QString, Pen>>& sides, const QString& scope);
+    void setListing(const TraceListing& listing, const std::vector<std::pair<QString, Pen>>& sides,
+                    const QString& scope);
     void setStale();
     /// In the place of both plots.
     void showNote(const QString& note);

@@ -1,6 +1,7 @@
 #include "app/gui/trace/Timelines.h"
 
 #include "app/gui/shell/Controls.h"
+#include "app/gui/traceplots/Description.h"
 #include "app/gui/traceplots/TimeBars.h"
 #include "core/traces/Counterpart.h"
 
@@ -33,7 +34,8 @@ Timelines::Timelines() {
         connect(timeline, &Timeline::selectionChanged, this, [this, side] { followSelection(side); });
         connect(timeline, &Timeline::aboutToFit, this, [this, side] { shiftBy(m_restingShift, side); });
         connect(timeline, &Timeline::framed, this, [this, side, timeline] {
-            if (timeline->selected() != traces::none && timeline->view().contains(timeline->chart()->extentOf(timeline->selected()).low))
+            if (timeline->selected() != traces::none &&
+                timeline->view().contains(timeline->chart()->extentOf(timeline->selected()).low))
                 lineUp(side);
         });
         connect(timeline, &Timeline::rangeChosen, this, [this, side] {
@@ -54,9 +56,10 @@ void Timelines::setSides(const std::vector<TraceSide>& sides) {
             continue;
         const traces::Profile& profile = *sides[side].profile;
         const QString role = sides.size() == 1 ? QString() : side == 0 ? tr("Baseline: ") : tr("Target: ");
-        at(side).setTitle(role + shown(sides[side].name) +
-                              (profile.ranks.size() > 1 ? tr(", rank %1").arg(profile.ranks[profile.chosen].rank) : QString()),
-                          rolePen(sides[side].role));
+        at(side).setTitle(
+            role + shown(sides[side].name) +
+                (profile.ranks.size() > 1 ? tr(", rank %1").arg(profile.ranks[profile.chosen].rank) : QString()),
+            rolePen(sides[side].role));
         at(side).setNote(tr("Laying out the timeline…"));
     }
     at(0).setLabelled(!hasTrace(1));
@@ -81,6 +84,22 @@ void Timelines::setCharts(const std::vector<ChartPtr>& charts) {
 
 Timeline& Timelines::inHand() const {
     return at(1 - m_leader).hasFocus() ? at(1 - m_leader) : leader();
+}
+
+QString Timelines::counterpartText() const {
+    if (!isLinked() || leader().selected() == traces::none)
+        return {};
+    const Timeline& other = at(1 - m_leader);
+    const QString whose = m_leader == 0 ? tr("The target") : tr("The baseline");
+    if (other.selected() == traces::none)
+        return tr("%1 has no such event").arg(whose);
+    const auto lengthIn = [this](std::size_t side) { return at(side).chart()->extentOf(at(side).selected()).length(); };
+    QString text = tr("Baseline %1, target %2 (%3)")
+                       .arg(timeText(lengthIn(0)), timeText(lengthIn(1)), changeText(lengthIn(0), lengthIn(1)));
+    if (const std::string& name = other.chart()->trace->nameOf(other.selected());
+        name != leader().chart()->trace->nameOf(leader().selected()))
+        text += '\n' + tr("%1 has %2 in its place").arg(whose, shown(traces::briefName(name)).left(80));
+    return text;
 }
 
 void Timelines::shiftBy(double shift, std::size_t kept) {
@@ -127,7 +146,8 @@ void Timelines::followSelection(std::size_t side) {
                 other.scrollTo(found);
         }
         if (found != traces::none) {
-            if (const Interval times = other.chart()->extentOf(found); times.low > other.view().high || times.high < other.view().low)
+            if (const Interval times = other.chart()->extentOf(found);
+                times.low > other.view().high || times.high < other.view().low)
                 lineUp(side);
         }
     }

@@ -24,6 +24,8 @@ public:
     /// The one with the focus, or else the leader.
     Timeline& inHand() const;
     bool isLinked() const { return at(0).chart() && at(1).chart(); }
+    /// How the selected event compares with its counterpart; empty unless the timelines are linked.
+    QString counterpartText() const;
 
     /// The target's time at the place of the baseline's 0.
     double shift() const { return m_shift; }

@@ -98,7 +98,8 @@ void TotalsPanel::offerFor(const std::vector<TraceSide>& sides) {
             return side.profile->trace && !std::invoke(part, *side.profile->trace).empty();
         });
     };
-    const bool hasEvents = std::ranges::any_of(sides, [](const TraceSide& side) { return side.profile->trace != nullptr; });
+    const bool hasEvents =
+        std::ranges::any_of(sides, [](const TraceSide& side) { return side.profile->trace != nullptr; });
     m_kind->clear();
     const auto offer = [this](ListKind list, const QString& title, bool isOffered) {
         if (isOffered)

@@ -31,13 +31,16 @@ TracePage::TracePage(Session& session)
       m_rank(comboBox("traceRank", {}, tr("The rank"))),
       m_step(comboBox("traceStep", {}, tr("Count one step and the GPU work that it launches"))),
       m_phase(comboBox("tracePhase", {}, tr("The phase of vLLM's profile"))),
-      m_chartJob(session.jobs(),
-                 {session.logging(this).failed, [this] {
-for (Timeline* timeline : m_timelines->both())
-timeline->setNote(tr("Laying it out was cancelled")); }}),
-      m_countJob(session.jobs(),
-                 {session.logging(this).failed, [this] { m_totals->setListing({}, tr("Not computed"));
-m_shares->showNote(tr("Not computed")); }}),
+      m_chartJob(session.jobs(), {session.logging(this).failed,
+                                  [this] {
+                                      for (Timeline* timeline : m_timelines->both())
+                                          timeline->setNote(tr("Laying it out was cancelled"));
+                                  }}),
+      m_countJob(session.jobs(), {session.logging(this).failed,
+                                  [this] {
+                                      m_totals->setListing({}, tr("Not computed"));
+                                      m_shares->showNote(tr("Not computed"));
+                                  }}),
       m_lightJob(session.jobs(), session.logging(this)) {
     layOut();
     makeCommands();
@@ -60,7 +63,7 @@ m_shares->showNote(tr("Not computed")); }}),
     connect(m_search, &QLineEdit::returnPressed, this, [this] { goToMatch(1); });
     connect(m_timelines, &Timelines::selectionChanged, this, &TracePage::followSelection);
     connect(m_timelines, &Timelines::activated, this,
-            [this] { links().front().whyNot.empty() ? emit linkWanted() : m_timelines->frameSelection(); });
+            [this] { links().front().whyNot.empty() ? emit linkWanted() : m_timelines -> frameSelection(); });
     connect(m_timelines, &Timelines::hovered, &session, &Session::said);
     connect(&m_shares->flame(), &FlameGraph::chosen, this, &TracePage::lightFrame);
     connect(m_shares, &SharesPanel::restacked, this, &TracePage::followStacks);
@@ -107,12 +110,13 @@ void TracePage::makeCommands() {
             timeline->addAction(action);
         return action;
     };
-    ownCommands().edit = {makeAction(tr("Find e&vents"), Qt::CTRL | Qt::SHIFT | Qt::Key_F,
-                                     [this] {
-                                         m_search->setFocus();
-                                         m_search->selectAll();
-                                     }),
-                          makeAction(tr("Clear the highlight, range or &event"), Qt::Key_Escape, [this] { clearSelection(); })};
+    ownCommands().edit = {
+        makeAction(tr("Find e&vents"), Qt::CTRL | Qt::SHIFT | Qt::Key_F,
+                   [this] {
+                       m_search->setFocus();
+                       m_search->selectAll();
+                   }),
+        makeAction(tr("Clear the highlight, range or &event"), Qt::Key_Escape, [this] { clearSelection(); })};
     ownCommands().view = {
         inTimeline(tr("Zoom in at the pointer"), Qt::Key_W, [this] { m_timelines->inHand().zoomAtPointer(0.7); }),
         inTimeline(tr("Zoom out at the pointer"), Qt::Key_S, [this] { m_timelines->inHand().zoomAtPointer(1 / 0.7); }),
@@ -229,7 +233,8 @@ void TracePage::followStep() {
     std::array<std::optional<Interval>, 2> times;
     for (std::size_t at = 0; const TraceSide& each : m_profiles.sides()) {
         const ChartPtr& chart = m_timelines->at(at).chart();
-        if (const std::optional<Scope> scope = each.scopeAt(m_profiles.request().step); chart && scope && !scope->isWhole())
+        if (const std::optional<Scope> scope = each.scopeAt(m_profiles.request().step);
+            chart && scope && !scope->isWhole())
             times[at] = {chart->timeOf(scope->from), chart->timeOf(scope->to)};
         ++at;
     }

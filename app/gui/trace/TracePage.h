@@ -6,8 +6,8 @@
 #include "app/gui/trace/Timelines.h"
 #include "app/gui/trace/TotalsPanel.h"
 
-#include <QPlainTextEdit>
 #include <QSplitter>
+#include <QTextEdit>
 
 namespace ts::gui {
 
@@ -92,7 +92,7 @@ private:
     ElidedLabel* m_matches = new ElidedLabel("traceMatches");
     Timelines* m_timelines = new Timelines;
     SharesPanel* m_shares = new SharesPanel(m_session);
-    QPlainTextEdit* m_details = new QPlainTextEdit;
+    QTextEdit* m_details = new QTextEdit;
     QSplitter* m_rows = new QSplitter(Qt::Vertical);
     QSplitter* m_left = new QSplitter(Qt::Vertical);
     Lighting m_lighting;

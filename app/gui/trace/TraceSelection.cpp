@@ -24,11 +24,13 @@ Lights lightsOf(const TracePage::Lighting& lighting, const std::array<ChartPtr, 
             lights.frames[frame] = lighting.takesName(stacks->name(frame));
     }
     for (std::size_t side = 0; side < charts.size(); ++side) {
-        const std::function<bool(SliceId)> isMember = charts[side] ? lighting.membersOf(charts[side]->trace, control) : nullptr;
+        const std::function<bool(SliceId)> isMember =
+            charts[side] ? lighting.membersOf(charts[side]->trace, control) : nullptr;
         if (!isMember)
             continue;
         lights.events[side] = std::make_shared<const Highlight>(charts[side], isMember, control);
-        const auto frames = lights.frames.empty() ? std::span<const std::uint32_t>() : stacks->framesOf(*charts[side]->trace);
+        const auto frames =
+            lights.frames.empty() ? std::span<const std::uint32_t>() : stacks->framesOf(*charts[side]->trace);
         for (SliceId id = 0; id < frames.size(); ++id)
             if (frames[id] != none && isMember(id))
                 lights.frames[frames[id]] = true;
@@ -46,6 +48,24 @@ std::uint32_t frameAround(const Stacks& stacks, const Trace& trace, SliceId slic
         slice = work ? work->launch : trace.parents[slice];
     }
     return none;
+}
+
+/// The first is a heading, and each is indented where it wraps.
+void showLines(QTextEdit& view, const QString& lines) {
+    view.document()->setPlainText(lines);
+    view.moveCursor(QTextCursor::Start);
+    QTextBlockFormat hanging;
+    hanging.setLeftMargin(view.fontMetrics().height());
+    hanging.setTextIndent(-hanging.leftMargin());
+    hanging.setBottomMargin(2);
+    QTextCursor cursor(view.document());
+    cursor.select(QTextCursor::Document);
+    cursor.mergeBlockFormat(hanging);
+    QTextCharFormat bold;
+    bold.setFontWeight(QFont::Bold);
+    cursor.movePosition(QTextCursor::Start);
+    cursor.movePosition(QTextCursor::EndOfBlock, QTextCursor::KeepAnchor);
+    cursor.mergeCharFormat(bold);
 }
 
 } // namespace
@@ -73,8 +93,12 @@ void TracePage::lightRow(std::size_t row) {
     }
     if (listing->nameOf(row).empty())
         return light({});
-    light({[listing, row](const TracePtr& trace, const Control& control) { return listing->membersOf(row, trace, control); },
-           [wanted = listing->nameOf(row)](std::string_view name) { return name == wanted || name == withoutNumber(wanted); }});
+    light({[listing, row](const TracePtr& trace, const Control& control) {
+               return listing->membersOf(row, trace, control);
+           },
+           [wanted = listing->nameOf(row)](std::string_view name) {
+               return name == wanted || name == withoutNumber(wanted);
+           }});
 }
 
 void TracePage::lightFrame(std::uint32_t frame) {
@@ -90,8 +114,9 @@ void TracePage::lightFrame(std::uint32_t frame) {
     // The GPU work below it lights up with it.
     light({[stacks = flame.stacks(), frame](const TracePtr& trace, const Control&) {
         return [stacks, trace, frame, frames = stacks->framesOf(*trace)](SliceId id) {
-            return !frames.empty() && (frames[id] == frame || (frames[id] > frame && frames[id] < stacks->frames[frame].end &&
-                                                               isOnGpu(trace->slices[id].kind)));
+            return !frames.empty() &&
+                   (frames[id] == frame ||
+                    (frames[id] > frame && frames[id] < stacks->frames[frame].end && isOnGpu(trace->slices[id].kind)));
         };
     }});
 }
@@ -120,7 +145,8 @@ void TracePage::light(Lighting lighting) {
     if (!m_lighting.membersOf)
         return deliver({});
     m_lightJob.start(tr("Finding the events"),
-                     std::bind_front(lightsOf, m_lighting, std::array{m_timelines->at(0).chart(), m_timelines->at(1).chart()},
+                     std::bind_front(lightsOf, m_lighting,
+                                     std::array{m_timelines->at(0).chart(), m_timelines->at(1).chart()},
                                      m_shares->flame().stacks()),
                      deliver);
 }
@@ -148,7 +174,9 @@ void TracePage::goToMatch(int direction) {
 void TracePage::followSelection() {
     FlameGraph& flame = m_shares->flame();
     const Timeline& leader = m_timelines->leader();
-    flame.select(flame.stacks() && leader.chart() ? frameAround(*flame.stacks(), *leader.chart()->trace, leader.selected()) : none);
+    flame.select(flame.stacks() && leader.chart()
+                     ? frameAround(*flame.stacks(), *leader.chart()->trace, leader.selected())
+                     : none);
     showDetails();
     emit subjectChanged();
 }
@@ -165,25 +193,16 @@ void TracePage::followStacks() {
 void TracePage::showDetails() {
     const Timeline& leader = m_timelines->leader();
     const FlameGraph& flame = m_shares->flame();
-    if (leader.selected() == none)
-        return m_details->setPlainText(flame.selected() != none
-                                           ? describeFrame(*flame.stacks(), flame.selected())
-                                           : tr("Click an event or a frame for its details.\n\n"
- "Ctrl+wheel, W and S zoom.\n"
- "A drag, A and D pan.\n"
- "Shift+drag totals a range of time.\n"
- "A row or a frame lights up its events.\n"
- "F8 visits them."));
-    const auto lengthIn = [this](std::size_t side) {
-        const Timeline& timeline = m_timelines->at(side);
-        return timeline.chart()->extentOf(timeline.selected()).length();
-    };
-    QString aside;
-    if (m_timelines->isLinked() && m_timelines->at(1 - m_timelines->leadingSide()).selected() == none)
-        aside = m_timelines->leadingSide() == 0 ? tr("The target has no such event") : tr("The baseline has no such event");
-    else if (m_timelines->isLinked())
-        aside = tr("Baseline %1, target %2 (%3)").arg(timeText(lengthIn(0)), timeText(lengthIn(1)), changeText(lengthIn(0), lengthIn(1)));
-    m_details->setPlainText(describeSlice(*leader.chart()->trace, leader.selected(), aside));
+    showLines(*m_details, leader.selected() != none
+                              ? describeSlice(*leader.chart()->trace, leader.selected(), m_timelines->counterpartText())
+                          : flame.selected() != none ? describeFrame(*flame.stacks(), flame.selected())
+                          : m_timelines->isHidden()  ? tr("Click a frame for its details\nA double click zooms to it.")
+                                                     : tr("Click an event or a frame\n"
+                                                           "Ctrl+wheel, W and S zoom.\n"
+                                                           "A drag, A and D pan.\n"
+                                                           "Shift+drag totals a range of time.\n"
+                                                           "A row or a frame lights up its events.\n"
+                                                           "F8 visits them."));
 }
 
 } // namespace ts::gui

@@ -53,7 +53,8 @@ Json TracePage::state() {
 }
 
 bool TracePage::restore(const Json& state) {
-    if (m_session.sources().isLoading() || m_profiles.isReading() || m_chartJob.isRunning() || choose(*m_rank, state["rank"]))
+    if (m_session.sources().isLoading() || m_profiles.isReading() || m_chartJob.isRunning() ||
+        choose(*m_rank, state["rank"]))
         return false;
     if (state.has("range") && state["side"].spelling() != m_side->currentText().toStdString() && range())
         removeScope();
@@ -68,7 +69,8 @@ bool TracePage::restore(const Json& state) {
     if (m_countJob.isRunning() || m_shares->isBusy())
         return false;
     if (state.has("module") || state.has("name"))
-        showEvents(state.has("name") ? state["name"].spelling() : std::string(modulePrefix) + state["module"].spelling());
+        showEvents(state.has("name") ? state["name"].spelling()
+                                     : std::string(modulePrefix) + state["module"].spelling());
     FlameGraph& flame = m_shares->flame();
     if (std::vector<std::string> path(state["stack"].items().size()); flame.stacks() && !path.empty()) {
         std::ranges::transform(state["stack"].items(), path.begin(), &Json::spelling);
@@ -112,10 +114,14 @@ void TracePage::showEvents(const std::string& name) {
             continue;
         const Trace& trace = *timeline->chart()->trace;
         std::vector<bool> names(trace.names.size());
-        std::transform(trace.names.begin(), trace.names.end(), names.begin(), isIt);
+        for (std::size_t at = 0; at < names.size(); ++at)
+            names[at] = isIt(trace.names[at]);
         const Scope scope = timeline->range() ? Scope{timeline->chart()->nanosOf(timeline->range()->low)} : Scope();
-        const auto keyOf = [&](const Slice& slice) { return std::tuple(!names[slice.name], !scope.contains(slice.start), slice.start); };
-        if (const auto first = std::ranges::min_element(trace.slices, {}, keyOf); first != trace.slices.end() && names[first->name]) {
+        const auto keyOf = [&](const Slice& slice) {
+            return std::tuple(!names[slice.name], !scope.contains(slice.start), slice.start);
+        };
+        if (const auto first = std::ranges::min_element(trace.slices, {}, keyOf);
+            first != trace.slices.end() && names[first->name]) {
             timeline->reveal(static_cast<SliceId>(first - trace.slices.begin()));
             return m_timelines->frameSelection();
         }
@@ -131,7 +137,8 @@ std::vector<Link> TracePage::find(const NameFilter& matches, std::size_t most) {
         if (found.size() < most && matches(name) && seen.insert(name).second)
             found.push_back({printable(briefName(name)), {"trace", Json::object({{"name", printable(name)}})}});
     };
-    const std::vector<StudyPtr> studies = m_totals->listing() ? m_totals->listing()->breakdown.studies : std::vector<StudyPtr>();
+    const std::vector<StudyPtr> studies =
+        m_totals->listing() ? m_totals->listing()->breakdown.studies : std::vector<StudyPtr>();
     for (const StudyPtr& study : studies) {
         for (const KernelRow& row : study->kernels)
             offer(row.name);
@@ -150,8 +157,11 @@ QString TracePage::subject() const {
     const FlameGraph& flame = m_shares->flame();
     if (leader.selected() == none && flame.selected() != none) {
         const std::uint32_t parent = flame.stacks()->frames[flame.selected()].parent;
-        const auto nameOf = [&](std::uint32_t frame) { return shown(briefName(flame.stacks()->name(frame))).left(120); };
-        return parent == none || parent == Stacks::root ? nameOf(flame.selected()) : tr("%1 in %2").arg(nameOf(flame.selected()), nameOf(parent));
+        const auto nameOf = [&](std::uint32_t frame) {
+            return shown(briefName(flame.stacks()->name(frame))).left(120);
+        };
+        return parent == none || parent == Stacks::root ? nameOf(flame.selected())
+                                                        : tr("%1 in %2").arg(nameOf(flame.selected()), nameOf(parent));
     }
     if (leader.selected() == none)
         return {};
@@ -170,7 +180,8 @@ QString TracePage::caption() const {
 
 std::vector<Link> TracePage::links() const {
     const Timeline& leader = m_timelines->leader();
-    return linksFromSlice(m_session.sources(), leader.chart() ? leader.chart()->trace.get() : nullptr, leader.selected());
+    return linksFromSlice(m_session.sources(), leader.chart() ? leader.chart()->trace.get() : nullptr,
+                          leader.selected());
 }
 
 } // namespace ts::gui

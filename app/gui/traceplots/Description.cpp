@@ -61,12 +61,14 @@ QString frameTimeText(const Stacks& stacks, std::uint32_t frame) {
 QString describeFrame(const Stacks& stacks, std::uint32_t frame) {
     const StackFrame& own = stacks.frames[frame];
     const bool isPair = stacks.studies.size() > 1;
-    QStringList lines{headingOf(stacks.name(frame)),
-                      QObject::tr("%1 time: %2").arg(stacks.clock == Clock::Gpu ? "GPU" : "CPU", frameTimeText(stacks, frame)),
-                      QObject::tr("Without the frames below: %1").arg(timesText(own.own, stacks.studies.size()))};
+    QStringList lines{
+        headingOf(stacks.name(frame)),
+        QObject::tr("%1 time: %2").arg(stacks.clock == Clock::Gpu ? "GPU" : "CPU", frameTimeText(stacks, frame)),
+        QObject::tr("Without the frames below: %1").arg(timesText(own.own, stacks.studies.size()))};
     if (frame == Stacks::root)
         return lines.join('\n');
-    lines << QObject::tr("Calls: %1").arg(groupedNumber(own.calls[0]) + (isPair ? " → " + groupedNumber(own.calls[1]) : QString()));
+    lines << QObject::tr("Calls: %1")
+                 .arg(groupedNumber(own.calls[0]) + (isPair ? " → " + groupedNumber(own.calls[1]) : QString()));
     QStringList callers;
     for (const std::string& name : stacks.pathOf(own.parent))
         callers << headingOf(name);
@@ -100,11 +102,10 @@ std::vector<Work> workAround(const Trace& trace, SliceId id) {
 
 QString describeSlice(const Trace& trace, SliceId id, const QString& aside) {
     const Slice& slice = trace.slices[id];
-    QStringList lines{headingOf(trace.nameOf(id)),
-                      QObject::tr("%1 of %2 at %3 µs, on %4")
-                          .arg(shown(nameOf(slice.kind)), timeText(slice.duration),
-                               QString::number(micros(slice.start - trace.origin), 'f', 3),
-                               trackTitle(trace.tracks[slice.track]))};
+    QStringList lines{headingOf(trace.nameOf(id)), QObject::tr("%1 of %2 at %3 µs, on %4")
+                                                       .arg(shown(nameOf(slice.kind)), timeText(slice.duration),
+                                                            QString::number(micros(slice.start - trace.origin), 'f', 3),
+                                                            trackTitle(trace.tracks[slice.track]))};
     if (!aside.isEmpty())
         lines << aside;
     if (slice.kind == Kind::Marker)

@@ -37,9 +37,10 @@ void FlameGraph::setStacks(traces::StacksPtr stacks, const QString& whose) {
         m_unit = unit.nanoseconds;
         m_rows += static_cast<int>(std::ranges::max(m_stacks->frames, {}, &StackFrame::depth).depth);
         setTitle(tr("%1 time by call stack: %2").arg(clock, whose));
-        setAxisLabels((m_stacks->studies.size() > 1 ? tr("total %1 time, as the mean of baseline and target [%2]")
-                                                    : tr("total %1 time [%2]"))
-                          .arg(clock, unit.name),
+        setAxisLabels((m_stacks->studies.size() > 1
+                           ? tr("%1 time summed over %3, as the mean of baseline and target [%2]")
+                           : tr("%1 time summed over %3 [%2]"))
+                          .arg(clock, unit.name, m_stacks->clock == traces::Clock::Gpu ? tr("streams") : tr("threads")),
                       tr("call depth"));
         setNote(m_stacks->frames.size() > 1 ? QString() : tr("Nothing takes %1 time here").arg(clock));
     }
@@ -60,7 +61,13 @@ QRect FlameGraph::area() const {
 
 int FlameGraph::rowHeight() const {
     const int least = QFontMetrics(smallFont()).height() + 1;
-    return std::clamp(area().height() / m_rows, least, least * 2);
+    return std::clamp(area().height() / m_rows, least, least * 4);
+}
+
+std::vector<Tick> FlameGraph::ticksAlong(Qt::Orientation axis) const {
+    std::vector<Tick> ticks = Plot::ticksAlong(axis);
+    std::erase_if(ticks, [&](const Tick& tick) { return axis == Qt::Vertical && tick.value > m_rows; });
+    return ticks;
 }
 
 Interval FlameGraph::bounds() const {
@@ -170,20 +177,28 @@ std::uint32_t FlameGraph::neighbour(int key) const {
 
 QString FlameGraph::textAt(QPointF point) const {
     const std::uint32_t frame = frameAt(point);
-    return frame == none ? QString()
-                         : frameTimeText(*m_stacks, frame) + "  " + shown(traces::briefName(m_stacks->name(frame))).left(400);
+    return frame == none
+               ? QString()
+               : frameTimeText(*m_stacks, frame) + "  " + shown(traces::briefName(m_stacks->name(frame))).left(400);
 }
 
 QString FlameGraph::dataText() const {
     if (!m_stacks)
         return {};
     const Stacks& all = *m_stacks;
-    Table table{.columns = {{.key = "stack", .cell = [&](std::size_t at) { return Cell(at == Stacks::root ? all.name(at) : join(all.pathOf(at), ";")); }}},
+    Table table{.columns = {{.key = "stack",
+                             .cell =
+                                 [&](std::size_t at) {
+                                     return Cell(at == Stacks::root ? all.name(at) : join(all.pathOf(at), " / "));
+                                 }}},
                 .rows = allRows(all.frames.size())};
     for (std::size_t side = 0; side < all.studies.size(); ++side) {
         const std::string whose = all.studies.size() == 1 ? "" : side == 0 ? "baseline_" : "target_";
-        table.columns.push_back({.key = whose + "total_us", .cell = [&, side](std::size_t at) { return Cell(all.frames[at].total[side] / 1000); }});
-        table.columns.push_back({.key = whose + "own_us", .cell = [&, side](std::size_t at) { return Cell(all.frames[at].own[side] / 1000); }});
+        table.columns.push_back({.key = whose + "total_us", .cell = [&, side](std::size_t at) {
+                                     return Cell(all.frames[at].total[side] / 1000);
+                                 }});
+        table.columns.push_back({.key = whose + "own_us",
+                                 .cell = [&, side](std::size_t at) { return Cell(all.frames[at].own[side] / 1000); }});
     }
     return QString::fromStdString(tsvText(table));
 }

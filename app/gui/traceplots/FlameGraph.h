@@ -46,6 +46,7 @@ protected:
     void paintData(QPainter& painter, const Ink& ink) override;
     void paintOverlay(Canvas& canvas, const Ink& ink) override;
     bool hasGrid() const override { return false; }
+    std::vector<Tick> ticksAlong(Qt::Orientation axis) const override;
     void zoomAbout(QPointF about, double factor) override;
     bool event(QEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;

@@ -76,21 +76,25 @@ void FlameGraph::paintData(QPainter& painter, const Ink& ink) {
         const StackFrame& frame = frames[at];
         if (frame.width < least && at != Stacks::root) { // and so are the siblings after it
             const StackFrame& parent = frames[frame.parent];
-            const double end = parent.offset + parent.width - (parent.own[0] + parent.own[1]) / static_cast<double>(m_stacks->studies.size());
+            const double end = parent.offset + parent.width -
+                               (parent.own[0] + parent.own[1]) / static_cast<double>(m_stacks->studies.size());
             QRectF rest = boxOf(at);
             rest.setRight(std::clamp<double>(toPixel(end / m_unit, 0).x(), rest.left(), box.right() + 1));
             painter.fillRect(rest, blend(ink.faint, ink.paper, 0.5));
             at = parent.end;
-        } else if (frame.offset >= m_view.high || frame.offset + frame.width <= m_view.low || boxOf(at).top() > box.bottom()) {
+        } else if (frame.offset >= m_view.high || frame.offset + frame.width <= m_view.low ||
+                   boxOf(at).top() > box.bottom()) {
             at = frame.end;
         } else {
-            paintFrame(painter, ink, at++, m_reach ? QColor(colourAt(0.5 + logRatioOf(frame) / std::log(*m_reach) / 2)) : fillOfKind(frame.kind, ink));
+            paintFrame(painter, ink, at++,
+                       m_reach ? QColor(colourAt(0.5 + logRatioOf(frame) / std::log(*m_reach) / 2))
+                               : fillOfKind(frame.kind, ink));
         }
     }
     if (m_selected == none)
         return;
     painter.setBrush(Qt::NoBrush);
-    for (const auto& [colour, inset] : {std::pair(ink.paper, 1), {ink.text, 0}}) {
+    for (const auto& [colour, inset] : {std::pair(ink.paper, 0), {ink.text, -1}}) {
         painter.setPen(QPen(colour, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
         painter.drawRect(boxOf(m_selected).adjusted(inset, inset, -inset, -inset));
     }
@@ -133,7 +137,8 @@ void FlameGraph::paintOverlay(Canvas& canvas, const Ink& ink) {
     const int line = QFontMetrics(smallFont()).height();
     const QRect bar(box.right() + m_scroll->sizeHint().width() + 6, box.top() + 3, line * 2 / 3, box.height() - 6);
     const auto change = [](double ratio) { return changeText(1, ratio); };
-    Ruler ruler{{{0, "≤" + change(1 / *m_reach)}, {0.5, "0%"}, {1, "≥" + change(*m_reach)}}, tr("change of time (log)")};
+    Ruler ruler{{{0, "≤" + change(1 / *m_reach)}, {0.5, "0%"}, {1, "≥" + change(*m_reach)}},
+                tr("change of time (log)")};
     const double between = *m_reach < 2 ? 1.1 : std::round(2 * std::sqrt(*m_reach)) / 2;
     for (const double ratio : {1 / between, between})
         if (bar.height() > line * 8)

@@ -15,7 +15,9 @@ inline QColor sliceFill(int hue, const Ink& ink) {
 /// Without the words that PyTorch puts before most operators.
 inline QString narrowName(const QString& name) {
     const QString engine = "autograd::engine::evaluate_function: ";
-    return name.startsWith("aten::") ? name.mid(6) : name.startsWith(engine) ? name.mid(engine.size()) + " (autograd)" : name;
+    return name.startsWith("aten::") ? name.mid(6)
+           : name.startsWith(engine) ? name.mid(engine.size()) + " (autograd)"
+                                     : name;
 }
 
 /// Elided to a width, in a time that does not grow with the name's length.

@@ -81,8 +81,13 @@ void TimeBars::setShares(Shares shares, const std::vector<std::pair<QString, Pen
 void TimeBars::follow() {
     y().range = {}; // no ticks
     double longest = 1;
-    for (std::size_t bar = 0; bar < barCount(); ++bar)
-        longest = std::max<double>(longest, std::ranges::max(m_shares.all[bar].times));
+    m_namesWidth = 0;
+    for (std::size_t bar = 0; bar < barCount(); ++bar) {
+        const Shares::Share& share = m_shares.all[bar];
+        longest = std::max<double>(longest, std::ranges::max(share.times));
+        m_namesWidth =
+            std::max(m_namesWidth, QFontMetrics(smallFont()).horizontalAdvance(shown(briefName(share.name)).left(400)));
+    }
     const TimeUnit unit = timeUnitFor(longest);
     m_unit = unit.nanoseconds;
     const double room = QFontMetrics(smallFont()).horizontalAdvance("+88.8 ms  ");
@@ -92,7 +97,7 @@ void TimeBars::follow() {
 
 QRect TimeBars::area() const {
     QRect box = Plot::area();
-    box.setLeft(note().isEmpty() ? width() * 2 / 5 : 10);
+    box.setLeft(note().isEmpty() ? std::min(width() * 2 / 5, m_namesWidth + 15) : 10);
     return box;
 }
 

@@ -51,6 +51,7 @@ private:
     Shares m_shares;
     std::vector<std::pair<QString, Pen>> m_sides;
     double m_unit = 1;
+    int m_namesWidth = 0;
 };
 
 } // namespace ts::gui

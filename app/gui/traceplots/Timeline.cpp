@@ -153,7 +153,7 @@ void Timeline::select(SliceId slice) {
 void Timeline::scrollTo(SliceId slice) {
     m_open[m_chart->placeOf(slice).section] = true;
     layOutSections();
-    if (const QRectF box = boxOf(slice); box.top() < area().top() || box.bottom() > area().bottom())
+    if (const QRectF box = boxOf(slice); box.top() < area().top() + headingHeight() || box.bottom() > area().bottom())
         m_scroll->setValue(m_scroll->value() + static_cast<int>(box.center().y()) - area().center().y());
 }
 
@@ -171,6 +171,10 @@ void Timeline::setHighlight(HighlightPtr highlight) {
     update();
 }
 
+int Timeline::headingTopOf(std::size_t section) const {
+    return std::clamp(area().top(), topOf(section), topOf(section + 1) - headingHeight());
+}
+
 double Timeline::pixelOf(double time) const {
     return toPixel(time / m_unit, 0).x();
 }
@@ -178,7 +182,7 @@ double Timeline::pixelOf(double time) const {
 QRectF Timeline::boxOf(SliceId slice) const {
     const auto [section, lane] = m_chart->placeOf(slice);
     const Interval times = m_chart->extentOf(slice);
-    const double top = topOf(section) + (m_open[section] ? headingHeight() + lane * laneHeight() : 0);
+    const double top = topOf(section) + (m_open[section] ? headingHeight() + static_cast<int>(lane) * laneHeight() : 0);
     return {pixelOf(times.low), top, std::max(pixelOf(times.high) - pixelOf(times.low), 1.0), laneHeight() - 1.0};
 }
 
@@ -193,7 +197,7 @@ std::optional<Timeline::Hit> Timeline::hitAt(QPointF point) const {
         return std::nullopt;
     const std::size_t section = std::ranges::upper_bound(m_tops, down) - m_tops.begin() - 1;
     const int inside = down - m_tops[section] - headingHeight();
-    Hit hit{section, inside < 0};
+    Hit hit{section, point.y() < headingTopOf(section) + headingHeight()};
     const std::vector<Lane>& lanes = m_chart->sections[section].lanes;
     if (hit.isHeading || inside / laneHeight() >= std::ssize(lanes))
         return hit;

@@ -95,6 +95,8 @@ private:
     int laneHeight() const { return QFontMetrics(smallFont()).height() + 2; }
     int headingHeight() const { return laneHeight() + 2; }
     int topOf(std::size_t section) const { return area().top() + m_tops[section] - m_scroll->value(); }
+    /// A heading stays in view for as long as its lanes do.
+    int headingTopOf(std::size_t section) const;
     double pixelOf(double time) const;
     double timeAt(double pixel) const { return toData({pixel, 0}).x() * m_unit; }
     std::vector<traces::Block> visibleBlocks(const traces::Lane& lane) const;

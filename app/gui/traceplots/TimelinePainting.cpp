@@ -12,7 +12,8 @@ using namespace traces;
 
 /// The numbered modules of one class share a hue, and so do the steps.
 int hueOf(std::string_view name) {
-    return static_cast<int>(std::hash<std::string_view>()(name.starts_with(modulePrefix) ? withoutNumber(name) : opRowName(name)) % 360);
+    return static_cast<int>(
+        std::hash<std::string_view>()(name.starts_with(modulePrefix) ? withoutNumber(name) : opRowName(name)) % 360);
 }
 
 QColor withAlpha(QColor colour, int alpha) {
@@ -53,7 +54,7 @@ void Timeline::paintData(QPainter& painter, const Ink& ink) {
 
 void Timeline::paintTitle(QPainter& painter, const Ink& ink, std::size_t at) const {
     const Chart::Section& section = m_chart->sections[at];
-    const QRect box(area().left(), topOf(at), area().width(), headingHeight() - 1);
+    const QRect box(area().left(), headingTopOf(at), area().width(), headingHeight() - 1);
     painter.fillRect(box, blend(ink.text, ink.paper, 0.92));
     std::int64_t events = 0;
     for (const Lane& lane : section.lanes)
@@ -159,7 +160,7 @@ void Timeline::paintSelection(QPainter& painter, const Ink& ink) const {
         return;
     painter.setPen(QPen(ink.text, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
     painter.setBrush(Qt::NoBrush);
-    painter.drawRect(boxOf(m_selected));
+    painter.drawRect(boxOf(m_selected).adjusted(-1, -1, 1, 1));
     painter.setRenderHint(QPainter::Antialiasing);
     for (const Work& work : m_arrows) {
         const QRectF target = boxOf(work.slice);
