@@ -92,6 +92,13 @@ std::vector<std::string> Tokens::labelsAlong(const PairRow& row, const Shape& sh
     return labels;
 }
 
+std::vector<std::string> Tokens::lastLabelOf(const PairRow& row, Index sequences, Index sequence) const {
+    const Ids* ids = idsOf(row);
+    if (!ids || ids->sequences != sequences)
+        return {};
+    return {std::to_string(ids->length - 1) + " " + textOf(ids->ids[(sequence + 1) * ids->length - 1])};
+}
+
 std::string Tokens::textOf(Index id) const {
     const std::string text = m_texts ? m_texts->textOf(id).value_or("") : "";
     std::string visible;

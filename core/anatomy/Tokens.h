@@ -20,6 +20,9 @@ public:
     /// it, or if `at` is negative on the batch's axis.
     std::vector<std::string> labelsAlong(const PairRow& row, const Shape& shape, int axis, const Coordinate& at) const;
 
+    /// The label of the token that ends one of so many sequences, or none. A generation has logits for that token only.
+    std::vector<std::string> lastLabelOf(const PairRow& row, Index sequences, Index sequence) const;
+
     /// Its text with the spaces made visible, or else "#" and its id.
     std::string textOf(Index id) const;
     Index vocabularySize() const { return m_texts ? m_texts->count() : 0; }

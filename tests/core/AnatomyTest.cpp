@@ -67,6 +67,7 @@ private slots:
         CHECK_TEXT(join(tokens.labelsAlong(row, {2, 3, 8}, 1, {1, 0, 0}), "|"), "0 #4|1 #5|2 #6");
         QCOMPARE(tokens.axisOf(row, {2, 4, 3, 3}), 2);
         QCOMPARE(tokens.axisOf(row, {6, 8}), 0);
+        CHECK_TEXT(tokens.lastLabelOf(row, 2, 0).at(0), "2 #3");
         QVERIFY(!tokens.axisOf(row, {2, 5, 8}) && !tokens.axisOf({.name = "fc.weight"}, {6, 8}));
     }
 

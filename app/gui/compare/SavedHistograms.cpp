@@ -6,9 +6,9 @@ namespace ts::gui {
 
 SavedHistograms::SavedHistograms() {
     m_values->setObjectName("savedValues");
-    m_values->setTitle(tr("Values of the whole tensor"));
+    m_values->setTitle(tr("All values"));
     m_values->setLegend({{Mark::Line, tr("baseline"), &Ink::baseline}, {Mark::Line, tr("target"), &Ink::target}});
-    m_differences->setTitle(tr("Difference of the whole tensor"));
+    m_differences->setTitle(tr("All differences"));
     QVBoxLayout* layout = tightColumn(this);
     layout->addWidget(m_values);
     layout->addWidget(m_differences);

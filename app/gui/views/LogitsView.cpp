@@ -70,7 +70,7 @@ protected:
         const int line = painter.fontMetrics().height();
         const bool isPair = m_ballot.sides.size() == 2;
         const int nameWidth = line * 15 / 2;
-        const int left = box.left() + nameWidth + (isPair ? line * 13 / 2 : 0);
+        const int left = box.left() + nameWidth + (isPair ? line * 15 / 2 : 0);
         const int wide = (box.right() - left) / 5;
         const auto write = [&](const QRect& place, const QString& text, const QColor& colour, Qt::Alignment alignment,
                                bool isBold = false) {
@@ -111,7 +111,7 @@ protected:
                                                           : shortNumber(choices.kl),
                       ink.text, Qt::AlignRight);
             if (isFlip)
-                write(klBox(top + 2 + line, line), tr("✗ other choice"), ink.bad, Qt::AlignRight);
+                write(klBox(top + 2 + line, line), tr("✗ differs"), ink.bad, Qt::AlignRight);
             for (std::size_t side = 0; side < m_ballot.sides.size(); ++side) {
                 const std::vector<Choices::Token>& others = choices.likeliest[1 - side];
                 const QColor colour = ink.*m_ballot.sides[side].second;
@@ -231,7 +231,8 @@ QStringList positionNames(const std::vector<Choices>& all, const PairRow& row, c
         const Coordinate at = coordinateOf(choices.position, positions);
         const Coordinate before(at.begin(), at.end() - (at.empty() ? 0 : 1));
         if (std::exchange(sequence, before) != before)
-            labels = shown(tokens.labelsAlong(row, shape, axis, at));
+            labels = shown(shape.size() == 3 && shape[1] == 1 ? tokens.lastLabelOf(row, shape[0], at[0])
+                                                              : tokens.labelsAlong(row, shape, axis, at));
         const Index last = at.empty() ? 0 : at.back();
         names << (at.size() > 1 && countOf(positions) > positions.back() ? shown(toText(before)) + " " : QString()) +
                      labels.value(last, QString::number(last));

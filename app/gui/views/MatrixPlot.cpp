@@ -56,8 +56,12 @@ protected:
             if (m_cells.visible().contains(flag.cell)) {
                 const Interval& value =
                     matrix->layer->grid.extremes[Baseline][flag.cell.row * matrix->columns.size() + flag.cell.column];
-                drawMark(canvas.painter(), flag.mark, centreOf(flag.cell), size,
-                         value == Interval() ? ink.text : textOn(Colourer(matrix->scale)(value.high)));
+                const bool isBeside = printsValues() && value != Interval();
+                const double aside = isBeside ? area().width() / xAxis().range.length() / 2 - size / 2 : 0;
+                if (!isBeside || flag.mark != Mark::Nan)
+                    drawMark(canvas.painter(), flag.mark, centreOf(flag.cell) - QPointF(aside, 0),
+                             isBeside ? size * 0.7 : size,
+                             value == Interval() ? ink.text : textOn(Colourer(matrix->scale)(value.high)));
             }
         Heatmap::paintOverlay(canvas, ink);
     }

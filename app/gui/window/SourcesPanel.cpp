@@ -111,6 +111,7 @@ QWidget* SourcesPanel::lineFor(const OpenSource* source) {
     name->setToolTip({});
     line->setToolTip(plainToolTip(shown(source->failure() ? source->failure()->text() : source->path)));
     auto* details = new ElidedLabel("sourceDetails");
+    details->setElideMode(Qt::ElideRight);
 
     details->setText(detailsOf(*source), source->failure()          ? &Ink::bad
                                          : source->problems.empty() ? &Ink::faint
