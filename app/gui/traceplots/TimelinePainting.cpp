@@ -138,7 +138,8 @@ void Timeline::paintCurve(QPainter& painter, const Ink& ink, const Chart::Sectio
 }
 
 void Timeline::paintRange(QPainter& painter, const Ink& ink) const {
-    if (!m_range)
+    // With neither end in view, its length would be taken for that of the view.
+    if (!m_range || (m_range->low < m_view.low && m_range->high > m_view.high))
         return;
     const QRectF box = area();
     const double left = pixelOf(m_range->low);
