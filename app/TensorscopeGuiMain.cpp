@@ -110,7 +110,6 @@ private:
     void startDrawing() {
         if (m_application)
             return;
-        QHashSeed::setDeterministicGlobalSeed(); // a PDF lists its fonts in the order of a hash table
         start(true);
         gui::applyTheme("light");
     }
@@ -132,6 +131,7 @@ private:
         }
         if (offScreen && qEnvironmentVariableIsEmpty("XDG_RUNTIME_DIR")) // or Qt warns of it
             qputenv("XDG_RUNTIME_DIR", QFile::encodeName(m_scratch->path()));
+        QHashSeed::setDeterministicGlobalSeed(); // a PDF lists its fonts in the order of a hash table
         qInstallMessageHandler(stopOnFatal);
         m_application.emplace(m_argumentCount, m_arguments.data());
         std::setlocale(LC_NUMERIC, "C"); // QApplication adopts the user's locale, decimal comma and all

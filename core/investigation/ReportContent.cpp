@@ -135,6 +135,9 @@ void reportComparison(Report& report, const std::vector<Note>& notes, const Resu
                                                      ? "; with --strict, an unmatched tensor is a difference"
                                                      : "");
     report.findings.emplace_back("Verdict", counts);
+    if (results.saved && comparison.baseline && comparison.target)
+        report.summary.lines.insert(report.summary.lines.begin(),
+                                    {{"Baseline", comparison.baseline->path}, {"Target", comparison.target->path}});
     summariseComparison(report, comparison, *results.anatomy);
     if (report.headline.isEmpty())
         report.headline = Cell(counts).toned(comparison.exitStatus() == 0 ? Tone::Plain : Tone::Bad);

@@ -14,7 +14,8 @@ struct Excerpt {
     /// It has the brief columns that hold anything but zeros. Of more rows than `mostRows`, it has the first ones and
     /// those that are marked bad.
     Excerpt(const Table& table, std::size_t firstRows, std::size_t mostRows);
-    static Excerpt whole(const Table& table) { return {table, table.rows.size(), table.rows.size()}; }
+    /// A table that is folded by module is short already, unless its names have no modules.
+    static Excerpt ofFolded(const Table& table) { return {table, 200, 400}; }
 
     std::vector<std::string> titles;
     std::vector<bool> isNumeric;

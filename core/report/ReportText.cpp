@@ -76,8 +76,8 @@ std::string sectionHtml(const Report& report, const Report::Section& section) {
                             escaped(picture.caption), escaped(section.title), picture.width, base64(picture.png));
     }
     if (section.table)
-        html +=
-            tableHtml(section.unfolded ? Excerpt::whole(*section.table) : Excerpt(*section.table, firstRows, mostRows));
+        html += tableHtml(section.unfolded ? Excerpt::ofFolded(*section.table)
+                                           : Excerpt(*section.table, firstRows, mostRows));
     if (section.unfolded)
         html += "<details><summary>Tensor by tensor</summary>\n" + tableHtml({*section.unfolded, firstRows, mostRows}) +
                 "</details>\n";

@@ -78,8 +78,12 @@ private slots:
         CHECK_TEXT(readXlsx(report({m_sound, m_port}, "r.xlsx")).at(0).cells["B2"].text, verdict);
     }
 
-    void reportsOnOneDumpAndOnLogs() {
-        CHECK_CONTAINS(pdfPages(report({m_sound})).at(0), "39 tensors with");
+    void reportsOnOneDumpASavedResultAndLogs() {
+        QVERIFY(comeInOrder(pdfPages(report({m_sound})).join(' '),
+                            {"39 tensors with", "RMS by layer", "Maps of model.layers.0.mlp"}));
+        run({"compare", m_sound, m_port, "--save", m_folder.path("saved.h5")});
+        CHECK_CONTAINS(pdfPages(report({m_folder.path("saved.h5")})).at(0),
+                       "Baseline " + m_sound + " Target " + m_port);
         const std::string curves = report({m_a + "/train.jsonl", m_b + "/train.jsonl"});
         QVERIFY(comeInOrder(pdfPages(curves).at(0), {"The runs part in loss at step 30", "Curves", "Events"}));
         QVERIFY(hasBlueLine(pdfImage(curves, 1)));

@@ -21,9 +21,11 @@ std::vector<std::size_t> rowsToMap(const Roster& roster) {
     std::vector<std::size_t> worst = allRows(roster.rows().size());
     if (roster.isAlone()) {
         const auto broken = std::ranges::find_if(worst, [&](std::size_t row) { return roster.hasNonFinite(row); });
-        return {broken != worst.end() ? *broken : std::ranges::max(worst, {}, [&](std::size_t row) {
-            return roster.gravity(row);
-        })};
+        const auto magnitude = [&](std::size_t row) { // token ids are large, and mean nothing by it
+            return std::pair(!isInteger(roster.inspection->rows[row].tensor->type()),
+                             roster.figure(row, Measure::Largest).value_or(-1));
+        };
+        return {broken != worst.end() ? *broken : std::ranges::max(worst, {}, magnitude)};
     }
     const std::vector<PairRow>& rows = roster.rows();
     const std::optional<std::size_t> origin = roster.comparison->origin();

@@ -58,6 +58,8 @@ void MapsPicture::draw(Sheet& sheet, QPoint corner) const {
     QString foot = pooling.isEmpty()  ? QObject::tr("Every cell is drawn.")
                    : slice.isVector() ? pooling + "."
                                       : QObject::tr("%1; it shows the most extreme.").arg(pooling);
+    if (m_subject.isPreview)
+        foot = QObject::tr("These are the maps that the result saved, in which a cell may stand for several values.");
     if (!m_outlines.empty())
         foot += QObject::tr(" The outline is around the cells that the diagnosis speaks of.");
     sheet.write({place.left(), place.bottom() + 1, place.width(), footHeight}, foot, &Ink::faint, paperFont(11),

@@ -135,7 +135,8 @@ private:
         constexpr std::size_t firstRows = 12;
         constexpr std::size_t mostRows = 50;
         if (section.table)
-            setTable(section.unfolded ? Excerpt::whole(*section.table) : Excerpt(*section.table, firstRows, mostRows));
+            setTable(section.unfolded ? Excerpt::ofFolded(*section.table)
+                                      : Excerpt(*section.table, firstRows, mostRows));
     }
 
     void setLine(const QString& item, const QString& text) {

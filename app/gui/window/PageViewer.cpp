@@ -62,8 +62,7 @@ void PageViewer::paintMissing() {
     viewport()->update();
     // The neighbours of those in view are kept ready, so that scrolling shows no blank page.
     const auto [first, end] = pagesInView();
-    std::erase_if(m_painted,
-                  [first = first, end = end](const auto& each) { return each.first < first - 1 || each.first > end; });
+    std::erase_if(m_painted, [&](const auto& each) { return each.first < first - 1 || each.first > end; });
     if (!m_pages || m_job.isRunning())
         return;
     std::vector<int> wanted;

@@ -65,7 +65,6 @@ void ReportPreview::layOut() {
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     QPushButton* save = buttons->addButton(tr("&Export…"), QDialogButtonBox::AcceptRole);
     save->setObjectName("exportReport");
-    save->setDefault(true);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(buttons, &QDialogButtonBox::accepted, this, [this] {
         askWhereToReport(m_window, [&window = m_window, preview = QPointer(this)](const std::string& path) {
@@ -80,6 +79,7 @@ void ReportPreview::layOut() {
     grid->addWidget(m_viewer, 0, 1);
     grid->addWidget(m_count, 1, 0);
     grid->addWidget(buttons, 1, 1);
+    save->setDefault(true);
 }
 
 void ReportPreview::gather() {
