@@ -29,6 +29,8 @@ std::optional<Index> headSizeOf(const std::vector<PairRow>& rows, const std::arr
     for (const DumpPtr& dump : dumps) {
         if (!dump)
             continue;
+        if (dump->headSize > 0)
+            return dump->headSize;
         if (const std::optional<Index> size = settingOf(*dump, {"head_dim", ".attention.key_length"}))
             return size;
         const std::optional<Index> width = settingOf(*dump, {"hidden_size", "n_embd", ".embedding_length"});

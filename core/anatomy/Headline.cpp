@@ -118,18 +118,19 @@ std::string evidenceOf(const PairRow& row) {
         return row.explanation();
     std::string text = fmt::format("The tensor is {}, {} against {}.", toText(row.target->shape()),
                                    row.baseline->dtypeName(), row.target->dtypeName());
-    if (row.metrics->nonFiniteMismatch > 0 && !row.metrics->nonFiniteCoordinates.empty())
-        text += fmt::format(" NaN or infinity differs at {}, first at {}.",
-                            counted(row.metrics->nonFiniteMismatch, "position"),
-                            toText(row.metrics->nonFiniteCoordinates.front()));
-    if (const std::optional<Differences>& d = row.metrics->finite; d && d->maxAbs > 0) {
+    const bool hasNonFinite = row.metrics->nonFiniteMismatch > 0;
+    if (hasNonFinite && row.metrics->finite)
+        text += " Its finite values have a relative error of " + percentText(row.diagnosedError()) + ".";
+    if (const std::optional<Differences>& d = row.metrics->finite; d && d->maxAbs > 0 && !hasNonFinite) {
         if (!row.metrics->exact)
             text +=
                 fmt::format(" Its relative error is {}, and {} explains up to {}.", percentText(row.diagnosedError()),
                             row.isQuantised() ? "its quantisation" : "rounding", percentText(row.limit()));
-        text += fmt::format(" The largest difference is at {}, where the baseline has {} and the target {}.",
-                            toText(d->maxCoordinate), shortText(static_cast<double>(d->baselineAtMax), 6),
-                            shortText(static_cast<double>(d->targetAtMax), 6));
+        text += fmt::format(
+            " {} baseline has {} and the target {}.",
+            d->maxCoordinate.empty() ? "The"
+                                     : "The largest difference is at " + toText(d->maxCoordinate) + ", where the",
+            shortText(static_cast<double>(d->baselineAtMax), 6), shortText(static_cast<double>(d->targetAtMax), 6));
     }
     return text;
 }
@@ -139,6 +140,11 @@ std::string adviceOn(const PairRow& row, const Anatomy& anatomy) {
     for (const Hint& hint : row.hints)
         sentences.push_back(sentencesOf(hint).second);
     std::erase(sentences, "");
+    if (row.metrics && row.metrics->nonFiniteMismatch > 0) {
+        sentences.push_back("Look at the inputs of " + row.name +
+                            " at that element, and try that step in a wider dtype.");
+        return join(sentences, " ");
+    }
     const std::vector<Index> heads = faultyHeads(row, anatomy);
     sentences.push_back("Compare the weights and the code that give " + row.name +
                         (heads.empty() ? "" : (heads.size() == 1 ? ", at head " : ", at heads ") + listOf(heads)) +

@@ -132,6 +132,7 @@ Table ModuleTree::foldedTable(const Roster& roster) const {
             ++counts[node];
 
     const auto lines = std::make_shared<std::vector<std::array<Cell, 5>>>();
+    const auto captions = std::make_shared<std::vector<std::string>>();
     std::vector<std::pair<std::uint32_t, std::size_t>> waiting{{0, 0}};
     while (!waiting.empty()) {
         const auto [at, depth] = waiting.back();
@@ -147,6 +148,7 @@ Table ModuleTree::foldedTable(const Roster& roster) const {
         if (at != 0) {
             auto& line =
                 lines->emplace_back(std::array<Cell, 5>{std::string(3 * (depth - 1), ' ') + node.label, counts[at]});
+            captions->push_back(row == none ? "" : roster.figureText(row, roster.leadingMeasure()));
             if (row != none) {
                 line[2] = roster.figure(row, roster.leadingMeasure());
                 line[3] = roster.word(row);
@@ -170,6 +172,8 @@ Table ModuleTree::foldedTable(const Roster& roster) const {
                                  look,
                                  [lines, at = table.columns.size()](std::size_t line) { return (*lines)[line][at]; },
                                  true});
+    if (roster.isAlone())
+        table.columns[2].caption = [captions](std::size_t line) { return (*captions)[line]; };
     return table;
 }
 

@@ -23,6 +23,8 @@ struct RunPlace {
     std::string module;
     /// The capture script's `replay` wrote it. Only a dump's first file says so.
     bool isReplayed = false;
+    /// The channels of an attention head, which the capture script notes in a dump's first file; else 0.
+    Index headSize = 0;
     /// In a hook folder, the step of its file and its place there, from 1.
     std::optional<std::pair<Index, Index>> written;
 };
@@ -80,6 +82,8 @@ struct Dump {
     std::uint64_t bytes = 0;
     /// Each module was fed another run's inputs.
     bool isReplayed = false;
+    /// As in RunPlace.
+    Index headSize = 0;
     /// `entries` has their parts; see Weights.h. The warnings hold only once they are dequantised.
     std::vector<QuantisedWeight> weights;
     std::vector<Problem> weightWarnings;

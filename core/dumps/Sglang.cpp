@@ -79,6 +79,7 @@ Dump openDumper(const std::string& path, const std::string& folder, std::vector<
                        .parallel = std::move(index.meta.parallel),
                        .module = std::move(index.meta.module)};
         dump.isReplayed = dump.isReplayed || index.meta.isReplayed;
+        dump.headSize = std::max(dump.headSize, index.meta.headSize);
         if (tags.pipelineRank)
             place.parallel.emplace("pp_rank", *tags.pipelineRank);
         if (outcomes[i].problem)

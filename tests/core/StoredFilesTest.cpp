@@ -131,10 +131,11 @@ private slots:
             for (const Option& option : analysis.options)
                 if (const std::string text = option.field.text(); !text.empty() && text != "false")
                     values += option.key + "=" + text + " ";
-        CHECK_TEXT(values, "judge=threshold step_offset=0 pair=names keep_masks=true padding=none keep_positions=true "
-                           "plain_logits=true "
-                           "ignore_settings=true dequantise=no kind=auto axis=-1 group=row loss_scale=1 "
-                           "rtol=0.01 atol=0 eval_edge=641 ");
+        CHECK_TEXT(values,
+                   "judge=threshold step_offset=0 pair=names keep_masks=true padding=none keep_positions=true "
+                   "plain_logits=true "
+                   "ignore_settings=true dequantise=no kind=auto axis=-1 group=row loss_scale=1 allowance=fixed "
+                   "rtol=0.01 atol=0 eval_edge=641 ");
     }
 
     void readsTheSpellingsOfTheFirstRelease() {
@@ -153,7 +154,8 @@ private slots:
                    "--keep-positions --plain-logits --ignore-settings --no-dequantise "
                    "--kind pow2 --axis "
                    "-2 --block 16 --seed 7 "
-                   "--quant int8 --group tensor --loss-scale 1024 --as bf16 --smooth 0.999 --rank 1 --step 2");
+                   "--quant int8 --group tensor --loss-scale 1024 --as bf16 --allowance fixed --smooth 0.999 --rank 1 "
+                   "--step 2");
         CHECK_TEXT(investigation.requests.compare.dimsText(), "# why\ntarget: q=t h[tp]");
         CHECK_TEXT(investigation.requests.compare.mapText + investigation.views["compare"]["pair"].text(), "a => bq");
         QVERIFY(investigation.requests.accuracy.input == AccuracyInput::BaselineDump && m_warnings.empty());
@@ -165,7 +167,7 @@ private slots:
             "'compare': {'options': {'judge': 'cause', 'strict': true, 'threshold': 'high', 'exclude': '('}}}"));
         CHECK_TEXT(commandOf(investigation.requests),
                    "--strict --pair names --keep-masks --padding none --keep-positions --plain-logits "
-                   "--ignore-settings --no-dequantise");
+                   "--ignore-settings --no-dequantise --allowance fixed");
         QCOMPARE(m_warnings.size(), 2);
         CHECK_CONTAINS(m_warnings[1].text(), "the option 'exclude' of compare");
         CHECK_CONTAINS(m_warnings[0].text(), "the option 'threshold' of compare: 'high' is not a number");

@@ -22,7 +22,7 @@ private slots:
         CHECK_TEXT(window.column("rankingTable", "tensor"), "m.weight");
 
         window.choose("weightsSwitch", 1);
-        CHECK_CONTAINS(window.column("rankingTable", "tensor"), "m.scales");
+        CHECK_TEXT(window.column("rankingTable", "tensor"), "scales qweight qzeros");
         window.main().showPage("compare");
         window.settle();
         CHECK_TEXT(window.column("pairTable", "name"), "m.qweight m.qzeros m.scales");

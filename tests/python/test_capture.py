@@ -102,6 +102,20 @@ class CaptureTest(unittest.TestCase):
         self.assertEqual(result["warnings"], [])
         self.assertEqual(json.loads((self.folder / "token_texts.json").read_text()), ["a", " b"])
 
+    def test_a_report_names_the_heads_whose_size_a_module_tells(self):
+        torch.manual_seed(0)
+        model = torch.nn.Sequential()
+        model.add_module("q_proj", torch.nn.Linear(32, 64, bias=False))
+        model.head_dim = 16
+        values = torch.randn(1, 8, 32)
+        for side in ("a", "b"):
+            with torch.no_grad(), capture(model, self.folder / side):
+                model(values)
+                model.q_proj.weight[:32] = model.q_proj.weight[:32].roll(16, 0)
+        report = self.folder / "r.md"
+        tensorscope("report", self.folder / "a", self.folder / "b", "-o", report)
+        self.assertIn("Heads 0 and 1 are swapped.", report.read_text())
+
 
 if __name__ == "__main__":
     unittest.main()

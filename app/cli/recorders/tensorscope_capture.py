@@ -109,10 +109,10 @@ class Capture:
         self._step_has_run = True
 
     def _note_precision(self, model: torch.nn.Module, _args: Any) -> None:
-        """`replay` rounds as this model does."""
+        """`replay` rounds as this model does, and the window names its heads."""
         if self._count == 0:
             weights = {name: str(tensor.dtype) for name, tensor in _weights_of(model).items()}
-            self._first_meta = {"weight_dtypes": weights, "autocast": _autocast_dtype()}
+            self._first_meta = {"weight_dtypes": weights, "autocast": _autocast_dtype(), "head_size": _head_size(model)}
 
     def _record_tokens(self, module: torch.nn.Module, args: Any, keywords: Mapping[str, Any]) -> None:
         given = {**dict(zip(inspect.signature(module.forward).parameters, args, strict=False)), **keywords}
@@ -273,6 +273,13 @@ def _autocast_dtype() -> str | None:
     if torch.is_autocast_enabled():  # before PyTorch 2.4
         return str(torch.get_autocast_gpu_dtype())
     return str(torch.get_autocast_cpu_dtype()) if torch.is_autocast_cpu_enabled() else None
+
+
+def _head_size(model: torch.nn.Module) -> int | None:
+    """The channels of an attention head, if all the modules that tell theirs agree."""
+    names = ("head_dim", "head_size", "attention_head_size", "key_value_proj_dim")
+    sizes = {size for module in model.modules() for name in names if isinstance(size := vars(module).get(name), int)}
+    return sizes.pop() if len(sizes) == 1 else None
 
 
 def _start_dump(folder: Path, rank: int, tokenizer: Any) -> None:

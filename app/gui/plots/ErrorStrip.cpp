@@ -130,9 +130,10 @@ void ErrorStrip::paintData(QPainter& painter, const Ink& ink) {
         const double top = box.top() + 2;
         const double reach = foot.x() > box.center().x() ? -11 : 11;
         painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(QPen(ink.bad, 1.5));
+        painter.drawLine(foot, QPointF(foot.x(), top));
         painter.setPen(QPen(ink.text, 1));
         painter.setBrush(ink.bad);
-        painter.drawLine(foot, QPointF(foot.x(), top));
         painter.drawPolygon(QPolygonF({{foot.x(), top}, {foot.x() + reach, top + 4}, {foot.x(), top + 8}}));
     }
 }

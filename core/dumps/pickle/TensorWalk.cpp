@@ -257,6 +257,8 @@ RunPlace readDumperMeta(Meaning& meaning, Ref meta) {
     if (Ref module = meaning.lookUp(meta, "module"); module && module->isText())
         place.module = meaning.text(module).value_or("");
     place.isReplayed = meaning.lookUp(meta, "replayed") != nullptr;
+    if (Ref size = meaning.lookUp(meta, "head_size"); size && size->kind == Kind::Integer)
+        place.headSize = size->integer;
     for (const std::string_view key : {"sglang_parallel_info", "megatron_parallel_info"}) {
         Ref info = meaning.lookUp(meta, key);
         if (!info || info->kind != Kind::Dict || !place.parallel.empty())
