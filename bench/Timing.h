@@ -1,16 +1,16 @@
 #pragma once
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <string>
 #include <vector>
 
-#include <sys/resource.h>
-
 namespace ts::bench {
 
-template <class Work> double milliseconds(Work work) {
+template <class Work> double milliseconds(const Work& work) {
     const auto start = std::chrono::steady_clock::now();
     work();
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();

@@ -64,7 +64,16 @@ Shape shapeOfRow(const PairRow& row) {
 Anatomy::Anatomy(const Roster& roster, const std::array<DumpPtr, 2>& stored, const Control& control)
     : tree(roster.rows(), stored), grid(roster.rows()),
       tokens({stored[1], stored[0]}, roster.comparison->options.texts, control), // a row has the target's step
-      headSize(headSizeOf(roster.rows(), stored)) {}
+      headSize(headSizeOf(roster.rows(), stored)) {
+    for (const PairRow& row : roster.rows())
+        if (const TensorPtr& tensor = row.target ? row.target : row.baseline; tensor && !tensor->shape().empty())
+            widths.insert(tensor->shape().back());
+}
+
+std::string Heads::nounOf(Index index) const {
+    constexpr std::array thirds{"query head", "key head", "value head"};
+    return !perThird ? "head" : *perThird == 0 ? "block" : thirds[index / *perThird];
+}
 
 std::optional<Heads> Anatomy::headsOf(const PairRow& row) const {
     const Shape shape = shapeOfRow(row);
@@ -83,8 +92,14 @@ std::optional<Heads> Anatomy::headsOf(const PairRow& row) const {
     const int axis = !isWeight                                              ? static_cast<int>(shape.size()) - 1
                      : isOutput != mentions(row.name, {"c_attn", "c_proj"}) ? 1
                                                                             : 0;
-    return shape[axis] > *headSize && shape[axis] % *headSize == 0 ? std::optional(Heads{axis, *headSize})
-                                                                   : std::nullopt;
+    if (shape[axis] <= *headSize || shape[axis] % *headSize != 0)
+        return std::nullopt;
+    if (isOutput || !mentions(row.name, {"qkv", "c_attn", "query_key"}))
+        return Heads{axis, *headSize};
+    // Where keys are fewer than queries, a third is not the model's width; and query_key_value may take turns by head.
+    const bool hasThirds =
+        shape[axis] % (3 * *headSize) == 0 && widths.contains(shape[axis] / 3) && !mentions(row.name, {"query_key"});
+    return Heads{axis, *headSize, hasThirds ? shape[axis] / 3 / *headSize : 0};
 }
 
 } // namespace ts

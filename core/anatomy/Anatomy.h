@@ -4,12 +4,20 @@
 #include "core/anatomy/ModuleTree.h"
 #include "core/anatomy/Tokens.h"
 
+#include <set>
+
 namespace ts {
 
 /// An axis of a tensor, cut into the attention heads that lie along it.
 struct Heads {
     int axis = 0;
     Index size = 1;
+    /// Of a projection that gives queries, keys and values together: the heads of each, or 0 if that is not known.
+    std::optional<Index> perThird;
+
+    /// "head", "value head", or "block" where it is not known which head that is.
+    std::string nounOf(Index index) const;
+    Index numberOf(Index index) const { return perThird > 0 ? index % *perThird : index; }
 };
 
 /// How a model is built, as far as the names and shapes of its rows tell. It does not depend on any figure.
@@ -28,6 +36,8 @@ struct Anatomy {
     Tokens tokens;
     /// From the model's settings, or from the shapes of its attention weights and queries.
     std::optional<Index> headSize;
+    /// The last extents of its tensors.
+    std::set<Index> widths;
 };
 
 using AnatomyPtr = std::shared_ptr<const Anatomy>;

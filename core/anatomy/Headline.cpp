@@ -22,6 +22,15 @@ std::string listOf(const std::vector<Index>& numbers) {
     return words.empty() ? last : join(words, ", ") + " and " + last;
 }
 
+/// "heads 0 and 1", "value head 4"; or "blocks 3 and 30" if they are not of one kind.
+std::string namesOf(std::vector<Index> indices, const Heads& heads) {
+    const bool areAlike = heads.nounOf(indices.front()) == heads.nounOf(indices.back());
+    const std::string noun = areAlike ? heads.nounOf(indices.front()) : "block";
+    if (areAlike)
+        std::ranges::transform(indices, indices.begin(), [&](Index index) { return heads.numberOf(index); });
+    return noun + (indices.size() == 1 ? " " : "s ") + listOf(indices);
+}
+
 /// A hint says what it is in its first sentence, and what to check in the rest.
 std::pair<std::string, std::string> sentencesOf(const Hint& hint) {
     const std::size_t stop = hint.text.find(". ");
@@ -81,9 +90,11 @@ std::string headsText(const PairRow& row, const Anatomy& anatomy) {
     if (heads.empty())
         return {};
     const auto moved = std::ranges::find(row.hints, HintKind::Permutation, &Hint::kind);
-    if (moved != row.hints.end() && moved->index("block").value_or(1) % anatomy.headsOf(row)->size == 0)
-        return "Heads " + listOf(heads) + (heads.size() == 2 ? " are swapped." : " are in another order.");
-    return (heads.size() == 1 ? "It sits in head " : "It sits in heads ") + listOf(heads) + ".";
+    std::string names = namesOf(heads, *anatomy.headsOf(row));
+    if (moved == row.hints.end() || moved->index("block").value_or(1) % anatomy.headsOf(row)->size != 0)
+        return "It sits in " + names + ".";
+    names[0] = static_cast<char>(std::toupper(names[0]));
+    return names + (heads.size() == 2 ? " are swapped." : " are in another order.");
 }
 
 Cell headlineOf(const Roster& roster, const Anatomy& anatomy) {
@@ -137,6 +148,7 @@ std::string evidenceOf(const PairRow& row) {
 
 std::string adviceOn(const PairRow& row, const Anatomy& anatomy) {
     std::vector<std::string> sentences;
+    sentences.reserve(row.hints.size() + 1);
     for (const Hint& hint : row.hints)
         sentences.push_back(sentencesOf(hint).second);
     std::erase(sentences, "");
@@ -147,8 +159,7 @@ std::string adviceOn(const PairRow& row, const Anatomy& anatomy) {
     }
     const std::vector<Index> heads = faultyHeads(row, anatomy);
     sentences.push_back("Compare the weights and the code that give " + row.name +
-                        (heads.empty() ? "" : (heads.size() == 1 ? ", at head " : ", at heads ") + listOf(heads)) +
-                        ".");
+                        (heads.empty() ? "" : ", at " + namesOf(heads, *anatomy.headsOf(row))) + ".");
     return join(sentences, " ");
 }
 

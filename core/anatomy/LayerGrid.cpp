@@ -38,6 +38,7 @@ LayerName layerNameOf(std::string_view name) {
 std::string withoutNumbers(std::string_view part) {
     std::vector<std::string> words;
     const std::vector<std::string_view> all = split(part, ".");
+    words.reserve(all.size());
     for (const std::string_view& word : all)
         words.emplace_back(
             !word.empty() && std::ranges::all_of(word, isDigit) && (&word != &all.back() || word.size() > 1) ? "*"

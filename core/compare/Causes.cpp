@@ -91,15 +91,21 @@ struct History {
     bool isBackward = false;
     /// Where the latest error was introduced, if it had a place.
     ErrorPlace place;
+    /// The module in which it was, if it was one of order.
+    std::string_view reorderedModule;
 
     Cause causeOf(const PairRow& row) const {
         if (const std::optional<Cause> cause = harmlessCauseOf(row))
             return isQuantisedRun && cause == Cause::Rounding && row.error() > row.excusedError ? Cause::Accumulated
                                                                                                 : *cause;
         const double gain = gainOf(row, row.isGradient() && !isBackward);
+
+        // Values in the wrong place are wholly wrong, and their module may pass on just those, as it does the values of
+        // a fused q, k and v.
+        const bool takesReordered = !reorderedModule.empty() && moduleOf(row) == reorderedModule && row.hints.empty();
         // An error that stays in its place has only been magnified, as by a norm after a huge first token.
-        const bool hasJumped =
-            errors.isJump(row.diagnosedError() / gain) && !row.hasFlippedGates && (!place || placeOf(row) != place);
+        const bool hasJumped = errors.isJump(row.diagnosedError() / gain) && !takesReordered && !row.hasFlippedGates &&
+                               (!place || placeOf(row) != place);
         // A sound run that is far more accurate here shows that the error need not have grown.
         const bool isUnlikeKnownGood = row.knownGoodError && row.dilution * row.error() > row.limit() &&
                                        row.error() > 5 * *row.knownGoodError && !row.hasFlippedGates;
@@ -117,6 +123,7 @@ struct History {
         if (row.cause == Cause::Introduced) {
             hasIntroduced = true;
             place = placeOf(row);
+            reorderedModule = hasHint(row, HintKind::Permutation) ? moduleOf(row) : std::string_view();
         }
     }
 };

@@ -1,6 +1,7 @@
 #include "core/investigation/ReportContent.h"
 
 #include "core/accuracy/AccuracyOutput.h"
+#include "core/anatomy/Headline.h"
 #include "core/base/Text.h"
 #include "core/compare/ComparisonOutput.h"
 #include "core/compare/Remarks.h"
@@ -9,7 +10,6 @@
 #include "core/logs/Labels.h"
 #include "core/text/Unicode.h"
 
-#include "core/anatomy/Headline.h"
 #include <algorithm>
 #include <filesystem>
 
@@ -168,9 +168,12 @@ void reportRanking(Report& report, const std::vector<Note>& notes, const Results
         report.facts.emplace_back("Rotated", results.rotated == Target ? "the target" : "target − baseline");
     Table table = rankingTable(results.ranking);
     table.rows = rankedRows(*results.ranking);
-    if (!table.rows.empty())
+    if (!table.rows.empty()) {
         addTable(report,
                  annotated(table, notes, "rotate", [&](std::size_t row) { return (*results.ranking)[row].name; }));
+        report.sections.back().paragraphs = {"What each tensor would gain if it were Hadamard-rotated before it is "
+                                             "quantised. This does not bear on the verdict."};
+    }
     if (results.rotation)
         addFinding(report, "Rotation", results.rotation->name + ": " + gainText(*results.rotation));
     if (results.rotatedValues)

@@ -27,7 +27,7 @@ struct Report {
     struct Section {
         /// No other section has it.
         std::string title;
-        /// What the investigation's author has written.
+        /// What the investigation's author has written, or a word on the table.
         std::vector<std::string> paragraphs;
         Lines lines;
         /// Places in the report's pictures.

@@ -60,6 +60,27 @@ private slots:
         }
     }
 
+    void namesTheHeadsOfAFusedProjectionAndBlamesNoOther() {
+        for (const auto& [name, words] :
+             {std::pair("attn.c_attn", "Value heads 1 and 2 are swapped. 1 tensor inherits it."),
+              {"attn.query_key_value", "Blocks 49 and 50 are swapped. 1 tensor inherits it."}}) {
+            std::array<Tensors, 2> passes;
+            for (const bool isPort : {false, true}) {
+                constexpr Index width = 3 * 24 * 16;
+                std::vector<double> fused = gaussian(8 * width, 1);
+                for (auto row = fused.begin(); isPort && row != fused.end(); row += width)
+                    std::swap_ranges(row + 49 * 16, row + 50 * 16, row + 50 * 16);
+                passes[isPort ? 1 : 0] = {
+                    {name, tensorOf({1, 8, width}, fused)},
+                    {"attn.c_proj", tensorOf({1, 8, width / 3}, gaussian(8 * width / 3, isPort ? 2 : 3))}};
+            }
+            const Roster roster{std::make_shared<const Comparison>(comparedDumps(passes[0], passes[1]))};
+            const Anatomy anatomy(roster, {std::make_shared<const Dump>(Dump{.headSize = 16}), nullptr});
+            const std::string headline = exactText(headlineOf(roster, anatomy));
+            QVERIFY2(headline.ends_with(words), headline.c_str());
+        }
+    }
+
     void labelsTheTokenAxisOfEachSequence() {
         const Tokens tokens({dumpOfPasses({{{"input_ids", tensorOf({2, 3}, {1, 2, 3, 4, 5, 6}, DType::I64)}}})},
                             nullptr, {});

@@ -83,7 +83,7 @@ private slots:
         m_window->selectLine("pairTable", 2);
         QVERIFY(m_window->find<TableView>("pairTable").hasFocus());
         m_window->press(Qt::Key_Tab);
-        QVERIFY(!m_window->find<TableView>("pairTable").hasFocus());
+        QVERIFY(m_window->main().currentPage().isAncestorOf(QApplication::focusWidget()));
     }
 
     void aNarrowWindowKeepsEveryPageTab() {
@@ -96,6 +96,7 @@ private slots:
 
     void aRawFileAsksForItsDtypeAndShape() {
         m_window->drop({m_window->folder().write("x.bin", bytesOf(*tensorOf({24}, counting(24), DType::BF16)))});
+        QVERIFY(!m_window->find<Banner>().isVisible());
         m_window->find<QComboBox>("rawDtype").setCurrentText("bf16");
         m_window->type("rawShape", "5, 5");
         m_window->find<QDialog>().accept();
@@ -105,6 +106,11 @@ private slots:
         m_window->settle();
         CHECK_CONTAINS(m_window->label("pairKind"), "[4, 6]");
         CHECK_CONTAINS(m_window->label("pairError"), "max |x| 23");
+
+        m_window->drop({m_window->folder().write("y.bin", std::string(8, '\0'))});
+        m_window->find<QDialog>().reject();
+        m_window->settle();
+        CHECK_CONTAINS(m_window->find<Banner>().text(), "y.bin");
     }
 
     void savesAPlotInEachFormat() {
@@ -138,3 +144,4 @@ const Registered<GettingAboutTest> registered;
 } // namespace ts::test::getting_about_test
 
 #include "GettingAboutTest.moc"
+#include "app/gui/window/Banner.h"

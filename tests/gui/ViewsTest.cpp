@@ -140,6 +140,20 @@ private slots:
         QVERIFY(bar.scale()->knee > 0);
     }
 
+    void theRobustRangeClipsNothingOfTheOriginsDifference() {
+        std::vector<double> values = gaussian(4096, 1);
+        for (const std::string side : {"f32", "port"}) {
+            values[7] += side == "port" ? 100 : 0;
+            m_window->folder().write(
+                side + "/TP0_PP0_Rank0_pid1/Pass00000.pt",
+                torchFile({{"x", tensorOf({64, 64}, values, side == "port" ? DType::BF16 : DType::F32)}}));
+        }
+        m_window->press(Qt::Key_F5);
+        show("Maps");
+        QVERIFY(m_window->find<ColourBar>("differenceBar").scale()->range.high > 99);
+        QVERIFY(m_window->find<ColourBar>("valueBar").scale()->range.high < 10);
+    }
+
     void equalTensorsAreDrawnAlikeAtAnyWidth() {
         m_window->drop({LayeredModel::write(m_window->folder(), "copy", false)},
                        m_window->find<DropZones>().zoneOf(Role::Target).center());

@@ -48,7 +48,7 @@ AccuracyPage::AccuracyPage(Session& session)
     m_table->setObjectName("accuracyTable");
     m_table->rows().arrangeInBackground(session.jobs());
     m_table->freezeColumns();
-    m_table->setWidestColumn(20);
+    m_table->setWidestColumn(29);
     m_table->addAction(m_heatmap);
 
     QVBoxLayout* layout = tightColumn(this);

@@ -3,6 +3,8 @@
 #include "app/gui/plots/Plot.h"
 #include "app/gui/views/Views.h"
 
+#include <QEvent>
+
 namespace ts::gui {
 
 BoardPane::BoardPane(Session& session, ViewChoices& choices, std::function<std::optional<Scene>()> sceneOf)

@@ -2,6 +2,8 @@
 #include "app/gui/compare/ComparePage.h"
 #include "app/gui/compare/PairingDialog.h"
 
+#include <QApplication>
+
 namespace ts::gui {
 
 void ComparePage::makeCommands() {

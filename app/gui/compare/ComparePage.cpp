@@ -120,6 +120,8 @@ void ComparePage::followView() {
     if (view != View::Maps)
         m_boards->setView(view);
     m_panes->setCurrentIndex(view == View::Maps ? 0 : 1);
+    for (QWidget* heading : {m_name, m_verdict}) // the logits are not the selected tensor
+        heading->setVisible(view != View::Logits);
     m_slicing->setVisible(view >= View::Maps && view <= View::Lines);
     emit m_session.said({});
 }
@@ -253,8 +255,9 @@ void ComparePage::followMasks() {
     const Subject& subject = m_view.subject();
     if (!row || m_live.saved() || !subject.second || subject.second != row->target)
         return;
-    if (const Omission now = row->omission();
-        now.hasMasks() != subject.omission.hasMasks() || now.gaps != subject.omission.gaps)
+    if (const Omission now = row->omission(); now.hasMasks() != subject.omission.hasMasks() ||
+                                              now.gaps != subject.omission.gaps ||
+                                              subject.hasOwnError != (row->cause == Cause::Introduced))
         m_view.setSubject(selectedSubject());
 }
 

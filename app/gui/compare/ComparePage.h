@@ -68,7 +68,7 @@ private:
     void showHeading();
     void showOutlines();
     void goToOrigin();
-    /// Masks are known only once a pair is measured, which may be after it is selected.
+    /// Masks and causes are known only once a pair is measured, which may be after it is selected.
     void followMasks();
     void suggestWorstSlice();
     /// Goes to a dump's tensor and its offending element, as a link from the accuracy table asks.

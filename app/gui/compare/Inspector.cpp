@@ -61,10 +61,13 @@ QString kindOf(const PairRow& row) {
     return row.baseline || row.target ? describe(row.baseline ? *row.baseline : *row.target) : QString();
 }
 
-QString hintsOf(const PairRow& row, const Anatomy& anatomy) {
+QString hintsOf(const PairRow& row, const Anatomy& anatomy, bool followsFault) {
     QStringList texts;
     if (row.cause && (row.cause != Cause::None || row.metrics->compared > 0))
-        texts << causeText(*row.cause);
+        texts << (followsFault && row.cause == Cause::Rounding
+                      ? QObject::tr("Its error is within what rounding can give, but it comes after the origin and may "
+                                    "carry part of that fault.")
+                      : causeText(*row.cause));
     texts << shown(headsText(row, anatomy));
     for (const Hint& hint : row.hints)
         texts << shown(hint.text);
@@ -113,8 +116,10 @@ void Inspector::showRow(std::optional<std::size_t> at) {
                      : m_live.isAlone() ? tr("RMS %1, max |x| %2")
                                               .arg(shown(roster.figureText(*at, Measure::Rms)),
                                                    shown(roster.figureText(*at, Measure::Largest)))
-                                        : (roster.hasNonFinite(*at) ? tr("%1 where finite") : tr("Relative error %1"))
-                                              .arg(shown(roster.figureText(*at, Measure::Error))),
+                     : roster.hasNonFinite(*at) && !row->metrics->finite
+                         ? tr("Nothing is finite")
+                         : (roster.hasNonFinite(*at) ? tr("%1 where finite") : tr("Relative error %1"))
+                               .arg(shown(roster.figureText(*at, Measure::Error))),
                      row && roster.isBad(*at) ? &Ink::bad : &Ink::text);
     QString kind = row ? kindOf(*row) : QString();
     if (row && row->cause && !roster.hasNonFinite(*at) && row->metrics->finite && !row->metrics->exact &&
@@ -127,7 +132,10 @@ void Inspector::showRow(std::optional<std::size_t> at) {
     m_kind->setText(kind, &Ink::faint);
     m_figures->setText(row && row->metrics ? figuresOf(*row->metrics) : QString());
     m_partner->setText(row ? partnerOf(*row) : QString(), &Ink::faint);
-    m_hints->setText(row ? hintsOf(*row, *m_live.anatomy()) : QString());
+    const std::optional<std::size_t> origin = m_live.origin();
+    const bool followsFault =
+        origin && at > origin && m_live.rows()[*origin].isFaulty() && isChain(m_live.comparison().findings.kind);
+    m_hints->setText(row ? hintsOf(*row, *m_live.anatomy(), followsFault) : QString());
     for (ElidedLabel* label : {m_partner, m_hints})
         label->setVisible(!label->text().isEmpty());
     m_more->setVisible(!m_figures->text().isEmpty());

@@ -49,7 +49,7 @@ public:
     bool hasManyRows() const { return rows().size() > 10'000; }
     /// Gives `deliver` what `work` makes of the roster: from the background if the rows are many and no longer change,
     /// and otherwise at once.
-    template <class Work, class Deliver> void digest(LatestJob& job, Work work, Deliver deliver) const {
+    template <class Work, class Deliver> void digest(LatestJob& job, const Work& work, const Deliver& deliver) const {
         job.stop();
         if (m_measuring || !hasManyRows())
             return deliver(work(roster()));

@@ -110,6 +110,8 @@ void PairList::followRows() {
         if (m_live.isAlone() ? m_live.roster().isBad(row) : rows[row].diverges())
             wanted = row;
     }
+    if (m_followsFirstFailure && !wanted && !m_live.isMeasuring() && !m_live.isAlone() && m_live.anatomy()->isLarge())
+        wanted = m_live.anatomy()->tree.worstRows(m_live.roster()).front();
     if (wanted && !m_live.isMeasuring())
         keepSelection();
     if (wanted && selected() != wanted)

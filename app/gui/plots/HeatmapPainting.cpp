@@ -50,7 +50,7 @@ void Heatmap::paintOverlay(Canvas& canvas, const Ink&) {
         return;
     painter.save();
     painter.setClipRect(area().adjusted(-8, -5, 8, 5)); // a mark on the edge stays whole
-    if (!printsValues() || m_linePen)
+    if (!printsValues() || m_linePen || !m_content.printsNonFinite)
         paintMarks(painter);
     for (const CellPosition& cell : m_viewport.rings()) {
         if (!m_viewport.visible().contains(cell) || (!m_linksColumns && m_content.channel != Baseline))
@@ -130,6 +130,8 @@ void Heatmap::paintValues(QPainter& painter) {
             if (extremes == Interval())
                 continue;
             const double value = representative(extremes, m_content.centre);
+            if (!std::isfinite(value) && !m_content.printsNonFinite)
+                continue;
             QRectF box = rectOf({row, column, 1, 1});
             QString text;
             for (int digits = m_content.integers ? 15 : 7;

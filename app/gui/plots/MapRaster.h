@@ -50,6 +50,8 @@ struct MapContent {
     bool hasGaps = false;
     /// Of a printed value; with 0, none is printed.
     int mostDigits = 15;
+    /// Otherwise NaN and infinity keep their marks among printed values.
+    bool printsNonFinite = true;
 
     /// The finest layer that holds the cell.
     const MapLayer& layerAt(CellPosition cell) const {

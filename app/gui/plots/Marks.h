@@ -47,7 +47,9 @@ struct LegendEntry {
     Dashes dashes;
 
     /// Of its mark, in a font of this height.
-    int markWidth(int height) const { return !dashes.empty() ? height * 5 / 2 : mark <= Mark::DottedLine ? height * 3 / 2 : height; }
+    int markWidth(int height) const {
+        return !dashes.empty() ? height * 5 / 2 : mark <= Mark::DottedLine ? height * 3 / 2 : height;
+    }
 };
 
 /// The legend entries that count the values that are not finite.

@@ -98,7 +98,8 @@ public:
         }
         if (logits)
             add(m_all.m_leading.emplace_back(Report::Section{"Logits"}),
-                roster.isAlone() ? "" : "The table starts with the tokens whose choice or distribution changes most.",
+                roster.isAlone() ? ""
+                                 : "The table starts with the tokens whose choice differs, and goes on by falling KL.",
                 [&] {
                     const Json choices = ViewChoices{.sortsTokens = !roster.isAlone()}.json();
                     return views.picture(View::Logits, *logits, Json::object({{"choices", choices}}), m_control);

@@ -98,8 +98,9 @@ void Sources::placeArrivals() {
     std::vector<SourceKind> kinds;
     for (const auto& [source, role] : arrivals) {
         role ? give(*source, *role) : giveFreeRole(*source, failedEarlier);
-        if (m_dropped.erase(source->path) > 0 && source->failure() && !source->raw.dtype && mayBeRaw(source->path))
+        if (wantsDescription(*source))
             emit descriptionWanted(source->path);
+        m_dropped.erase(source->path);
         if (source->isOpen())
             kinds.push_back(source->kind);
         if (source->runs)
@@ -149,8 +150,12 @@ void Sources::finishLoading(OpenSource& source, OpenSource read) {
         m_arriving.emplace_back(&source, std::nullopt);
     if (m_openingAtLastStep.erase(source.path) > 0 && source.dump && source.dump->hasSteps())
         source.step = source.dump->steps().back();
-    m_problems.set(&source, source.problems);
+    m_problems.set(&source, wantsDescription(source) ? std::vector<Problem>() : source.problems);
     announce();
+}
+
+bool Sources::wantsDescription(const OpenSource& source) const {
+    return m_dropped.contains(source.path) && source.failure() && !source.raw.dtype && mayBeRaw(source.path);
 }
 
 void Sources::replaceAll(const std::vector<Source>& saved) {

@@ -67,6 +67,8 @@ private:
     void load(OpenSource& source);
     void finishLoading(OpenSource& source, OpenSource read);
     void placeArrivals();
+    /// Whether a file that was just dropped may be raw values, which is then a question and no error.
+    bool wantsDescription(const OpenSource& source) const;
     void preferWiderBaseline();
     void announce();
 

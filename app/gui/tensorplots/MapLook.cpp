@@ -16,7 +16,11 @@ SliceSummary summariseSlice(const Subject& subject, const Slice& slice, Differen
     request.sampleCount = SliceSummary::sampledCells;
     request.worstCount = subject.transform ? 0 : 1;
     request.pooling = slice.poolingOf(plan);
-    return SliceSummary::of(backend.scan(request, control), plan);
+    SliceSummary summary = SliceSummary::of(backend.scan(request, control), plan);
+    if (ChannelSummary& difference = summary.channels[Difference];
+        subject.hasOwnError && difference.stats.nonFinite() == 0)
+        difference.robust = difference.values();
+    return summary;
 }
 
 QStringList scalarTexts(const ScanRequest& request) {
@@ -54,6 +58,7 @@ void MapLook::dress(Heatmap& map, Channel place, Channel channel, const MapLayer
         legend.push_back({Mark::Ring, subject.second ? QObject::tr("worst") : QObject::tr("largest")});
     if (const ColourScale& scale = channel == Difference ? m_differences : m_values;
         scale.marksClipped && !slice.isVector() && stats.finite > 0 && legend.size() < (place == Baseline ? 2U : 1U) &&
+        (place != Difference || map.width() > 16 * map.fontMetrics().height()) &&
         !(scale.range.contains(stats.low) && scale.range.contains(stats.high)))
         legend.push_back({Mark::Square, QObject::tr("clipped"), &Ink::text, QColor(scale.clipColour())});
     map.setLegend(std::move(legend));

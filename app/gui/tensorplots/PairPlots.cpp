@@ -87,6 +87,7 @@ Subject rowSubject(const Roster& roster, const AnatomyPtr& anatomy, std::size_t 
     else if (!row.isUnmatched() && !row.isComparable() && subject.note.isEmpty())
         subject.note = row.problem ? QObject::tr("Could not be read: %1").arg(shown(row.problem->cause))
                                    : QObject::tr("The shapes differ, so nothing is subtracted");
+    subject.hasOwnError = row.cause == Cause::Introduced;
     subject.tokensAlong = [anatomy, row](const Slice& slice, int axis) {
         return shown(anatomy->tokens.labelsAlong(row, slice.shape, axis, slice.indices));
     };

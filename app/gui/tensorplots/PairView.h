@@ -32,6 +32,8 @@ struct Subject {
     Omission omission;
     /// Its cells each stand for many, as in a saved result, so that sums over them mean nothing.
     bool isPreview = false;
+    /// Its largest differences are the fault itself, so the robust range leaves none of them out.
+    bool hasOwnError = false;
     /// The tokens along an axis of a slice; empty if they do not run along it. It may be null.
     std::function<QStringList(const Slice&, int axis)> tokensAlong;
 

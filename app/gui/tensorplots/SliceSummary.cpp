@@ -24,7 +24,9 @@ Interval robustOf(const std::vector<double>& values, const ChannelSummary& own) 
     for (std::size_t at = 0; at < values.size(); at += step)
         if (values[at] != own.median)
             distances.push_back(std::abs(values[at] - own.median));
-    const double reach = distances.empty() ? infinity : 2.5 * quantile(distances, 0.95);
+    // Most attention weights are next to nothing, and only the others matter.
+    const double least = own.stats.low >= 0 && own.stats.high <= 1 ? own.stats.high / 5 : 0;
+    const double reach = distances.empty() ? infinity : std::max(2.5 * quantile(distances, 0.95), least);
     if (std::max(own.median - own.stats.low, own.stats.high - own.median) < 2 * reach)
         return own.values();
     return {std::max(own.stats.low, own.median - reach), std::min(own.stats.high, own.median + reach)};

@@ -134,7 +134,7 @@ void CellFinder::goTo(const Coordinate& coordinate, const QString& remark) {
     // An odd count puts the cell in the middle with no neighbour cut in half.
     const auto odd = [](double most) { return std::max(2 * std::floor((most - 1) / 2) + 1, 1.0); };
     const QSizeF legible = m_maps.leadingMap().legibleCells();
-    m_view.viewport().centreOn(cell, odd(legible.width()), odd(legible.height() * 0.7));
+    m_view.viewport().centreOn(cell, std::max(odd(legible.width()), 3.0), odd(legible.height() * 0.7));
     m_view.viewport().setCrosshair(cell, m_view.subject().hasDifference() ? Difference : Baseline);
     placeRings();
     readCrosshair();

@@ -45,6 +45,7 @@ DistributionPanel::DistributionPanel(Session& session, PairView& view, Qt::Orien
     if (plotsRun == Qt::Vertical) {
         for (Plot* plot : {m_values, m_differences})
             plot->setMinimumHeight(fontMetrics().height() * 29 / 4);
+        m_scopeLabel->hide();
         m_density->setMinimumHeight(fontMetrics().height() * 21 / 2);
     }
     for (QToolButton* chip : {m_regionChip, m_brushChip}) {
@@ -233,14 +234,20 @@ void DistributionPanel::showChips(std::optional<Index> brushed) {
     m_caption->setText(m_plots->direction() == QBoxLayout::TopToBottom ? tr("%1 values").arg(count)
                        : region ? tr("region: %1 of %2 values").arg(count, groupedNumber(wholeBox().count()))
                                 : tr("Of all %1 values").arg(count));
+    // A narrow panel leaves the place to the tooltip.
+    const auto name = [this](QToolButton& chip, const QString& kind, const QString& place, const QString& cells) {
+        const bool isNarrow = m_plots->direction() == QBoxLayout::TopToBottom;
+        chip.setText(tr("%1, %2 cells  ×").arg(isNarrow ? kind : kind + " " + place, cells));
+        chip.setToolTip(tr("%1 %2. Click or press Esc to clear it.").arg(kind, place));
+    };
     if (region)
-        m_regionChip->setText(tr("Region %1, %2 cells  ×").arg(m_view.slice().text(region), count));
+        name(*m_regionChip, tr("Region"), m_view.slice().text(region), count);
     if (brush) {
         const QString range =
             brush->kind == Brush::Kind::Joint
                 ? tr("B %1, T %2").arg(spanText(brush->first), spanText(brush->second))
                 : (brush->kind == Brush::Kind::Values ? tr("value %1") : tr("diff %1")).arg(spanText(brush->first));
-        m_brushChip->setText(tr("Brush: %1, %2 cells  ×").arg(range, brushed ? groupedNumber(*brushed) : "…"));
+        name(*m_brushChip, tr("Brush"), range, brushed ? groupedNumber(*brushed) : "…");
     }
 }
 

@@ -2,6 +2,9 @@
 
 #include "app/gui/tensorplots/MapBoard.h"
 
+#include <QBoxLayout>
+#include <QKeyEvent>
+
 namespace ts::gui {
 
 namespace {
@@ -67,7 +70,7 @@ protected:
                 m_rasters[at] = rasterise(tile.content, viewport, pixels, ink.paper.rgb());
             }
             painter.drawImage(box, m_rasters[at]);
-            const double thickness = tile.isBad || at == m_current ? 3 : 1;
+            const double thickness = (tile.isBad && hasCaption) || at == m_current ? 3 : 1;
             painter.setPen(QPen(at == m_current ? palette().color(QPalette::Highlight)
                                 : tile.isBad    ? ink.bad
                                                 : blend(ink.text, ink.paper, 0.65),
@@ -83,7 +86,10 @@ protected:
             const auto fits = [&](const QString& text) {
                 return painter.fontMetrics().horizontalAdvance(text) <= box.width();
             };
-            const QString name = fits(tile.name + "  " + tile.figure) ? tile.name : tile.name.section(' ', -1);
+            const QString name = fits(tile.name + "  " + tile.figure)
+                                     ? tile.name
+                                     : (tile.name.count(' ') > 1 ? tile.name.first(1).toUpper() : QString()) +
+                                           tile.name.section(' ', -1);
             painter.drawText(caption, Qt::AlignLeft, fits(name) ? name : QString());
             painter.drawText(caption, Qt::AlignRight, fits(name + " " + tile.figure) ? tile.figure : QString());
         }
@@ -155,6 +161,7 @@ struct Tiler {
         const std::optional<Heads> known = scene.anatomy->headsOf(scene.pair());
         areHeads =
             known && known->axis == heads.axis && known->size == heads.size && shapeOfRow(scene.pair()) == slice.shape;
+        heads = areHeads ? *known : heads;
         limit = scene.pair().cause && scene.subject.second ? scene.pair().limit() : infinity;
         if (!slice.isDrawn(heads.axis))
             slice.indices[heads.axis] = Slice::all;
@@ -179,7 +186,7 @@ struct Tiler {
         ScanRequest request = requestFor(box);
         request.pooling = slice.poolingOf(plan);
         content.overview = std::make_shared<const MapLayer>(MapLayer{plan, scene.backend->scan(request, control).grid});
-        return {areHeads          ? QObject::tr("head %1").arg(index)
+        return {areHeads          ? shown(heads.nounOf(index)) + " " + QString::number(heads.numberOf(index))
                 : heads.size == 1 ? QObject::tr("index %1").arg(index)
                                   : QString("%1:%2").arg(first).arg(first + length),
                 !size                  ? "–"
@@ -226,8 +233,8 @@ struct Tiler {
         const auto [name, pen] = scene.sideOf(channel);
         QString title = QObject::tr("%1 of each %2")
                             .arg(figure == Difference ? QObject::tr("Relative error") : QObject::tr("RMS"),
-                                 areHeads          ? QObject::tr("head")
-                                 : heads.size == 1 ? QObject::tr("index of dim %1").arg(heads.axis)
+                                 areHeads && heads.perThird != 0 ? QObject::tr("head")
+                                 : heads.size == 1               ? QObject::tr("index of dim %1").arg(heads.axis)
                                                    : QObject::tr("%1 of dim %2").arg(heads.size).arg(heads.axis));
         if (tiles.size() < total)
             title += QObject::tr(": the %1 %2 of %3")
@@ -241,12 +248,13 @@ struct Tiler {
         };
         board.tiles->setTitle(title);
         board.tiles->setAxisLabels(titleOfAxis(slice.columnAxis), titleOfAxis(slice.rowAxis));
-        board.tiles->setLegend(
-            std::ranges::any_of(tiles, &Tile::isBad) && figure == Difference
-                ? std::vector<LegendEntry>{{Mark::Square,
-                                            QObject::tr("beyond rounding (%1)").arg(shown(percentText(limit))),
-                                            &Ink::bad}}
-                : std::vector<LegendEntry>());
+        std::vector<LegendEntry> legend;
+        if (std::ranges::any_of(tiles, &Tile::isBad) && figure == Difference)
+            legend.push_back(
+                {Mark::Square, QObject::tr("beyond rounding (%1)").arg(shown(percentText(limit))), &Ink::bad});
+        if (scale.marksClipped)
+            legend.push_back({Mark::Square, QObject::tr("clipped"), &Ink::text, QColor(scale.clipColour())});
+        board.tiles->setLegend(std::move(legend));
         board.tiles->setTiles(tiles);
         board.bar->show();
         board.bar->setScale(

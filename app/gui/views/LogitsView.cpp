@@ -2,6 +2,8 @@
 
 #include "app/gui/plots/SeriesPlot.h"
 
+#include <QBoxLayout>
+#include <QKeyEvent>
 #include <QScrollBar>
 
 namespace ts::gui {
@@ -37,7 +39,7 @@ public:
         for (const auto& [name, pen] : m_ballot.sides)
             legend.push_back({Mark::Square, name.toLower(), pen});
         setLegend(std::move(legend));
-        setTitle(tr("The five likeliest next tokens"));
+        setTitle(tr("The five likeliest choices"));
         setNote({});
         placeScrollBar();
         if (const int line = selectedLine();
@@ -85,7 +87,7 @@ protected:
             return QRect(box.left() + nameWidth, top, left - box.left() - nameWidth - 12, height);
         };
         painter.fillRect(QRect(box.topLeft(), QSize(box.width(), headerHeight())), blend(ink.text, ink.paper, 0.92));
-        write({box.left() + 5, box.top(), nameWidth, headerHeight()}, tr("after token"), ink.text, Qt::AlignLeft);
+        write({box.left() + 5, box.top(), nameWidth, headerHeight()}, tr("at token"), ink.text, Qt::AlignLeft);
         if (isPair)
             write(klBox(box.top(), headerHeight()), tr("KL [nats]"), ink.text, Qt::AlignRight);
         for (int rank = 0; rank < 5; ++rank)

@@ -2,6 +2,8 @@
 
 #include "app/gui/tensorplots/MapBoard.h"
 
+#include <QBoxLayout>
+
 namespace ts::gui {
 
 Matrix::Matrix(QStringList lineNames, QStringList columnNames)
@@ -11,7 +13,7 @@ Matrix::Matrix(QStringList lineNames, QStringList columnNames)
     layer->grid.extremes[Baseline].resize(lines.size() * columns.size());
 }
 
-void Matrix::scaleValues(bool isPercent) {
+void Matrix::scaleValues(bool isPercent, double top) {
     Interval range;
     for (const Interval& cell : layer->grid.extremes[Baseline])
         if (cell.high > 0 && std::isfinite(cell.high))
@@ -19,6 +21,7 @@ void Matrix::scaleValues(bool isPercent) {
     const double least = range.low;
     // Errors far below the largest are all alike to the reader, and would take the colours from those that matter.
     range.low = std::max(range.low, range.high / (isPercent ? 300 : 1e5));
+    range.high = std::max(range.high, top);
     scale = {.range = range.low <= range.high ? drawable(range) : Interval{0.1, 1},
              .log = true,
              .clipsLow = least < range.low,
@@ -53,15 +56,15 @@ protected:
         const double size =
             std::min({area().width() / xAxis().range.length(), area().height() / yAxis().range.length(), 11.0}) - 2;
         for (const Matrix::Flag& flag : matrix&& size >= 3 ? std::span(matrix->flags) : std::span<Matrix::Flag>())
-            if (m_cells.visible().contains(flag.cell)) {
+            if (flag.mark != Mark::Nan && m_cells.visible().contains(flag.cell)) { // any map marks NaN
                 const Interval& value =
                     matrix->layer->grid.extremes[Baseline][flag.cell.row * matrix->columns.size() + flag.cell.column];
-                const bool isBeside = printsValues() && value != Interval();
+                const bool isBeside = printsValues() && std::isfinite(value.high);
                 const double aside = isBeside ? area().width() / xAxis().range.length() / 2 - size / 2 : 0;
-                if (!isBeside || flag.mark != Mark::Nan)
-                    drawMark(canvas.painter(), flag.mark, centreOf(flag.cell) - QPointF(aside, 0),
-                             isBeside ? size * 0.7 : size,
-                             value == Interval() ? ink.text : textOn(Colourer(matrix->scale)(value.high)));
+
+                drawMark(canvas.painter(), flag.mark, centreOf(flag.cell) - QPointF(aside, 0),
+                         isBeside ? size * 0.7 : size,
+                         value == Interval() ? ink.text : textOn(Colourer(matrix->scale)(value.high)));
             }
         Heatmap::paintOverlay(canvas, ink);
     }
@@ -112,13 +115,19 @@ void MatrixPlot::setMatrix(const Matrix& matrix) {
     m_map->setNote({});
     m_map->setStale(false);
     m_map->setTitle(matrix.title);
-    m_map->setLegend(matrix.legend);
-    m_map->setLegendRows(matrix.legend.size() > 3 ? 2 : 1);
+    std::vector<LegendEntry> legend = matrix.legend;
+    if (std::ranges::count(legend, Mark::Nan, &LegendEntry::mark) == 0 &&
+        std::ranges::any_of(matrix.layer->grid.extremes[Baseline],
+                            [](const Interval& cell) { return std::isnan(cell.high); }))
+        legend.push_back({Mark::Nan, tr("NaN or Inf")});
+    m_map->setLegend(legend);
+    m_map->setLegendRows(legend.size() > 3 ? 2 : 1);
     m_map->setNames(Qt::Vertical, matrix.lines);
     m_map->setNames(Qt::Horizontal, matrix.columns);
     m_map->setTickDigits(std::max(digitsFor(matrix.lines, font(), matrix.lineLabel.isEmpty() ? 34 : 12), 3));
     m_map->setAxisLabels(tr("layer"), matrix.lineLabel);
-    m_map->setContent({.overview = matrix.layer, .scale = matrix.scale, .mostDigits = isByCause ? 0 : 4});
+    m_map->setContent(
+        {.overview = matrix.layer, .scale = matrix.scale, .mostDigits = isByCause ? 0 : 4, .printsNonFinite = false});
     m_bar->setScale(isByCause ? std::nullopt : std::optional(matrix.scale), matrix.caption,
                     std::min(m_map->area().left(), fontMetrics().height() * 6));
 }

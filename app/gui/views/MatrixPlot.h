@@ -19,8 +19,8 @@ struct Matrix {
     void put(CellPosition cell, double value) {
         layer->grid.extremes[Baseline][cell.row * columns.size() + cell.column].include({value, value});
     }
-    /// Sets a log scale that spans the values.
-    void scaleValues(bool isPercent);
+    /// Sets a log scale that spans the values, and reaches `top` at least.
+    void scaleValues(bool isPercent, double top = 0);
 
     QStringList lines;
     QStringList columns;

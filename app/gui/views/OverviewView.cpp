@@ -3,6 +3,8 @@
 #include "app/gui/views/MatrixPlot.h"
 #include "core/anatomy/AxisSums.h"
 
+#include <QBoxLayout>
+
 namespace ts::gui {
 
 namespace {
@@ -53,11 +55,14 @@ Matrix partMatrix(const Scene& scene) {
     std::set<Cause> causes;
     std::set<Mark> marks;
     std::optional<std::size_t> first;
+    double top = 0;
     for (const std::uint32_t row : *worst) {
         if (row == noRow)
             continue;
         const std::optional<Cause>& cause = roster.rows()[row].cause;
         const std::optional<double> figure = roster.figure(row, measure);
+        // Errors that rounding explains are never drawn as the gravest.
+        top = std::max(top, figure > 0 && cause == Cause::Rounding ? roster.rows()[row].limit() : 0);
         const bool isBroken = roster.hasNonFinite(row) && measure != Measure::NonFinite;
         if (byCause ? cause.has_value() : figure || isBroken)
             matrix.put(cellOf(row), byCause ? stepOf(*causes.insert(*cause).first) : isBroken ? std::nan("") : *figure);
@@ -82,7 +87,7 @@ Matrix partMatrix(const Scene& scene) {
         matrix.outline = {cellOf(scene.row).row, cellOf(scene.row).column, 1, 1};
         matrix.legend.push_back({Mark::Outline, QObject::tr("selected")});
     }
-    byCause ? colourByCause(matrix, causes) : matrix.scaleValues(measure == Measure::Error);
+    byCause ? colourByCause(matrix, causes) : matrix.scaleValues(measure == Measure::Error, top);
     matrix.title =
         QObject::tr("%1 by layer and part").arg(byCause ? QObject::tr("Cause") : capitalised(titleOf(measure)));
     matrix.caption = (byCause ? QObject::tr("cause") : QObject::tr("%1, log scale").arg(shown(titleOf(measure)))) +

@@ -4,6 +4,8 @@
 #include "app/gui/tensorplots/PairPlots.h"
 #include "core/investigation/TensorWork.h"
 
+#include <QBoxLayout>
+
 namespace ts::gui {
 
 namespace {

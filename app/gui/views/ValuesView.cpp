@@ -4,6 +4,10 @@
 #include "app/gui/tensorplots/MapBoard.h"
 #include "core/compare/Cells.h"
 
+#include <QApplication>
+#include <QBoxLayout>
+#include <QKeyEvent>
+
 namespace ts::gui {
 
 namespace {

@@ -120,17 +120,19 @@ MainWindow::MainWindow(Session& session)
 void MainWindow::addPage(Page* page) {
     m_pages.push_back(page);
     auto* frame = new PageFrame(page, m_session.sources());
-    m_frames->addWidget(frame);
-    m_tabs->setTabToolTip(m_tabs->addTab(page->title()), QString("Ctrl+%1").arg(page->number()));
+
     if (QWidget* top = page->topPanel())
         m_topPanels->addWidget(top);
+    m_sidePanels->addWidget(page->sidePanel()); // Tab takes them in this order
+    m_frames->addWidget(frame);
+    m_tabs->setTabToolTip(m_tabs->addTab(page->title()), QString("Ctrl+%1").arg(page->number()));
     connect(page, &Page::inputChanged, this, &MainWindow::showTopPanel);
     connect(page, &Page::wideSideWanted, this, &MainWindow::widenLeftColumn);
     connect(page, &Page::aboutToJump, m_navigator, &Navigator::remember);
     connect(frame, &PageFrame::filesWanted, this, &MainWindow::askForFiles);
     connect(frame, &PageFrame::folderWanted, this, &MainWindow::askForFolder);
     connect(page, &Page::inputChanged, this, [this] { m_session.sources().setKindInUse(currentPage().sourceKind()); });
-    m_sidePanels->addWidget(page->sidePanel());
+
     for (QWidget* part : {static_cast<QWidget*>(page), page->sidePanel()})
         for (QWidget* control : part->findChildren<QWidget*>())
             if (qobject_cast<QLineEdit*>(control) || qobject_cast<QAbstractSpinBox*>(control))

@@ -42,6 +42,11 @@ RawDialog::RawDialog(Sources& sources, QWidget* window) : QDialog(window), m_sou
     layout->addWidget(buttons);
     connect(buttons, &QDialogButtonBox::accepted, this, &RawDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(this, &QDialog::rejected, this, [this] { // then they are files that cannot be read, and the banner says why
+        for (const OpenSource& source : m_sources.all())
+            if (source.failure() && std::ranges::count(m_lines, source.path, &Line::path) > 0)
+                m_sources.reload(&source);
+    });
 }
 
 void RawDialog::add(const OpenSource& source) {
@@ -89,7 +94,7 @@ void RawDialog::accept() try {
             m_sources.describe(&*source, each.raw);
     QDialog::accept();
 } catch (const Error& error) {
-    m_complaint->setText(shown(error.problem().text()));
+    m_complaint->setText(shown(error.problem().text()).replace("--dtype", "the dtype").replace("--shape", "the shape"));
 }
 
 } // namespace ts::gui
