@@ -104,8 +104,8 @@ void measure(test::Window& window) {
     stalls("sort the table", 6, [&](int run) {
         table.sortByColumn(*table.rows().columnOf(run < 3 ? "name" : "rel_error"), static_cast<Qt::SortOrder>(run % 2));
     });
-    stalls("swap, until the verdict", 2, [&](int) { window.session().sources().swap(); });
-    stalls("reload, until the verdict", 1, [&](int) { window.session().sources().reloadAll(); });
+    stalls("swap, until the verdict", 5, [&](int) { window.session().sources().swap(); });
+    stalls("reload, until the verdict", 3, [&](int) { window.session().sources().reloadAll(); });
     stalls("open Ctrl+K", 1, [&](int) { window.click("find"); });
     stalls("type in Ctrl+K", 8, [&](int run) {
         window.find<QLineEdit>("finderText").setText(QStringList{"l", "99 x", "none such", "7 proj"}[run % 4]);

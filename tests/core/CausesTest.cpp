@@ -82,6 +82,7 @@ private slots:
 
     void blamesALoneLayoutThatBreaksItsModule() {
         CHECK_TEXT(causesOf({transposed(), noisy(0), noisy(0.5)}, "attn.x"), "introduced* none inherited");
+        CHECK_TEXT(causesOf({transposed(), noisy(0), noisy(0.08)}, "attn.x"), "introduced* none inherited");
         CHECK_TEXT(causesOf({transposed(), transposed(), noisy(0), noisy(0.5)}, "attn.x"),
                    "layout layout none introduced*");
     }

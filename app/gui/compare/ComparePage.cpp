@@ -131,7 +131,7 @@ Plot* ComparePage::mainPlot() {
 }
 
 std::optional<Scene> ComparePage::scene() {
-    if (!m_list->selected())
+    if (!m_list->selected() || (m_live.isFresh() && shownView() == View::Overview))
         return std::nullopt;
     Scene now{m_live.roster(),           m_live.anatomy(),   m_live.isMeasuring(),
               m_live.saved() != nullptr, m_live.memos(),     m_session.sources().snapshot(),

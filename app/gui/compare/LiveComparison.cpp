@@ -20,7 +20,9 @@ void measureInStages(std::vector<Row>& rows, const std::vector<Index>& sizes, co
     QElapsedTimer sincePost;
     sincePost.start();
     const auto post = [&] {
-        context.post([deliver, batch = std::exchange(done, {})] { deliver(batch); });
+        context.post([deliver, batch = freedInBackground(std::make_shared<decltype(done)>(std::exchange(done, {})))] {
+            deliver(*batch);
+        });
         sincePost.restart();
     };
     const auto finished = [&](std::span<const std::size_t> items) {
@@ -29,7 +31,7 @@ void measureInStages(std::vector<Row>& rows, const std::vector<Index>& sizes, co
             done.emplace_back(item, rows[item]);
             awaited = awaited || item == *urgent;
         }
-        if (awaited || items.size() == 1 || sincePost.elapsed() > 100)
+        if (awaited || items.size() == 1 || sincePost.elapsed() > 100 || done.size() > 20'000)
             post();
     };
     runInBatches({.sizes = sizes,
@@ -94,10 +96,12 @@ void LiveComparison::restart() {
     if (!m_measuring)
         return adopt({std::make_shared<Comparison>(), nullptr});
 
-    const auto deliverPairs = [this](const std::vector<std::pair<std::size_t, PairRow>>& batch) {
-        for (const auto& [index, row] : batch)
-            if (PairRow& own = m_comparison->rows[index] = row; own.metrics)
+    const auto deliverPairs = [this](std::vector<std::pair<std::size_t, PairRow>>& batch) {
+        for (auto& [index, row] : batch) {
+            std::swap(m_comparison->rows[index], row);
+            if (PairRow& own = m_comparison->rows[index]; own.metrics)
                 judge(own, m_comparison->options.criteria); // the threshold may have changed meanwhile
+        }
         announceBatch();
     };
     const CompareRequest& request = m_session.requests().compare;
@@ -161,6 +165,9 @@ void LiveComparison::adopt(Plan plan) {
         m_comparison->judgeBy(m_session.requests().compare);
     m_session.problems().set(this, m_comparison->warnings);
     m_origin = m_comparison->origin();
+    m_isFresh = m_measuring && hasManyRows();
+    if (m_isFresh)
+        announceBatch();
     emit replaced();
 }
 
@@ -191,6 +198,7 @@ void LiveComparison::announceBatch() {
 
 void LiveComparison::announceRows() {
     m_announcement.stop();
+    m_isFresh = false;
     m_origin = m_comparison->origin();
     emit rowsChanged();
 }

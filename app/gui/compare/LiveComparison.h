@@ -47,6 +47,8 @@ public:
 
     /// Whether a pass over the rows takes long enough to be felt.
     bool hasManyRows() const { return rows().size() > 10'000; }
+    /// Whether many rows have just been listed and have no figures yet, so that plots of them can wait for rowsChanged.
+    bool isFresh() const { return m_isFresh; }
     /// Gives `deliver` what `work` makes of the roster: from the background if the rows are many and no longer change,
     /// and otherwise at once.
     template <class Work, class Deliver> void digest(LatestJob& job, const Work& work, const Deliver& deliver) const {
@@ -89,6 +91,7 @@ private:
     std::optional<std::size_t> m_origin;
     bool m_measuring = false;
     std::shared_ptr<std::atomic<std::size_t>> m_urgent = std::make_shared<std::atomic<std::size_t>>(0);
+    bool m_isFresh = false;
     QTimer m_announcement;
     LatestJob m_job;
 };

@@ -97,7 +97,7 @@ void PairList::followRows() {
     const bool dependsOnFigures =
         m_table->horizontalHeader()->sortIndicatorSection() > 1 || m_status->currentIndex() != Any;
     m_table->rows().setRowsChange(m_live.isMeasuring());
-    m_table->updateTable(m_live.table(), filter(), dependsOnFigures && !m_live.isMeasuring());
+    m_table->updateTable(m_live.table(), filter(), (dependsOnFigures || m_live.hasManyRows()) && !m_live.isMeasuring());
     m_tree->showFigures();
     showCount();
     const std::vector<PairRow>& rows = m_live.rows();

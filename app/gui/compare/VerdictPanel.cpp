@@ -81,6 +81,8 @@ void VerdictPanel::showVerdict(const Cell& headline) {
 }
 
 void VerdictPanel::showStrip() {
+    if (m_live.isFresh())
+        return m_stripJob.stop();
     const Table table = m_live.table();
     const auto column =
         std::ranges::find(table.columns, m_figure->currentData().toString().toStdString(), &Column::key);

@@ -1,6 +1,7 @@
 #include "app/gui/shell/Jobs.h"
 
 #include <QCoreApplication>
+#include <unistd.h>
 
 namespace ts::gui {
 
@@ -74,6 +75,8 @@ void LatestJob::start(const QString& label, std::function<void(const JobContext&
         QMetaObject::invokeMethod(board, guarded, Qt::QueuedConnection);
     };
     m_board.m_pool.start([this, context, work = std::move(work)] {
+        // On Linux this lowers one thread and those that it starts, so the window keeps a core while all are busy.
+        [[maybe_unused]] thread_local const int niceness = nice(5);
         std::optional<Problem> problem;
         try {
             context.control.check();

@@ -45,7 +45,9 @@ void TableModel::refresh(bool rearrange) {
 void TableModel::arrange() {
     constexpr std::size_t longTable = 10'000;
     using Order = std::pair<std::shared_ptr<const Rows>, Rows>;
-    const std::optional<int> sortColumn = columnOf(m_sortKey);
+    // Many rows that still change could only be sorted on this thread, so they wait for the next arrangement.
+    const bool waits = m_rowsChange && m_table.rows.size() > longTable;
+    const std::optional<int> sortColumn = waits ? std::nullopt : columnOf(m_sortKey);
     const auto work = [known = m_sorted, rows = m_sorted ? nullptr : std::make_shared<Rows>(m_table.rows),
                        column = sortColumn ? m_table.columns[*sortColumn] : Column(), descending = m_descending,
                        keeps = m_keeps, owner = m_table.owner, parentOf = m_table.parentOf](const Control& control) {

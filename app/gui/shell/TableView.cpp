@@ -149,6 +149,10 @@ void TableView::layOutColumns() {
         sample.push_back(m_model.table().rows.back());
     for (int at = 0; at < m_model.columnCount(); ++at) {
         const Column& column = m_model.table().columns[at];
+        if (m_choices.value(QString::fromStdString(column.key), column.brief ? -1 : 0).toInt() == 0) {
+            hideColumn(at);
+            continue;
+        }
         // Figures that are still to come need their room too.
         const QString typical = column.look == Look::Percent ? "0.0888%"
                                 : column.look == Look::Error ? "8.88e-08"

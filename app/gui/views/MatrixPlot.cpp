@@ -56,7 +56,7 @@ protected:
         const double size =
             std::min({area().width() / xAxis().range.length(), area().height() / yAxis().range.length(), 11.0}) - 2;
         for (const Matrix::Flag& flag : matrix&& size >= 3 ? std::span(matrix->flags) : std::span<Matrix::Flag>())
-            if (flag.mark != Mark::Nan && m_cells.visible().contains(flag.cell)) { // any map marks NaN
+            if (m_cells.visible().contains(flag.cell)) {
                 const Interval& value =
                     matrix->layer->grid.extremes[Baseline][flag.cell.row * matrix->columns.size() + flag.cell.column];
                 const bool isBeside = printsValues() && std::isfinite(value.high);
