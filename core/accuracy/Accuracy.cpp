@@ -73,9 +73,10 @@ Flags Accuracy::judge(std::size_t row) const {
         raise(flag::fp16OutOfRange, exceeds(*own.fp16, 1));
     }
     if (own.isComparable()) {
-        raise(flag::maxMismatch, drifts(row, &Record::max));
-        raise(flag::minMismatch, drifts(row, &Record::min));
         const ValueCheck* check = m_settings.allowsForBf16 ? valueCheck(row) : nullptr;
+        const bool isCleared = check && !check->isFaulty; // all the elements say more than the two extreme ones
+        raise(flag::maxMismatch, !isCleared && drifts(row, &Record::max));
+        raise(flag::minMismatch, !isCleared && drifts(row, &Record::min));
         raise(flag::valuesMismatch, check && check->isFaulty);
         raise(flag::underflow, own.fp32->hasZeroCount && own.fp16->hasZeroCount &&
                                    isOverATenth(own.fp16->zeros - own.fp32->zeros, own.fp16->numel));

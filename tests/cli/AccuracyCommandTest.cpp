@@ -81,6 +81,18 @@ private slots:
                    "- -");
     }
 
+    void letsTheValuesOfBf16DumpsExcuseTheirMax() {
+        std::vector<double> x = gaussian(4096, 1);
+        std::vector<double> y = gaussian(4096, 2);
+        for (std::size_t at = 0; at < x.size(); ++at)
+            y[at] = x[at] + 0.03 * y[at];
+        const auto largest = std::ranges::max_element(x, {}, [](double value) { return std::abs(value); }) - x.begin();
+        y[largest] = 1.15 * x[largest];
+        const QJsonValue all = rows(accuracy(safetensorsFile({{"a", tensorOf({64, 64}, x)}}),
+                                             safetensorsFile({{"a", tensorOf({64, 64}, y, DType::BF16)}})));
+        CHECK_TEXT(column(all, "reasons"), "-");
+    }
+
     void pairsTheNthWithTheNthWhateverTheCasts() {
         const Outcome outcome =
             accuracy(logOf({{"left", "y"}, {"mul", "w", 1}, {"mul", "w", 2}, {"exp", "0x55aa17_inner_var_4", 3}}),

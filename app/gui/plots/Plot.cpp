@@ -109,7 +109,7 @@ std::vector<Tick> Plot::ticksAlong(Qt::Orientation axis) const {
         return own.ticks(isUp ? pixels * 2 / (lineHeight() * 5) : pixels / (lineHeight() * 4));
     std::vector<Tick> ticks;
     const auto step = static_cast<qsizetype>(
-        std::ceil(own.range.length() * (isUp ? QFontMetrics(smallFont()).height() - 3 : 8) / pixels));
+        std::ceil(own.range.length() * (isUp ? QFontMetrics(smallFont()).height() - 2 : 8) / pixels));
     for (auto cell = static_cast<qsizetype>(own.range.low) / step * step;
          cell < all.size() && static_cast<double>(cell) < own.range.high; cell += step)
         if (own.range.contains(static_cast<double>(cell) + 0.5))
