@@ -35,10 +35,7 @@ public:
 
     void setBallot(Ballot ballot) {
         m_ballot = std::move(ballot);
-        std::vector<LegendEntry> legend;
-        for (const auto& [name, pen] : m_ballot.sides)
-            legend.push_back({Mark::Square, name.toLower(), pen});
-        setLegend(std::move(legend));
+        setLegend(legendOfSides(m_ballot.sides));
         setTitle(tr("The five likeliest choices"));
         setNote({});
         placeScrollBar();

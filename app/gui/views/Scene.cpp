@@ -87,6 +87,14 @@ std::pair<QString, Pen> Scene::sideOf(Channel channel) const {
                                                         : std::pair(QObject::tr("Baseline"), &Ink::baseline);
 }
 
+std::vector<LegendEntry> legendOfSides(const std::vector<std::pair<QString, Pen>>& sides) {
+    std::vector<LegendEntry> legend;
+    legend.reserve(sides.size());
+    for (const auto& [name, pen] : sides)
+        legend.push_back({Mark::Square, name.toLower(), pen});
+    return legend;
+}
+
 std::optional<std::size_t> rowNamedIn(const Json& state, const std::vector<PairRow>& rows) {
     const auto found = std::ranges::find_if(
         rows, [&label = state["pair"].spelling(), &name = state["name"].spelling()](const PairRow& row) {

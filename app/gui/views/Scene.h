@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/plots/Marks.h"
 #include "app/gui/tensorplots/PairView.h"
 #include "core/anatomy/Anatomy.h"
 #include "core/json/Json.h"
@@ -96,6 +97,9 @@ struct Scene {
     /// "Baseline" or "Target", and its colour.
     std::pair<QString, Pen> sideOf(Channel channel) const;
 };
+
+/// A square for each, in its colour.
+std::vector<LegendEntry> legendOfSides(const std::vector<std::pair<QString, Pen>>& sides);
 
 /// The row that a view of the page names, if it is among these.
 std::optional<std::size_t> rowNamedIn(const Json& state, const std::vector<PairRow>& rows);

@@ -49,6 +49,7 @@ public:
             SeriesPlot& plot = *m_plots[at];
             const QSignalBlocker quiet(plot);
             std::vector<LegendEntry> legend;
+            legend.reserve(half.series.size());
             for (const Series& series : half.series)
                 legend.push_back({half.style.asBars ? Mark::Square : Mark::Line, series.name, series.pen});
             plot.setVisible(!half.series.empty());

@@ -47,10 +47,7 @@ public:
         setNames(Qt::Horizontal, m_numbers.names[0]);
         setNames(Qt::Vertical, m_numbers.names[1]);
         setTickDigits(std::max(digitsFor(m_numbers.names[1], font(), 12), 6));
-        std::vector<LegendEntry> legend;
-        for (const auto& [name, pen] : m_numbers.channels)
-            legend.push_back({Mark::Square, name.toLower(), pen});
-        setLegend(std::move(legend));
+        setLegend(legendOfSides(m_numbers.channels));
         setTitle(m_numbers.title);
         setNote({});
     }
