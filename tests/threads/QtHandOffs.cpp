@@ -66,10 +66,12 @@ int cloneApart(int (*start)(void*), void* stack, int flags, void* argument, int*
     return __clone(start, stack, flags & ~CLONE_VM, argument, descriptor);
 }
 
-/// What these libraries allocate and copy for themselves is beyond TSan's sight in the same way.
+/// What these libraries allocate and copy for themselves is beyond TSan's sight in the same way. So is the lock
+/// that the C library holds while it reads the time zone.
 const char* __tsan_default_suppressions() {
     return "called_from_lib:libQt6Core.so\ncalled_from_lib:libQt6Gui.so\n"
-           "called_from_lib:libQt6Test.so\ncalled_from_lib:libglib-2.0.so\n";
+           "called_from_lib:libQt6Test.so\ncalled_from_lib:libglib-2.0.so\n"
+           "race:tzset_internal\n";
 }
 }
 // NOLINTEND(*-reserved-identifier,readability-identifier-naming,cert-dcl*)
