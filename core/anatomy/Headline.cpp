@@ -31,13 +31,6 @@ std::string namesOf(std::vector<Index> indices, const Heads& heads) {
     return noun + (indices.size() == 1 ? " " : "s ") + listOf(indices);
 }
 
-/// A hint says what it is in its first sentence, and what to check in the rest.
-std::pair<std::string, std::string> sentencesOf(const Hint& hint) {
-    const std::size_t stop = hint.text.find(". ");
-    return stop == std::string::npos ? std::pair(hint.text, std::string())
-                                     : std::pair(hint.text.substr(0, stop + 1), hint.text.substr(stop + 2));
-}
-
 Cell loneHeadline(const Roster& roster) {
     const std::vector<TensorRow>& rows = roster.inspection->rows;
     if (rows.empty() || std::ranges::any_of(rows, [](const TensorRow& row) { return !row.stats && !row.problem; }))
@@ -67,6 +60,12 @@ Cell loneHeadline(const Roster& roster) {
 }
 
 } // namespace
+
+std::pair<std::string, std::string> sentencesOf(const Hint& hint) {
+    const std::size_t stop = hint.text.find(". ");
+    return stop == std::string::npos ? std::pair(hint.text, std::string())
+                                     : std::pair(hint.text.substr(0, stop + 1), hint.text.substr(stop + 2));
+}
 
 std::vector<Index> faultyHeads(const PairRow& row, const Anatomy& anatomy) {
     const std::optional<Heads> heads = anatomy.headsOf(row);

@@ -8,6 +8,9 @@ namespace ts {
 /// one dump alone, it says what that holds. It is empty until there is something to say.
 Cell headlineOf(const Roster& roster, const Anatomy& anatomy);
 
+/// A hint says what it is in its first sentence, and what to check in the rest.
+std::pair<std::string, std::string> sentencesOf(const Hint& hint);
+
 /// The heads that a row's hints speak of, rising; none unless they are some of its heads and not all.
 std::vector<Index> faultyHeads(const PairRow& row, const Anatomy& anatomy);
 

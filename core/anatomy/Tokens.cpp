@@ -99,6 +99,10 @@ std::vector<std::string> Tokens::lastLabelOf(const PairRow& row, Index sequences
     return {std::to_string(ids->length - 1) + " " + textOf(ids->ids[(sequence + 1) * ids->length - 1])};
 }
 
+std::string Tokens::choiceText(Index id, Index count) const {
+    return m_texts && 2 * count > m_texts->count() ? textOf(id) : "#" + std::to_string(id);
+}
+
 std::string Tokens::textOf(Index id) const {
     const std::string text = m_texts ? m_texts->textOf(id).value_or("") : "";
     std::string visible;

@@ -25,7 +25,8 @@ public:
 
     /// Its text with the spaces made visible, or else "#" and its id.
     std::string textOf(Index id) const;
-    Index vocabularySize() const { return m_texts ? m_texts->count() : 0; }
+    /// The same for one of `count` logits. A classifier has far fewer than there are tokens, and gets no texts.
+    std::string choiceText(Index id, Index count) const;
 
 private:
     struct Ids {

@@ -96,7 +96,7 @@ void summariseOrigin(Report& report, const Comparison& comparison, std::size_t o
                                                     : ""));
     std::string evidence;
     for (const Hint& hint : row.hints) { // the rest of a hint is advice
-        const std::string sentence = hint.text.substr(0, std::min(hint.text.find(". "), hint.text.size()) + 1);
+        const std::string sentence = sentencesOf(hint).first;
         if (exactText(report.headline).find(sentence) == std::string::npos)
             evidence += sentence + " ";
     }
@@ -213,13 +213,12 @@ void reportRuns(Report& report, const Investigation& investigation, const Result
     };
     std::ranges::move(tablesOf(runs), std::back_inserter(report.tables));
     // A page has room only for what tells the runs apart.
-    std::vector<logs::Run> renamed = runs;
+
     const logs::ShortLabels labels = logs::shortLabelsOf(runs);
-    for (std::size_t run = 0; run < runs.size(); ++run)
-        renamed[run].label = labels.labels[run];
+
     if (!labels.pattern.empty())
         report.summary.lines.emplace_back("Runs", grouped(std::ssize(runs)) + " of " + labels.pattern);
-    for (const Table& table : tablesOf(renamed))
+    for (const Table& table : tablesOf(labels.givenTo(runs)))
         if (!table.rows.empty())
             report.sections.push_back({.title = table.name, .table = table});
     if (const logs::OutputOptions& output = investigation.requests.log.output; output.points)

@@ -16,6 +16,12 @@ inline std::optional<Interval> intervalIn(const Json& json) {
     return range.low < range.high && std::isfinite(range.length()) ? std::optional(range) : std::nullopt;
 }
 
+/// Nothing unless it is a range of a nanosecond or more.
+inline std::optional<Interval> timesIn(const Json& json) {
+    const std::optional<Interval> times = intervalIn(json);
+    return times && times->length() >= 1 ? times : std::nullopt;
+}
+
 /// The value of an enum with this number; nothing unless it is from 0 to `last`.
 template <class Enum> std::optional<Enum> numberedIn(const Json& json, Enum last) {
     const std::optional<Index> number = json.asInteger();

@@ -64,6 +64,12 @@ ShortLabels labelsWithout(const LabelWords& labels, const std::set<std::string_v
 
 } // namespace
 
+std::vector<Run> ShortLabels::givenTo(std::vector<Run> runs) const {
+    for (std::size_t run = 0; run < runs.size(); ++run)
+        runs[run].label = labels[run];
+    return runs;
+}
+
 ShortLabels shortLabelsOf(const std::vector<Run>& runs) {
     ShortLabels whole;
     LabelWords words;

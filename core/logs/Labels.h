@@ -13,6 +13,9 @@ struct ShortLabels {
     std::vector<std::string> labels;
     /// What was taken out, as in "sweep/llama_*/train.jsonl"; empty if nothing was.
     std::string pattern;
+
+    /// The runs that they were made of, under these labels.
+    std::vector<Run> givenTo(std::vector<Run> runs) const;
 };
 
 /// If any label is long, takes out of each the words that all have.

@@ -199,6 +199,11 @@ std::span<const std::uint32_t> Stacks::framesOf(const Trace& trace) const {
     return {};
 }
 
+bool haveGpuTime(const std::vector<StudyPtr>& studies) {
+    return std::ranges::all_of(
+        studies, [](const StudyPtr& each) { return each->phase || !each->profile->overview.gpus.empty(); });
+}
+
 Stacks stacksOf(std::vector<StudyPtr> studies, Clock clock, const Control& control) {
     const bool isLayerwise = std::ranges::any_of(studies, [](const StudyPtr& each) { return each->phase != nullptr; });
     const bool hasModules = isLayerwise || std::ranges::all_of(studies, [](const StudyPtr& each) {

@@ -53,6 +53,8 @@ struct Stacks {
 
 using StacksPtr = std::shared_ptr<const Stacks>;
 
+bool haveGpuTime(const std::vector<StudyPtr>& studies);
+
 /// The threads of a trace are added up, and so are its streams. If a study is a layerwise profile, the stacks are those
 /// of the summaries, in GPU time.
 Stacks stacksOf(std::vector<StudyPtr> studies, Clock clock, const Control& control = {});

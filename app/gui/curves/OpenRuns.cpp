@@ -57,13 +57,6 @@ void OpenRuns::poll() {
     });
 }
 
-std::vector<logs::Run> OpenRuns::shortRuns() const {
-    std::vector<logs::Run> renamed = runs();
-    for (std::size_t run = 0; run < renamed.size(); ++run)
-        renamed[run].label = m_shortLabels.labels[run];
-    return renamed;
-}
-
 void OpenRuns::publish() {
     m_followed = followed();
     m_set = RunSet(m_session.sources(), m_session.requests().log);

@@ -18,7 +18,7 @@ public:
     const std::vector<logs::Run>& runs() const { return m_set.runs; }
     const logs::ShortLabels& shortLabels() const { return m_shortLabels; }
     /// The same runs under their short labels.
-    std::vector<logs::Run> shortRuns() const;
+    std::vector<logs::Run> shortRuns() const { return m_shortLabels.givenTo(runs()); }
     bool isSweep() const { return runs().size() >= logs::fewestRunsOfASweep; }
     /// For each run, a name that never changes, and its place in the palette.
     const std::vector<std::string>& keys() const { return m_set.keys; }

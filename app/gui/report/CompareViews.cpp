@@ -104,9 +104,7 @@ Table CompareViews::otherChoices(std::size_t row, std::size_t most, const Contro
                 continue;
             }
             const Choices::Token& token = choices.likeliest[side].front();
-            // A classifier's choices are no tokens.
-            line[1 + 2 * side] =
-                2 * shape.back() > tokens.vocabularySize() ? tokens.textOf(token.id) : "#" + std::to_string(token.id);
+            line[1 + 2 * side] = tokens.choiceText(token.id, shape.back());
             line[2 + 2 * side] = token.probability;
         }
         line[5] = std::isfinite(choices.kl) ? Cell(QString::number(choices.kl, 'f', 5).toStdString()) : Cell();

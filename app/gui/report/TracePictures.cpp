@@ -54,32 +54,29 @@ Picture timelinePicture(const traces::Breakdown& breakdown) {
 
 Picture timelinePicture(const TraceSide& side, const Json& view, const Control& control) {
     static constexpr QRect place(0, 0, columnWidth, 400);
-    return {
-        place.size(), [side, view, chart = std::make_shared<const Chart>(side.profile->trace, control)](Sheet& sheet) {
-            const auto inside = [&](const char* key) {
-                const std::optional<Interval> times = intervalIn(view[key]);
-                return times && times->length() >= 1 ? std::optional(keptInside(*times, chart->bounds)) : std::nullopt;
-            };
-            Timeline timeline;
-            fitToPaper(timeline, place.size());
-            timeline.setTitle(shown(side.name), rolePen(side.role));
-            timeline.setChart(chart);
-            if (const std::optional<Index> event = view["event"].asInteger();
-                event >= 0 && event < std::ssize(chart->trace->slices))
-                timeline.reveal(static_cast<traces::SliceId>(*event));
-            timeline.setRange(inside("range"));
-            timeline.setView(inside("view").value_or(timeline.view()));
-            sheet.draw(timeline, place);
-        }};
+    return {place.size(),
+            [side, view, chart = std::make_shared<const Chart>(side.profile->trace, control)](Sheet& sheet) {
+                const auto inside = [&](const char* key) {
+                    const std::optional<Interval> times = timesIn(view[key]);
+                    return times ? std::optional(keptInside(*times, chart->bounds)) : std::nullopt;
+                };
+                Timeline timeline;
+                fitToPaper(timeline, place.size());
+                timeline.setTitle(shown(side.name), rolePen(side.role));
+                timeline.setChart(chart);
+                if (const std::optional<Index> event = view["event"].asInteger();
+                    event >= 0 && event < std::ssize(chart->trace->slices))
+                    timeline.reveal(static_cast<traces::SliceId>(*event));
+                timeline.setRange(inside("range"));
+                timeline.setView(inside("view").value_or(timeline.view()));
+                sheet.draw(timeline, place);
+            }};
 }
 
 Picture flamePicture(const traces::Breakdown& breakdown, const std::vector<TraceSide>& sides, const Json& view,
                      const Control& control) {
     static constexpr QRect place(0, 0, columnWidth, 360);
-    const bool isOnGpu = !view["clock"].spelling().starts_with("CPU") &&
-                         std::ranges::all_of(breakdown.studies, [](const traces::StudyPtr& study) {
-                             return study->phase || !study->profile->overview.gpus.empty();
-                         });
+    const bool isOnGpu = !view["clock"].spelling().starts_with("CPU") && haveGpuTime(breakdown.studies);
     const auto stacks = std::make_shared<const traces::Stacks>(
         stacksOf(breakdown.studies, isOnGpu ? traces::Clock::Gpu : traces::Clock::Cpu, control));
     const QString whose = sides.size() > 1 ? QObject::tr("target against baseline") : shown(sides.front().name);
@@ -91,7 +88,7 @@ Picture flamePicture(const traces::Breakdown& breakdown, const std::vector<Trace
                     std::ranges::transform(view["stack"].items(), path.begin(), &Json::spelling);
                     flame.select(stacks->frameAt(path));
                 }
-                if (const std::optional<Interval> times = intervalIn(view["flameView"]); times && times->length() >= 1)
+                if (const std::optional<Interval> times = timesIn(view["flameView"]))
                     flame.setView(*times);
                 sheet.draw(flame, place);
             }};

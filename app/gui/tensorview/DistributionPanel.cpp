@@ -35,7 +35,7 @@ DistributionPanel::DistributionPanel(Session& session, PairView& view, Qt::Orien
       m_brushChip(toolButton("brushChip", {}, tr("Clear the brush (Esc)"))), m_wholeJob(session.jobs(), handlers()),
       m_regionJob(session.jobs(), handlers()), m_brushJob(session.jobs(), session.logging(&view)) {
     QVBoxLayout* layout = tightColumn(this);
-    QHBoxLayout* heading = row({m_scopeLabel, m_scope, m_caption, nullptr});
+    QHBoxLayout* heading = row({m_scope, m_caption, nullptr});
     layout->addLayout(heading);
     for (QToolButton* chip : {m_regionChip, m_brushChip})
         plotsRun == Qt::Horizontal ? heading->addWidget(chip) : layout->addWidget(chip);
@@ -45,7 +45,7 @@ DistributionPanel::DistributionPanel(Session& session, PairView& view, Qt::Orien
     if (plotsRun == Qt::Vertical) {
         for (Plot* plot : {m_values, m_differences})
             plot->setMinimumHeight(fontMetrics().height() * 29 / 4);
-        m_scopeLabel->hide();
+
         m_density->setMinimumHeight(fontMetrics().height() * 21 / 2);
     }
     for (QToolButton* chip : {m_regionChip, m_brushChip}) {
@@ -115,7 +115,7 @@ void DistributionPanel::setLogCounts(bool log) {
 void DistributionPanel::surround(Plot* left, Plot* right) {
     m_plots->insertWidget(0, left, 17);
     m_plots->addWidget(right, 9);
-    for (QWidget* unused : std::initializer_list<QWidget*>{m_scopeLabel, m_scope, m_stats})
+    for (QWidget* unused : std::initializer_list<QWidget*>{m_scope, m_stats})
         unused->hide();
     m_caption->setMinimumHeight(m_scope->sizeHint().height()); // so that nothing jumps when a chip appears
 }

@@ -46,7 +46,7 @@ private:
     Session& m_session;
     PairView& m_view;
     QBoxLayout* m_plots;
-    QLabel* m_scopeLabel = plainLabel(tr("Of the"));
+
     QComboBox* m_scope;
     ElidedLabel* m_caption = new ElidedLabel("scopeCaption");
     QToolButton* m_regionChip;

@@ -62,10 +62,9 @@ void SharesPanel::setListing(const TraceListing& listing, const std::vector<std:
     m_studies = studies;
     m_whose = (sides.size() > 1 ? tr("target against baseline") : sides.front().first) +
               (scope.isEmpty() ? scope : ", " + scope);
-    m_hasGpu = std::ranges::all_of(
-        studies, [](const traces::StudyPtr& each) { return each->phase || !each->profile->overview.gpus.empty(); });
-    m_clock->setVisible(
-        m_hasGpu && std::ranges::none_of(studies, [](const traces::StudyPtr& each) { return each->phase != nullptr; }));
+    m_clock->setVisible(haveGpuTime(studies) && std::ranges::none_of(studies, [](const traces::StudyPtr& each) {
+                            return each->phase != nullptr;
+                        }));
     restack();
 }
 
@@ -73,7 +72,8 @@ void SharesPanel::restack() {
     if (m_studies.empty())
         return;
     m_flame->setStale(true);
-    const traces::Clock clock = m_hasGpu && m_clock->currentIndex() == 0 ? traces::Clock::Gpu : traces::Clock::Cpu;
+    const traces::Clock clock =
+        haveGpuTime(m_studies) && m_clock->currentIndex() == 0 ? traces::Clock::Gpu : traces::Clock::Cpu;
     m_job.start(
         tr("Adding up the call stacks"),
         [studies = m_studies, clock](const Control& control) {

@@ -40,7 +40,7 @@ private:
     FlameGraph* m_flame = new FlameGraph;
     TimeBars* m_bars = new TimeBars;
     std::vector<traces::StudyPtr> m_studies;
-    bool m_hasGpu = false;
+
     QString m_whose;
     LatestJob m_job;
 };

@@ -21,11 +21,6 @@ bool choose(QComboBox& box, const Json& text) {
     return changes;
 }
 
-std::optional<Interval> timesIn(const Json& json) {
-    const std::optional<Interval> times = intervalIn(json);
-    return times && times->length() >= 1 ? times : std::nullopt;
-}
-
 } // namespace
 
 Json TracePage::state() {

@@ -5,7 +5,6 @@
 #include "core/base/Text.h"
 #include "core/tables/TextTable.h"
 
-#include <QToolTip>
 #include <QWheelEvent>
 
 namespace ts::gui {
@@ -209,8 +208,7 @@ bool FlameGraph::event(QEvent* event) {
     if (event->type() != QEvent::ToolTip)
         return Plot::event(event);
     const auto* help = static_cast<QHelpEvent*>(event);
-    QToolTip::showText(help->globalPos(), plainToolTip(textAt(help->pos())), this,
-                       QRect(help->pos() - QPoint(2, 2), QSize(5, 5)));
+    showBoxToolTip(*this, *help, textAt(help->pos()));
     return true;
 }
 
@@ -238,17 +236,14 @@ void FlameGraph::mousePressEvent(QMouseEvent* event) {
 void FlameGraph::mouseMoveEvent(QMouseEvent* event) {
     if (!m_drag)
         return emit hovered(textAt(event->position()));
-    const QPointF moved = event->position() - m_drag->from;
-    m_drag->hasMoved = m_drag->hasMoved || moved.manhattanLength() > 3;
-    if (!m_drag->hasMoved)
+    if (!m_drag->moveTo(event->position()))
         return;
-    const double shift = moved.x() / area().width() * m_drag->view.length();
-    m_scroll->setValue(m_drag->scrolled - qRound(moved.y()));
-    setView({m_drag->view.low - shift, m_drag->view.high - shift});
+    m_scroll->setValue(m_drag->scrolledAt(event->position()));
+    setView(m_drag->viewAt(event->position(), area().width()));
 }
 
 void FlameGraph::mouseReleaseEvent(QMouseEvent*) {
-    if (const std::optional<Drag> drag = std::exchange(m_drag, {}); drag && !drag->hasMoved)
+    if (const std::optional<LaneDrag> drag = std::exchange(m_drag, {}); drag && !drag->hasMoved)
         choose(frameAt(drag->from));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/plots/Plot.h"
+#include "app/gui/traceplots/LaneInput.h"
 #include "core/traces/Stacks.h"
 
 #include <QScrollBar>
@@ -58,13 +59,6 @@ protected:
     void mouseDoubleClickEvent(QMouseEvent* event) override;
 
 private:
-    struct Drag {
-        QPointF from;
-        Interval view;
-        int scrolled;
-        bool hasMoved = false;
-    };
-
     int rowHeight() const;
     Interval bounds() const;
     void layOutRows();
@@ -84,7 +78,7 @@ private:
     int m_rows = 1;
     std::uint32_t m_selected = traces::none;
     std::vector<bool> m_lit;
-    std::optional<Drag> m_drag;
+    std::optional<LaneDrag> m_drag;
     QScrollBar* m_scroll = new QScrollBar(Qt::Vertical, this);
 };
 

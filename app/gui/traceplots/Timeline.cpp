@@ -5,7 +5,6 @@
 #include "core/tables/TextTable.h"
 
 #include <QApplication>
-#include <QToolTip>
 #include <QWheelEvent>
 
 namespace ts::gui {
@@ -263,8 +262,7 @@ bool Timeline::event(QEvent* event) {
     if (event->type() != QEvent::ToolTip)
         return Plot::event(event);
     const auto* help = static_cast<QHelpEvent*>(event);
-    QToolTip::showText(help->globalPos(), plainToolTip(textAt(help->pos())), this,
-                       QRect(help->pos() - QPoint(2, 2), QSize(5, 5)));
+    showBoxToolTip(*this, *help, textAt(help->pos()));
     return true;
 }
 
@@ -286,24 +284,21 @@ void Timeline::mousePressEvent(QMouseEvent* event) {
         hit && hit->block && event->button() == Qt::RightButton)
         select(hit->lane->slices[hit->block->first]);
     if (m_chart && event->button() == Qt::LeftButton && area().contains(event->pos()))
-        m_drag = {event->position(), m_view, m_scroll->value(), event->modifiers().testFlag(Qt::ShiftModifier)};
+        m_drag = {{event->position(), m_view, m_scroll->value()}, event->modifiers().testFlag(Qt::ShiftModifier)};
 }
 
 void Timeline::mouseMoveEvent(QMouseEvent* event) {
     if (!m_drag)
         return emit hovered(textAt(event->position()));
-    const QPointF moved = event->position() - m_drag->from;
-    m_drag->hasMoved = m_drag->hasMoved || moved.manhattanLength() > 3;
-    if (!m_drag->hasMoved)
+    if (!m_drag->moveTo(event->position()))
         return;
     if (m_drag->selects) {
         const double from = timeAt(m_drag->from.x());
         const double to = std::clamp(timeAt(event->position().x()), m_view.low, m_view.high);
         return setRange(Interval{std::min(from, to), std::max(from, to)});
     }
-    const double shift = moved.x() / area().width() * m_drag->view.length();
-    m_scroll->setValue(m_drag->scrolled - qRound(moved.y()));
-    setView({m_drag->view.low - shift, m_drag->view.high - shift});
+    m_scroll->setValue(m_drag->scrolledAt(event->position()));
+    setView(m_drag->viewAt(event->position(), area().width()));
 }
 
 void Timeline::mouseReleaseEvent(QMouseEvent*) {

@@ -2,6 +2,7 @@
 
 #include "app/gui/plots/Plot.h"
 #include "app/gui/traceplots/Chart.h"
+#include "app/gui/traceplots/LaneInput.h"
 
 #include <QScrollBar>
 
@@ -84,12 +85,8 @@ private:
         const traces::Lane* lane = nullptr;
         std::optional<traces::Block> block;
     };
-    struct Drag {
-        QPointF from;
-        Interval view;
-        int scrolled;
+    struct Drag : LaneDrag {
         bool selects;
-        bool hasMoved = false;
     };
 
     int laneHeight() const { return QFontMetrics(smallFont()).height() + 2; }

@@ -271,8 +271,7 @@ Reading readLogits(const Scene& scene) {
     if (scene.roster.isAlone())
         ballot.sides = {ballot.sides[row.baseline ? 0 : 1]};
     ballot.textOf = [anatomy = scene.anatomy, words = shapeOfRow(row).back()](Index id) {
-        return 2 * words > anatomy->tokens.vocabularySize() ? shown(anatomy->tokens.textOf(id))
-                                                            : "#" + QString::number(id); // a classifier's are no tokens
+        return shown(anatomy->tokens.choiceText(id, words));
     };
     return [=, at = *found, wanted = scene.choices, memos = scene.memos,
             anatomy = scene.anatomy](const Control& control, const auto& deliver) {

@@ -4,6 +4,7 @@
 #include "app/gui/window/MainWindow.h"
 #include "core/base/Text.h"
 #include "core/exchange/TensorFiles.h"
+#include "core/report/Report.h"
 #include "core/tables/TextTable.h"
 #include "core/tables/Workbook.h"
 
@@ -75,7 +76,7 @@ void Exporter::askAndSavePlot(QWidget& plot) {
             if (!kept)
                 return emit m_session.said(tr("That plot is no longer shown, so nothing was saved"));
             const Picture picture = pictureOf(*kept);
-            const bool isVector = lowerCase(path).ends_with(".svg") || lowerCase(path).ends_with(".pdf");
+            const bool isVector = namesVectorFile(path);
             write(path, tr("Saved the plot"),
                   [image = isVector ? QImage() : picture.image(),
                    bytes = isVector ? vectorFileOf({picture}, path) : ""](const Destination& file, const Control&) {
