@@ -1,21 +1,15 @@
 tensorscope_library(cli cli PUBLIC ts_investigation PRIVATE ts_exchange ts_example ts_cpu ts_gpu CLI11::CLI11)
 target_compile_definitions(ts_cli PRIVATE TENSORSCOPE_VERSION="${PROJECT_VERSION}")
-file(GLOB recorders cli/recorders/*.*)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recorders})
-file(READ cli/recorders/tensorscope_capture.py CAPTURE_SCRIPT)
-# The two Python files are printed as one, so the second loses what it imports from the first.
-file(READ cli/recorders/tensorscope_replay.py REPLAY_SCRIPT)
-string(REGEX REPLACE "from __future__ import annotations\n\n|from tensorscope_capture import \\([^)]*\\)\n\n" ""
-       REPLAY_SCRIPT "${REPLAY_SCRIPT}")
-string(APPEND CAPTURE_SCRIPT "\n\n${REPLAY_SCRIPT}\n\n__all__ += [\"replay\"]\n")
-file(READ cli/recorders/tensorscope_record.h RECORD_HEADER)
-file(READ cli/recorders/llama_cpp.cpp.in LLAMA_RECORDER)
-string(CONFIGURE "${LLAMA_RECORDER}" LLAMA_RECORDER @ONLY)
-configure_file(cli/CaptureScript.h.in generated/CaptureScript.h @ONLY)
+include(${TENSORSCOPE_ROOT}/cmake/Recorders.cmake)
 target_include_directories(ts_cli SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 add_executable(tensorscope TensorscopeMain.cpp)
 target_link_libraries(tensorscope PRIVATE ts_cli)
+
+add_subdirectory(python)
+if(SKBUILD) # the wheel has no Qt and no libtorch
+    return()
+endif()
 
 # tools/layers.py has the order of the folders.
 function(tensorscope_gui_library folder)

@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from tensorscope_capture import (
+
+from .capture import (
     Capture,
     _before_each_call,
     _file_safe,
