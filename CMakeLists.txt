@@ -9,12 +9,16 @@ option(TENSORSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
-include(cmake/Qt.cmake)
+if(NOT SKBUILD) # pip builds the Python package and the command line alone
+    include(cmake/Qt.cmake)
+endif()
 
 add_subdirectory(core)
 add_subdirectory(gpu)
 add_subdirectory(app)
-add_subdirectory(packaging)
+if(NOT SKBUILD)
+    add_subdirectory(packaging)
+endif()
 if(TENSORSCOPE_TESTS)
     enable_testing()
     add_subdirectory(tests)

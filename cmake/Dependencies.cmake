@@ -18,9 +18,6 @@ pkg_check_modules(XlsxWriter REQUIRED IMPORTED_TARGET xlsxwriter)
 # RE2's pkg-config file asks for -std=c++11, which would override ours.
 set_target_properties(PkgConfig::Re2 PROPERTIES INTERFACE_COMPILE_OPTIONS "")
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg Test)
-find_package(QCustomPlotQt6 REQUIRED)
-
 # `./dev run` and `./dev package` must not need what only the tests use.
 if(TENSORSCOPE_TESTS)
     find_package(Boost QUIET COMPONENTS context)

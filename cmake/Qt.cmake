@@ -1,3 +1,6 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg Test)
+find_package(QCustomPlotQt6 REQUIRED)
+
 # The one precompiled header of Qt, which every target that uses Qt shares.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/QtHeaders.cpp CONTENT "")
 add_library(ts_qt_headers OBJECT ${PROJECT_BINARY_DIR}/QtHeaders.cpp)

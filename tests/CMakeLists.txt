@@ -76,3 +76,13 @@ foreach(name IN ITEMS capture engines destinations exchange install layers limit
     set_tests_properties(test_${name} PROPERTIES LABELS python
         ENVIRONMENT "TENSORSCOPE=$<TARGET_FILE:tensorscope>;CXXFLAGS=${CMAKE_CXX_FLAGS}")
 endforeach()
+
+if(TARGET _core)
+    file(GLOB scripts CONFIGURE_DEPENDS package/test_*.py)
+    foreach(script IN LISTS scripts)
+        cmake_path(GET script STEM name)
+        add_test(NAME package_${name} COMMAND ${Python_EXECUTABLE} -m pytest -p no:cacheprovider ${script})
+        set_tests_properties(package_${name} PROPERTIES LABELS package TIMEOUT 900 ENVIRONMENT_MODIFICATION
+            "PYTHONPATH=set:${PROJECT_BINARY_DIR}/python;PATH=path_list_prepend:$<TARGET_FILE_DIR:tensorscope>")
+    endforeach()
+endif()

@@ -1,10 +1,12 @@
-"""Make the Debian package, and the archive of the command line, from a finished build."""
+"""Make the Debian package, the archive of the command line and the Python wheel from a finished build."""
 
 import argparse
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
+from importlib.metadata import files
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -66,20 +68,27 @@ def package_of(library: Path) -> str:
     )[0]
 
 
+def libraries_of(program: Path) -> list[Path]:
+    return [Path(path) for path in re.findall(r"(/\S+) \(0x", output("ldd", program))]
+
+
+def copy_licences(libraries: list[Path], folder: Path) -> None:
+    folder.mkdir(parents=True)
+    for package in {*map(package_of, libraries), *BUILT_IN}:
+        shutil.copy(Path("/usr/share/doc", package, "copyright"), folder / package)
+
+
 def make_archive(stage: Path, version: str, architecture: str) -> Path:
     root = stage.parent / f"tensorscope-cli_{version}_{architecture}"
-    for folder in ("bin", "lib", "licences"):
+    for folder in ("bin", "lib"):
         (root / folder).mkdir(parents=True)
     program = stage / "usr" / "bin" / "tensorscope"
-    libraries = [Path(path) for path in re.findall(r"(/\S+) \(0x", output("ldd", program))]
+    libraries = libraries_of(program)
     libc = next(library for library in libraries if library.name.startswith("libc.so"))
     for library in [*libraries, *(libc.with_name(name) for name in DRIVER_NEEDS)]:
         shutil.copy(library, root / "lib" / ("ld.so" if library.name.startswith("ld-") else library.name))
-        package = package_of(library)
-        shutil.copy(Path("/usr/share/doc", package, "copyright"), root / "licences" / package)
+    copy_licences(libraries, root / "licences")
     shutil.copy(ROOT / "LICENSE", root / "licences" / "tensorscope")
-    for package in BUILT_IN:
-        shutil.copy(Path("/usr/share/doc", package, "copyright"), root / "licences" / package)
     shutil.copy(program, root / "lib")
     Path(shutil.copy(ROOT / "packaging" / "relocatable.sh", root / "bin" / "tensorscope")).chmod(0o755)
     archive = root.with_name(f"{root.name}.tar.gz")
@@ -87,10 +96,24 @@ def make_archive(stage: Path, version: str, architecture: str) -> Path:
     return archive
 
 
+def make_wheel(stage: Path, _version: str, _architecture: str) -> Path:
+    """pip builds it again, without Qt. auditwheel then adds the libraries, under names that no other wheel has."""
+    licences, plain, whole = (stage.parent / name for name in ("licences", "plain", "whole"))
+    copy_licences(libraries_of(stage / "usr" / "bin" / "tensorscope"), licences)
+    shutil.copy(
+        next(str(file.locate()) for file in files("nanobind") or [] if file.name == "LICENSE"), licences / "nanobind"
+    )
+    # With the flags of the finished build, ccache has most of the objects.
+    settings = [f"--config-settings=cmake.define.TENSORSCOPE_{each}" for each in ("WERROR=ON", f"LICENCES={licences}")]
+    output(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", *settings, "-w", plain, ROOT)
+    output("auditwheel", "repair", "--wheel-dir", whole, *plain.glob("*.whl"))
+    return next(whole.glob("*.whl"))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder that is up to date")
-    parser.add_argument("out", type=Path, help="the folder for both files")
+    parser.add_argument("out", type=Path, help="the folder for the three files")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=options.out) as scratch:
@@ -98,7 +121,7 @@ def main() -> None:
         output("cmake", "--install", options.build, "--strip", "--prefix", stage / "usr")
         version = output(stage / "usr" / "bin" / "tensorscope", "--version").split()[-1]
         architecture = output("dpkg", "--print-architecture")
-        for make in (make_deb, make_archive):
+        for make in (make_deb, make_archive, make_wheel):
             made = make(stage, version, architecture)
             print(made.replace(options.out / made.name))
 

@@ -9,11 +9,11 @@
 #include "core/investigation/Workspace.h"
 
 #include <CLI/CLI.hpp>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <sstream>
-#include <unistd.h>
 
 namespace ts::cli {
 namespace {
@@ -23,9 +23,11 @@ constexpr int troubleStatus = 2;
 [[noreturn]] void handOver(char** argv) {
     const std::string program = programBeside("tensorscope-gui");
     ::execv(program.c_str(), argv);
+    if (errno == ENOENT) // the wheel has none, and uses that of the Debian package
+        ::execvp("tensorscope-gui", argv);
     throw Error({.file = program,
                  .cause = "cannot start: " + systemCause(errno),
-                 .remedy = "the window and the pictures need this program beside tensorscope"});
+                 .remedy = "the window and the pictures need this program beside tensorscope or on the PATH"});
 }
 
 int printCaptureScript(const Invocation& invocation) {
@@ -41,7 +43,7 @@ struct Command {
     int (*run)(const Invocation&);
 };
 
-constexpr std::array<Command, 12> commands{{
+constexpr std::array<Command, 13> commands{{
     {"inspect", "List a dump's tensors with their statistics", &Describer::inspect, runInspect},
     {"compare", "Pair and diff two dumps", &Describer::compare, runCompare},
     {"rotate", "Hadamard-rotate a tensor, and measure its outliers and quantisation error", &Describer::rotate,
@@ -50,6 +52,8 @@ constexpr std::array<Command, 12> commands{{
      runAccuracy},
     {"log", "Read training logs, and find where runs part, spike or turn NaN", &Describer::log, runLog},
     {"trace", "Total a profiler trace by layer, operator and kernel, or diff two", &Describer::trace, runTrace},
+    {"watch", "Say where a watched training first made a NaN, and what is about to overflow", &Describer::watch,
+     runWatch},
     {"report", "Write the findings of all pages as xlsx, HTML, PDF or Markdown", &Describer::report, runReport},
     {"merge", "Join the parts of a comparison that ran in shards", &Describer::merge, runMerge},
     {"export", "Save a tensor, slice, difference or rotation for Python", &Describer::exporting, runExport},
@@ -74,23 +78,22 @@ public:
     Parser() {
         m_app.require_subcommand(0, 1);
         m_app.set_version_flag("--version", "tensorscope " TENSORSCOPE_VERSION);
-        m_app.footer("Exit status: 0 fine, 1 compare found a difference, 2 trouble.");
+        m_app.footer("Exit status: 0 fine, 1 compare found a difference or watch a NaN, 2 trouble.");
         for (const Command& command : commands)
-            (m_describer.*command.describe)(*m_app.add_subcommand(command.name, command.help));
+            add(command);
         describeWindow();
     }
 
+    explicit Parser(const std::string& only) { add(*std::ranges::find(commands, only, &Command::name)); }
+
     int run(int argc, char** argv, Graphics* graphics) {
         try {
-            m_app.parse(argc, argv);
+            parseWords({argv + std::min(argc, 1), argv + argc});
         } catch (const CLI::Success& request) {
             std::ostringstream help;
             const int status = m_app.exit(request, help);
             print(help.str());
             return status;
-        } catch (const CLI::ParseError& error) {
-            throw Error({.cause = error.what(),
-                         .remedy = "see 'tensorscope " + (chosen().empty() ? "" : chosen() + " ") + "--help'"});
         }
         if (!graphics && (chosen().empty() || chosen() == "report" || m_invocation.common.wantsPictures()))
             handOver(argv);
@@ -105,7 +108,29 @@ public:
         return std::ranges::find(commands, chosen(), &Command::name)->run(m_invocation);
     }
 
+    Invocation invocationOf(Words words) {
+        parseWords(std::move(words));
+        buildInvestigation();
+        return m_invocation;
+    }
+
+    const CLI::App& app() const { return m_app; }
+
 private:
+    void add(const Command& command) {
+        (m_describer.*command.describe)(*m_app.add_subcommand(command.name, command.help));
+    }
+
+    void parseWords(Words words) try {
+        std::ranges::reverse(words);
+        m_app.parse(std::move(words));
+    } catch (const CLI::Success&) {
+        throw;
+    } catch (const CLI::ParseError& error) {
+        throw Error({.cause = error.what(),
+                     .remedy = "see 'tensorscope " + (chosen().empty() ? "" : chosen() + " ") + "--help'"});
+    }
+
     /// The command's name; empty for the window.
     std::string chosen() const {
         return m_app.get_subcommands().empty() ? "" : m_app.get_subcommands().front()->get_name();
@@ -139,13 +164,13 @@ private:
     void describeWindow() {
         m_app
             .add_option("PATH", m_window.paths,
-                        "Dumps, logs or traces to open in the window: the baseline, then the target")
+                        "Dumps, logs, traces or watch folders to open in the window: the baseline, then the target")
             ->type_name("");
         m_app.add_flag("--example", m_window.example, "Open the built-in example");
         m_app.add_option("--screenshot", m_window.screenshot, "Open the window off screen, save it and exit")
             ->type_name("FILE.png");
         m_app.add_option("--page", m_window.page, "The page to show")
-            ->check(CLI::IsMember({"compare", "rotate", "accuracy", "curves", "trace"}))
+            ->check(CLI::IsMember({"compare", "rotate", "accuracy", "curves", "trace", "watch"}))
             ->type_name("");
         m_app.add_option("--view", m_window.view, "The view of the Compare page to show")
             ->check(CLI::IsMember({"overview", "maps", "values", "heads", "lines", "steps", "logits"}))
@@ -187,6 +212,23 @@ private:
 };
 
 } // namespace
+
+Invocation parse(const std::string& command, const Words& words) {
+    return Parser(command).invocationOf(joined({command}, words));
+}
+
+std::vector<Flag> flagsOf(const std::string& command) {
+    const Parser parser(command);
+    std::vector<Flag> flags;
+    for (const CLI::Option* option : parser.app().get_subcommand(command)->get_options()) {
+        Words names = option->get_lnames();
+        std::erase_if(names, [&](const std::string& name) { return std::ranges::count(option->get_fnames(), name); });
+        if (!names.empty())
+            flags.push_back({std::move(names), option->get_description(), option->get_items_expected_min(),
+                             option->get_trigger_on_parse()});
+    }
+    return flags;
+}
 
 int run(int argc, char** argv, Graphics* graphics) {
     holdClosedStreams();

@@ -41,11 +41,28 @@ public:
     virtual void drawCurves(std::span<const logs::Figure> figures, const std::vector<logs::Occurrence>& occurrences,
                             double smoothing, const Destination& file) = 0;
     virtual void drawTrace(const traces::Breakdown& breakdown, const Destination& file) = 0;
+    virtual void drawWatch(const watch::RecordPtr& record, const Destination& file) = 0;
     virtual void drawMagnitudes(const AccuracyPtr& accuracy, const Destination& file) = 0;
 };
 
 /// Runs a command line and returns its exit status. Without `graphics`, one that needs them replaces this process by
 /// `tensorscope-gui`.
 int run(int argc, char** argv, Graphics* graphics);
+
+struct Invocation;
+
+/// What a command would be run with, given the words after its name. Throws the Error that the command would print.
+Invocation parse(const std::string& command, const Words& words);
+
+struct Flag {
+    /// Each way to spell it, without the dashes.
+    Words names;
+    std::string help;
+    /// As in Field.
+    int wordCount;
+    bool isList;
+};
+
+std::vector<Flag> flagsOf(const std::string& command);
 
 } // namespace ts::cli

@@ -9,24 +9,11 @@
 #include "core/text/Unicode.h"
 
 #include <algorithm>
-#include <set>
 
 namespace ts::cli {
 namespace {
 
 using results::SavedResult;
-
-void printTrouble(const Comparison& comparison) {
-    std::vector<Problem> errors;
-    std::set<std::string> said; // the tensors of a model shard share one problem
-    for (const PairRow& row : comparison.rows)
-        if (row.problem && said.insert(row.problem->text()).second)
-            errors.push_back(*row.problem);
-    std::vector<Problem> warnings = comparison.allWarnings();
-    std::erase_if(warnings, [&](const Problem& warning) { return said.contains(warning.text()); });
-    printWarnings(warnings);
-    std::ranges::for_each(errors, printError);
-}
 
 /// All that `compare` and `merge` write.
 class Outputs {
@@ -50,7 +37,9 @@ public:
 
     int write(SavedResult& result, const Backend& backend, Graphics* graphics) const {
         const Comparison& comparison = result.comparison;
-        printTrouble(comparison);
+        const auto [errors, warnings] = comparison.trouble();
+        printWarnings(warnings);
+        std::ranges::for_each(errors, printError);
         if (m_result) {
             results::addHeatmaps(result, std::uint64_t{m_saving.budgetMib} << 20U, ProgressLine("Pooling").control());
             OutputFile file(*m_result);

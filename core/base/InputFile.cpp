@@ -2,14 +2,16 @@
 
 #include "core/base/Error.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <fcntl.h>
+#include <climits>
 #include <filesystem>
 #include <mutex>
-#include <sys/stat.h>
-#include <unistd.h>
 
 namespace ts {
 namespace {
@@ -52,6 +54,8 @@ DescriptorPtr openDescriptor(const std::string& path) {
 class InputFile final : public Bytes {
 public:
     explicit InputFile(std::string path) : m_path(std::move(path)) {
+        if (std::array<char, PATH_MAX> folder; !m_path.starts_with('/') && ::getcwd(folder.data(), folder.size()))
+            m_folder.append(folder.data()).append("/");
         const DescriptorPtr opened = openDescriptor(m_path);
         struct stat status{};
         if (!opened || ::fstat(opened->number(), &status) != 0)
@@ -90,7 +94,7 @@ private:
         const std::lock_guard lock(m_mutex);
         DescriptorPtr current = m_descriptor.lock();
         if (!current) {
-            current = openDescriptor(m_path);
+            current = openDescriptor(m_folder + m_path);
             if (!current)
                 throwChanged({}, "the file can no longer be opened: " + systemCause(errno));
             m_descriptor = current;
@@ -115,6 +119,8 @@ private:
     }
 
     std::string m_path;
+    /// Where a relative path starts. A Python program may change its folder before the file is opened again.
+    std::string m_folder;
     std::uint64_t m_size = 0;
     ino_t m_inode = 0;
     timespec m_modified{};

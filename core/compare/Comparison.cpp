@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 namespace ts {
 namespace {
@@ -163,6 +164,17 @@ std::vector<Problem> Comparison::allWarnings() const {
         all.push_back({.cause = std::string("nothing was compared: ") +
                                 (rows.empty() ? "no name passes the filter" : "no tensor has a partner")});
     return all;
+}
+
+std::pair<std::vector<Problem>, std::vector<Problem>> Comparison::trouble() const {
+    std::vector<Problem> errors;
+    std::set<std::string> said; // the tensors of a model shard share one problem
+    for (const PairRow& row : rows)
+        if (row.problem && said.insert(row.problem->text()).second)
+            errors.push_back(*row.problem);
+    std::vector<Problem> others = allWarnings();
+    std::erase_if(others, [&](const Problem& warning) { return said.contains(warning.text()); });
+    return {errors, others};
 }
 
 void Comparison::judgeBy(const CompareRequest& request) {

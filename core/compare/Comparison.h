@@ -49,6 +49,8 @@ struct Comparison {
     std::string plainVerdict() const;
     /// The dumps' warnings, then ours, then those on the rows, one for unmatched rows and one if nothing was compared.
     std::vector<Problem> allWarnings() const;
+    /// The different problems of the rows that could not be read, and then the other warnings.
+    std::pair<std::vector<Problem>, std::vector<Problem>> trouble() const;
     /// Whether the generations part at what may be no near tie, or the pairs end early.
     bool hasFailingFinding() const;
     /// Whether every pair has been measured and has its cause.

@@ -97,12 +97,15 @@ void writePairFields(JsonWriter& json, const PairRow& row) {
     writeLogits(json, row.logits());
 }
 
-std::string comparisonJson(const Comparison& comparison) {
+std::string comparisonJson(const Comparison& comparison, bool allowsNonFinite) {
     const Summary summary = comparison.summary();
     std::vector<JsonWriter> rows(comparison.rows.size());
-    parallelFor(rows.size(),
-                [&](std::size_t i) { rows[i].object([&] { writePairFields(rows[i], comparison.rows[i]); }); });
+    parallelFor(rows.size(), [&](std::size_t i) {
+        rows[i].allowNonFinite(allowsNonFinite);
+        rows[i].object([&] { writePairFields(rows[i], comparison.rows[i]); });
+    });
     JsonWriter json(1024 * (rows.size() + 1));
+    json.allowNonFinite(allowsNonFinite);
     json.object([&] {
         json.key("summary").object([&] {
             json.field("passed", summary.passed);
@@ -169,6 +172,28 @@ std::string comparisonText(const Comparison& comparison, bool colour) {
         text += printable(line) + "\n";
     const std::string dissent = comparison.dissent();
     return dissent.empty() ? text : text + dissent + "\n";
+}
+
+std::vector<std::string> findingLines(const Comparison& comparison) {
+    constexpr Index mostListed = 5;
+    std::vector<std::string> lines = diagnosisLines(comparison);
+    const auto list = [&](Index count, const char* noun, const auto& lineOf) {
+        for (Index at = 0; at < std::min(count, mostListed); ++at)
+            lines.push_back(lineOf(at));
+        if (count > mostListed)
+            lines.push_back("… and " + counted(count - mostListed, noun));
+    };
+    std::vector<const PairRow*> rows;
+    if (const std::optional<std::size_t> origin = comparison.origin())
+        rows.push_back(&comparison.rows[*origin]);
+    for (const PairRow& row : comparison.rows)
+        if (comparison.isDifference(row) && (rows.empty() || &row != rows.front()))
+            rows.push_back(&row);
+    list(std::ssize(rows), "more tensor", [&](Index at) { return divergenceText(*rows[at]); });
+    list(std::ssize(comparison.plainDifferences), "more plain value",
+         [&](Index at) { return comparison.plainDifferences[at].text(); });
+    lines.push_back(comparison.summary().text());
+    return lines;
 }
 
 Table summaryTable(const Comparison& comparison, std::size_t exportedRows) {

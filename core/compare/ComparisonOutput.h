@@ -15,7 +15,10 @@ Table summaryTable(const Comparison& comparison, std::size_t exportedRows);
 
 /// The members of one of the JSON's "pairs".
 void writePairFields(JsonWriter& json, const PairRow& row);
-std::string comparisonJson(const Comparison& comparison);
+std::string comparisonJson(const Comparison& comparison, bool allowsNonFinite = false);
 std::string comparisonText(const Comparison& comparison, bool colour);
+/// The text without its table: the diagnosis, the worst element of the origin and of the next few rows that fail, and
+/// the counts.
+std::vector<std::string> findingLines(const Comparison& comparison);
 
 } // namespace ts

@@ -21,6 +21,13 @@ int threadCount() {
                     static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism)));
 }
 
+void withThreadCount(int threads, const std::function<void()>& work) {
+    if (threads > 0 && threads < threadCount())
+        tbb::task_arena(threads).execute(work);
+    else
+        work();
+}
+
 // Each loop has an isolated context: inside a cancelled outer loop it would otherwise return early, as if complete.
 
 void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work) {

@@ -153,13 +153,18 @@ DumpPtr openDump(const std::string& path, const RawOptions& raw, const Control& 
         dump = std::move(*sglang);
     else
         dump = openPlainFolder(path, raw, control);
+    return finishDump(std::move(dump), control);
+}
+
+DumpPtr finishDump(Dump dump, const Control& control) {
     warnOfLosses(dump);
     if (std::ranges::none_of(dump.entries, [](const DumpEntry& entry) { return entry.tensor != nullptr; }))
         throw NoTensors(dump);
     if (!dump.hasSteps()) {
         numberRepeatedNames(dump);
         findQuantisedWeights(dump, control);
-        addConfigBeside(dump);
+        if (!dump.files.empty())
+            addConfigBeside(dump);
     }
     return std::make_shared<Dump>(std::move(dump));
 }

@@ -132,5 +132,7 @@ private:
 
 /// Reads the index of a file or folder, telling the format by content. Throws an Error, or Cancelled.
 DumpPtr openDump(const std::string& path, const RawOptions& raw = {}, const Control& control = {});
+/// What follows the reading of the entries, also for those that come from memory. Throws NoTensors.
+DumpPtr finishDump(Dump dump, const Control& control = {});
 
 } // namespace ts

@@ -41,6 +41,7 @@ public:
         std::string message;
         appendNumber(message, request);
         message += names;
+        leaveIfInherited();
         for (bool isFresh = m_child < 0;; isFresh = true) {
             if (m_child < 0)
                 start();
@@ -57,6 +58,7 @@ public:
 
     /// Returns why the child ended, if not by itself.
     std::optional<std::string> stop() {
+        leaveIfInherited();
         if (m_child < 0)
             return std::nullopt;
         ::shutdown(m_socket, SHUT_RDWR); // other children may hold copies of the descriptor
@@ -65,6 +67,12 @@ public:
     }
 
 private:
+    /// After a fork, as by Python's multiprocessing, the child and its socket are still those of the first process.
+    void leaveIfInherited() {
+        if (std::exchange(m_owner, ::getpid()) != ::getpid())
+            m_child = -1;
+    }
+
     void start() {
         std::array<int, 2> ends{};
         if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
@@ -83,6 +91,7 @@ private:
         }
     }
 
+    pid_t m_owner = -1;
     pid_t m_child = -1;
     int m_socket = -1;
 };

@@ -45,8 +45,13 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 }
 
 void JsonWriter::value(const Cell& cell) {
-    if (const auto* real = std::get_if<double>(&cell.value); real && !std::isnormal(*real))
-        return write(*real);
+    if (const auto* real = std::get_if<double>(&cell.value); real && !std::isnormal(*real)) {
+        if (std::isfinite(*real) || !m_allowsNonFinite)
+            return write(*real);
+        separate();
+        m_text += std::isnan(*real) ? "NaN" : *real > 0 ? "Infinity" : "-Infinity";
+        return;
+    }
     separate();
     if (const auto* text = std::get_if<std::string>(&cell.value))
         quote(*text);

@@ -15,6 +15,9 @@ public:
     /// Puts each member and item on a line of its own, for a file that people keep under version control.
     void indent() { m_indents = true; }
 
+    /// Writes NaN and Infinity as numbers, as Python's `json` reads them. That is no longer strict JSON.
+    void allowNonFinite(bool allows) { m_allowsNonFinite = allows; }
+
     JsonWriter& key(std::string_view name);
     void value(const Cell& cell);
     void boolean(bool truth);
@@ -81,6 +84,7 @@ private:
     std::string m_text;
     bool m_needsComma = false;
     bool m_indents = false;
+    bool m_allowsNonFinite = false;
     std::size_t m_depth = 0;
 };
 

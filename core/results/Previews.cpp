@@ -37,6 +37,12 @@ void countBins(const PairRow& row, Preview& preview, const Backend& backend, con
     preview.histograms = backend.scan(request, control).histograms;
 }
 
+bool hasCells(const PairRow& row) {
+    return row.metrics && row.target->count() > 0;
+}
+
+} // namespace
+
 void pool(const PairRow& row, Preview& preview, const Control& control) {
     const Index count = row.target->count();
     const Index columns = squeezed(row.target->shape()).empty() ? 1 : squeezed(row.target->shape()).back();
@@ -73,12 +79,6 @@ void pool(const PairRow& row, Preview& preview, const Control& control) {
     }
     preview.heatmaps = inMemory(DType::F64, {2, height, width}, std::move(cells));
 }
-
-bool hasCells(const PairRow& row) {
-    return row.metrics && row.target->count() > 0;
-}
-
-} // namespace
 
 void addHistograms(SavedResult& result, const Backend& backend, const Control& control) {
     const std::vector<PairRow>& rows = result.comparison.rows;

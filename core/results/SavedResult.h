@@ -2,6 +2,7 @@
 
 #include "core/base/OutputFile.h"
 #include "core/compare/Comparison.h"
+
 #include <set>
 
 namespace ts::results {
@@ -67,6 +68,8 @@ Comparison planAgain(const SavedResult& result, const std::vector<PairRow>& rows
 std::vector<std::string> filesNamedBy(const Json& request, const std::string& folder);
 /// Counts the histograms of each measured row.
 void addHistograms(SavedResult& result, const Backend& backend, const Control& control = {});
+/// Sets the heatmaps of a measured row that is not empty.
+void pool(const PairRow& row, Preview& preview, const Control& control);
 /// Pools the origin and then the failing rows, in order, until the budget is spent.
 void addHeatmaps(SavedResult& result, std::uint64_t budgetBytes, const Control& control = {});
 

@@ -1,20 +1,47 @@
 """Tensorscope finds where two runs of a model differ, and where one run turns NaN."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-# These may need PyTorch, so they are imported when they are used.
-_LAZY = {
-    "capture": "_recording",
-    "capture_onnx": "_recording",
-    "record": "_recording",
-    "replay": "_recording.replay",
-    "compare_models": "_models",
-    "watch": "_watching",
-}
+from ._comparing import assert_close, compare
+from ._core import Error
+from ._core import version as __version__
+from ._dumps import Dump, Tensor, open
+from ._recording import Capture, capture, capture_onnx, record
+from ._result import Result
+
+# These may import PyTorch, so they are imported when they are used.
+_LAZY = {"compare_models": "._models", "replay": "._recording.replay", "watch": "._watching"}
+
+if TYPE_CHECKING:
+    from ._models import compare_models
+    from ._recording.replay import replay
+    from ._watching import watch
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_LAZY[name], __name__), name)
+
+    def __dir__() -> list[str]:
+        return __all__
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_LAZY[name]}", __name__), name)
+__all__ = [
+    "Capture",
+    "Dump",
+    "Error",
+    "Result",
+    "Tensor",
+    "__version__",
+    "assert_close",
+    "capture",
+    "capture_onnx",
+    "compare",
+    "compare_models",
+    "open",
+    "record",
+    "replay",
+    "watch",
+]

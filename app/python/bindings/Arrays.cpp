@@ -1,0 +1,135 @@
+// Tensors over the memory of Python's arrays.
+#include "app/python/bindings/Bindings.h"
+#include "core/compute/Chunks.h"
+#include "core/cpu/Parallel.h"
+#include "core/dumps/pickle/DerivedTensors.h"
+#include "core/tensor/StoredTensor.h"
+#include "core/tensor/Views.h"
+
+#include <map>
+
+namespace ts::python {
+namespace {
+
+using HostArray = nb::ndarray<nb::ro>;
+
+/// It keeps the array alive.
+class BorrowedBytes final : public Bytes {
+public:
+    BorrowedBytes(HostArray owner, const std::byte* start, std::uint64_t size, std::string place)
+        : m_owner(std::move(owner)), m_start(start), m_size(size), m_place(std::move(place)) {}
+
+    std::uint64_t size() const override { return m_size; }
+    const std::string& path() const override { return m_place; }
+
+private:
+    void readInside(std::uint64_t offset, std::size_t count, void* out) const override {
+        if (count > 0)
+            std::memcpy(out, m_start + offset, count);
+    }
+
+    HostArray m_owner;
+    const std::byte* m_start;
+    std::uint64_t m_size;
+    std::string m_place;
+};
+
+/// As NumPy and PyTorch spell it.
+std::string spellingOf(nb::dlpack::dtype type) {
+    using enum nb::dlpack::dtype_code;
+    static const std::map<nb::dlpack::dtype_code, std::string> sized{
+        {Int, "int"}, {UInt, "uint"}, {Float, "float"}, {Bfloat, "bfloat"}, {Complex, "complex"}};
+    static const std::map<nb::dlpack::dtype_code, std::string> fixed{{Bool, "bool"},
+                                                                     {Float8_E4M3FN, "float8_e4m3fn"},
+                                                                     {Float8_E4M3FNUZ, "float8_e4m3fnuz"},
+                                                                     {Float8_E5M2, "float8_e5m2"},
+                                                                     {Float8_E5M2FNUZ, "float8_e5m2fnuz"},
+                                                                     {Float8_E8M0FNU, "float8_e8m0fnu"}};
+    const auto code = static_cast<nb::dlpack::dtype_code>(type.code);
+    if (type.lanes == 1 && sized.contains(code))
+        return sized.at(code) + std::to_string(type.bits);
+    return type.lanes == 1 && fixed.contains(code) ? fixed.at(code)
+                                                   : "number " + std::to_string(type.code) + " of DLPack";
+}
+
+/// `dtype` says what the bits of the array are, if its own type does not.
+HeldTensor borrow(const std::string& place, const HostArray& array, const std::optional<std::string>& dtype,
+                  bool isBigEndian) {
+    const std::string spelling = dtype.value_or(spellingOf(array.dtype()));
+    const std::optional<DType> type = findDType(&DTypeInfo::torchName, spelling);
+    if (!type || sizeOf(*type) != array.itemsize())
+        throw Error(
+            {.place = place, .cause = "the dtype " + spelling + " is not supported", .remedy = "cast it to float32"});
+    const int device = array.device_type();
+    if ((device != nb::device::cpu::value && device != nb::device::cuda_host::value) ||
+        (array.size() > 0 && !array.data()))
+        throw Error({.place = place, .cause = "its values are not in host memory"});
+
+    Layout layout{.type = *type, .bigEndian = isBigEndian};
+    std::vector<std::size_t> reversed;
+    Index before = 0;
+    Index span = array.size() > 0 ? 1 : 0;
+    for (std::size_t axis = 0; axis < array.ndim(); ++axis) {
+        const Index steps = array.size() > 0 ? static_cast<Index>(array.shape(axis)) - 1 : 0;
+        layout.shape.push_back(static_cast<Index>(array.shape(axis)));
+        layout.strides.push_back(std::abs(array.stride(axis)));
+        span += steps * layout.strides.back();
+        if (steps > 0 && array.stride(axis) < 0) {
+            reversed.push_back(axis);
+            before += steps * layout.strides.back();
+        }
+    }
+    const std::byte* start = static_cast<const std::byte*>(array.data()) - before * array.itemsize();
+    const auto bytes = std::make_shared<BorrowedBytes>(array, start, span * array.itemsize(), place);
+    return {reversedAlong(storedTensor(bytes, std::move(layout)), reversed)};
+}
+
+/// What `read` gives: the tensor's own type, or f32 for one that NumPy lacks.
+DType typeInNumpy(DType type) {
+    return fitsFloat(type) && type != DType::F16 ? DType::F32 : type;
+}
+
+void readInto(const HeldTensor& held, const Coordinate& start, const nb::ndarray<nb::c_contig, nb::device::cpu>& out) {
+    const Tensor& tensor = *held.tensor;
+    const DType type = typeInNumpy(tensor.type());
+    const Box box{start, {out.shape_ptr(), out.shape_ptr() + out.ndim()}};
+    bool fits = out.itemsize() == sizeOf(type) && start.size() == out.ndim() && tensor.shape().size() == out.ndim();
+    for (std::size_t axis = 0; fits && axis < start.size(); ++axis)
+        fits = start[axis] >= 0 && start[axis] <= tensor.shape()[axis] - box.extent[axis];
+    if (!fits)
+        throw nb::index_error("the array does not fit the tensor");
+    const auto read = [&](const Control& control) {
+        const Tiling pieces(box, pieceElements);
+        parallelFor(box.count() > 0 ? pieces.count() : 0, [&](std::size_t index) {
+            control.check();
+            const Box piece = pieces[static_cast<Index>(index)];
+            std::byte* place = static_cast<std::byte*>(out.data()) + cellsBefore(piece, box) * sizeOf(type);
+            if (type == tensor.type())
+                tensor.readBox(piece, place);
+            else
+                decode(ChunkBuffer().read(tensor, piece), reinterpret_cast<float*>(place));
+        });
+    };
+    if (box.count() > pieceElements)
+        return runInterruptibly(0, read);
+    const nb::gil_scoped_release released;
+    read({});
+}
+
+} // namespace
+
+void bindArrays(nb::module_& module) {
+    using namespace nb::literals;
+    nb::class_<HeldTensor>(module, "Tensor")
+        .def_prop_ro("shape", [](const HeldTensor& held) { return held.tensor->shape(); })
+        .def_prop_ro("dtype", [](const HeldTensor& held) { return std::string(held.tensor->dtypeName()); })
+        .def_prop_ro("numpy_dtype",
+                     [](const HeldTensor& held) { return std::string(infoOf(typeInNumpy(held.tensor->type())).numpy); })
+        .def("masked", [](const HeldTensor& held,
+                          const HeldTensor& mask) { return HeldTensor{pickle::withMask(held.tensor, mask.tensor)}; })
+        .def("read_into", readInto, "start"_a, "out"_a.noconvert());
+    module.def("borrow", borrow, "place"_a, "array"_a.noconvert(), "dtype"_a.none() = nb::none(),
+               "big_endian"_a = false);
+}
+
+} // namespace ts::python

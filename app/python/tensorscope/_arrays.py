@@ -1,0 +1,165 @@
+"""Lends arrays, and containers of them, to the core as a dump. Host memory is not copied."""
+
+import dataclasses
+import sys
+import types
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _core
+from ._dumps import Tensor
+
+if TYPE_CHECKING:
+    import torch
+
+_HOST_DEVICES = (1, 3)  # DLPack's kDLCPU and kDLCUDAHost
+_PLAIN = bool | int | float | str | np.number | np.bool_
+_CODE = type | types.ModuleType | types.FunctionType | types.MethodType
+_MODULE_STATE = ("_parameters", "_buffers", "_modules")
+
+
+class Loan:
+    """One side of a comparison that is in memory. It is named as its pickle would be."""
+
+    def __init__(self, side: str, value: Any) -> None:
+        self._label = f"<{side}>"
+        self._tensors: list[tuple[str | None, _core.Tensor]] = []
+        self._plain: list[tuple[tuple[str, ...], Any]] = []
+        self._states: list[tuple[str, torch.Tensor, tuple[int, ...]]] = []
+        self._walk((), value, set())
+        if not self._tensors:  # then the numbers are what is meant
+            for parts, numbers in self._plain:
+                if (array := np.asarray(numbers)).dtype.kind in "biufc":
+                    self._add(parts, array)
+        if not self._tensors:
+            raise _core.Error(f"{self._label}: no tensors were found in this {type(value).__name__}")
+        self.dump = _core.dump_in_memory(self._label, self._tensors, [self._plain_entry(*each) for each in self._plain])
+
+    def check_unchanged(self) -> None:
+        """PyTorch can free the memory under a tensor, so this must come before each later reading."""
+        for place, tensor, state in self._states:
+            if _state_of(tensor) != state:
+                raise _core.Error(f"{place}: it has changed since it was compared; compare it again")
+
+    def _walk(self, parts: tuple[str, ...], value: Any, around: set[int]) -> None:
+        if isinstance(value, np.ndarray) and value.dtype.kind in "OSU":
+            value = value.tolist()
+        if isinstance(value, _PLAIN) or (_is_sequence(value) and all(isinstance(item, _PLAIN) for item in value)):
+            self._plain.append((parts, value))
+        elif _is_array(value):
+            self._add(parts, value)
+        elif id(value) not in around:
+            for key, item in _members_of(value):
+                self._walk(parts if key is None else (*parts, _key_text(key)), item, around | {id(value)})
+
+    def _add(self, parts: tuple[str, ...], array: Any) -> None:
+        name = ".".join(parts) if parts else None
+        place = self._label if name is None else f"{self._label}: tensor {name!r}"
+        if _is_of_torch(array):
+            array = _dense_on_host(place, array)
+            self._states.append((place, array, _state_of(array)))
+        self._tensors.append((name, _borrow(place, array)))
+
+    def _plain_entry(self, parts: tuple[str, ...], value: Any) -> tuple[str, list[Any], bool]:
+        def item_of(item: Any) -> Any:
+            if isinstance(item, np.number | np.bool_):
+                return _borrow(self._label, np.asarray(item))
+            return str(item) if isinstance(item, int) and not -(2**63) <= item < 2**63 else item
+
+        is_list = not isinstance(value, _PLAIN)
+        return ".".join(parts), [item_of(item) for item in (value if is_list else [value])], is_list
+
+
+def _is_sequence(value: Any) -> bool:
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray | memoryview)
+
+
+def _is_array(value: Any) -> bool:
+    is_container = isinstance(value, Mapping | _CODE)
+    return not is_container and (hasattr(value, "__dlpack__") or hasattr(value, "__array__"))
+
+
+def _is_of_torch(value: Any) -> bool:
+    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
+def _members_of(value: Any) -> Iterable[tuple[Any, Any]]:
+    """A member whose key is None adds nothing to the names."""
+    if isinstance(value, Mapping):
+        return ((_key_text(key), item) for key, item in value.items())
+    if _is_sequence(value):
+        return enumerate(value)
+    if isinstance(value, _CODE):
+        return ()
+    if dataclasses.is_dataclass(value):
+        return ((field.name, getattr(value, field.name)) for field in dataclasses.fields(value))
+    if isinstance(value, Iterable) and iter(value) is value:
+        raise TypeError(f"a {type(value).__name__} would be used up: give a list or a dict of it")
+    return ((None if key in _MODULE_STATE else key, item) for key, item in getattr(value, "__dict__", {}).items())
+
+
+def _key_text(key: Any) -> str:
+    return ".".join(map(_key_text, key)) if isinstance(key, tuple) else str(key)
+
+
+def _dense_on_host(place: str, tensor: Any) -> Any:
+    """The tensor itself, without its gradient, unless it is of a kind whose values are not plain host memory."""
+    import torch
+
+    tensor = tensor.detach()
+    if hasattr(tensor, "to_local"):  # a DTensor: this rank's shard, as in a pickle
+        tensor = tensor.to_local()
+    if hasattr(tensor, "wait"):  # the result of a collective that may still run
+        tensor = tensor.wait()
+    if tensor.is_nested:
+        tensor = torch.nested.to_padded_tensor(tensor, 0.0)
+    elif tensor.layout != torch.strided:
+        tensor = tensor.to_dense()
+    elif tensor.is_quantized or type(tensor).__module__.startswith("torchao."):
+        tensor = tensor.dequantize()
+    if tensor.is_meta or type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+        kind = "meta tensor" if tensor.is_meta else type(tensor).__name__
+        raise _core.Error(f"{place}: it is a {kind}, which has no values of its own")
+    tensor = tensor.cpu().resolve_conj().resolve_neg()
+    last = tensor.storage_offset() + sum((n - 1) * step for n, step in zip(tensor.shape, tensor.stride(), strict=True))
+    if tensor.numel() and last * tensor.element_size() >= tensor.untyped_storage().nbytes():
+        raise _core.Error(f"{place}: its storage has been freed")
+    return tensor
+
+
+def _state_of(tensor: Any) -> tuple[int, ...]:
+    return tensor.data_ptr(), tensor.untyped_storage().nbytes(), 0 if tensor.is_inference() else tensor._version
+
+
+def _borrow(place: str, array: Any) -> _core.Tensor:
+    if isinstance(array, Tensor):
+        return array._stored
+    if _is_of_torch(array):
+        import torch
+
+        # Only the newest versions hand fp8 over. Tensor.numpy() would forbid the storage to be resized ever after.
+        bits = array.view(torch.uint8) if array.element_size() == 1 else array
+        return _core.borrow(place, torch.utils.dlpack.to_dlpack(bits), str(array.dtype).removeprefix("torch."))
+    if isinstance(array, np.ma.MaskedArray):
+        return _borrow(place, array.data).masked(_borrow(place, np.ma.getmaskarray(array)))
+    if isinstance(array, np.ndarray):
+        return _borrow_numpy(place, np.asarray(array))
+    # JAX may spread an array over devices, and NumPy gets all of it, without a copy if that is on the host.
+    if hasattr(array, "sharding") or not hasattr(array, "__dlpack__"):
+        return _borrow_numpy(place, np.asarray(array))
+    if array.__dlpack_device__()[0] in _HOST_DEVICES:
+        return _core.borrow(place, array.__dlpack__())
+    return _core.borrow(place, array.__dlpack__(dl_device=(_HOST_DEVICES[0], 0), copy=True))
+
+
+def _borrow_numpy(place: str, array: Any) -> _core.Tensor:
+    """As bits, since NumPy hands over neither the types of ml_dtypes nor big-endian ones."""
+    size = array.itemsize
+    if size not in (1, 2, 4, 8, 16) or array.dtype.hasobject:
+        raise _core.Error(f"{place}: the dtype {array.dtype} is not supported")
+    if any(stride % size for stride in array.strides):  # a field of a structured array
+        array = array.copy()
+    bits = array.view(np.complex128 if size == 16 else f"u{size}")
+    return _core.borrow(place, bits, array.dtype.name, array.dtype.byteorder == ">")
