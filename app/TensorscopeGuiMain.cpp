@@ -96,6 +96,8 @@ public:
         save(gui::timelinePicture(breakdown), file);
     }
 
+    void drawWatch(const watch::RecordPtr&, const Destination&) override {}
+
 private:
     static void showView(gui::MainWindow& window, const cli::WindowOptions& options) {
         const auto* view = std::ranges::find(gui::allViews, options.view, gui::keyOf);

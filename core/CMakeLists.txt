@@ -25,11 +25,12 @@ tensorscope_library(logs logs PUBLIC ts_options ts_compute ts_json PRIVATE ts_du
 tensorscope_library(traces traces PUBLIC ts_options ts_json PRIVATE ts_cpu ts_dumps PkgConfig::Isal SQLite::SQLite3)
 # In a batch, GCC runs out of its budget for inlining before it comes to this file's hot comparisons of keys.
 set_source_files_properties(traces/EventParser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+tensorscope_library(watch watch PUBLIC ts_compute ts_json PRIVATE ts_dumps)
 tensorscope_library(exchange exchange PUBLIC ts_dumps PRIVATE ts_compute ts_json HDF5::HDF5)
 tensorscope_library(results results PUBLIC ts_compare PRIVATE ts_exchange PkgConfig::Isal)
 tensorscope_library(example example PUBLIC ts_dumps)
 tensorscope_library(anatomy anatomy PUBLIC ts_compare ts_inspect PRIVATE ts_cpu)
-tensorscope_library(sources sources PUBLIC ts_accuracy ts_logs ts_results ts_traces)
+tensorscope_library(sources sources PUBLIC ts_accuracy ts_logs ts_results ts_traces ts_watch)
 tensorscope_library(investigation investigation PUBLIC ts_anatomy ts_sources ts_inspect ts_report ts_rotate)
 target_compile_definitions(ts_investigation PRIVATE TENSORSCOPE_VERSION="${PROJECT_VERSION}")
 

@@ -65,6 +65,7 @@ int runRotate(const Invocation& invocation);
 int runAccuracy(const Invocation& invocation);
 int runLog(const Invocation& invocation);
 int runTrace(const Invocation& invocation);
+int runWatch(const Invocation& invocation);
 int runReport(const Invocation& invocation);
 int runDevices(const Invocation& invocation);
 int runExample(const Invocation& invocation);

@@ -150,8 +150,14 @@ void Describer::trace(CLI::App& command) const {
     device(command);
 }
 
+void Describer::watch(CLI::App& command) const {
+    addPath(command, "FOLDER", arguments.first, "What tensorscope.watch has written, or is still writing");
+    output(command);
+    command.add_option("--png", common.png, "Draw max |x| by layer and step, as PNG, .svg or .pdf")->type_name("FILE");
+}
+
 void Describer::report(CLI::App& command) const {
-    addPath(command, "PATH", arguments.paths, "A workspace, or dumps, logs, traces and run folders");
+    addPath(command, "PATH", arguments.paths, "A workspace, or dumps, logs, traces, run folders and watch folders");
     addPath(command, "-o", arguments.out, "A file that ends in .xlsx, .html, .pdf or .md")->type_name("FILE");
     json(command);
     input(command);

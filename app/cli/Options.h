@@ -18,6 +18,7 @@ struct Describer {
     void accuracy(CLI::App& command) const;
     void log(CLI::App& command) const;
     void trace(CLI::App& command) const;
+    void watch(CLI::App& command) const;
     void report(CLI::App& command) const;
     void merge(CLI::App& command) const;
     void exporting(CLI::App& command) const;

@@ -81,6 +81,14 @@ std::vector<Link> linksFromAccuracy(const SourceList& sources, const Accuracy* a
     return {link};
 }
 
+std::vector<Link> linksFromWatch(const watch::Record* record) {
+    const std::string text = "Show the kept tensors";
+    if (!record || !record->finding || !record->finding->dump)
+        return {
+            {text, {}, record && record->finding ? "none were kept" : "they are kept at the first NaN or infinity"}};
+    return {{text, {"compare", Json::object({{"kept", *record->finding->dump}, {"name", record->finding->name}})}}};
+}
+
 std::vector<Index> dumpedSteps(const SourceList& sources) {
     const OpenSource* source = sources.openHolderOf(Role::Baseline);
     return source ? source->dump->steps() : std::vector<Index>();

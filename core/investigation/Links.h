@@ -23,6 +23,9 @@ std::vector<Link> linksFromSlice(const SourceList& sources, const traces::Trace*
 std::vector<Link> linksFromAccuracy(const SourceList& sources, const Accuracy* accuracy,
                                     std::optional<std::size_t> row);
 
+/// Leads to the tensors that were kept at the first NaN or infinity. `record` may be null.
+std::vector<Link> linksFromWatch(const watch::Record* record);
+
 /// The steps of the baseline's dump, rising.
 std::vector<Index> dumpedSteps(const SourceList& sources);
 

@@ -9,6 +9,7 @@
 #include "core/investigation/TensorWork.h"
 #include "core/logs/Labels.h"
 #include "core/text/Unicode.h"
+#include "core/watch/WatchOutput.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -20,6 +21,7 @@ namespace {
 SourceKind leadingKindOf(const Results& results) {
     return results.saved                ? SourceKind::Result
            : results.anatomy            ? SourceKind::Dump
+           : !results.watches.empty()   ? SourceKind::Watch
            : !results.runs.runs.empty() ? SourceKind::TrainingLog
            : results.accuracy           ? SourceKind::PrecisionLogs
                                         : SourceKind::Trace;
@@ -236,6 +238,38 @@ void reportBreakdown(Report& report, const traces::Breakdown& breakdown) {
     }
 }
 
+void reportWatch(Report& report, const std::vector<Note>& notes, const Results::WatchedRun& run, bool hasOthers) {
+    const watch::Record& record = *run.record;
+    const std::string suffix = hasOthers ? " of " + run.name : "";
+    const auto add = [&](Table table, const std::string& name) {
+        table.name = name + suffix;
+        addTable(report, std::move(table));
+    };
+    addFinding(report, "Watch" + suffix, watch::verdictOf(record));
+    if (record.finding)
+        addFinding(report, "First NaN or infinity", record.finding->place());
+    if (record.finding && record.finding->dump)
+        addFinding(report, "Kept tensors", *record.finding->dump);
+    if (record.finding && !record.growing.empty())
+        addFinding(report, "Growing", watch::growthText(record, record.growing.front()) + ".");
+    addFinding(report, "Watched", watch::extentOf(record));
+    if (run.kept)
+        add(run.kept->roster.table(), "Kept tensors");
+    if (!record.growing.empty())
+        add(watch::growingTable(run.record), "Growing tensors");
+    // A page lists those that matter most, and a workbook all.
+    add(annotated(watch::watchedTable(run.record), notes, "watch",
+                  [&](std::size_t row) { return record.tensors[row].name; }),
+        "Watched tensors");
+    if (constexpr std::size_t most = 20; record.tensors.size() > most) {
+        Report::Section& section = report.sections.back();
+        section.table->rows.resize(most);
+        section.paragraphs = {"The " + std::to_string(most) + " that matter most, of " +
+                              grouped(std::ssize(record.tensors)) + ". A report in xlsx lists all."};
+        std::ranges::copy_n(watch::gravestFirst(record).begin(), most, section.table->rows.begin());
+    }
+}
+
 void reportNotes(Report& report, const Investigation& investigation) {
     for (const Exhibit& exhibit : exhibitsOf(investigation)) {
         Report::Section& section = report.sections.emplace_back(Report::Section{exhibit.title});
@@ -286,6 +320,8 @@ Report reportOf(const Investigation& investigation, const SourceList& sources, c
         report.facts.emplace_back("Warning", problem.text());
     reportNotes(report, investigation);
     reportComparison(report, investigation.notes, results);
+    for (const Results::WatchedRun& run : results.watches)
+        reportWatch(report, investigation.notes, run, results.watches.size() > 1);
     reportRanking(report, investigation.notes, results);
     reportAccuracy(report, investigation, results.accuracy);
     reportRuns(report, investigation, results);

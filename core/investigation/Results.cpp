@@ -133,6 +133,21 @@ void addBreakdown(Results& results, const Investigation& investigation, const So
     }
 }
 
+void addWatches(Results& results, const SourceList& sources, const Backend& backend, const Control& control) {
+    for (const OpenSource* source : sources.watches()) {
+        Results::WatchedRun& run =
+            results.watches.emplace_back(Results::WatchedRun{sources.shortName(*source), source->watched});
+        std::ranges::copy(run.record->warnings, std::back_inserter(results.warnings));
+        if (!run.record->finding || !run.record->finding->dump)
+            continue;
+        run.keptSources = SourceList::read({{*run.record->finding->dump}}, true, {}, control);
+        if (const OpenSource& kept = run.keptSources.all().front(); kept.dump)
+            run.kept = std::make_shared<const Results>(comparisonOf({}, run.keptSources, backend, control));
+        else
+            std::ranges::copy(kept.problems, std::back_inserter(results.warnings));
+    }
+}
+
 std::vector<Problem> warningsOf(const Results& results, const SourceList& sources, const Backend& backend) {
     std::vector<Problem> all;
     std::set<std::string> seen;
@@ -199,6 +214,7 @@ Results resultsOf(const Investigation& investigation, const SourceList& sources,
         addComparison(results, requests.compare, sources, *backend, control.part(0.4, 0.8));
     addAnatomy(results, sources, control.quiet());
     addAccuracy(results, requests, sources, *backend, control.part(0.8, 1));
+    addWatches(results, sources, *backend, control.quiet());
     results.warnings = warningsOf(results, sources, *backend);
     return results;
 }

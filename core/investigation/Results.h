@@ -38,6 +38,15 @@ struct Results {
     /// The table that is asked for or in view.
     traces::TableKind tracedTable = traces::TableKind::Ops;
 
+    struct WatchedRun {
+        std::string name;
+        watch::RecordPtr record;
+        /// The tensors that were kept at its finding, and what is found in them alone; null if there are none.
+        SourceList keptSources;
+        std::shared_ptr<const Results> kept;
+    };
+    std::vector<WatchedRun> watches;
+
     /// The sources' too, without repeats.
     std::vector<Problem> warnings;
 

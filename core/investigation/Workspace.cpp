@@ -31,8 +31,8 @@ Json jsonOf(const Source& source, const std::filesystem::path& folder) {
 Source sourceIn(const Json& json, const std::filesystem::path& folder) {
     return {absolutePath(folder / json["path"].spelling()),
             parseRawOptions(json["dtype"].spelling(), json["shape"].spelling()),
-            json["kind"].asChoice(SourceKind::Result).value_or(SourceKind::Dump), json["role"].asChoice(Role::Target),
-            json["step"].asInteger()};
+            json["kind"].asChoice(allSourceKinds.back()).value_or(SourceKind::Dump),
+            json["role"].asChoice(Role::Target), json["step"].asInteger()};
 }
 
 /// Takes a page's options out of its view, with those that have another place or spelling in the file.
@@ -150,6 +150,8 @@ Investigation readWorkspace(const std::string& path, std::vector<Problem>& warni
                                 problem.cause + ", so it is left out"});
         investigation.views.set(analysis.page, std::move(view));
     }
+    if (const Json& view = json["views"]["watch"]; !view.isNull()) // the one page that has no options
+        investigation.views.set("watch", view);
     return investigation;
 } catch (const Error& error) {
     throw Error(problemOf(error, path));

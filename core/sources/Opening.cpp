@@ -55,6 +55,14 @@ void addProfile(OpenSource& source, std::optional<std::int64_t> rank, const Cont
     addProblems(source, source.profile->warnings);
 }
 
+void addWatch(OpenSource& source, const Control& control) {
+    source.kind = SourceKind::Watch;
+    const auto reader = std::make_shared<watch::Reader>(source.path);
+    source.watched = reader->update(control);
+    source.watchReader = reader;
+    addProblems(source, source.watched->warnings);
+}
+
 /// The problem of a reader that finds nothing of its kind; any other error passes through.
 template <class Absent, class Read> std::optional<Problem> absenceIn(Read read) try {
     read();
@@ -72,6 +80,8 @@ public:
     }
 
     void read() {
+        if (!watch::rankFilesAt(m_path).empty())
+            return addWatch(m_source, m_control);
         const std::vector<std::string> files = precisionLogsAt(m_path, m_source.raw);
         if (!files.empty() && !isFolder(m_path))
             if (const std::optional<Problem> failure = tryTrace();

@@ -8,7 +8,7 @@
 namespace ts {
 
 std::string_view keyOf(SourceKind kind) {
-    constexpr std::array keys{"dump", "precision_logs", "training_log", "trace", "result"};
+    constexpr std::array keys{"dump", "precision_logs", "training_log", "trace", "result", "watch"};
     return keys[static_cast<std::size_t>(kind)];
 }
 
@@ -16,6 +16,8 @@ std::string OpenSource::description() const {
     if (result)
         return (result->shard ? "part of a result, " : "saved result, ") +
                counted(std::ssize(result->comparison.rows), "pair");
+    if (watched)
+        return "watch, " + counted(watched->steps, "step");
     if (dump && (runs || profile))
         return std::string("dumps") + (runs ? ", log" : "") + (profile ? ", trace" : "");
     if (dump) // the capture script writes SGLang's format too, so its name would mislead
@@ -37,6 +39,8 @@ std::string OpenSource::description() const {
 
 std::vector<std::string> OpenSource::files() const {
     std::vector<std::string> all = dump ? dump->files : logs ? logs->files : std::vector<std::string>();
+    if (watched)
+        all = watched->files;
     if (runs)
         all.insert(all.end(), runs->files.begin(), runs->files.end());
     if (profile)

@@ -4,13 +4,14 @@
 #include "core/logs/LogPath.h"
 #include "core/results/SavedResult.h"
 #include "core/traces/Profile.h"
+#include "core/watch/Reader.h"
 
 namespace ts {
 
 /// Each kind has a baseline and a target of its own.
-enum class SourceKind { Dump, PrecisionLogs, TrainingLog, Trace, Result };
-inline constexpr std::array allSourceKinds{SourceKind::Dump, SourceKind::PrecisionLogs, SourceKind::TrainingLog,
-                                           SourceKind::Trace, SourceKind::Result};
+enum class SourceKind { Dump, PrecisionLogs, TrainingLog, Trace, Result, Watch };
+inline constexpr std::array allSourceKinds{SourceKind::Dump,  SourceKind::PrecisionLogs, SourceKind::TrainingLog,
+                                           SourceKind::Trace, SourceKind::Result,        SourceKind::Watch};
 std::string_view keyOf(SourceKind kind);
 
 using Role = Side;
@@ -39,13 +40,16 @@ struct OpenSource : Source {
     std::shared_ptr<logs::LogPath> logReader;
     /// A folder may have this too beside the others.
     traces::ProfilePtr profile;
+    /// A watched run as last read, and what reads on in it.
+    watch::RecordPtr watched;
+    std::shared_ptr<watch::Reader> watchReader;
     /// If it is not open, the first says why.
     std::vector<Problem> problems;
     /// It is being read in the background.
     bool loading = false;
 
     const Source& plain() const { return *this; }
-    bool isOpen() const { return dump || logs || runs || profile || result; }
+    bool isOpen() const { return dump || logs || runs || profile || result || watched; }
     /// Why it could not be read; null if it could, or while it is being read.
     const Problem* failure() const { return loading || isOpen() ? nullptr : &problems.front(); }
     /// Its kind and size, as in "npz, 3.2 MiB".

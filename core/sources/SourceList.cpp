@@ -3,6 +3,7 @@
 #include "core/base/Text.h"
 #include "core/cpu/Parallel.h"
 #include "core/sources/Opening.h"
+#include "core/text/Unicode.h"
 
 #include <algorithm>
 
@@ -53,6 +54,19 @@ std::vector<const OpenSource*> SourceList::withRuns() const {
     return found;
 }
 
+std::vector<const OpenSource*> SourceList::watches() const {
+    std::vector<const OpenSource*> found = byRole();
+    std::erase_if(found, [](const OpenSource* source) { return !source->watched; });
+    return found;
+}
+
+const OpenSource* SourceList::watchNamed(std::string_view name) const {
+    const std::vector<const OpenSource*> all = watches();
+    const auto found =
+        std::ranges::find(all, name, [this](const OpenSource* each) { return printable(shortName(*each)); });
+    return found != all.end() ? *found : all.empty() ? nullptr : all.front();
+}
+
 const OpenSource* SourceList::holderOf(Role role, SourceKind kind) const {
     const auto found =
         std::ranges::find_if(m_sources, [&](const OpenSource& each) { return each.role == role && each.kind == kind; });
@@ -75,6 +89,8 @@ void SourceList::spareIn(OutputGuard& guard) const {
     for (const OpenSource& source : m_sources) {
         guard.addInputs({source.path});
         guard.addInputs(source.files());
+        if (source.watched && source.watched->finding && source.watched->finding->dump)
+            guard.addInputs({*source.watched->finding->dump});
         if (source.result)
             guard.addInputs(
                 [result = source.result] { return results::filesNamedBy(result->request, result->folder); });
@@ -94,7 +110,7 @@ std::string SourceList::shortName(const OpenSource& source) const {
 
 SourceKind SourceList::leadingKind(SourceKind preferred) const {
     using enum SourceKind;
-    for (const SourceKind kind : {preferred, Dump, TrainingLog, Result, PrecisionLogs, Trace})
+    for (const SourceKind kind : {preferred, Dump, TrainingLog, Result, PrecisionLogs, Trace, Watch})
         if (holderOf(Role::Baseline, kind) || holderOf(Role::Target, kind))
             return kind;
     return preferred;

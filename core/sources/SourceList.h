@@ -21,6 +21,10 @@ public:
     std::vector<const OpenSource*> byRole() const;
     /// Those that have training logs, in the order in which they were given, which is that of their labels.
     std::vector<const OpenSource*> withRuns() const;
+    /// The watched runs, by role.
+    std::vector<const OpenSource*> watches() const;
+    /// The one whose short name is shown so, or else the first; null if there is none.
+    const OpenSource* watchNamed(std::string_view name) const;
     const OpenSource* holderOf(Role role, SourceKind kind) const;
     /// The holder of a role, if it has been read.
     const OpenSource* openHolderOf(Role role, SourceKind kind = SourceKind::Dump) const;
