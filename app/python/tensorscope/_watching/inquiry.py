@@ -1,0 +1,175 @@
+"""Decides whether a step's readings hold a finding, and finds out what it can about it."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from .._recording.naming import joined
+from . import findings
+from .findings import Finding
+from .hooks import LOSS, Hooks, is_own_hook
+from .origins import CannotRerun
+from .passes import Pass
+from .readings import Reading, is_finite, range_of
+from .rerun import Rerun, output_name
+
+
+def _is_part_of_model(hook: Any) -> bool:
+    """The hooks of weight_norm, spectral_norm and prune compute a weight."""
+    return is_own_hook(hook) or type(hook).__module__.startswith("torch.nn.utils")
+
+
+def _agrees(rerun: Rerun, readings: list[Reading], closely: bool) -> bool:
+    """Whether the outputs are what they were the first time. Some of them may not have been measured then."""
+    again: dict[str, list[tuple[float, float]]] = {}
+    for name, low, high in reversed(rerun.ranges):
+        again.setdefault(name, []).append((low, high))
+    for reading in readings:
+        if reading.column.kind == "output" and again.get(reading.column.name):
+            for old, new in zip((reading.low, reading.high), again[reading.column.name].pop(), strict=True):
+                if math.isfinite(old) != math.isfinite(new):
+                    return False
+                if closely and math.isfinite(old) and not math.isclose(old, new, rel_tol=1e-3):
+                    return False
+    return True
+
+
+class Inquiry:
+    """`weight_cause` says how a parameter may have come to be not finite. `trouble` gathers what went wrong."""
+
+    def __init__(self, hooks: Hooks, readings: list[Reading], weight_cause: Callable[[torch.Tensor], str]) -> None:
+        self.trouble: list[str] = []
+        self.peaks_beside_masks: dict[str, float] = {}
+        self._hooks, self._readings, self._weight_cause = hooks, readings, weight_cause
+
+    def first_finding(self, with_gradients: bool) -> Finding | None:
+        for index, reading in enumerate(self._readings):
+            column = reading.column
+            if reading.is_finite or (column.is_gradient and not with_gradients):
+                continue
+            if reading.may_be_mask and (column.holds_mask or column.kind == "input"):
+                column.holds_mask = True  # if it is none, the NaN that comes of it is traced back to it
+            elif finding := self._look_into(index):
+                return finding
+        return None
+
+    def _look_into(self, index: int) -> Finding | None:
+        reading = self._readings[index]
+        column, during = reading.column, reading.during
+        inputs = dict(during.inputs()) if during else {}
+        if column.kind == "input":
+            what = findings.in_words(reading.low, reading.high)
+            return findings.came_with_input(column.name, column.module, what, inputs)
+        if column is LOSS:
+            return findings.made_in_loss(reading, inputs)
+        arrives = column.kind == "gradient" and during is not None and column.name in during.output_gradients
+        try:
+            rerun = self._reproduce(reading)
+        except Exception as error:
+            why = error if isinstance(error, CannotRerun) else f"{type(error).__name__}: {error}"
+            rerun, reason = None, f"the pass could not be run again: {why}"
+        else:
+            reason = "the pass gave other values when it was run again"
+        if rerun and rerun.origin:
+            return self._from_origin(rerun, during)
+        if rerun:
+            self._note_masks(rerun)
+            return None
+        if during and arrives and self._is_first_gradient(index):
+            return findings.made_in_loss(reading, inputs | during.output_gradients)
+        if reading.may_be_mask:
+            column.holds_mask = True
+            self.trouble.append(f"The -inf in {column.name} is taken for a mask, unchecked, because {reason}.")
+            return None
+        return self._from_readings(index, reason)
+
+    def _reproduce(self, reading: Reading) -> Rerun | None:
+        """A parameter's gradient may sum several passes, any of which can be the cause."""
+        passes = [reading.during]
+        if reading.column.kind == "parameter_gradient":
+            passes += [each.during for each in self._readings if each.column.kind == "gradient"]
+        if not any(passes):
+            raise CannotRerun("no call of the model was seen")
+        reruns = (self._run_again(each, reading) for each in dict.fromkeys(passes) if each)
+        return next(filter(None, reruns), None)
+
+    def _run_again(self, original: Pass, reading: Reading) -> Rerun | None:
+        """First without the user's hooks, which may count or log. They run only if the values depend on them."""
+        if self._hooks.why_no_rerun or original.start is None:
+            raise CannotRerun(self._hooks.why_no_rerun or "it belongs to an earlier step")
+        own = [each for each in self._readings if each.during is original]
+        backward = reading.column.is_gradient
+        attempts: list[Callable[[Any], bool]] = [lambda _: True]
+        if original.start.has_hooks_beyond(_is_part_of_model):
+            attempts.insert(0, _is_part_of_model)
+        for is_kept in attempts:
+            is_last = is_kept is attempts[-1]
+            try:
+                rerun = self._run(original, is_kept, backward)
+            except Exception:
+                if is_last:
+                    raise
+                continue
+            explains = rerun.origin or (reading.may_be_mask and reading.column.name in rerun.masks)
+            if explains and _agrees(rerun, own, closely=not is_last):
+                if rerun.origin and backward:
+                    keeping = self._run(original, is_kept, backward, rerun.origin.call.index)
+                    return keeping if keeping.origin else rerun
+                return rerun
+        return None
+
+    def _run(self, original: Pass, is_kept: Callable[[Any], bool], backward: bool, wanted: int | None = None) -> Rerun:
+        masked = {each.column.name for each in self._readings if each.column.holds_mask}
+        masked -= {each.column.name for each in self._readings if each.low == -math.inf}  # measured with it as yet
+        rerun = Rerun(original, masked, backward, wanted)
+        with self._hooks.reporting_to(rerun), warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # the first run has given them
+            rerun.run(is_kept)
+        if rerun.origin:
+            self._note_masks(rerun)
+        return rerun
+
+    def _note_masks(self, rerun: Rerun) -> None:
+        self.peaks_beside_masks.update(rerun.masks)
+        for reading in self._readings:
+            if reading.column.kind == "output" and reading.column.name in rerun.masks:
+                reading.column.holds_mask = True
+
+    def _from_origin(self, rerun: Rerun, during: Pass | None) -> Finding:
+        origin, modules = rerun.origin, self._hooks.modules
+        assert origin is not None
+        if origin.given is None:
+            return findings.made_in_module(origin, rerun.seen_in, modules)
+        tensors, inputs = findings.kept_with(origin, modules), dict(during.inputs()) if during else {}
+        if during and origin.given in inputs:
+            what = findings.in_words(*range_of(inputs[origin.given]))
+            return findings.came_with_input(origin.given, during.path, what, inputs | tensors)
+        path, _, name = origin.given.rpartition(".")
+        weight = getattr(modules[path], name)
+        return findings.came_with_weight(origin.given, weight, self._weight_cause(weight), tensors)
+
+    def _is_first_gradient(self, index: int) -> bool:
+        """No module's backward pass has run, which only the gradients of the pass's own outputs leave open."""
+        during = self._readings[index].during
+        assert during is not None
+        earlier = (each for each in self._readings[:index] if each.during is during and each.column.is_gradient)
+        return not any(each.column.name.endswith(".loss.grad") or each.column.module != during.path for each in earlier)
+
+    def _from_readings(self, index: int, reason: str) -> Finding:
+        reading = self._readings[index]
+        path = reading.column.module
+        if reading.column.kind == "output":
+            for name, weight in self._hooks.modules[path].named_parameters(recurse=False):
+                if not is_finite(weight):
+                    return findings.came_with_weight(joined(path, name), weight, self._weight_cause(weight), {})
+        elif reading.column.kind == "gradient":
+            # It comes from a module that took this output: the innermost whose own gradient arrived just before.
+            before = [each.column for each in self._readings[:index] if each.column.kind == "gradient"]
+            path = before[-1].module if before else path
+        self.trouble.append(f"The tensors of {output_name(path)} were not kept, because {reason}.")
+        return findings.only_seen(reading, path, reason)
