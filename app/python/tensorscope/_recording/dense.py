@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 from .lazy import is_instance, is_tensor, torch
@@ -12,7 +13,7 @@ def is_array(value: Any) -> bool:
     """A tensor of PyTorch that has values, or an array of NumPy, JAX or any library that NumPy can convert."""
     if is_tensor(value):
         return not value.is_meta
-    return hasattr(type(value), "__array__") or hasattr(type(value), "__dlpack__")
+    return not isinstance(value, Mapping) and any(hasattr(type(value), way) for way in ("__array__", "__dlpack__"))
 
 
 def dense_copy(value: Any) -> Any:
@@ -34,10 +35,10 @@ def _dense_tensor(tensor: torch.Tensor) -> torch.Tensor:
         tensor = tensor.to_dense()
     # A copy holds only these elements, where a view would be saved with all of its storage.
     tensor = tensor.to("cpu", copy=True, memory_format=torch.contiguous_format)
-    if type(tensor).__torch_dispatch__ is torch.Tensor.__torch_dispatch__:
-        tensor.data_ptr()  # raises under vmap and its like, where a tensor has no storage
-        return tensor if type(tensor) is torch.Tensor else tensor.as_subclass(torch.Tensor)
-    return tensor
+    if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:  # it holds others, as torchao's do
+        return tensor
+    tensor.data_ptr()  # raises under vmap and its like, where a tensor has no storage
+    return tensor if type(tensor) is torch.Tensor else tensor.as_subclass(torch.Tensor)
 
 
 def _padded(parts: tuple[torch.Tensor, ...]) -> torch.Tensor:
@@ -51,12 +52,11 @@ def _padded(parts: tuple[torch.Tensor, ...]) -> torch.Tensor:
 def _dense_array(value: Any) -> Any:
     import numpy as np
 
-    if is_instance(value, "jax.core", "Tracer"):
-        raise TypeError("it is a tracer of JAX, which has no values")
-    if hasattr(value, "__array__"):
-        array = np.asarray(value)
-    else:  # PyTorch takes the narrow floats and the devices that NumPy does not
-        return _dense_tensor(torch.from_dlpack(value)) if sys.modules.get("torch") else np.from_dlpack(value).copy()
+    if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+        if sys.modules.get("torch"):  # it takes the narrow floats and the devices that NumPy does not
+            return _dense_tensor(torch.utils.dlpack.from_dlpack(value))
+        return np.from_dlpack(value).copy()
+    array = np.asarray(value)
     if array.dtype.kind not in "biufc" and not array.dtype.type.__module__.startswith("ml_dtypes"):
         raise TypeError(f"its dtype, {array.dtype}, is no number")
     return value.copy() if is_instance(value, "numpy.ma", "MaskedArray") else np.array(array, order="C")

@@ -8,7 +8,7 @@ import re
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -52,26 +52,32 @@ def new_file(path: Path, name_meanwhile: str) -> Iterator[BinaryIO]:
 
 
 class DumpWriter:
-    """Numbers one rank's files in the order in which they come. The first also takes `first_meta`."""
+    """Numbers one rank's files in the order in which they come. The next one also takes `notes` on the whole run."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()  # the run may change its working folder
         self.rank = own_rank()
         self.count = 0
-        self.first_meta: dict[str, Any] = {}
+        self.notes: dict[str, Any] = {}
         self._lock = threading.Lock()
 
     def write(self, step: int, name: str, dense: Any, meta: Mapping[str, Any]) -> None:
         with self._lock:
             self.count += 1
-            index = self.count
+            index, notes, self.notes = self.count, self.notes, {}
         tags = {"step": step, "rank": self.rank, "dump_index": index, "name": file_safe(name)}
-        meta = {**tags, **{key: item for key, item in meta.items() if item}, **(self.first_meta if index == 1 else {})}
-        with new_file(self.folder / file_name(tags, ".pt"), f".rank{self.rank}.{index}") as file:
+        meta = {**tags, **{key: item for key, item in meta.items() if item}, **notes}
+        with self.new_value(tags, ".pt") as file:
             if is_tensor(dense):
                 torch.save({"value": dense, "meta": meta}, file)
             else:
                 pickle.dump({"meta": meta, "value": dense}, file, protocol=4)
+
+    def new_value(self, tags: Mapping[str, object], ending: str) -> AbstractContextManager[BinaryIO]:
+        path = self.folder / file_name(tags, ending)
+        if path.exists():
+            raise FileExistsError(f"{path} is in the way, and is not of this capture: move it or choose another folder")
+        return new_file(path, f".rank{self.rank}.{tags['dump_index']}")
 
 
 def write_dump(folder: Path, tensors: Iterable[tuple[str, Any]], step: int = 0) -> dict[str, str]:
