@@ -7,6 +7,7 @@
 #include "app/gui/report/ReportFile.h"
 #include "app/gui/report/TensorPictures.h"
 #include "app/gui/report/TracePictures.h"
+#include "app/gui/report/WatchPictures.h"
 #include "app/gui/shell/Theme.h"
 #include "app/gui/window/MainWindow.h"
 #include "core/base/OutputFile.h"
@@ -96,11 +97,13 @@ public:
         save(gui::timelinePicture(breakdown), file);
     }
 
-    void drawWatch(const watch::RecordPtr&, const Destination&) override {}
+    void drawWatch(const watch::RecordPtr& record, const Destination& file) override {
+        save(gui::watchPicture(record, gui::WatchView::in({}, *record), {1280, 900}), file);
+    }
 
 private:
     static void showView(gui::MainWindow& window, const cli::WindowOptions& options) {
-        const auto* view = std::ranges::find(gui::allViews, options.view, gui::keyOf);
+        const auto* view = std::ranges::find(gui::allViews, options.view, [](gui::View each) { return keyOf(each); });
         if (view == gui::allViews.end())
             return;
         const auto show = [page = window.findChild<gui::ComparePage*>(), view] { page->showView(*view); };

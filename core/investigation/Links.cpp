@@ -89,6 +89,17 @@ std::vector<Link> linksFromWatch(const watch::Record* record) {
     return {{text, {"compare", Json::object({{"kept", *record->finding->dump}, {"name", record->finding->name}})}}};
 }
 
+std::optional<std::size_t> keptOffender(const Roster& kept, std::string_view name) {
+    if (!kept.isAlone() || kept.rows().empty())
+        return std::nullopt;
+    return std::ranges::max(allRows(kept.rows().size()), {}, [&](std::size_t row) {
+        // A mask's -inf is no fault.
+        const std::optional<Stats>& stats = kept.inspection->rows[row].stats;
+        return std::tuple(stats && stats->nan + stats->positiveInf > 0, kept.hasNonFinite(row),
+                          kept.rows()[row].name == name);
+    });
+}
+
 std::vector<Index> dumpedSteps(const SourceList& sources) {
     const OpenSource* source = sources.openHolderOf(Role::Baseline);
     return source ? source->dump->steps() : std::vector<Index>();

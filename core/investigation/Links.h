@@ -2,6 +2,7 @@
 
 // Where the selection of each page leads.
 #include "core/accuracy/Accuracy.h"
+#include "core/anatomy/Roster.h"
 #include "core/investigation/Notes.h"
 #include "core/sources/SourceList.h"
 
@@ -25,6 +26,10 @@ std::vector<Link> linksFromAccuracy(const SourceList& sources, const Accuracy* a
 
 /// Leads to the tensors that were kept at the first NaN or infinity. `record` may be null.
 std::vector<Link> linksFromWatch(const watch::Record* record);
+
+/// Among those tensors, the one with NaN or infinity that the finding names, or else the first with any, or else the
+/// one that it names.
+std::optional<std::size_t> keptOffender(const Roster& kept, std::string_view name);
 
 /// The steps of the baseline's dump, rising.
 std::vector<Index> dumpedSteps(const SourceList& sources);

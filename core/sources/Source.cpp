@@ -17,7 +17,7 @@ std::string OpenSource::description() const {
         return (result->shard ? "part of a result, " : "saved result, ") +
                counted(std::ssize(result->comparison.rows), "pair");
     if (watched)
-        return "watch, " + counted(watched->steps, "step");
+        return "watched run";
     if (dump && (runs || profile))
         return std::string("dumps") + (runs ? ", log" : "") + (profile ? ", trace" : "");
     if (dump) // the capture script writes SGLang's format too, so its name would mislead

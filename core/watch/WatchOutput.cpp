@@ -5,6 +5,8 @@
 #include "core/tables/TextTable.h"
 #include "core/text/Unicode.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace ts::watch {
@@ -46,9 +48,9 @@ Cell stateOf(const Record& record, std::size_t tensor, bool isOrigin) {
 
 Cell verdictOf(const Record& record) {
     if (const std::optional<Finding>& finding = record.finding)
-        return Cell(finding->text + (record.files.size() > 1
-                                         ? " Rank " + std::to_string(finding->rank) + " was the first to see it."
-                                         : ""))
+        return Cell("Step " + std::to_string(finding->step) + ": " + finding->text +
+                    (record.files.size() > 1 ? " Rank " + std::to_string(finding->rank) + " was the first to see it."
+                                             : ""))
             .toned(Tone::Bad);
     if (record.isBlank())
         return Cell(std::string(record.hasEnded ? "Nothing was watched." : "Nothing has been watched yet."))
@@ -81,10 +83,16 @@ std::string extentOf(const Record& record) {
            (record.hasEnded ? "" : " The run is still going, or was killed.");
 }
 
+std::string magnitudeText(std::optional<double> value) {
+    if (!value || *value == 0)
+        return value ? "0" : "–";
+    return *value >= 999.95 && *value < 99999.5 ? fmt::format("{:.0f}", *value) : fmt::format("{:#.4g}", *value);
+}
+
 std::string growthText(const Record& record, const Growth& growth) {
     const Watched& tensor = record.tensors[growth.tensor];
-    return tensor.name + " climbs from " + shortText(growth.from, 5) + " in step " + std::to_string(growth.fromStep) +
-           " to " + shortText(growth.to, 5) + " in step " + std::to_string(growth.toStep) +
+    return tensor.name + " climbs from " + magnitudeText(growth.from) + " in step " + std::to_string(growth.fromStep) +
+           " to " + magnitudeText(growth.to) + " in step " + std::to_string(growth.toStep) +
            (growth.to > *tensor.limit / 1e4 ? ", which is " + shareOfLimit(tensor, growth.to) : "");
 }
 
@@ -110,8 +118,8 @@ Table watchedTable(const RecordPtr& record) {
             {columnOf("name", "Tensor", {}, Look::Text, of(std::mem_fn(&Watched::name))),
              columnOf("state", "State", "Whether it is the origin, has NaN or infinity, or is growing", Look::Text,
                       [all, origin = all->offender()](std::size_t row) { return stateOf(*all, row, row == origin); }),
-             columnOf("largest", "Largest", "Its largest finite |x| in any step, without the loss scale", Look::Value,
-                      of([](const Watched& t) { return t.first ? Cell(t.largest) : Cell(); })),
+             columnOf("largest", "Largest finite", "Its largest finite |x| in any step, without the loss scale",
+                      Look::Value, of([](const Watched& t) { return t.first ? Cell(t.largest) : Cell(); })),
              columnOf("share_of_limit", "Of limit", "The largest, as a share of the limit", Look::Percent,
                       of([](const Watched& t) { return t.first && t.limit ? Cell(t.largest / *t.limit) : Cell(); })),
              columnOf("largest_step", "In step", "The step of the largest", Look::Count,

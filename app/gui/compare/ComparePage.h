@@ -73,6 +73,9 @@ private:
     void suggestWorstSlice();
     /// Goes to a dump's tensor and its offending element, as a link from the accuracy table asks.
     void showEntry(const Json& place);
+    /// Opens the tensors that a watch has kept, alone, at the first value that is not finite. Returns as restore()
+    /// does.
+    bool showKept(const Json& place);
 
     Session& m_session;
     LiveComparison m_live{m_session};

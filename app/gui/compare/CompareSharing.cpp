@@ -22,7 +22,26 @@ Json ComparePage::state() {
     return state;
 }
 
+bool ComparePage::showKept(const Json& place) {
+    Sources& sources = m_session.sources();
+    const std::string path = absolutePath(place["kept"].spelling());
+    const OpenSource* holder = sources.holderOf(Role::Baseline, SourceKind::Dump);
+    if (!sources.isLoading() && (!holder || holder->path != path || sources.holderOf(Role::Target, SourceKind::Dump)))
+        sources.openAlone(path);
+    if (m_live.isMeasuring() || sources.isLoading())
+        return false;
+    if (const std::optional<std::size_t> row = keptOffender(m_live.roster(), place["name"].spelling())) {
+        showView(View::Maps);
+        m_list->setFilterText({});
+        m_list->select(*row);
+        m_finder.goToExtreme(Baseline);
+    }
+    return true;
+}
+
 bool ComparePage::restore(const Json& state) {
+    if (state.has("kept"))
+        return showKept(state);
     const std::vector<Json>& steps = state["steps"].items();
     for (std::size_t at = 0; at < std::min(steps.size(), bothRoles.size()); ++at) {
         const OpenSource* source = m_session.sources().openHolderOf(bothRoles[at]);

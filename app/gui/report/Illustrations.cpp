@@ -7,10 +7,13 @@
 #include "app/gui/report/PlacePictures.h"
 #include "app/gui/report/TensorPictures.h"
 #include "app/gui/report/TracePictures.h"
+#include "app/gui/report/WatchPictures.h"
 #include "app/gui/views/LogitsView.h"
 #include "core/anatomy/Headline.h"
 #include "core/investigation/Exhibits.h"
+#include "core/investigation/Links.h"
 #include "core/tables/Spreadsheet.h"
+#include "core/watch/WatchOutput.h"
 
 namespace ts::gui {
 namespace {
@@ -118,6 +121,37 @@ public:
                    [&] { return places.of(exhibit.place, m_control); });
     }
 
+    void addWatch(const Results::WatchedRun& run) {
+        const watch::Record& record = *run.record;
+        if (record.isBlank())
+            return;
+        const std::string suffix = m_results.watches.size() > 1 ? " of " + run.name : "";
+        const auto draw = [&](Report::Section& section, const WatchView& view) {
+            add(section, {}, [&] { return watchPicture(run.record, view, {columnWidth, 580}); });
+        };
+        const WatchView first = WatchView::in({}, record);
+        draw(m_results.anatomy || !suffix.empty() ? laterSection("The watched run" + suffix) : m_all.m_summary, first);
+        if (WatchView close = first;
+            record.finding && 3 * leadUpOf(record).length() < static_cast<double>(record.end)) {
+            close.steps = leadUpOf(record);
+            draw(laterSection("The steps before the origin" + suffix), close);
+        }
+        if (const auto row = run.kept ? keptOffender(run.kept->roster, record.finding->name) : std::nullopt)
+            add(laterSection("The kept " + run.kept->roster.rows()[*row].name + suffix), {}, [&] {
+                return CompareViews(*run.kept, run.keptSources, {}, m_backend).picture(View::Maps, *row, {}, m_control);
+            });
+        // The other pass, with the tensor that matters most in it.
+        WatchView other{first.group == WatchedGroup::Outputs ? WatchedGroup::Gradients : WatchedGroup::Outputs};
+        const std::vector<std::size_t> gravest = watch::gravestFirst(record);
+        if (const auto found =
+                std::ranges::find(gravest, other.group, [&](std::size_t at) { return groupOf(record.tensors[at]); });
+            found != gravest.end()) {
+            other.tensor = *found;
+            draw(laterSection((other.group == WatchedGroup::Outputs ? "The outputs" : "The gradients") + suffix),
+                 other);
+        }
+    }
+
     void addRotation() {
         if (m_results.rotation)
             add(laterSection("The rotation of " + m_results.rotation->name), {}, [&] {
@@ -201,6 +235,8 @@ Illustrations::Illustrations(const Investigation& investigation, const SourceLis
     Gatherer gatherer(*this, investigation, sources, results, backend, control);
     gatherer.addTensors();
     gatherer.addExhibits();
+    for (const Results::WatchedRun& run : results.watches)
+        gatherer.addWatch(run);
     gatherer.addRotation();
     gatherer.addCurves();
     gatherer.addTrace();

@@ -4,6 +4,7 @@
 #include "app/gui/report/Paper.h"
 #include "app/gui/report/TensorPictures.h"
 #include "app/gui/report/TracePictures.h"
+#include "app/gui/report/WatchPictures.h"
 #include "core/base/Text.h"
 #include "core/investigation/TensorWork.h"
 #include "core/investigation/ViewJson.h"
@@ -25,6 +26,12 @@ std::vector<Picture> PlacePictures::of(const Place& place, const Control& contro
         if (drawing->panes.empty())
             failForLackOf("such curves");
         return figures.pictures(drawing, place.view);
+    }
+    if (place.page == "watch") {
+        const OpenSource* run = m_sources.watchNamed(place.view["run"].spelling());
+        if (!run)
+            failForLackOf("watched run");
+        return {watchPicture(run->watched, WatchView::in(place.view, *run->watched), {columnWidth, 620})};
     }
     if (place.page == "trace")
         return ofTrace(place.view, control);

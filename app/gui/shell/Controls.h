@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/plots/NameFilter.h"
 #include "app/gui/plots/Plot.h"
 
 #include <QBoxLayout>
@@ -61,15 +62,5 @@ void askForText(QWidget* parent, const QString& title, const QString& question, 
 
 /// The numbers in text such as "2, 17, 301" or "[1e-3 4]"; nothing if any part is not one.
 std::optional<std::vector<double>> numbersIn(const QString& text);
-
-/// Whether a name has the filter's text in it, in any case; or, if that has * or ?, matches it as a wildcard.
-class NameFilter {
-public:
-    explicit NameFilter(const QString& text = {});
-    bool operator()(std::string_view name) const;
-
-private:
-    std::string m_pattern;
-};
 
 } // namespace ts::gui

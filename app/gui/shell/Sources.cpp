@@ -72,6 +72,13 @@ void Sources::openUnordered(const std::vector<std::string>& paths, std::optional
     }
 }
 
+void Sources::openAlone(const std::string& path) {
+    for (OpenSource& source : sources())
+        if (source.kind == SourceKind::Dump || source.kind == SourceKind::Result)
+            source.role.reset();
+    open({path}, Role::Baseline);
+}
+
 void Sources::describe(const OpenSource* source, const RawOptions& raw) {
     own(source).raw = raw;
     reload(source);
@@ -251,6 +258,12 @@ void Sources::setRuns(const logs::LogPath* reader, const std::shared_ptr<const l
             source.runs = runs;
 }
 
+void Sources::setWatched(const watch::Reader* reader, const watch::RecordPtr& record) {
+    for (OpenSource& source : sources())
+        if (source.watchReader.get() == reader)
+            source.watched = record;
+}
+
 void Sources::setKindInUse(SourceKind kind) {
     if (std::exchange(m_kindInUse, kind) != kind)
         emit listChanged();
@@ -264,8 +277,8 @@ void Sources::announce() {
             continue;
         std::array<Held, 2> held;
         std::ranges::transform(holders, held.begin(), [](const OpenSource* holder) {
-            return holder ? Held{holder->dump,    holder->logs,   holder->logReader,
-                                 holder->profile, holder->result, holder->step}
+            return holder ? Held{holder->dump,   holder->logs, holder->logReader,  holder->profile,
+                                 holder->result, holder->step, holder->watchReader}
                           : Held();
         });
         if (std::exchange(m_announced[static_cast<std::size_t>(kind)], held) != held)

@@ -23,6 +23,8 @@ public:
     /// The same for paths whose order is no choice of the user's. Of two dumps that nobody gave a role, the one with
     /// the wider dtype becomes the baseline.
     void openUnordered(const std::vector<std::string>& paths, std::optional<Role> role = {});
+    /// Makes a dump the baseline, with no target. Those that had these roles stay in the list.
+    void openAlone(const std::string& path);
     /// Reads a file again as raw values.
     void describe(const OpenSource* source, const RawOptions& raw);
     /// Opens the built-in example, in place of the present baseline and target.
@@ -43,6 +45,9 @@ public:
     void setLogReading(const logs::LogRequest::Reading& reading);
     /// Keeps what a source's reader has found as its logs grow.
     void setRuns(const logs::LogPath* reader, const std::shared_ptr<const logs::Runs>& runs);
+
+    /// The same for a watched run.
+    void setWatched(const watch::Reader* reader, const watch::RecordPtr& record);
 
     /// The kind that the present page works with.
     void setKindInUse(SourceKind kind);
@@ -79,6 +84,7 @@ private:
         traces::ProfilePtr profile;
         std::shared_ptr<const results::SavedResult> result;
         std::optional<Index> step;
+        std::shared_ptr<watch::Reader> watchReader;
         bool operator==(const Held&) const = default;
     };
 

@@ -6,6 +6,7 @@
 #include "app/gui/rotate/RotatePage.h"
 #include "app/gui/shell/Theme.h"
 #include "app/gui/trace/TracePage.h"
+#include "app/gui/watch/WatchPage.h"
 #include "app/gui/window/Banner.h"
 #include "app/gui/window/DropZones.h"
 #include "app/gui/window/Menus.h"
@@ -81,6 +82,7 @@ MainWindow::MainWindow(Session& session)
     addPage(new AccuracyPage(session));
     addPage(new CurvesPage(session));
     addPage(new TracePage(session));
+    addPage(new WatchPage(session));
     m_toolBar = new ToolBar(*this, m_tabs);
     addToolBar(m_toolBar);
     buildMenus(*this);
@@ -127,7 +129,11 @@ void MainWindow::addPage(Page* page) {
     m_frames->addWidget(frame);
     m_tabs->setTabToolTip(m_tabs->addTab(page->title()), QString("Ctrl+%1").arg(page->number()));
     connect(page, &Page::inputChanged, this, &MainWindow::showTopPanel);
-    connect(page, &Page::wideSideWanted, this, &MainWindow::widenLeftColumn);
+    connect(page, &Page::wideSideWanted, this, [this, page](bool isWanted) {
+        page->setProperty("wantsWideSide", isWanted);
+        widenLeftColumn(
+            std::ranges::any_of(m_pages, [](const Page* each) { return each->property("wantsWideSide").toBool(); }));
+    });
     connect(page, &Page::aboutToJump, m_navigator, &Navigator::remember);
     connect(frame, &PageFrame::filesWanted, this, &MainWindow::askForFiles);
     connect(frame, &PageFrame::folderWanted, this, &MainWindow::askForFolder);

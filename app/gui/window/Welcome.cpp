@@ -53,7 +53,8 @@ Welcome::Welcome() {
                  tr("The one with the wider dtype is the baseline, or else the first by name. Files are only read.")),
              formats,
              plainLabel(tr("Training logs open as curves, profiler traces as a timeline, and Paddle's precision logs "
-                           "as the accuracy table."))})
+                           "as the accuracy table.")),
+             plainLabel(tr("With only one run, and a NaN in it, drop the folder that tensorscope.watch has written."))})
         m_column->addWidget(widget, 0, Qt::AlignHCenter);
     m_column->addLayout(row({nullptr, button("openFiles", tr("Open files"), &Welcome::filesWanted),
                              button("openFolder", tr("Open folder"), &Welcome::folderWanted),
