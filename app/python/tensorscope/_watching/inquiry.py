@@ -172,4 +172,7 @@ class Inquiry:
             before = [each.column for each in self._readings[:index] if each.column.kind == "gradient"]
             path = before[-1].module if before else path
         self.trouble.append(f"The tensors of {output_name(path)} were not kept, because {reason}.")
-        return findings.only_seen(reading, path, reason)
+        finding = findings.only_seen(reading, path, reason)
+        if reading.column.kind == "parameter_gradient" and self._hooks.why_no_rerun:
+            finding.text += " This gradient is a sum over the ranks, so it may have come from another rank."
+        return finding
