@@ -78,7 +78,7 @@ std::vector<Passes::Pass> Passes::passesOf(const Dump& dump, std::optional<Index
         else if (namesIds(entry))
             pass.marks.ids = entry.tensor;
         else if (namesPadding(entry.name, options.padding == noPadding ? usualPadding : options.padding))
-            pass.marks.mask = entry.tensor;
+            pass.marks.mask = pass.marks.mask && entry.tensor->shape().size() > 2 ? pass.marks.mask : entry.tensor;
         else if (namesPositions(entry.name) && isInteger(entry.tensor->type()))
             pass.marks.positions = entry.tensor;
         else if (namesSequenceEnds(entry.name))
