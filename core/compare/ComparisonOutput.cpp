@@ -187,7 +187,7 @@ std::vector<std::string> findingLines(const Comparison& comparison) {
     if (const std::optional<std::size_t> origin = comparison.origin())
         rows.push_back(&comparison.rows[*origin]);
     for (const PairRow& row : comparison.rows)
-        if (comparison.isDifference(row) && (rows.empty() || &row != rows.front()))
+        if (comparison.isDifference(row) && (rows.empty() || (&row != rows.front() && row.cause != Cause::Inherited)))
             rows.push_back(&row);
     list(std::ssize(rows), "more tensor", [&](Index at) { return divergenceText(*rows[at]); });
     list(std::ssize(comparison.plainDifferences), "more plain value",

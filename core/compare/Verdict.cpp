@@ -108,6 +108,8 @@ std::string Comparison::faultText(std::size_t index, const std::string& subject)
     const bool isBeyond = row.metrics && !row.metrics->exact && error > row.limit();
     const std::string usual = row.isQuantised() ? "its quantisation" : "rounding";
     const std::string allowed = ", where " + usual + " explains up to " + percent(row.limit()) + ".";
+    if (isChain(findings.kind) && rows.size() == 1 && isBeyond)
+        return subject + " enters at " + row.name + ": it differs by " + percent(error) + allowed;
     if (isChain(findings.kind))
         return subject + " enters at " + row.name +
                (error > 2 * row.errorBefore

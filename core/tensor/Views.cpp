@@ -8,35 +8,6 @@
 namespace ts {
 namespace {
 
-class Reversed final : public Tensor {
-public:
-    Reversed(TensorPtr source, std::vector<std::size_t> axes)
-        : Tensor(source->type(), source->shape()), m_source(std::move(source)), m_axes(std::move(axes)) {}
-
-    bool isScattered() const override { return m_source->isScattered(); }
-
-    void readBox(const Box& box, std::byte* out) const override {
-        if (box.count() == 0)
-            return;
-        const std::size_t size = sizeOf(type());
-        Box mirrored = box;
-        Shape strides = rowMajorStrides(box.extent);
-        Index first = 0;
-        for (const std::size_t axis : m_axes) {
-            mirrored.start[axis] = shape()[axis] - box.start[axis] - box.extent[axis];
-            first += (box.extent[axis] - 1) * strides[axis];
-            strides[axis] = -strides[axis];
-        }
-        std::vector<std::byte> stored(box.count() * size);
-        m_source->readBox(mirrored, stored.data());
-        copyStrided(stored.data() + first * size, strides, out, rowMajorStrides(box.extent), box.extent, size);
-    }
-
-private:
-    TensorPtr m_source;
-    std::vector<std::size_t> m_axes;
-};
-
 class RowsAlong final : public Tensor {
 public:
     /// `source` is [outer, dim, inner].
@@ -133,10 +104,6 @@ TensorPtr rowsAlong(const TensorPtr& tensor, std::size_t axis) {
     const Shape folded = foldedAround(tensor->shape(), axis);
     return folded[2] == 1 ? reshaped(tensor, {folded[0], folded[1]})
                           : std::make_shared<RowsAlong>(reshaped(tensor, folded));
-}
-
-TensorPtr reversedAlong(const TensorPtr& tensor, const std::vector<std::size_t>& axes) {
-    return axes.empty() ? tensor : std::make_shared<Reversed>(tensor, axes);
 }
 
 TensorPtr bitsOf(const TensorPtr& tensor) {

@@ -11,9 +11,6 @@ Shape foldedAround(const Shape& shape, std::size_t axis);
 /// empty.
 TensorPtr rowsAlong(const TensorPtr& tensor, std::size_t axis);
 
-/// The tensor with each of these axes read from its end.
-TensorPtr reversedAlong(const TensorPtr& tensor, const std::vector<std::size_t>& axes);
-
 /// The bits of a real tensor's values, as unsigned integers of their size.
 TensorPtr bitsOf(const TensorPtr& tensor);
 

@@ -3,35 +3,49 @@
 #include "core/compute/Chunks.h"
 #include "core/cpu/Parallel.h"
 #include "core/dumps/pickle/DerivedTensors.h"
-#include "core/tensor/StoredTensor.h"
-#include "core/tensor/Views.h"
 
 #include <map>
+#include <numeric>
 
 namespace ts::python {
 namespace {
 
 using HostArray = nb::ndarray<nb::ro>;
 
-/// It keeps the array alive.
-class BorrowedBytes final : public Bytes {
+/// It keeps the array alive. Strides may be 0 or negative.
+class Borrowed final : public Tensor {
 public:
-    BorrowedBytes(HostArray owner, const std::byte* start, std::uint64_t size, std::string place)
-        : m_owner(std::move(owner)), m_start(start), m_size(size), m_place(std::move(place)) {}
-
-    std::uint64_t size() const override { return m_size; }
-    const std::string& path() const override { return m_place; }
-
-private:
-    void readInside(std::uint64_t offset, std::size_t count, void* out) const override {
-        if (count > 0)
-            std::memcpy(out, m_start + offset, count);
+    Borrowed(DType type, const HostArray& array)
+        : Tensor(type, {array.shape_ptr(), array.shape_ptr() + array.ndim()}), m_array(array),
+          m_strides(array.stride_ptr(), array.stride_ptr() + array.ndim()) {
+        Index rowMajor = 1;
+        for (std::size_t axis = m_strides.size(); axis-- > 0; rowMajor *= shape()[axis])
+            m_isContiguous = m_isContiguous && (shape()[axis] == 1 || m_strides[axis] == rowMajor);
     }
 
-    HostArray m_owner;
-    const std::byte* m_start;
-    std::uint64_t m_size;
-    std::string m_place;
+    bool isScattered() const override { return !m_isContiguous && std::abs(m_strides.back()) > 1; }
+
+    void readRange(Index first, Index count, std::byte* out) const override {
+        if (m_isContiguous && count > 0)
+            std::memcpy(out, at(first), count * sizeOf(type()));
+        else if (count > 0)
+            Tensor::readRange(first, count, out);
+    }
+
+    void readBox(const Box& box, std::byte* out) const override {
+        const Index origin = std::inner_product(box.start.begin(), box.start.end(), m_strides.begin(), Index{0});
+        if (box.count() > 0)
+            copyStrided(at(origin), m_strides, out, rowMajorStrides(box.extent), box.extent, sizeOf(type()));
+    }
+
+private:
+    const std::byte* at(Index element) const {
+        return static_cast<const std::byte*>(m_array.data()) + element * static_cast<Index>(sizeOf(type()));
+    }
+
+    HostArray m_array;
+    Shape m_strides;
+    bool m_isContiguous = true;
 };
 
 /// As NumPy and PyTorch spell it.
@@ -53,8 +67,7 @@ std::string spellingOf(nb::dlpack::dtype type) {
 }
 
 /// `dtype` says what the bits of the array are, if its own type does not.
-HeldTensor borrow(const std::string& place, const HostArray& array, const std::optional<std::string>& dtype,
-                  bool isBigEndian) {
+HeldTensor borrow(const std::string& place, const HostArray& array, const std::optional<std::string>& dtype) {
     const std::string spelling = dtype.value_or(spellingOf(array.dtype()));
     const std::optional<DType> type = findDType(&DTypeInfo::torchName, spelling);
     if (!type || sizeOf(*type) != array.itemsize())
@@ -65,26 +78,12 @@ HeldTensor borrow(const std::string& place, const HostArray& array, const std::o
         (array.size() > 0 && !array.data()))
         throw Error({.place = place, .cause = "its values are not in host memory"});
 
-    Layout layout{.type = *type, .bigEndian = isBigEndian};
-    std::vector<std::size_t> reversed;
-    Index before = 0;
-    Index span = array.size() > 0 ? 1 : 0;
-    for (std::size_t axis = 0; axis < array.ndim(); ++axis) {
-        const Index steps = array.size() > 0 ? static_cast<Index>(array.shape(axis)) - 1 : 0;
-        layout.shape.push_back(static_cast<Index>(array.shape(axis)));
-        layout.strides.push_back(std::abs(array.stride(axis)));
-        span += steps * layout.strides.back();
-        if (steps > 0 && array.stride(axis) < 0) {
-            reversed.push_back(axis);
-            before += steps * layout.strides.back();
-        }
-    }
-    const std::byte* start = static_cast<const std::byte*>(array.data()) - before * array.itemsize();
-    const auto bytes = std::make_shared<BorrowedBytes>(array, start, span * array.itemsize(), place);
-    return {reversedAlong(storedTensor(bytes, std::move(layout)), reversed)};
+    if (!checkedCount({array.shape_ptr(), array.shape_ptr() + array.ndim()}))
+        throw Error({.place = place, .cause = "it has too many elements"});
+    return {std::make_shared<Borrowed>(*type, array)};
 }
 
-/// What `read` gives: the tensor's own type, or f32 for one that NumPy lacks.
+/// What `readInto` gives: the tensor's own type, or f32 for one that NumPy lacks.
 DType typeInNumpy(DType type) {
     return fitsFloat(type) && type != DType::F16 ? DType::F32 : type;
 }
@@ -128,8 +127,7 @@ void bindArrays(nb::module_& module) {
         .def("masked", [](const HeldTensor& held,
                           const HeldTensor& mask) { return HeldTensor{pickle::withMask(held.tensor, mask.tensor)}; })
         .def("read_into", readInto, "start"_a, "out"_a.noconvert());
-    module.def("borrow", borrow, "place"_a, "array"_a.noconvert(), "dtype"_a.none() = nb::none(),
-               "big_endian"_a = false);
+    module.def("borrow", borrow, "place"_a, "array"_a.noconvert(), "dtype"_a.none() = nb::none());
 }
 
 } // namespace ts::python

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import torch
 
 _HOST_DEVICES = (1, 3)  # DLPack's kDLCPU and kDLCUDAHost
-_PLAIN = bool | int | float | str | np.number | np.bool_
+_PLAIN = bool | int | float | complex | str | np.number | np.bool_
 _CODE = type | types.ModuleType | types.FunctionType | types.MethodType
 _MODULE_STATE = ("_parameters", "_buffers", "_modules")
 
@@ -30,9 +30,12 @@ class Loan:
         self._states: list[tuple[str, torch.Tensor, tuple[int, ...]]] = []
         self._walk((), value, set())
         if not self._tensors:  # then the numbers are what is meant
-            for parts, numbers in self._plain:
-                if (array := np.asarray(numbers)).dtype.kind in "biufc":
+            plain, self._plain = self._plain, []
+            for parts, items in plain:
+                if (array := np.asarray(items)).dtype.kind in "biufc":
                     self._add(parts, array)
+                else:
+                    self._plain.append((parts, items))
         if not self._tensors:
             raise _core.Error(f"{self._label}: no tensors were found in this {type(value).__name__}")
         self.dump = _core.dump_in_memory(self._label, self._tensors, [self._plain_entry(*each) for each in self._plain])
@@ -64,7 +67,7 @@ class Loan:
 
     def _plain_entry(self, parts: tuple[str, ...], value: Any) -> tuple[str, list[Any], bool]:
         def item_of(item: Any) -> Any:
-            if isinstance(item, np.number | np.bool_):
+            if isinstance(item, complex | np.number | np.bool_):
                 return _borrow(self._label, np.asarray(item))
             return str(item) if isinstance(item, int) and not -(2**63) <= item < 2**63 else item
 
@@ -155,11 +158,11 @@ def _borrow(place: str, array: Any) -> _core.Tensor:
 
 
 def _borrow_numpy(place: str, array: Any) -> _core.Tensor:
-    """As bits, since NumPy hands over neither the types of ml_dtypes nor big-endian ones."""
+    """As bits, since NumPy does not hand over the types of ml_dtypes."""
     size = array.itemsize
     if size not in (1, 2, 4, 8, 16) or array.dtype.hasobject:
         raise _core.Error(f"{place}: the dtype {array.dtype} is not supported")
-    if any(stride % size for stride in array.strides):  # a field of a structured array
-        array = array.copy()
+    if not array.dtype.isnative or any(stride % size for stride in array.strides):  # as a structured array's field may
+        array = array.astype(array.dtype.newbyteorder("="))
     bits = array.view(np.complex128 if size == 16 else f"u{size}")
-    return _core.borrow(place, bits, array.dtype.name, array.dtype.byteorder == ">")
+    return _core.borrow(place, bits, array.dtype.name)

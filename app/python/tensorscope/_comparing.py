@@ -32,8 +32,8 @@ def compare(baseline: Any, target: Any, **options: Any) -> Result:
 def assert_close(actual: Any, expected: Any, **options: Any) -> None:
     """Raise an AssertionError that says what is wrong and where, unless the two differ only by rounding.
 
-    It is `compare(expected, actual, strict=True)`, so a missing tensor fails too. If `rtol`, `atol`, `threshold` or
-    `rule` is given, those limits alone decide, unless `judge="cause"` is given too.
+    It is `compare(expected, actual, strict=True)`, so a missing tensor fails too, and so does one that is all NaN.
+    If `rtol`, `atol`, `threshold` or `rule` is given, those limits alone decide, unless `judge` is "cause".
     """
     __tracebackhide__ = True  # pytest then shows the line of the test
     has_limits = any(options.get(keyword) is not None for keyword in _LIMITS)
@@ -42,6 +42,9 @@ def assert_close(actual: Any, expected: Any, **options: Any) -> None:
     if not result.passed:
         sides = "The baseline is `expected`, and the target is `actual`."
         raise AssertionError("\n".join([repr(result), *result.warnings, sides]))
+    for row in result.pairs if result.warnings else []:  # a pair with nothing to compare passes with a warning
+        if row["baseline_nan"] and not row["compared"]:
+            raise AssertionError(f"{row['name']!r} is NaN on both sides, and has no finite value to compare.")
     warn_of(result.warnings)
 
 

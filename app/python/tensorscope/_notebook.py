@@ -4,8 +4,9 @@ import base64
 import math
 import struct
 import zlib
+from collections.abc import Callable
 from html import escape
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +18,9 @@ _BAD, _SOUND, _GOOD = "#d55e00", "#0072b2", "#009e73"
 _COLOURS = {"introduced": _BAD, "inherited": "#e69f00"}
 _DIVERGING = np.array([[33, 102, 172], [247, 247, 247], [178, 24, 43]])
 _NON_FINITE = (0, 200, 0)
-_WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 760, 210, 58, 14, 24, 40
+_WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 800, 210, 58, 14, 24, 40
 _MOST_MARKS = 700
-_MAP_SIDE = 236
+_MAP_SIDE = 256  # as many pixels as the core pools into, so that no cell is dropped
 
 
 class _Row(NamedTuple):
@@ -92,7 +93,7 @@ def _error_plot(rows: list[_Row], origin: int | None) -> str:
         )
     key = [("passes", _SOUND), ("inherits an error", _COLOURS["inherited"]), ("introduces one, or fails", _BAD)]
     parts += [
-        _text(x, 12, f"● {word}", "start", colour) for x, (word, colour) in zip((410, 480, 600), key, strict=True)
+        _text(x, 12, f"● {word}", "start", colour) for x, (word, colour) in zip((450, 520, 640), key, strict=True)
     ]
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" width="{_WIDTH}" role="img" '
@@ -100,7 +101,7 @@ def _error_plot(rows: list[_Row], origin: int | None) -> str:
     )
 
 
-def _ticks(rows: list[_Row], x_of: Any, y: float) -> list[str]:
+def _ticks(rows: list[_Row], x_of: Callable[[int], float], y: float) -> list[str]:
     """The layers' numbers, each where its first tensor is; or else the names, as far as there is room."""
     has_layers = len({row.layer for row in rows} - {""}) > 1 and len(rows) > 8
     parts, free, last = [], 0.0, ""
@@ -120,7 +121,9 @@ def _maps(label: str, sides: NDArray[np.float64], cell: list[int]) -> str:
     # A few outlying channels would bleach all other values, but the largest difference is what is sought.
     reach, most = _reach(sides, 0.99), _reach(difference, 1)
     figures = [("baseline", sides[0], reach), ("target", sides[1], reach), ("difference", difference, most)]
-    height = min(max(_MAP_SIDE * sides.shape[1] // sides.shape[2], 48 if sides.shape[1] == 1 else 120), _MAP_SIDE)
+    height = min(
+        max(_MAP_SIDE * sides.shape[1] // sides.shape[2], 48 if sides.shape[1] == 1 else 120, sides.shape[1]), _MAP_SIDE
+    )
     style = f"width:{_MAP_SIDE}px;height:{height}px;image-rendering:pixelated;display:block;margin:0"
     pictures = "".join(
         f'<div><img alt="{title}" style="{style}" src="data:image/png;base64,{_png(_coloured(values, limit))}">'
