@@ -2,7 +2,7 @@
 
     python bench/watch.py [--device cuda] [--threads N] [--rounds N] [--steps N]
 
-The ways of checking take turns, a few steps each, and the median of their ratios to the plain steps just before is given.
+The ways of checking take turns. Each figure is the median of the ratios to the plain steps just before.
 """
 
 import argparse
@@ -112,7 +112,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--steps", type=int, default=10_000, help="of the run whose memory is shown, or 0 for none")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)

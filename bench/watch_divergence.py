@@ -2,9 +2,9 @@
 
     python bench/watch_divergence.py [--model distilbert/distilgpt2] [--rate 0.003] [--folder FOLDER]
 
-No NaN is planted: the learning rate climbs to one that is far too high. The same run is made twice. One is watched. The
-other tests every operator of the forward passes at once, and shares no code with Tensorscope. The exit status is 0 if they
-agree on the step, the module, the operator and its operands, and if both runs end with the same bits in their weights.
+No NaN is planted: the learning rate climbs until it is far too high. The same run is made twice. One is watched.
+The other tests every operator of the forward passes as it runs, and shares no code with Tensorscope. The exit status
+is 0 if they agree on the step, the module, the operator and its operands, and end with the same bits in their weights.
 """
 
 import argparse
@@ -55,7 +55,12 @@ class EveryOperator(TorchDispatchMode):
         result = func(*args, **(kwargs or {}))
         value = result[0] if isinstance(result, tuple) else result
         is_computed = isinstance(value, torch.Tensor) and not func.is_view and "empty" not in str(func)
-        if is_computed and value.is_floating_point() and value.numel() and not value.sum(dtype=torch.float32).isfinite():
+        if (
+            is_computed
+            and value.is_floating_point()
+            and value.numel()
+            and not value.sum(dtype=torch.float32).isfinite()
+        ):
             operands = [each for each in args if isinstance(each, torch.Tensor)]
             fills_mask = -torch.inf in [each for each in args if isinstance(each, float)]
             if all(each.isfinite().all() for each in operands) and not value.isfinite().all() and not fills_mask:
@@ -64,7 +69,7 @@ class EveryOperator(TorchDispatchMode):
 
 
 def train(options: argparse.Namespace, folder: Path | None, steps: int) -> tuple[EveryOperator | None, int, str]:
-    """Watched if there is a folder. It stops at a loss that is not finite. Returns its steps, and a hash of its weights."""
+    """Watched if there is a folder. It stops at a loss that is not finite, and tells its steps and weights' hash."""
     torch.manual_seed(0)
     library: Any = transformers
     model = library.AutoModelForCausalLM.from_pretrained(options.model, dtype=torch.float32).to(options.device).train()

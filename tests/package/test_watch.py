@@ -132,9 +132,10 @@ def test_a_module_that_does_not_run_in_a_step_has_no_peak():
 
 
 def test_a_value_of_f64_beyond_f32_is_not_written_as_infinite():
-    written = fit(around(lambda _, x: x).double().requires_grad_(), lambda _: quiet(0).double() * 1e30, steps=2)
-    assert written.finding is None or written.where[1] == "loss"
-    assert written.peaks(1)["output"] == np.finfo(np.float32).max
+    model = around(lambda _, x: x).double()
+    with ts.watch(model, "w"):
+        model(quiet(0).double() * 1e100)
+    assert Written().finding is None and Written().peaks(0)["output"] == np.finfo(np.float32).max
 
 
 class Syncs(TorchDispatchMode):
@@ -253,6 +254,15 @@ def test_parts_that_are_called_without_the_model():
     assert len(Written().steps) == 3 and Written().where == (1, "body.middle", "forward", "aten.exp.default")
 
 
+def test_a_gradient_that_one_part_hands_to_another_is_not_blamed_on_the_loss():
+    model = nn.ModuleDict({"body": nn.Linear(6, 6, bias=False), "head": Code(lambda _, x: x.square().sqrt())})
+    optimizer = torch.optim.SGD(model.parameters(), lr=1e-3)
+    with ts.watch(model, "w", optimizer):
+        model["head"](model["body"](torch.zeros(8, 6))).mean().backward()
+        optimizer.step()
+    assert Written().where == (0, "head", "backward", "aten.div.Tensor")
+
+
 def test_a_parameter_that_is_thawed_or_made_in_mid_run():
     model = layers(frozen=nn.Linear(6, 6).requires_grad_(False), lazy=nn.LazyLinear(2))
     written = fit(model, lambda step: model.frozen.requires_grad_(step > 1) and quiet(step))
@@ -303,6 +313,13 @@ def test_the_step_in_which_the_scale_falls_below_one():
     written = fit(root_of_squares(), lambda step: quiet(step) * (step < 1), scaler=scaler, steps=4)
     assert scaler.get_scale() == 0.5 and written.where[:3] == (3, "middle", "backward")
     assert "since step 1" in written.finding["text"]
+
+
+def test_a_scale_that_collapses_for_a_cause_outside_the_model():
+    model, outside = around(lambda _, x: x), nn.Parameter(torch.zeros(1))
+    optimizer, scaler = torch.optim.SGD([*model.parameters(), outside]), torch.amp.GradScaler("cpu", init_scale=2.0)
+    written = fit(model, optimizer=optimizer, scaler=scaler, loss=lambda y: y.mean() + outside.sqrt())
+    assert written.where == (1, "loss", "backward", None) and "falls below 1" in written.finding["text"]
 
 
 # Who is to blame
@@ -593,7 +610,7 @@ def test_a_hook_that_changes_the_output_is_part_of_its_module():
 def test_a_pass_that_cannot_be_repeated_still_has_its_step_and_module():
     factors = iter([1, 1, math.inf, 1, 1, 1, 1])
     written = fit(around(lambda _, x: x * next(factors)))
-    assert written.where == (2, "middle", "forward", None) and written.finding["dump"] is None
+    assert written.where == (2, "middle", "forward", None) and list(written.kept()) == ["input"]
     assert "other values" in written.finding["text"] and len(written.warnings) == 1
 
 
@@ -611,6 +628,14 @@ def test_the_user_is_warned_once_and_at_once_at_a_line_of_their_own():
         fit(exponential(), lambda step: counts.append(len(heard)) or loud_at(2)(step))
     assert counts == [0, 0, 0, 1, 1] and len(heard) == 1
     assert Written().finding["text"] in str(heard[0].message) and heard[0].filename == __file__
+
+
+def test_a_warning_that_is_raised_leaves_a_whole_file():
+    model = exponential()
+    with warnings.catch_warnings(), pytest.raises(RuntimeWarning, match="Step 0"), ts.watch(model, "w"):
+        warnings.simplefilter("error")
+        model(loud_at(0)(0))
+    assert Written().where == (0, *EXP) and len(Written().steps) == 1 and Written().of("end")
 
 
 def test_a_loop_that_raises_on_a_nan_loss():

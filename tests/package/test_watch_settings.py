@@ -140,7 +140,7 @@ def test_a_recurrent_module_keeps_its_own_weights():
     assert all(a is b for a, b in zip(model.middle.lstm._flat_weights, model.middle.lstm.parameters(), strict=True))
 
 
-@pytest.mark.parametrize("how", ["wrapper given", "model given", "in place", "part", "run before"])
+@pytest.mark.parametrize("how", ["wrapper given", "model given", "in place", "part", "forward", "run before"])
 def test_compiled_code_stays_compiled_and_its_nan_is_found(how):
     torch.compiler.reset()
     graphs = []
@@ -149,6 +149,8 @@ def test_compiled_code_stays_compiled_and_its_nan_is_found(how):
     if how == "in place":
         called = model = Code(lambda self, x: self.last(self.middle(self.first(x))), **dict(model.named_children()))
         model.compile(**options)
+    elif how == "forward":
+        model.forward = torch.compile(model.forward, **options)
     elif how == "part":
         model.middle = torch.compile(model.middle, **options)
     else:
@@ -164,6 +166,23 @@ def test_compiled_code_stays_compiled_and_its_nan_is_found(how):
     assert written.where == (2, *EXP) and len(written.steps) == 4 and len(graphs) == 1
     assert written.peaks(1)["output"] > 0 and written.peaks(1)["first.weight.grad"] > 0
     assert len(written.warnings) == 1 and "torch.compile" in written.warnings[0]
+
+
+def test_a_model_inside_a_compiled_function_is_named_as_not_followed():
+    torch.compiler.reset()
+    model = exponential()
+    optimizer = torch.optim.SGD(model.parameters(), lr=1e-3)
+
+    @torch.compile(backend="eager")
+    def train_step(batch):
+        model(batch).mean().backward()
+        optimizer.step()
+
+    with ts.watch(model, "w", optimizer):
+        for step in range(4):
+            train_step(loud_at(2)(step))
+    written = Written()
+    assert len(written.steps) == 4 and written.where[0] == 2 and "compiled function" in written.warnings[0]
 
 
 RANK = """

@@ -11,7 +11,7 @@ from torch.nn import Module
 
 from .._recording.naming import joined, plain_modules
 from .origins import Origin, is_softmax
-from .readings import Reading, dtype_name, plain_values, range_of
+from .readings import Reading, dtype_name, is_finite, plain_values, range_of
 from .rerun import output_name
 
 # A module's dump has the weights of the modules inside it too, unless they are larger than this.
@@ -28,7 +28,9 @@ class Finding:
 
 
 def in_words(low: float, high: float) -> str:
-    return "NaN" if math.isnan(high) else "+inf" if high == math.inf else "-inf"
+    if math.isnan(high):
+        return "NaN"
+    return "infinities" if -low == high == math.inf else "+inf" if high == math.inf else "-inf"
 
 
 def _module_in_words(path: str, modules: Mapping[str, Module]) -> str:
@@ -60,7 +62,10 @@ def _what_the_operator_did(origin: Origin) -> str:
     ranges = [range_of(tensor) for tensor in origin.operands if tensor.is_floating_point()]
     if ranges:
         did += f" from operands between {min(low for low, _ in ranges):.5g} and {max(high for _, high in ranges):.5g}"
-    if what != "NaN":
+    has_pole = any(word in str(origin.op) for word in ("div", "log", "reciprocal", "rsqrt", "pow"))
+    if has_pole and origin.operands and (plain_values(origin.operands[-1]) == 0).any():
+        did += ", some of them 0"
+    elif what != "NaN":
         did += f", and {dtype_name(origin.result.dtype)} ends at {torch.finfo(origin.result.dtype).max:.5g}"
     return did
 
@@ -91,7 +96,7 @@ def kept_with(origin: Origin, modules: Mapping[str, Module]) -> dict[str, torch.
 
 def came_with_input(name: str, path: str, what: str, tensors: dict[str, torch.Tensor]) -> Finding:
     where = f"what {path} was given" if path else "the batch"
-    text = f"{what} came with {where}, in {name}, so the model did not make it."
+    text = f"{name} holds {what}, which came with {where}."
     return Finding(joined(path, "input"), False, text, tensors=tensors)
 
 
@@ -103,14 +108,24 @@ def came_with_weight(name: str, weight: torch.Tensor, cause: str, tensors: dict[
 def made_in_loss(reading: Reading, tensors: dict[str, torch.Tensor]) -> Finding:
     what, column = in_words(reading.low, reading.high), reading.column
     seen = f"{column.name} holds {what} as it reaches the model" if column.is_gradient else f"The loss is {what}"
-    text = f"{seen}, while the model's outputs are finite. It was made outside the model, as a rule in the loss."
+    text = f"{seen}, and nothing was found in the forward pass. It was made outside the model, as a rule in the loss."
     return Finding("loss", column.is_gradient, text, tensors=tensors)
 
 
-def only_seen(reading: Reading, maker: str, reason: str) -> Finding:
+def collapse_without_cause(weights: Mapping[str, torch.nn.Parameter]) -> Finding:
+    bad = (name for name, weight in weights.items() if weight.grad is not None and not is_finite(weight.grad))
+    name = next(bad, None)
+    text = (
+        "The loss scale falls below 1, though each gradient of the model was finite as it was computed. "
+        f"{f'{name}.grad' if name else 'One'} overflowed in a sum over batches, on another rank, or outside the model."
+    )
+    return Finding(f"{name}.grad" if name else "loss", True, text)
+
+
+def only_seen(reading: Reading, maker: str, reason: str, batch: dict[str, torch.Tensor]) -> Finding:
     """From the statistics alone."""
     text = (
         f"{reading.column.name} is the first tensor that was seen to hold {in_words(reading.low, reading.high)}. "
         f"The operator is not known, and the cause may lie in the code just before it, because {reason}."
     )
-    return Finding(output_name(maker), reading.column.is_gradient, text)
+    return Finding(output_name(maker), reading.column.is_gradient, text, tensors=batch)

@@ -10,14 +10,14 @@ from functools import partial
 from typing import Any, Protocol, cast
 
 import torch
-from torch._dynamo.eval_frame import OptimizedModule
+from torch._subclasses.fake_tensor import FakeTensor
 from torch.nn import Module
 from torch.utils.hooks import RemovableHandle
 
 from .._recording.lazy import is_instance
 from .._recording.naming import joined, plain_modules, tensors_in
+from .compiled import ONLY_FROM_OUTSIDE, follow_compiled_calls, never_compiled
 from .passes import Pass, Start, named_inputs
-from .patching import wrapped
 from .readings import Column, Extremes, Kind, extremes_of
 from .rerun import Rerun, output_name
 
@@ -49,7 +49,7 @@ class _Hook:
 
     def __call__(self, *args: Any) -> None:
         if not torch.compiler.is_compiling():  # compiled code stays what it would be without a watch
-            self._function(*args)
+            self.owner.run_hook(self._function, args)
 
     def __reduce__(self) -> Any:
         return _no_hook, ()
@@ -60,17 +60,17 @@ def is_own_hook(hook: Any) -> bool:
 
 
 class Hooks:
-    """Appends the extremes of each tensor to `pending`, and the passes that they belong to to `passes`."""
+    """Appends the extremes of each tensor to `pending`, with its column and its pass."""
 
     def __init__(self, model: Module, listener: Listener, cleanup: ExitStack) -> None:
         self.modules = plain_modules(model)
         self.pending: list[tuple[Column, Pass | None, Extremes]] = []
-        self.passes: weakref.WeakSet[Pass] = weakref.WeakSet()
+        self._passes: weakref.WeakSet[Pass] = weakref.WeakSet()
         self.parameters: dict[int, tuple[torch.Tensor, RemovableHandle | None]] = {}
         self.measures_all = True  # else only what enters and leaves the model, and the parameters' gradients
         self.keeps_starts = True
-        self.is_on = True
-        self.running: Pass | None = None
+        self._is_on = True
+        self._running: Pass | None = None
         self.why_no_rerun = _why_no_rerun(model)
         self._listener = listener
         self._paths = {id(module): path for path, module in self.modules.items()}
@@ -79,7 +79,7 @@ class Hooks:
         self._in_compiled = False
         self._rerun: Rerun | None = None
         self._in_backward: Pass | None = None
-        self._latest: tuple[weakref.ref[torch.Tensor], int, Extremes, list[tuple[str, str]]] | None = None
+        self._outputs: dict[int, tuple[weakref.ref[torch.Tensor], int, Extremes, list[tuple[str, str]]]] = {}
         self._last_hooks: list[tuple[Module, int]] = []
         cleanup.callback(self._remove)
         for path, module in self.modules.items():
@@ -90,10 +90,18 @@ class Hooks:
             cleanup.enter_context(module.register_forward_pre_hook(enter, prepend=True, with_kwargs=True))
             handle = cleanup.enter_context(module.register_forward_hook(leave, always_call=True))
             self._last_hooks.append((module, handle.id))
-        cleanup.enter_context(wrapped(OptimizedModule, "__call__", self._around_optimized))
-        if any(module._compiled_call_impl for module in self.modules.values()):
-            cleanup.enter_context(wrapped(Module, "__call__", self._around_call))
+            if hasattr(module.forward, "_torchdynamo_orig_callable"):
+                listener.warn(ONLY_FROM_OUTSIDE)
+        follow_compiled_calls(self.modules.values(), self._around_compiled, cleanup)
         self._follow_changes()
+
+    def run_hook(self, function: Callable[..., None], args: Any) -> None:
+        try:
+            function(*args)
+        except Exception as error:
+            if self._rerun or isinstance(error, Warning):  # which the user has asked to be raised
+                raise
+            self._listener.warn(f"Not everything is watched: {type(error).__name__}: {error}", "hook")
 
     @contextmanager
     def reporting_to(self, rerun: Rerun) -> Iterator[None]:
@@ -104,10 +112,10 @@ class Hooks:
             self._rerun = None
 
     def release_passes(self) -> None:
-        for each in self.passes:
+        for each in self._passes:
             each.release()
-        self.passes.clear()
-        self._in_backward = None
+        self._passes.clear()
+        self._running = self._in_backward = None  # a KeyboardInterrupt leaves a pass without its last hook
 
     def measure_loss(self, loss: Any) -> None:
         for _, tensor in tensors_in(loss):
@@ -115,7 +123,7 @@ class Hooks:
                 self.pending.append((LOSS, self.pending[-1][1], extremes))
 
     def _remove(self) -> None:
-        self.is_on = False  # for the hooks in graphs that outlive the watch
+        self._is_on = False  # for the hooks in graphs that outlive the watch
         self.release_passes()
         for _, handle in self.parameters.values():
             if handle:
@@ -146,18 +154,17 @@ class Hooks:
             if gradient is not None and self._rerun is None:
                 self._measure(name, path, "parameter_gradient", gradient, self._in_backward)
 
-        handle: RemovableHandle
+        register, hook = parameter.register_hook, _Hook(self, measure)
         if hasattr(parameter, "to_local"):  # FSDP2 computes with another tensor, and hands this one its shard
-            handle = parameter.register_post_accumulate_grad_hook(_Hook(self, lambda own: measure(own.grad)))
-        else:
-            handle = parameter.register_hook(_Hook(self, measure))
+            register, hook = parameter.register_post_accumulate_grad_hook, _Hook(self, lambda own: measure(own.grad))
+        handle: RemovableHandle = register(never_compiled(hook.__call__))  # a compiled function may call `backward`
         return handle
 
     def _extremes(self, name: str, tensor: torch.Tensor, without_mask: bool) -> Extremes | None:
         if not tensor.is_floating_point():
             return None
         try:
-            if torch._C._functorch.is_functorch_wrapped_tensor(tensor) or is_instance(tensor, *_FAKE):
+            if torch._C._functorch.is_functorch_wrapped_tensor(tensor) or isinstance(tensor, FakeTensor):
                 raise TypeError("under vmap, torch.func or tracing, a tensor has no values of its own")
             return extremes_of(tensor, without_mask)
         except (RuntimeError, TypeError) as error:
@@ -179,26 +186,26 @@ class Hooks:
             return
         if self._rerun:
             self._rerun.enter(path, args, kwargs)
-        elif self.running:
-            self._depth += module is self.running.module
+        elif self._running:
+            self._depth += module is self._running.module
         elif not _is_in_backward() and not torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call, unused-ignore]
             self._begin_pass(path, module, args, kwargs)
 
     def _begin_pass(self, path: str, module: Module, args: Any, kwargs: Any) -> None:
         self._listener.before_pass(module)
         devices = self._follow_changes()
-        self.running, self._depth = Pass(path, module), 1
-        self.passes.add(self.running)
+        self._running, self._depth = Pass(path, module), 1
+        self._passes.add(self._running)
         if self.keeps_starts:
             try:
-                self.running.start = Start(self.modules, devices, args, kwargs)
+                self._running.start = Start(self.modules, devices, args, kwargs)
             except Exception as error:
                 self._listener.warn(f"The batch cannot be kept, so no operator can be found: {error}", "batch")
         for name, tensor in named_inputs(path, args, kwargs):
-            self._measure(name, path, "input", tensor, self.running)
+            self._measure(name, path, "input", tensor, self._running)
 
     def _leave(self, module: Module, _args: Any, output: Any) -> None:
-        path, running = self._paths.get(id(module)), self.running
+        path, running = self._paths.get(id(module)), self._running
         if path is None or self._in_compiled:
             return
         if self._rerun:
@@ -213,19 +220,21 @@ class Hooks:
                 for suffix, tensor in tensors_in(output):
                     self._on_output(output_name(path) + suffix, path, tensor, running)
             if not self._depth:
-                self.running = self._latest = None
+                self._running = None
+                self._outputs.clear()
                 self._listener.after_pass(running)
 
     def _on_output(self, name: str, path: str, tensor: torch.Tensor, during: Pass) -> None:
-        """A module that returns what its last child did costs no second look."""
+        """A module that returns what a child did costs no second look."""
         column = self._column(name, path, "output", tensor.dtype)
         version = -1 if tensor.is_inference() else tensor._version
-        if self._latest and self._latest[0]() is tensor and self._latest[1] == version >= 0:
-            _, _, extremes, names = self._latest
+        earlier = self._outputs.get(id(tensor))
+        if earlier and earlier[0]() is tensor and earlier[1] == version >= 0:
+            _, _, extremes, names = earlier
             names.append((name, path))
         elif measured := self._extremes(name, tensor, column.holds_mask):
             extremes, names = measured, [(name, path)]
-            self._latest = weakref.ref(tensor), version, extremes, names
+            self._outputs[id(tensor)] = weakref.ref(tensor), version, extremes, names
             self._hook_gradient(tensor, during, names)
         else:
             return
@@ -236,7 +245,7 @@ class Hooks:
             tensor.register_hook(_Hook(self, partial(self._on_gradient, during, names)))
 
     def _on_gradient(self, during: Pass | None, names: list[tuple[str, str]], gradient: torch.Tensor | None) -> None:
-        if gradient is None or not self.is_on or not (extremes := self._extremes(names[0][0], gradient, False)):
+        if gradient is None or not self._is_on or not (extremes := self._extremes(names[0][0], gradient, False)):
             return
         self._in_backward = during
         for name, path in reversed(names):
@@ -244,41 +253,24 @@ class Hooks:
             if during and path == during.path:
                 self._listener.on_backward()
                 # A model that returns its loss needs no more to run backward again, and its logits are large.
-                if during.start and f"{output_name(path)}.loss.grad" not in during.output_gradients.keys() - {name}:
+                if during.start and f"{output_name(path)}.loss.grad" not in during.output_gradients:
                     during.output_gradients[f"{name}.grad"] = gradient.detach()
 
-    def _around_optimized(self, call: Callable[..., Any], wrapper: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if torch.compiler.is_compiling():
-            return call(wrapper, *args, **kwargs)
-        return self._around_compiled(partial(call, wrapper), plain_modules(wrapper)[""], args, kwargs)
-
-    def _around_call(self, call: Callable[..., Any], module: Module, /, *args: Any, **kwargs: Any) -> Any:
-        if torch.compiler.is_compiling() or module._compiled_call_impl is None:
-            return call(module, *args, **kwargs)
-        return self._around_compiled(partial(call, module), module, args, kwargs)
-
-    def _around_compiled(self, call: Callable[..., Any], module: Module, args: Any, kwargs: Any) -> Any:
+    def _around_compiled(self, module: Module, call: Callable[..., Any], args: Any, kwargs: Any) -> Any:
         """Compiled code is measured from outside. When it is run again, it is as the plain module."""
         if id(module) not in self._paths or self._in_compiled:
             return call(*args, **kwargs)
         if self._rerun:
             return module(*args, **kwargs)
-        self._listener.warn(
-            "Inside torch.compile only the parameters' gradients have statistics. A NaN that leaves the compiled "
-            "code is still traced to its module and operator, by running the pass again without compiling.",
-            "compiled",
-        )
-        self._enter(module, args, kwargs)
+        self._listener.warn(ONLY_FROM_OUTSIDE)
+        self.run_hook(self._enter, (module, args, kwargs))
         self._in_compiled, output = True, None
         try:
             output = call(*args, **kwargs)
         finally:
             self._in_compiled = False
-            self._leave(module, args, output)
+            self.run_hook(self._leave, (module, args, output))
         return output
-
-
-_FAKE = ("torch._subclasses.fake_tensor", "FakeTensor")
 
 
 def _is_in_backward() -> bool:

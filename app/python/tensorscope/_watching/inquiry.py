@@ -29,9 +29,11 @@ def _agrees(rerun: Rerun, readings: list[Reading], closely: bool) -> bool:
     again: dict[str, list[tuple[float, float]]] = {}
     for name, low, high in reversed(rerun.ranges):
         again.setdefault(name, []).append((low, high))
-    for reading in readings:
-        if reading.column.kind == "output" and again.get(reading.column.name):
-            for old, new in zip((reading.low, reading.high), again[reading.column.name].pop(), strict=True):
+    for column, _, *first in readings:
+        if column.kind == "output" and again.get(column.name):
+            for old, new in zip(first, again[column.name].pop(), strict=True):
+                if (column.holds_mask or column.name in rerun.masks) and -math.inf in (old, new):
+                    break  # it may have been measured without the mask
                 if math.isfinite(old) != math.isfinite(new):
                     return False
                 if closely and math.isfinite(old) and not math.isclose(old, new, rel_tol=1e-3):
@@ -67,20 +69,18 @@ class Inquiry:
             return findings.came_with_input(column.name, column.module, what, inputs)
         if column is LOSS:
             return findings.made_in_loss(reading, inputs)
-        arrives = column.kind == "gradient" and during is not None and column.name in during.output_gradients
+        from_outside = self._comes_from_outside(index)
         try:
-            rerun = self._reproduce(reading)
+            original, rerun = self._reproduce(reading, from_outside)
         except Exception as error:
             why = error if isinstance(error, CannotRerun) else f"{type(error).__name__}: {error}"
-            rerun, reason = None, f"the pass could not be run again: {why}"
+            reason = f"the pass could not be run again: {why}"
         else:
             reason = "the pass gave other values when it was run again"
-        if rerun and rerun.origin:
-            return self._from_origin(rerun, during)
-        if rerun:
-            self._note_masks(rerun)
-            return None
-        if during and arrives and self._is_first_gradient(index):
+            if original and rerun:
+                self._note_masks(rerun)
+                return self._from_origin(rerun, original) if rerun.origin else None
+        if during and from_outside:
             return findings.made_in_loss(reading, inputs | during.output_gradients)
         if reading.may_be_mask:
             column.holds_mask = True
@@ -88,15 +88,25 @@ class Inquiry:
             return None
         return self._from_readings(index, reason)
 
-    def _reproduce(self, reading: Reading) -> Rerun | None:
-        """A parameter's gradient may sum several passes, any of which can be the cause."""
-        passes = [reading.during]
-        if reading.column.kind == "parameter_gradient":
-            passes += [each.during for each in self._readings if each.column.kind == "gradient"]
-        if not any(passes):
+    def _reproduce(self, reading: Reading, from_outside: bool) -> tuple[Pass | None, Rerun | None]:
+        """A gradient may come from another pass: one that shares the parameter, or that took this one's output."""
+        if reading.during is None:
             raise CannotRerun("no call of the model was seen")
-        reruns = (self._run_again(each, reading) for each in dict.fromkeys(passes) if each)
-        return next(filter(None, reruns), None)
+        others = {each.during: None for each in self._readings if each.column.kind == "gradient"}
+        others.pop(reading.during, None)
+        if reading.column.kind == "parameter_gradient":
+            passes = [reading.during, *others]
+        elif from_outside:
+            passes = [each for each in others if each and any(tensor.requires_grad for _, tensor in each.inputs())]
+            gradients = (each for each in self._readings if each.during is reading.during and each.column.is_gradient)
+            if next(gradients) is not reading:  # another of its outputs may be computed from this one
+                passes.append(reading.during)
+        else:
+            passes = [reading.during]
+        for each in passes:
+            if each and (rerun := self._run_again(each, reading)):
+                return each, rerun
+        return None, None
 
     def _run_again(self, original: Pass, reading: Reading) -> Rerun | None:
         """First without the user's hooks, which may count or log. They run only if the values depend on them."""
@@ -124,14 +134,10 @@ class Inquiry:
         return None
 
     def _run(self, original: Pass, is_kept: Callable[[Any], bool], backward: bool, wanted: int | None = None) -> Rerun:
-        masked = {each.column.name for each in self._readings if each.column.holds_mask}
-        masked -= {each.column.name for each in self._readings if each.low == -math.inf}  # measured with it as yet
-        rerun = Rerun(original, masked, backward, wanted)
+        rerun = Rerun(original, backward, wanted)
         with self._hooks.reporting_to(rerun), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the first run has given them
             rerun.run(is_kept)
-        if rerun.origin:
-            self._note_masks(rerun)
         return rerun
 
     def _note_masks(self, rerun: Rerun) -> None:
@@ -140,25 +146,28 @@ class Inquiry:
             if reading.column.kind == "output" and reading.column.name in rerun.masks:
                 reading.column.holds_mask = True
 
-    def _from_origin(self, rerun: Rerun, during: Pass | None) -> Finding:
+    def _from_origin(self, rerun: Rerun, during: Pass) -> Finding:
         origin, modules = rerun.origin, self._hooks.modules
         assert origin is not None
         if origin.given is None:
             return findings.made_in_module(origin, rerun.seen_in, modules)
-        tensors, inputs = findings.kept_with(origin, modules), dict(during.inputs()) if during else {}
-        if during and origin.given in inputs:
+        tensors, inputs = findings.kept_with(origin, modules), dict(during.inputs())
+        if origin.given in inputs:
             what = findings.in_words(*range_of(inputs[origin.given]))
             return findings.came_with_input(origin.given, during.path, what, inputs | tensors)
         path, _, name = origin.given.rpartition(".")
         weight = getattr(modules[path], name)
         return findings.came_with_weight(origin.given, weight, self._weight_cause(weight), tensors)
 
-    def _is_first_gradient(self, index: int) -> bool:
-        """No module's backward pass has run, which only the gradients of the pass's own outputs leave open."""
-        during = self._readings[index].during
-        assert during is not None
-        earlier = (each for each in self._readings[:index] if each.during is during and each.column.is_gradient)
-        return not any(each.column.name.endswith(".loss.grad") or each.column.module != during.path for each in earlier)
+    def _comes_from_outside(self, index: int) -> bool:
+        """Whether it is the gradient of one of a pass's own outputs, and none inside the pass came before it."""
+        column, during, _, _ = self._readings[index]
+        if during is None or column.kind != "gradient" or column.name not in during.output_gradients:
+            return False
+        return not any(
+            each.during is during and each.column.is_gradient and each.column.name not in during.output_gradients
+            for each in self._readings[:index]
+        )
 
     def _from_readings(self, index: int, reason: str) -> Finding:
         reading = self._readings[index]
@@ -171,8 +180,8 @@ class Inquiry:
             # It comes from a module that took this output: the innermost whose own gradient arrived just before.
             before = [each.column for each in self._readings[:index] if each.column.kind == "gradient"]
             path = before[-1].module if before else path
-        self.trouble.append(f"The tensors of {output_name(path)} were not kept, because {reason}.")
-        finding = findings.only_seen(reading, path, reason)
+        self.trouble.append(f"The tensors of {output_name(path)} could not be kept, because {reason}.")
+        finding = findings.only_seen(reading, path, reason, dict(reading.during.inputs()) if reading.during else {})
         if reading.column.kind == "parameter_gradient" and self._hooks.why_no_rerun:
             finding.text += " This gradient is a sum over the ranks, so it may have come from another rank."
         return finding

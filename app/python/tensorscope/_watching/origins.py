@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -49,6 +50,11 @@ class Origin:
     met: Origin | None = None  # a mask among the operands, or a value that the forward pass had kept to itself
     operands: list[torch.Tensor] = field(default_factory=list)
     result: torch.Tensor | None = None
+
+
+def _by_identity() -> Any:
+    """A dictionary that does not keep its keys alive."""
+    return WeakIdKeyDictionary()  # type: ignore[no-untyped-call, unused-ignore]
 
 
 def _memory_of(tensor: torch.Tensor) -> object:
@@ -99,8 +105,8 @@ class Origins(TorchDispatchMode):
     def __init__(self, given: Mapping[str, torch.Tensor], place: Callable[[], tuple[Call, bool]]) -> None:
         super().__init__()  # type: ignore[no-untyped-call, unused-ignore]
         self._given = given
-        self._names: Any = WeakIdKeyDictionary()  # type: ignore[no-untyped-call, unused-ignore]
-        self._origins: Any = WeakIdKeyDictionary()  # type: ignore[no-untyped-call, unused-ignore]
+        self._names: dict[object, list[str]] = _by_identity()
+        self._origins: dict[object, Origin] = _by_identity()
         for name, tensor in given.items():
             self._names.setdefault(_memory_of(tensor), []).append(name)
         self._place = place
@@ -115,15 +121,14 @@ class Origins(TorchDispatchMode):
         """Of a tensor that is not finite. `now` has its values, if they have since been overwritten."""
         memory, values = _memory_of(tensor), tensor if now is None else now
         if memory not in self._origins:
-            names = self._names.get(memory, [None])  # weights may be parts of one buffer
-            name = next((name for name in names if name and not is_finite(self._given[name])), names[0])
+            names = self._names.get(memory, [])  # weights may be parts of one buffer
+            name = next((name for name in names if not is_finite(self._given[name])), next(iter(names), None))
             is_mask = _only_minus_infinity(values)
-            is_weight = isinstance(self._given.get(name), torch.nn.Parameter)
+            is_weight = isinstance(self._given.get(name or ""), torch.nn.Parameter)
             if is_mask and not is_weight and _holds_only(values, 0, -math.inf):
                 name = None  # beyond doubt a mask, and so never to blame
             self._origins[memory] = Origin(next(self._order), self._place()[0], is_mask=is_mask, given=name)
-        origin: Origin = self._origins[memory]
-        return origin
+        return self._origins[memory]
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
@@ -154,9 +159,9 @@ class Origins(TorchDispatchMode):
     def _note_writes(self, targets: list[torch.Tensor], before: Mapping[int, torch.Tensor], generator: Any) -> None:
         for tensor in targets:
             if _memory_of(tensor) in self._names:
-                self._undo.append(lambda own=tensor.data, old=before[id(tensor)]: own.copy_(old))  # type: ignore[misc]
+                self._undo.append(partial(tensor.data.copy_, before[id(tensor)]))
         if generator is not None:
-            self._undo.append(lambda state=generator.get_state(): generator.set_state(state))  # type: ignore[misc]
+            self._undo.append(partial(generator.set_state, generator.get_state()))
 
     def _origin_of_result(
         self, func: Any, read: list[Any], before: Mapping[int, torch.Tensor], result: torch.Tensor

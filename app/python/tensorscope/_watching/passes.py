@@ -164,6 +164,8 @@ class Start:
                 object.__setattr__(module, "__dict__", own)
             for kind in self._autocast:  # for the backward pass, and wherever the run is now
                 undo.enter_context(torch.autocast(kind, enabled=False, cache_enabled=False))
+            if hasattr(torch.compiler, "set_stance"):  # from PyTorch 2.6
+                undo.enter_context(torch.compiler.set_stance("force_eager"))
             self._random.restore()
             yield dict(stand_ins.values())
 

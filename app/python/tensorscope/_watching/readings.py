@@ -1,4 +1,4 @@
-"""The least and the greatest value of each tensor. They stay on its device until all of a step's are fetched at once."""
+"""The least and the greatest value of each tensor. They stay on its device until a step's are fetched at once."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import torch
@@ -27,7 +28,6 @@ class Column:
     kind: Kind
     dtype: torch.dtype
     holds_mask: bool = False  # its -inf was found to be meant, and is left out from then on
-    holds_floor: bool | None = None  # it held the dtype's least value from the start, which is a mask too
 
     @property
     def is_gradient(self) -> bool:
@@ -49,13 +49,17 @@ class Reading(NamedTuple):
         return not self.column.is_gradient and self.low == -math.inf and self.high < math.inf
 
     def peak(self) -> float:
-        """The largest |x|, a mask aside."""
+        """The largest |x|. A mask, of -inf or of the dtype's least value, hides the other negative values."""
         column, low, high = self.column, self.low, self.high
-        if column.holds_floor is None:
-            column.holds_floor = not column.is_gradient and low == torch.finfo(column.dtype).min
-        if (column.holds_mask and low == -math.inf) or (column.holds_floor and low == torch.finfo(column.dtype).min):
+        is_floor = not column.is_gradient and low == _least_of(column.dtype)
+        if is_floor or (column.holds_mask and low == -math.inf):
             return abs(high) if high != low else 0.0
         return max(-low, high) + 0.0
+
+
+@cache
+def _least_of(dtype: torch.dtype) -> float:
+    return torch.finfo(dtype).min
 
 
 def dtype_name(dtype: torch.dtype) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -34,12 +34,12 @@ class Rerun:
     `wanted` instead, which an earlier run has told.
     """
 
-    def __init__(self, original: Pass, masked: Container[str], backward: bool, wanted: int | None = None) -> None:
+    def __init__(self, original: Pass, backward: bool, wanted: int | None = None) -> None:
         self.origin: Origin | None = None
         self.seen_in = ""
-        self.ranges: list[tuple[str, float, float]] = []  # of each output, as the watch measures it
+        self.ranges: list[tuple[str, float, float]] = []  # of each output
         self.masks: dict[str, float] = {}  # the outputs that hold a mask, with the largest |x| beside it
-        self._original, self._masked, self._backward, self._wanted = original, masked, backward, wanted
+        self._original, self._backward, self._wanted = original, backward, wanted
         self._stack: list[Call] = []
         self._latest = Call(0, original.path)
         self._count = 0
@@ -97,13 +97,14 @@ class Rerun:
     def _place(self) -> tuple[Call, bool]:
         if self._stack:
             return self._stack[-1], False
-        if self._in_backward and (node := torch._C._current_autograd_node()) is not None:
+        node: Any = torch._C._current_autograd_node() if self._in_backward else None
+        if node is not None:
             self._latest = node.metadata.get(_TAG, self._latest)
         # A checkpoint repeats forward code in the backward pass, with gradients on.
         return self._latest, self._in_backward and not torch.is_grad_enabled()
 
     def _check_output(self, name: str, tensor: torch.Tensor) -> None:
-        self.ranges.append((name, *range_of(tensor, name in self._masked)))
+        self.ranges.append((name, *range_of(tensor)))
         if not is_finite(tensor):
             origin = self._origins.of(tensor)
             if origin.is_mask and range_of(tensor)[1] < math.inf:

@@ -12,6 +12,7 @@ import torch
 from torch.amp.grad_scaler import GradScaler
 from torch.optim.optimizer import Optimizer, register_optimizer_step_post_hook, register_optimizer_step_pre_hook
 
+from .compiled import never_compiled
 from .patching import wrapped
 
 
@@ -50,9 +51,8 @@ class Steps:
         self._stepping: Optimizer | None = None
         self._scaling: Optimizer | None = None
         self._flags_are_unread = False
-        outside_compiled = torch.compiler.disable
-        cleanup.enter_context(register_optimizer_step_pre_hook(outside_compiled(self._before_step)))
-        cleanup.enter_context(register_optimizer_step_post_hook(outside_compiled(self._after_step)))
+        cleanup.enter_context(register_optimizer_step_pre_hook(never_compiled(self._before_step)))
+        cleanup.enter_context(register_optimizer_step_post_hook(never_compiled(self._after_step)))
         scaler_type = GradScaler if scaler is None else type(scaler)
         cleanup.enter_context(wrapped(scaler_type, "scale", self._around_scale))
         cleanup.enter_context(wrapped(scaler_type, "step", self._around_scaler_step))

@@ -30,6 +30,11 @@ from .steps import Steps
 _MOST_PASSES = 64
 _MOST_HELD_BYTES = 2**28
 
+_NO_CALL = (
+    "No call of the model was seen, so its outputs are not watched. A model cannot be followed where it is called "
+    "inside a compiled function, by DataParallel or in another process."
+)
+
 
 class Watcher:
     def __init__(
@@ -43,7 +48,7 @@ class Watcher:
         self._entered: set[int] = set()  # the modules that began a pass in this step
         self._unchecked: list[Pass] = []
         self._has_gradient = self._is_training = False  # in this step
-        self._has_seen_pass = False
+        self._has_seen_pass = self._is_finishing = False
         self._found_in: int | None = None
         self._topics: set[str] = set()
         self._unsaid: list[str] = []
@@ -120,9 +125,12 @@ class Watcher:
                             peak = max(peak, beside_masks.get(reading.column.name, 0))
                         self._journal.note(reading.column, peak)
 
-    def _inquire(self, readings: list[Reading]) -> dict[str, float]:
+    def _scale_would_collapse(self) -> bool:
         """Scaled gradients overflow as a matter of routine, until the scale has nowhere left to go."""
-        collapses = self._scale is not None and self._scale * self._steps.scaler.get_backoff_factor() < 1
+        return self._scale is not None and self._scale * self._steps.scaler.get_backoff_factor() < 1
+
+    def _inquire(self, readings: list[Reading]) -> dict[str, float]:
+        collapses = self._scale_would_collapse()
         inquiry = Inquiry(self._hooks, readings, self._weight_cause)
         finding = inquiry.first_finding(with_gradients=self._scale is None or collapses)
         for text in inquiry.trouble:
@@ -139,7 +147,7 @@ class Watcher:
             return "It is a buffer or an attribute, which an earlier pass or the run itself has set."
         if self._step == 0 and not self._steps.stepped:
             return "It did so before the first optimiser step."
-        cause = "Nothing was found in the passes before, so the optimiser or other code that changes weights made it"
+        cause = "No earlier pass has a finding, so it came from the optimiser or other code that changes weights"
         if (count_of_ranks() or 1) > 1:
             cause += ", unless another rank has an earlier finding"
         for group in (group for optimizer in self._steps.optimizers for group in optimizer.param_groups):
@@ -167,6 +175,10 @@ class Watcher:
     def end_step(self, unfinished: bool = False) -> None:
         self.check()
         with self._guarded():
+            if not self._has_seen_pass:
+                self.warn(_NO_CALL)
+            if self._is_skipped and self._found_in is None and self._scale_would_collapse():
+                self._report(findings.collapse_without_cause(plain_parameters(self._hooks.modules[""])), self._step)
             scale = self._scale if self._scale is not None and math.isfinite(self._scale) else None
             self._journal.add_step(self._step, scale, self._is_skipped, self._hooks.measures_all, unfinished)
             self._skipped_in_a_row = self._skipped_in_a_row + 1 if self._is_skipped else 0
@@ -180,7 +192,7 @@ class Watcher:
 
     def finish(self) -> None:
         """The run may have left in mid-step, because of the very NaN."""
-        self._hooks.running = None
+        self._is_finishing = True
         self.check()
         if self._steps.stepped or (self._entered and self._passes_are_steps()):
             self.end_step()
@@ -188,14 +200,12 @@ class Watcher:
             self.end_step(unfinished=True)
         with self._guarded():
             if not self._has_seen_pass:
-                self.warn(
-                    "No call of the model was seen, so none of its outputs was watched. A model that is called inside "
-                    "a compiled function, in DataParallel or in another process cannot be followed."
-                )
+                self.warn(_NO_CALL)
             if self._found_in is None and self._step:
                 self._check_weights()
         with self._guarded():
             self._journal.add("end")
+            self._is_finishing = False
 
     def _check_weights(self) -> None:
         """No pass has used what the last step made of them."""
@@ -215,7 +225,7 @@ class Watcher:
             self._journal.flush()
         except OSError as error:
             self._unsaid.append(f"Nothing more is written to {self._journal.folder}: {error}")
-        while self._unsaid:
+        while self._unsaid and not self._is_finishing:  # a warning may be raised, and the file is to be whole
             warnings.warn(f"tensorscope.watch: {self._unsaid.pop(0)}", RuntimeWarning, stacklevel=_level_of_user())
 
 
