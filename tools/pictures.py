@@ -1,6 +1,6 @@
 """Make the pictures in docs/images from runs of SmolLM2-135M.
 
-It needs PyTorch 2 and transformers, downloads the model, and takes a few minutes.
+It needs PyTorch 2, transformers and the tensorscope package, downloads the model, and takes a few minutes.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import tensorscope
 import torch
 import transformers
 
@@ -30,6 +31,7 @@ PICTURES = {
     "accuracy": "f32 port --page accuracy",
     "curves": "sweep",
     "trace": "eager.json sdpa.json",
+    "watch": "watch",
 }
 
 
@@ -91,6 +93,28 @@ def write_sweep(tokenizer: Any) -> None:
             (folder / "train.jsonl").write_text("\n".join(lines) + "\n")
 
 
+def write_watch(tokenizer: Any) -> None:
+    """Tunes the last six layers in f16, with a rate that warms up too far."""
+    ids = tokenizer((ROOT / "LICENSE").read_text(), return_tensors="pt").input_ids[0]
+    torch.manual_seed(0)
+    model = load().requires_grad_(False)
+    optimiser = torch.optim.AdamW(model.model.layers[-6:].requires_grad_().parameters())
+    scaler = torch.amp.GradScaler("cpu", growth_interval=10)
+    with tensorscope.watch(model.model, "watch", optimizer=optimiser, scaler=scaler):
+        for step in range(200):
+            optimiser.param_groups[0]["lr"] = 1e-4 * 1.12**step
+            batch = ids[int(torch.randint(300, ())) :][None, :17]
+            with torch.autocast("cpu", torch.float16):
+                hidden = model.model(batch[:, :-1], use_cache=False).last_hidden_state
+            loss = torch.nn.functional.cross_entropy(model.lm_head(hidden)[0], batch[0, 1:])
+            scaler.scale(loss).backward()
+            scaler.step(optimiser)
+            scaler.update()
+            optimiser.zero_grad()
+            if loss.isnan():
+                break
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="the built tensorscope")
@@ -101,6 +125,7 @@ def main() -> None:
         write_dumps(program, tokenizer)
         write_traces(tokenizer)
         write_sweep(tokenizer)
+        write_watch(tokenizer)
         for name, arguments in PICTURES.items():
             picture = ROOT / "docs" / "images" / f"{name}.png"
             subprocess.run([program, *arguments.split(), "--size", "1366x768", "--screenshot", picture], check=True)

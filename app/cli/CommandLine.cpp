@@ -114,6 +114,15 @@ public:
         return m_invocation;
     }
 
+    bool accepts(Words words) try {
+        parseWords(std::move(words));
+        return true;
+    } catch (const CLI::Success&) {
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
+
     const CLI::App& app() const { return m_app; }
 
 private:
@@ -211,6 +220,15 @@ private:
     std::string m_size;
 };
 
+/// "watch" is a command, and the usual name of its folder. It is the folder if that is there and only the window can
+/// take the words.
+bool startsWithFolderNamedWatch(Words words) {
+    if (words.empty() || words.front() != "watch" || ::access("watch", F_OK) != 0 || Parser().accepts(words))
+        return false;
+    words.front() = "./watch";
+    return Parser().accepts(words);
+}
+
 } // namespace
 
 Invocation parse(const std::string& command, const Words& words) {
@@ -234,7 +252,11 @@ int run(int argc, char** argv, Graphics* graphics) {
     holdClosedStreams();
     removePartFilesOnSignal();
     try {
-        return Parser().run(argc, argv, graphics);
+        std::string folder = "./watch";
+        std::vector<char*> words(argv, argv + argc + 1);
+        if (startsWithFolderNamedWatch({argv + std::min(argc, 1), argv + argc}))
+            words[1] = folder.data();
+        return Parser().run(argc, words.data(), graphics);
     } catch (const NoTensors& error) {
         printWarnings(error.warnings());
         printError(error.problem());

@@ -95,8 +95,9 @@ std::optional<std::size_t> keptOffender(const Roster& kept, std::string_view nam
     return std::ranges::max(allRows(kept.rows().size()), {}, [&](std::size_t row) {
         // A mask's -inf is no fault.
         const std::optional<Stats>& stats = kept.inspection->rows[row].stats;
-        return std::tuple(stats && stats->nan + stats->positiveInf > 0, kept.hasNonFinite(row),
-                          kept.rows()[row].name == name);
+        const bool isNamed = kept.rows()[row].name == name;
+        return std::tuple(isNamed && kept.hasNonFinite(row), stats && stats->nan + stats->positiveInf > 0,
+                          kept.hasNonFinite(row), isNamed);
     });
 }
 

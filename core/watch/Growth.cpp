@@ -110,6 +110,8 @@ std::optional<Growth> growthOver(std::span<const Span> spans, std::size_t tensor
         if (const float value = span.peakOf(tensor).finite; value > 0)
             lowest = std::min(lowest, last = value);
     const double headroom = std::log2(ceiling / last);
+    if (last < std::min(limit / 256, 256.0)) // small initial weights give a steep start to any run
+        return std::nullopt;
     if (last <= lowest || headroom > horizon * std::log2(last / static_cast<double>(lowest)))
         return std::nullopt;
     std::vector<Point> points;

@@ -49,8 +49,7 @@ Cell stateOf(const Record& record, std::size_t tensor, bool isOrigin) {
 Cell verdictOf(const Record& record) {
     if (const std::optional<Finding>& finding = record.finding)
         return Cell("Step " + std::to_string(finding->step) + ": " + finding->text +
-                    (record.files.size() > 1 ? " Rank " + std::to_string(finding->rank) + " was the first to see it."
-                                             : ""))
+                    (record.files.size() > 1 ? " This was on rank " + std::to_string(finding->rank) + "." : ""))
             .toned(Tone::Bad);
     if (record.isBlank())
         return Cell(std::string(record.hasEnded ? "Nothing was watched." : "Nothing has been watched yet."))

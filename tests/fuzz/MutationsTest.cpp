@@ -12,6 +12,7 @@
 #include "tests/support/Seeds.h"
 #include "tests/support/SmallRun.h"
 #include "tests/support/VisualDlFile.h"
+#include "tests/support/WatchText.h"
 #include "tests/support/XPlaneFile.h"
 
 #include <random>
@@ -59,6 +60,7 @@ private slots:
         QTest::newRow("xplane") << xplane::gpuSpace();
         QTest::newRow("rocprof") << rocprofText({rocprofProcess()});
         QTest::newRow("visualdl") << visualdl::scalar(1, "loss", 2) + visualdl::oneOfScalars(2, "acc", "top1", 1);
+        QTest::newRow("watch") << watch_text::climb(0, 1) + watch_text::climb(62, 72) + watch_text::ending();
         QTest::newRow("dims") << std::string("t[cp:zigzag] h[tp]\nh[tp:partial] t[cp]");
         QTest::newRow("rules") << std::string("rel < 0.001 and max_abs <= 2");
         QTest::newRow("result") << storedResult();

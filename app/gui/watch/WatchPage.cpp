@@ -135,17 +135,16 @@ void WatchPage::focusFilter() {
 
 void WatchPage::followSources() {
     const Sources& sources = m_session.sources();
-    QStringList names;
     QString wanted = m_runs->currentText();
-    for (const OpenSource* source : sources.watches()) {
-        names << shown(sources.shortName(*source));
-        if (source->watched->path != m_record->path && m_runs->findText(names.back()) < 0 && m_runs->count() > 0 &&
-            !sources.isLoading())
-            wanted = names.back(); // it has just been opened
-    }
-    if (!sources.isLoading() || m_runs->count() == 0 || names.size() < m_runs->count()) {
+    if (!sources.isLoading()) {
+        QStringList names;
+        for (const OpenSource* source : sources.watches()) {
+            names << shown(sources.shortName(*source));
+            if (m_runs->count() > 0 && m_runs->findText(names.back()) < 0) // it has just been opened
+                wanted = names.back();
+        }
         m_runs->clear();
-        m_runs->addItems(sources.isLoading() ? QStringList() : names);
+        m_runs->addItems(names);
     }
     m_runs->setVisible(m_runs->count() > 1);
     showRun(wanted);

@@ -70,9 +70,10 @@ void PeakMap::findBands() {
 
 int PeakMap::labelWidth() const {
     const QFontMetrics small(smallFont());
-    int widest = 0;
+    int widest = small.horizontalAdvance('0') * 10;
     for (const Band& band : m_bands)
-        widest = std::max(widest, small.horizontalAdvance(band.label));
+        if (band.count > 1 || m_bands.front().count == 1)
+            widest = std::max(widest, small.horizontalAdvance(band.label));
     return widest;
 }
 
@@ -152,8 +153,11 @@ std::vector<Tick> PeakMap::ticksAlong(Qt::Orientation axis) const {
         return StepPlot::ticksAlong(axis);
     // Layers come first, and the tensors outside them take the room that is left.
     const double room = (QFontMetrics(smallFont()).height() - 2) * yAxis().range.length() / area().height();
+    const int width = labelWidth();
     std::map<double, QString> kept;
     for (const Band& band : m_bands) {
+        if (QFontMetrics(smallFont()).horizontalAdvance(band.label) > width)
+            continue;
         const double middle = static_cast<double>(band.first) + static_cast<double>(band.count) / 2;
         if (const auto near = kept.upper_bound(middle - room); near == kept.end() || near->first >= middle + room)
             kept.emplace(middle, band.label);

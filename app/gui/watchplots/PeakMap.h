@@ -17,7 +17,7 @@ public:
     ColourScale colours() const;
     /// What the colours mean.
     const QString& caption() const { return m_caption; }
-    /// The width of its widest label up the side.
+    /// The width that the labels up its side need.
     int labelWidth() const;
     /// The middle of a tensor's cell; nothing if that is not in view.
     std::optional<QPointF> centreOf(std::size_t tensor, Index step) const;

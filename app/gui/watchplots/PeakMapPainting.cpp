@@ -1,14 +1,35 @@
 #include "app/gui/watchplots/PeakMap.h"
 
 namespace ts::gui {
+namespace {
+
+/// An outline would hide a thin row, so that gets an arrow.
+void paintSelection(QPainter& painter, const QRectF& row) {
+    if (row.height() < 8) {
+        const QPointF foot(row.left() + 1, row.center().y());
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(QPen(Qt::black, 1.2));
+        painter.setBrush(Qt::white);
+        return painter.drawPolygon(QPolygonF({foot - QPointF(0, 6), foot + QPointF(11, 0), foot + QPointF(0, 6)}));
+    }
+    painter.setBrush(Qt::NoBrush);
+    for (const auto& [colour, outset] : {std::pair(Qt::black, 1.0), {Qt::white, 0.0}}) {
+        painter.setPen(colour);
+        painter.drawRect(row.adjusted(0, -outset, 0, outset).toRect());
+    }
+}
+
+} // namespace
 
 PeakMap::Shade PeakMap::shadeOf(const Stripe& stripe, int line, int lines) const {
     const auto rank = [](const Shade& shade) {
         return std::tuple(shade.peak.hasNan, shade.peak.hasInf, shade.value, shade.isRoutineOverflow);
     };
-    const std::size_t first = line * m_rows.size() / lines;
+    constexpr int edge = 3; // the frame may cover two lines, so the third shows their rows too
+    const std::size_t first = (line < edge ? 0 : line) * m_rows.size() / lines;
+    const std::size_t end = (line >= lines - edge ? lines : line + 1) * m_rows.size() / lines;
     Shade foremost{first};
-    for (std::size_t row = first; row < std::max(first + 1, (line + 1) * m_rows.size() / lines); ++row) {
+    for (std::size_t row = first; row < std::max(first + 1, end); ++row) {
         Shade shade{row};
         shade.peak = peakIn(stripe, m_rows[row], shade.isRoutineOverflow);
         shade.value = shade.peak.finite < 0 ? -1 : shade.peak.finite / m_units[row];
@@ -32,7 +53,8 @@ QImage PeakMap::raster(int lines, QRgb paper) const {
                                 : shade.value >= 0        ? colourer(shade.value)
                                 : shade.isRoutineOverflow ? ColourScale::leftOutColour
                                                           : paper;
-            std::fill_n(reinterpret_cast<QRgb*>(image.scanLine(line)) + left, right - left, colour);
+            const int start = shade.peak.isBroken() ? std::clamp(right - 3, 0, left) : left; // wide enough to be seen
+            std::fill_n(reinterpret_cast<QRgb*>(image.scanLine(line)) + start, right - start, colour);
         }
     }
     return image;
@@ -56,15 +78,8 @@ void PeakMap::paintOverlay(Canvas& canvas, const Ink& ink) {
         const double top = box.top() + static_cast<double>(row) * rowHeight;
         if (record().growthOf(m_rows[row]))
             painter.fillRect(QRectF(box.right() + 2, top, 6, std::max(rowHeight, 1.5)), ink.target);
-        if (m_rows[row] != m_view.tensor)
-            continue;
-        const double gap = std::max(4 - rowHeight, 0.0) / 2;
-        const QRectF outline(box.left(), top - gap, box.width() - 1, rowHeight + 2 * gap);
-        painter.setBrush(Qt::NoBrush);
-        for (const auto& [colour, inset] : {std::pair(Qt::black, -1.0), {Qt::white, 0.0}}) {
-            painter.setPen(colour);
-            painter.drawRect(outline.adjusted(0, inset, 0, -inset).toRect());
-        }
+        if (m_rows[row] == m_view.tensor)
+            paintSelection(painter, {box.left(), top, box.width() - 1, rowHeight});
     }
     painter.restore();
     if (const std::optional<QPointF> centre = ring())

@@ -128,8 +128,11 @@ void ScaleCurve::setScales(watch::RecordPtr shownRecord) {
     Interval scales;
     for (const watch::Span& span : record().spans)
         scales.include(span.scale);
-    reach({std::max(scales.low, 1e-45), std::min(scales.high, 1e45)});
-    setTitle(tr("Loss scale"));
+    // A scale that collapses halves in every step, and would flatten all that came before.
+    const double floor = std::min(scales.high / 16, 0.25);
+    reach({std::max({scales.low, floor, 1e-45}), std::clamp(scales.high, 1e-45, 1e45)});
+    setTitle(scales.low < floor ? tr("Loss scale, which falls as far as %1").arg(shortNumber(scales.low, 2))
+                                : tr("Loss scale"));
     y().label = tr("scale (log)");
     setLegend(
         {{Mark::Square, tr("skipped steps: %1").arg(groupedNumber(std::ssize(record().skipped))), &Ink::doubtful}});
@@ -139,9 +142,11 @@ std::vector<Tick> ScaleCurve::ticksAlong(Qt::Orientation axis) const {
     if (axis == Qt::Horizontal)
         return StepPlot::ticksAlong(axis);
     std::vector<Tick> ticks; // a scaler halves and doubles
-    for (int power = qCeil(std::log2(yAxis().range.low)); std::ldexp(1, power) <= yAxis().range.high; ++power)
+    const Interval powers{std::log2(yAxis().range.low), std::log2(yAxis().range.high)};
+    const int stride = qCeil(powers.length() * lineHeight() / area().height());
+    for (int power = qCeil(powers.low / stride) * stride; power <= powers.high; power += stride)
         ticks.push_back({std::ldexp(1, power),
-                         power >= 0 && power <= 16 ? QString::number(1 << power) : QString("2^%1").arg(power)});
+                         power >= 0 && power <= 24 ? QString::number(1 << power) : QString("2^%1").arg(power)});
     return ticks.empty() ? StepPlot::ticksAlong(axis) : ticks;
 }
 

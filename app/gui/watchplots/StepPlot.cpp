@@ -22,9 +22,9 @@ std::vector<StepPlot::Stripe> StepPlot::stripes() const {
     };
     for (std::size_t span = record().spanAt(static_cast<Index>(view().low));
          span < record().spans.size() && static_cast<double>(record().spans[span].first) < view().high; ++span) {
-        // A span has the pixel in which it starts, and the very last pixel takes what is left.
-        const double left = std::min<double>(edge(record().spans[span].first), area().right());
-        const double right = std::max(edge(record().endOf(span)), left + 1);
+        // A span has the pixel in which it starts, but the frame may cover the two at each end.
+        const double left = std::min<double>(edge(record().spans[span].first), area().right() - 2);
+        const double right = std::max({edge(record().endOf(span)), left + 1, area().left() + 3.0});
         if (!all.empty() && left < all.back().right)
             all.back() = {all.back().first, span + 1, all.back().left, std::max(all.back().right, right)};
         else

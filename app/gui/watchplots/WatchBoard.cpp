@@ -41,7 +41,7 @@ void WatchBoard::setContent(const watch::RecordPtr& record, const WatchView& vie
     m_curve->setBare(hasScale ? Qt::Horizontal : Qt::Orientations());
     const int digit = QFontMetrics(smallerFont(font())).horizontalAdvance('0');
     for (StepPlot* plot : plots()) {
-        plot->setTickDigits(std::clamp(static_cast<int>(divideUp(m_map->labelWidth(), digit)), 10, 32));
+        plot->setTickDigits(std::min(static_cast<int>(divideUp(m_map->labelWidth(), digit)), 32));
         plot->setAxisLabels(tr("optimiser step"), plot->yAxis().label.isEmpty() ? " " : plot->yAxis().label);
     }
     showSteps(view.steps.value_or(m_whole));

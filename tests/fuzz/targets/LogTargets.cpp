@@ -4,6 +4,8 @@
 #include "core/logs/LogPath.h"
 #include "core/logs/Output.h"
 #include "core/traces/Breakdown.h"
+#include "core/watch/Reader.h"
+#include "core/watch/WatchOutput.h"
 #include "tests/fuzz/targets/Outputs.h"
 #include "tests/fuzz/targets/Targets.h"
 #include "tests/support/EventFile.h"
@@ -84,6 +86,17 @@ void readPrecisionLog(const std::string& input) {
     const auto accuracy = std::make_shared<const Accuracy>(lineup, AccuracySettings{.lossScale = 1024});
     requirePrintable(accuracyText(accuracy, false, false));
     requireJson([&](const Sink& sink) { writeAccuracyJson(*accuracy, false, lineup->warnings, sink); });
+}
+
+void readWatch(const std::string& input) {
+    watch::Reader reader(fileOf("watch-rank0.jsonl", input.substr(0, input.size() / 2)));
+    reader.update();
+    fileOf("watch-rank0.jsonl", input);
+    const watch::RecordPtr record = reader.update();
+    requirePrintable(watch::watchText(record, false));
+    requireJson(watch::watchJson(*record));
+    requireSound(watch::watchedTable(record));
+    requireSound(watch::growingTable(record));
 }
 
 void readTrace(const std::string& input) {

@@ -14,6 +14,8 @@ const std::map<std::string_view, Target>& targets() {
                                                         {"events", readEvents},
                                                         {"precision", readPrecisionLog},
                                                         {"traces", readTrace},
+                                                        {"watch", readWatch},
+                                                        {"watch-page", showWatch},
                                                         {"dims", readDims},
                                                         {"rules", readRules},
                                                         {"workspace", showWorkspace},

@@ -34,10 +34,12 @@ void readNsight(const std::string& input);
 void readXPlane(const std::string& input);
 void readRocprof(const std::string& input);
 void readVisualDl(const std::string& input);
+void readWatch(const std::string& input);
 void readDims(const std::string& input);
 void readRules(const std::string& input);
 void readResult(const std::string& input);
 void showWorkspace(const std::string& input);
+void showWatch(const std::string& input);
 void showResult(const std::string& input);
 
 } // namespace ts::fuzz

@@ -46,6 +46,16 @@ void showWorkspace(const std::string& input) {
     }
 }
 
+void showWatch(const std::string& input) {
+    const std::string path = window().folder().write("watch-rank0.jsonl", input);
+    watch::Reader(path).update();
+    window().session().sources().replaceAll({{path, {}, SourceKind::Watch, Role::Baseline}});
+    window().main().showPage("watch");
+    paint();
+    window().clickTab("watchGroups", "Gradients");
+    paint();
+}
+
 void showResult(const std::string& input) {
     using results::inMemory;
     const Index rows = std::ssize(results::parseResult(input, "result.h5").comparison.rows);
