@@ -86,7 +86,7 @@ def write_gguf(model: Any, path: Path, replaced: dict[str, str]) -> None:
     writer.add_rope_freq_base(config.rope_parameters["rope_theta"])
     writer.add_vocab_size(config.vocab_size)
     writer.add_tokenizer_model("none")
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config.num_hidden_layers)
+    names: Any = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config.num_hidden_layers)
     weights = {name: weight.detach().numpy() for name, weight in model.named_parameters()}
     for name in weights:
         values = weights[replaced.get(name, name)]
@@ -129,7 +129,7 @@ def against_llama_cpp(program: Path, recorder: Any, folder: Path, llama: Path) -
             run(folder / "record", file, folder / f"{file.stem}_run", "--ids", str(ids[0].tolist()))
         model.to(torch.bfloat16).save_pretrained(folder / "smollm2")
 
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, model.config.num_hidden_layers)
+    names: Any = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, model.config.num_hidden_layers)
 
     def weights_for(name: str) -> set[str]:
         return {names.get_name(name, (".weight",))}
@@ -167,7 +167,7 @@ def against_onnx_runtime(program: Path, recorder: Any, folder: Path) -> list[boo
         with torch.no_grad(), recorder.capture(model, folder / "minilm_run", tokenizer=tokenizer):
             model(**inputs)
 
-    class Exported(torch.nn.Module):  # type: ignore[misc]
+    class Exported(torch.nn.Module):
         def __init__(self, inner: Any) -> None:
             super().__init__()
             self.model = inner
@@ -185,7 +185,7 @@ def against_onnx_runtime(program: Path, recorder: Any, folder: Path) -> list[boo
                 if planted:  # a weight that is stored without its transpose
                     port.get_submodule(planted).weight.data = port.get_submodule(planted).weight.data.T.contiguous()
                 file = folder / f"{dump.name}.onnx"
-                names = {"input_names": list(inputs), "output_names": ["last_hidden_state"], "verbose": False}
+                names: dict[str, Any] = {"input_names": list(inputs), "output_names": ["last_hidden_state"], "verbose": False}
                 arguments = tuple(inputs.values())
                 torch.onnx.export(Exported(port).eval(), arguments, file, dynamo=exporter == "dynamo", **names)
                 recorder.capture_onnx(file, inputs, dump)

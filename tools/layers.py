@@ -21,7 +21,7 @@ LAYERS = [
     ["core/sources"],
     ["core/investigation"],
     ["app/cli", "app/torch", "app/gui/plots"],
-    ["app/gui/tensorplots", "app/gui/curveplots", "app/gui/traceplots", "app/gui/watchplots"],
+    ["app/python", "app/gui/tensorplots", "app/gui/curveplots", "app/gui/traceplots", "app/gui/watchplots"],
     ["app/gui/views"],
     ["app/gui/report", "app/gui/shell"],
     ["app/gui/tensorview"],

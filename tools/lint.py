@@ -22,7 +22,7 @@ def main() -> int:
     parser.add_argument("build", type=Path, help="a build folder that is up to date")
     parser.add_argument("clean", type=Path, help="where files that passed are remembered")
     options = parser.parse_args()
-    python = files("*.py")
+    python = files("*.py", "*.pyi")
     results = {
         "clang-format": passes("clang-format-19", "--dry-run", "--Werror", *files("*.cpp", "*.h", "*.cu", "*.cuh")),
         "layers": passes(sys.executable, "tools/layers.py", "."),

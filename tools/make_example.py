@@ -1,4 +1,6 @@
-"""Train a tiny transformer in fp32 and in fp16, and record both runs as the built-in example. It needs PyTorch 2.
+"""Train a tiny transformer in fp32 and in fp16, and record both runs as the built-in example.
+
+It needs PyTorch 2 and the Python package.
 
 Two channels of the second MLP are scaled up, as outliers are in large models. A norm follows their product, so nothing
 holds its size down, and it grows with training until fp16 overflows. The two runs drift apart, as any two do, so both
@@ -10,24 +12,22 @@ import gzip
 import json
 import math
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
 import torch
+from tensorscope import capture
 from torch import nn
 
 ROOT = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(ROOT / "app" / "cli"))
-from tensorscope_capture import capture  # noqa: E402
 
 STEPS, BATCH, LENGTH, WIDTH, HIDDEN, VOCABULARY = 400, 4, 16, 32, 64, 24
 OUTLIER_CHANNELS, OUTLIER_SCALE = [5, 37], 112.0
 BAD_BATCH, LOSS_SCALE = 150, 128.0
 
 
-class ScaledLinear(nn.Linear):  # type: ignore[misc]
+class ScaledLinear(nn.Linear):
     def __init__(self, outlier_scale: float) -> None:
         super().__init__(WIDTH, HIDDEN)
         self.scales = torch.ones(HIDDEN)
@@ -38,12 +38,12 @@ class ScaledLinear(nn.Linear):  # type: ignore[misc]
         return y * self.scales.to(y.dtype)
 
 
-class SwiGLU(nn.Module):  # type: ignore[misc]
+class SwiGLU(nn.Module):
     def forward(self, gate: Any, up: Any) -> Any:
         return nn.functional.silu(gate) * up
 
 
-class MLP(nn.Module):  # type: ignore[misc]
+class MLP(nn.Module):
     def __init__(self, outlier_scale: float) -> None:
         super().__init__()
         self.gate, self.up = ScaledLinear(outlier_scale), ScaledLinear(outlier_scale)
@@ -53,7 +53,7 @@ class MLP(nn.Module):  # type: ignore[misc]
         return self.down(self.norm(self.act(self.gate(x), self.up(x)).float()))
 
 
-class Attention(nn.Module):  # type: ignore[misc]
+class Attention(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.qkv, self.proj = nn.Linear(WIDTH, 3 * WIDTH), nn.Linear(WIDTH, WIDTH)
@@ -63,7 +63,7 @@ class Attention(nn.Module):  # type: ignore[misc]
         return self.proj(nn.functional.scaled_dot_product_attention(q, k, v, is_causal=True).transpose(1, 2).flatten(2))
 
 
-class Block(nn.Module):  # type: ignore[misc]
+class Block(nn.Module):
     def __init__(self, outlier_scale: float) -> None:
         super().__init__()
         self.ln_1, self.attn = nn.LayerNorm(WIDTH), Attention()
@@ -74,7 +74,7 @@ class Block(nn.Module):  # type: ignore[misc]
         return x + self.mlp(self.ln_2(x))
 
 
-class Transformer(nn.Module):  # type: ignore[misc]
+class Transformer(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.embed, self.places = nn.Embedding(VOCABULARY, WIDTH), nn.Parameter(torch.randn(LENGTH, WIDTH))
@@ -107,14 +107,15 @@ def train(half: bool) -> tuple[list[dict[str, float]], list[Any]]:
     model = Transformer()
     optimiser = torch.optim.Adam(model.parameters(), lr=4e-3)
     peaks: list[float] = []
-    model.h[1].mlp.act.register_forward_hook(lambda _module, _inputs, y: peaks.append(y.abs().max().item()))
+    model.get_submodule("h.1.mlp.act").register_forward_hook(lambda _module, _inputs, y: peaks.append(y.abs().max().item()))
     log, weights = [], []
     for step in range(STEPS):
         weights.append(copy.deepcopy(model.state_dict()))
         loss = forward(model, step, half)
         optimiser.zero_grad()
         (loss * LOSS_SCALE).backward()
-        norm = torch.nn.utils.get_total_norm([weight.grad.div_(LOSS_SCALE) for weight in model.parameters()])
+        gradients = [weight.grad.div_(LOSS_SCALE) for weight in model.parameters() if weight.grad is not None]
+        norm = torch.nn.utils.get_total_norm(gradients)
         optimiser.step()
         log.append({"step": step, "loss": loss.item(), "grad_norm": norm.item(), "max_activation": peaks[-1]})
     return log, weights

@@ -104,7 +104,8 @@ def make_wheel(stage: Path, _version: str, _architecture: str) -> Path:
         next(str(file.locate()) for file in files("nanobind") or [] if file.name == "LICENSE"), licences / "nanobind"
     )
     # With the flags of the finished build, ccache has most of the objects.
-    settings = [f"--config-settings=cmake.define.TENSORSCOPE_{each}" for each in ("WERROR=ON", f"LICENCES={licences}")]
+    defines = ["CMAKE_CXX_COMPILER=c++", "TENSORSCOPE_WERROR=ON", f"TENSORSCOPE_LICENCES={licences}"]
+    settings = [f"--config-settings=cmake.define.{define}" for define in defines]
     output(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", *settings, "-w", plain, ROOT)
     output("auditwheel", "repair", "--wheel-dir", whole, *plain.glob("*.whl"))
     return next(whole.glob("*.whl"))

@@ -144,7 +144,7 @@ def _borrow(place: str, array: Any) -> _core.Tensor:
 
         # Only the newest versions hand fp8 over. Tensor.numpy() would forbid the storage to be resized ever after.
         bits = array.view(torch.uint8) if array.element_size() == 1 else array
-        return _core.borrow(place, torch.utils.dlpack.to_dlpack(bits), str(array.dtype).removeprefix("torch."))
+        return _core.borrow(place, bits.__dlpack__(), str(array.dtype).removeprefix("torch."))
     if isinstance(array, np.ma.MaskedArray):
         return _borrow(place, array.data).masked(_borrow(place, np.ma.getmaskarray(array)))
     if isinstance(array, np.ndarray):

@@ -90,7 +90,7 @@ def _narrowed(key: tuple[Any, ...], shape: tuple[int, ...]) -> tuple[list[_Wante
     """The indices that a valid key needs of each axis, and the key that does the same with just those."""
     parts: list[Any] = []
     for part in key:
-        index = part if part is None or part is ... or isinstance(part, slice) else np.asarray(part)
+        index: Any = part if part is None or part is ... or isinstance(part, slice) else np.asarray(part)
         is_mask = isinstance(index, np.ndarray) and index.dtype == bool
         parts += (index.nonzero() if index.ndim else [bool(index)]) if is_mask else [index]
     wanted: list[_Wanted] = [range(extent) for extent in shape]
