@@ -75,6 +75,19 @@ class CaptureTest(unittest.TestCase):
         with self.assertRaises(FileExistsError), capture(self.model, self.folder):
             pass
 
+    @unittest.skipUnless(hasattr(torch.jit, "trace"), "this PyTorch has no TorchScript")
+    def test_says_that_it_cannot_see_into_torchscript(self):
+        traced = torch.jit.trace(torch.nn.Sequential(self.model.up), self.x)
+        with self.assertWarnsRegex(UserWarning, "TorchScript"), capture(traced, self.folder):
+            traced(self.x)
+        self.assertEqual(self.names(), "0:output")
+
+    def test_overwrites_a_run_with_a_sparse_tensor_and_an_array(self):
+        for name in ("old", "new"):
+            with capture(None, self.folder, overwrite=True):
+                record(name, (self.x.to_sparse_csr(), self.x.numpy()))
+        self.assertEqual(self.names(), "0:new 0:new.1")
+
     def test_shards_join_and_a_planted_fault_is_named(self):
         with capture(self.model.up, self.folder / "whole"):
             self.model.up(self.x)

@@ -15,11 +15,12 @@ from typing import Any
 import torch
 
 from .._comparing import compare
+from .._dumps import open as open_dump
 from .._recording.capturing import require_module
 from .._recording.compiled import CompiledCodeError
 from .._recording.folders import remove_dump, start_dump
 from .._recording.hooks import Hooks
-from .._recording.modes import cast_copy
+from .._recording.modes import cast_arguments
 from .._recording.naming import plain_modules
 from .._recording.recorder import Capture, recording_into, some_of
 from .._recording.replay import replay
@@ -29,6 +30,9 @@ from .partners import Outputs, renamed_modules
 from .state import left_as_it_was
 
 __all__ = ["compare_models"]
+
+_OF_THE_WHOLE = re.compile(r"(input|output)(\..*)?|input_ids|position_ids|attention_mask")
+_NARROW_TYPES = (torch.bfloat16, torch.float16)
 
 Arguments = tuple[tuple[Any, ...], Mapping[str, Any]]
 
@@ -99,25 +103,24 @@ def _compared(
         run()
         outputs.require_a_pair()
     result = compare(folder / "reference", folder / "port", **options)
-    exclude = options.get("exclude")
-    if missing := [name for name in outputs.missing if not (exclude and re.search(exclude, name))]:
-        text = f"the port returns nothing for the reference's {some_of(missing)}"
-        if result.passed:
-            raise ValueError(f"{text}. The rest agrees: to pass without it, give options={{'exclude': REGEX}}")
-        return result, [text]
+    replayed = {name.partition(", step ")[0] for name in open_dump(folder / "reference")}
     remarks = []
-    compared = {row["name"] for row in result.pairs if row["status"] != "unmatched"}
-    if (
-        any(root.children())
-        and not exclude
-        and all(re.match(r"input|output|\w+_ids|attention_mask", name) for name in compared)
-    ):
+    if missing := [name for name in outputs.missing_from(replayed) if _is_chosen(name, options)]:
+        remarks.append(f"the port returns nothing for the reference's {some_of(missing)}")
+        if result.passed:
+            raise ValueError(f"{remarks[0]}. The rest agrees: to pass without it, give options={{'exclude': REGEX}}")
+    if list(root.children()) and all(_OF_THE_WHOLE.fullmatch(name) for name in replayed):
         remarks.append(f"only the outputs were compared, so a small fault may hide in the rounding: {why_no_modules}")
     if outputs.reference_has_none:
-        remarks.append(
-            "the outputs were not compared, as the reference returns no tensor in a tuple, dict or dataclass"
-        )
-    return result, remarks if result.passed else [*remarks, *_other_modes(reference, port)]
+        remarks.append("the outputs were not compared: the reference returns no tensor in a tuple, dict or dataclass")
+    if not result.passed:
+        remarks += _other_modes(reference, port) + _rounded_buffers(port, result)
+    return result, remarks
+
+
+def _is_chosen(name: str, options: Mapping[str, Any]) -> bool:
+    kept, dropped = options.get("filter"), options.get("exclude")
+    return bool(not kept or re.search(kept, name)) and not (dropped and re.search(dropped, name))
 
 
 @contextmanager
@@ -126,7 +129,7 @@ def _running(model: torch.nn.Module, arguments: Arguments, role: str) -> Iterato
         raise ValueError(f"{role} has lazy modules whose weights are not made yet: call it once first")
     weight = leading_weight(model)
     place = (None, None) if weight is None else (weight.dtype, None if weight.is_meta else weight.device)
-    args, kwargs = cast_copy((arguments[0], dict(arguments[1])), *place)
+    args, kwargs = cast_arguments(*arguments, *place)
     with left_as_it_was(model), torch.no_grad():
         yield partial(model, *args, **kwargs)
 
@@ -160,7 +163,21 @@ def _other_modes(reference: torch.nn.Module, port: torch.nn.Module) -> list[str]
     training = [
         role
         for role, model in (("the reference", reference), ("the port", port))
-        if any(module.training for module in plain_modules(model).values())
+        if any(module.training and not list(module.children()) for module in model.modules())
     ]
     text = "only {} has modules in training mode, where dropout and batch statistics show as faults: call its eval()"
     return [text.format(*training)] if len(training) == 1 else []
+
+
+def _rounded_buffers(port: torch.nn.Module, result: Result) -> list[str]:
+    """Module.to rounds RoPE's frequencies too, which is a real fault that few expect of a plain copy."""
+    faulty = {re.sub(r"(\.\d+)?(#\d+)?$", "", fault["name"]) for fault in result.faults}
+    faulty |= {fault["name"] for fault in result.faults}
+    names = [
+        f"{path}.{name}"
+        for path, module in plain_modules(port).items()
+        for name, buffer in module.named_buffers(recurse=False)
+        if path in faulty and name in module._non_persistent_buffers_set and buffer.dtype in _NARROW_TYPES
+    ]
+    text = "the port has rounded {}, which is computed and no weight: cast only its parameters, or load it in its dtype"
+    return [text.format(some_of(names))] if names else []

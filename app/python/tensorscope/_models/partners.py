@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 import torch
 
 from .._recording.dense import is_array
+from .._recording.files import file_safe
 from .._recording.naming import items_in, plain_modules
-from .._recording.recorder import record
+from .._recording.recorder import record, some_of
 
 _SAMPLE = 64
 
@@ -54,8 +55,7 @@ class Outputs:
     def __init__(self, of_port: Any) -> None:
         self._shapes = {suffix: _shape(array) for suffix, array in items_in(of_port, is_array)}
         self._port_type = type(of_port).__name__
-        self._has_pair = False
-        self.missing: list[str] = []
+        self._partners: dict[str, str | None] = {}
         self.reference_has_none = False
 
     def hook(self) -> Callable[..., None]:
@@ -78,16 +78,21 @@ class Outputs:
         for suffix, other in partners.items():
             if suffix != other:
                 record(f"output{other}", arrays[suffix])
-        self._has_pair, self.reference_has_none = bool(partners), not arrays
-        self.missing = [f"output{suffix}" for suffix in arrays if suffix not in partners]
+        self._partners = {suffix: partners.get(suffix) for suffix in arrays}
+        self.reference_has_none = not arrays
+
+    def missing_from(self, replayed: Container[str]) -> list[str]:
+        """The reference's outputs that are not compared."""
+        pairs = self._partners.items()
+        return [f"output{own}" for own, other in pairs if other is None or file_safe(f"output{other}") not in replayed]
 
     def require_a_pair(self) -> None:
-        if not self._has_pair and not self.reference_has_none:
+        if set(self._partners.values()) == {None}:
             found = (
                 f"the shapes {list(self._shapes.values())}" if self._shapes else f"a {self._port_type} with no tensor"
             )
             raise ValueError(
-                f"the outputs cannot be compared: the reference returns {', '.join(self.missing)}, and the port "
+                f"the outputs cannot be compared: the reference returns {some_of(self.missing_from(()))}, and the port "
                 f"{found}. Let it return the same tensors, alone or in a tuple, dict or dataclass"
             )
 

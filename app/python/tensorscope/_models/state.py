@@ -14,6 +14,8 @@ from typing import Any
 import numpy as np
 import torch
 
+from .._recording.sharded import is_fully_sharded
+
 # From a module's attributes to `cache.layers[0].keys`. Further out lies what is no part of the model, as a trainer is.
 _REACH = 5
 
@@ -51,7 +53,8 @@ def _rewrite(tensor: torch.Tensor, alias: torch.Tensor, values: torch.Tensor) ->
 
 def _undoing(model: torch.nn.Module) -> Iterator[Callable[[], object]]:
     waiting: deque[tuple[Any, int]] = deque((module, 0) for module in model.modules())
-    seen: set[int] = set()
+    # FSDP swaps and frees its parameters as it goes, and keeps track of that itself.
+    seen = {id(module._parameters) for module in model.modules()} if is_fully_sharded(model) else set()
     while waiting:
         value, depth = waiting.popleft()
         if depth > _REACH or id(value) in seen:

@@ -21,8 +21,6 @@ from .traits import traits_of
 def require_module(model: Any, role: str) -> None:
     if not is_instance(model, "torch.nn", "Module"):
         raise TypeError(f"{role} must be a torch.nn.Module, and is a {type(model).__name__}")
-    if any(is_instance(module, "torch.jit", "RecursiveScriptModule") for module in model.modules()):
-        raise RuntimeError(f"{role} holds TorchScript, which takes no hooks: give the module that it was made from")
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from typing import Any
 
 from .files import file_safe, own_rank
 from .lazy import is_tensor, torch
-from .modes import cast_copy, rounding_as_a_port
+from .modes import cast_arguments, rounding_as_a_port
 from .naming import plain_modules, tensors_in, weights_of
 from .recorder import Capture, active_recording, recording_into
 from .sharded import layout_of
@@ -139,7 +139,7 @@ class KnownGood(Replay):
         weight = leading_weight(self.model)
         if weight is None:
             raise RuntimeError("it has no weights to tell its device")
-        args, keywords = cast_copy((args, keywords), weight.dtype)
+        args, keywords = cast_arguments(args, keywords, weight.dtype)
         casting = torch.autocast(weight.device.type, self._autocast, enabled=self._autocast is not None)
         with recording_into(self), torch.random.fork_rng([weight.device] if weight.is_cuda else []):
             before = _random_state(weight.device)

@@ -11,7 +11,7 @@ from typing import Any
 
 from .compiled import traced_again, untraced
 from .dense import is_array
-from .lazy import is_tensor, torch
+from .lazy import is_instance, is_tensor, torch
 from .naming import items_in, joined, plain_modules, plain_parameters
 from .recorder import Capture, matches
 from .sharded import hook_gradient, is_fully_sharded
@@ -25,6 +25,11 @@ def before_each_call(module: torch.nn.Module, hook: Callable[..., None]) -> Any:
     if "with_kwargs" in inspect.signature(module.register_forward_pre_hook).parameters:
         return module.register_forward_pre_hook(call, with_kwargs=True)
     return module.register_forward_pre_hook(lambda module, args: call(module, args, {}))
+
+
+def is_recomputing() -> bool:
+    """Activation checkpointing calls a module again in the backward pass, which is no new step."""
+    return bool(getattr(torch._C, "_current_graph_task_id", lambda: -1)() != -1)
 
 
 class Hooks:
@@ -53,6 +58,8 @@ class Hooks:
             hooks.callback(setattr, recording, "_open", False)
             wrapped = {id(module): path for path, module in model.named_modules()}
             for path, module in plain_modules(model).items():
+                if is_instance(module, "torch.jit", "ScriptModule") and list(module.children()):
+                    recording._left_out[joined(path, "*")] = "TorchScript calls no hooks, so give the original module"
                 paths = (renamed or {}).get(path, path), wrapped[id(module)]
                 hooks.callback(before_each_call(module, partial(self._before, *paths)).remove)
                 hooks.callback(module.register_forward_hook(untraced(partial(self._after, *paths))).remove)
@@ -69,7 +76,7 @@ class Hooks:
         if not self._instances:
             self._recording._writer.notes.update(self._notes())
         self._label(module)
-        if not path:
+        if not path and not is_recomputing():
             self._recording._start_pass()
             if self._ids and self._recording._wants_step():
                 self._take_tokens(module, args, keywords)

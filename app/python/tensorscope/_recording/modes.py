@@ -8,6 +8,7 @@ from functools import partial, reduce
 from typing import Any
 
 from .lazy import torch
+from .naming import tensors_in
 
 
 def _replacing(functions: Mapping[Any, Callable[..., Any]]) -> Any:
@@ -18,8 +19,10 @@ def _replacing(functions: Mapping[Any, Callable[..., Any]]) -> Any:
     return Mode()
 
 
-def cast_copy(value: Any, dtype: torch.dtype | None, device: torch.device | None = None) -> Any:
-    """A deep copy whose floating-point tensors have this type, in a cache of keys and values too."""
+def cast_arguments(
+    args: Any, keywords: Mapping[str, Any], dtype: torch.dtype | None, device: torch.device | None = None
+) -> tuple[list[Any], dict[str, Any]]:
+    """Deep copies whose floating-point tensors have this type, in a cache of keys and values too."""
 
     def copied(tensor: torch.Tensor, _memo: Any) -> torch.Tensor:
         values = tensor.detach().to(device, dtype if tensor.is_floating_point() else None, copy=True)
@@ -28,8 +31,16 @@ def cast_copy(value: Any, dtype: torch.dtype | None, device: torch.device | None
             values.masked_fill_((tensor == torch.finfo(tensor.dtype).min).to(device), torch.finfo(values.dtype).min)
         return values.requires_grad_(tensor.requires_grad)
 
+    def copy_of(value: Any) -> Any:
+        try:
+            return copy.deepcopy(value, memo)
+        except TypeError:  # such as a lock or an open file
+            return value
+
+    # The mode is not asked about a Parameter, which copies itself.
+    memo = {id(tensor): copied(tensor, None) for _, tensor in tensors_in((args, keywords))}
     with _replacing({torch.Tensor.__deepcopy__: copied}):
-        return copy.deepcopy(value)
+        return [copy_of(value) for value in args], {key: copy_of(value) for key, value in keywords.items()}
 
 
 def _linear_in_halves(input: Any, weight: Any, bias: Any = None) -> Any:

@@ -118,7 +118,7 @@ class Capture:
             if self._wants(name + suffix, wrapped_name + suffix):
                 self._on_value(name + suffix, dims, array, module)
                 if self._gradients and is_tensor(array) and array.requires_grad and not array.is_leaf:
-                    array.register_hook(partial(self._on_gradient, self.step, f"{name}{suffix}.grad", dims))  # type: ignore[no-untyped-call]
+                    array.register_hook(partial(self._on_gradient, self.step, f"{name}{suffix}.grad", dims))
 
     def _start_pass(self) -> None:
         if self._step_has_run:
@@ -157,6 +157,7 @@ class Capture:
             others = f". Nor were {some_of(list(self._left_out)[1:])}" if len(self._left_out) > 1 else ""
             yield f"{name} was not recorded: {cause}{others}"
         if unseen := sorted(name for name in self._unseen_in_jax if not has_model and self._names.search(name)):
+            _traced_by_jax.difference_update(unseen)  # it may have no part in later captures
             yield f"a function that JAX traced before the block does not record {some_of(unseen)}: {_JAX_WAY_OUT}"
         if self._writer.count > 0 and self._gradients and not self._has_gradient:
             yield "no gradient was recorded: call backward() inside the block, on what depends on the recorded tensors"
@@ -167,7 +168,8 @@ class Capture:
         elif self._has_left_step:
             cause = f"the last step was {self.step}, and `steps` has none up to that"
         else:
-            cause = "no module of the model gave a tensor in the block" if has_model else "`record` was not called"
+            hint = "Was it called, and not a copy of it, or a graph that CUDA or torch.compile has recorded?"
+            cause = f"no module of the model gave a tensor. {hint}" if has_model else "`record` was not called"
         yield f"nothing was recorded in {self._writer.folder}: {cause}"
 
 

@@ -14,7 +14,7 @@ from .compiled import CompiledCodeError
 from .exchange import KnownGood, Replay, Target
 from .files import DumpWriter
 from .folders import KNOWN_GOOD, remove_dump, stamp_of, start_dump
-from .hooks import Hooks, before_each_call
+from .hooks import Hooks, before_each_call, is_recomputing
 from .lazy import torch
 from .naming import plain_modules
 from .recorder import Capture, recording_into
@@ -58,7 +58,7 @@ def _with_known_good(reference: torch.nn.Module, source: Target, recording: Repl
 
     def run_twin(_model: torch.nn.Module, args: Any, keywords: Mapping[str, Any]) -> None:
         try:
-            if twin._open:
+            if twin._open and not is_recomputing():
                 twin.run(recording.step + recording._step_has_run, args, keywords)
         except CompiledCodeError:
             raise

@@ -8,17 +8,22 @@ from typing import Any
 
 from .lazy import is_instance, torch
 
+_FULLY_SHARDED = (
+    ("torch.distributed.fsdp", "FSDPModule"),
+    ("torch.distributed._composable.fsdp", "FSDPModule"),  # before PyTorch 2.6
+    ("torch.distributed.fsdp", "FullyShardedDataParallel"),
+)
+
 
 def is_fully_sharded(model: torch.nn.Module) -> bool:
-    homes = ("torch.distributed.fsdp", "torch.distributed._composable.fsdp")
-    return any(is_instance(module, home, "FSDPModule") for module in model.modules() for home in homes)
+    return any(is_instance(module, *kind) for module in model.modules() for kind in _FULLY_SHARDED)
 
 
 def hook_gradient(parameter: torch.Tensor, hook: Callable[[Any], None], under_fsdp: bool) -> Any:
     """Under FSDP2, autograd sees only a parameter's gathered copy, and FSDP2 sets `.grad` once it is reduced."""
     if under_fsdp and hasattr(parameter, "placements"):
-        return parameter.register_post_accumulate_grad_hook(lambda sharded: hook(sharded.grad))  # type: ignore[no-untyped-call]
-    return parameter.register_hook(hook)  # type: ignore[no-untyped-call]
+        return parameter.register_post_accumulate_grad_hook(lambda sharded: hook(sharded.grad))
+    return parameter.register_hook(hook)
 
 
 def layout_of(tensor: Any) -> tuple[str | None, dict[str, int]]:
