@@ -19,9 +19,9 @@ namespace {
 
 /// Of the analysis that gives the headline.
 SourceKind leadingKindOf(const Results& results) {
-    return results.saved                ? SourceKind::Result
+    return results.isLedByWatch()       ? SourceKind::Watch
+           : results.saved              ? SourceKind::Result
            : results.anatomy            ? SourceKind::Dump
-           : !results.watches.empty()   ? SourceKind::Watch
            : !results.runs.runs.empty() ? SourceKind::TrainingLog
            : results.accuracy           ? SourceKind::PrecisionLogs
                                         : SourceKind::Trace;
@@ -120,7 +120,8 @@ void reportComparison(Report& report, const std::vector<Note>& notes, const Resu
     if (!results.anatomy)
         return;
     const Roster& roster = results.roster;
-    report.headline = headlineOf(roster, *results.anatomy);
+    if (!results.isLedByWatch())
+        report.headline = headlineOf(roster, *results.anatomy);
     const Table& pairs = report.tables.emplace_back(
         annotated(roster.table(), notes, "compare", [&](std::size_t row) { return roster.rows()[row].label(); }));
     if (!pairs.rows.empty())
@@ -247,12 +248,12 @@ void reportWatch(Report& report, const std::vector<Note>& notes, const Results::
     };
     addFinding(report, "Watch" + suffix, watch::verdictOf(record));
     if (record.finding)
-        addFinding(report, "First NaN or infinity", record.finding->place());
+        addFinding(report, "First NaN or Inf" + suffix, record.finding->place());
     if (record.finding && record.finding->dump)
-        addFinding(report, "Kept tensors", *record.finding->dump);
+        addFinding(report, "Kept tensors" + suffix, *record.finding->dump);
     if (record.finding && !record.growing.empty())
-        addFinding(report, "Growing", watch::growthText(record, record.growing.front()) + ".");
-    addFinding(report, "Watched", watch::extentOf(record));
+        addFinding(report, "Growing" + suffix, watch::growthText(record, record.growing.front()) + ".");
+    addFinding(report, "Steps" + suffix, watch::extentOf(record));
     if (run.kept)
         add(run.kept->roster.table(), "Kept tensors");
     if (!record.growing.empty())

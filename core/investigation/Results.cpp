@@ -138,9 +138,11 @@ void addWatches(Results& results, const SourceList& sources, const Backend& back
         Results::WatchedRun& run =
             results.watches.emplace_back(Results::WatchedRun{sources.shortName(*source), source->watched});
         std::ranges::copy(run.record->warnings, std::back_inserter(results.warnings));
-        if (!run.record->finding || !run.record->finding->dump)
+        const std::optional<std::string> dump = run.record->finding ? run.record->finding->dump : std::nullopt;
+        const OpenSource* alone = results.inspection ? sources.openHolderOf(Role::Baseline) : nullptr;
+        if (!dump || (alone && alone->path == absolutePath(*dump)))
             continue;
-        run.keptSources = SourceList::read({{*run.record->finding->dump}}, true, {}, control);
+        run.keptSources = SourceList::read({{*dump}}, true, {}, control);
         if (const OpenSource& kept = run.keptSources.all().front(); kept.dump)
             run.kept = std::make_shared<const Results>(comparisonOf({}, run.keptSources, backend, control));
         else

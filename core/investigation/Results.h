@@ -41,7 +41,8 @@ struct Results {
     struct WatchedRun {
         std::string name;
         watch::RecordPtr record;
-        /// The tensors that were kept at its finding, and what is found in them alone; null if there are none.
+        /// The tensors that were kept at its finding, and what is found in them alone; null if there are none,
+        /// or if they are the investigation's own dump.
         SourceList keptSources;
         std::shared_ptr<const Results> kept;
     };
@@ -52,6 +53,8 @@ struct Results {
 
     /// Whether the analysis of that command had an input.
     bool has(std::string_view command) const;
+    /// A watched run gives the verdict unless two dumps are compared: a dump alone is likely the one that it has kept.
+    bool isLedByWatch() const { return !watches.empty() && !comparison; }
 };
 
 /// The comparison or the inspection alone, with its anatomy.

@@ -150,7 +150,7 @@ private:
         if (isSkipped)
             m_skipped.insert(step);
         std::optional<double> scale = line["scale"].maybe(&Json::number);
-        if (scale && !(*scale > 0 && std::isfinite(*scale))) // halving ends at 0
+        if (scale && !(*scale >= FLT_TRUE_MIN && *scale <= FLT_MAX)) // it is an f32, and halving ends at 0
             scale.reset();
         std::vector<Peak> peaks;
         if (!line["max_abs"].isNull())

@@ -60,7 +60,8 @@ Cell verdictOf(const Record& record) {
                     ", but the recorder has named no origin.")
             .toned(Tone::Doubtful);
     if (const Index others = std::ssize(record.growing) - 1; others >= 0)
-        return Cell("No NaN or infinity yet, but " + growthText(record, record.growing.front()) + "." +
+        return Cell(std::string("No NaN or infinity") + (record.hasEnded ? ", but " : " yet, but ") +
+                    growthText(record, record.growing.front()) + "." +
                     (others == 0
                          ? ""
                          : " So " + std::string(others == 1 ? "does " : "do ") + counted(others, "other tensor") + "."))

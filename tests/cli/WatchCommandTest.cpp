@@ -101,6 +101,10 @@ private slots:
             CHECK_CONTAINS(pages.front(), text);
         for (const char* text : {"The kept up", "Gradients of the outputs", "Growing tensors"})
             CHECK_CONTAINS(pages.join(' '), text);
+        const Outcome withKept = run({"report", m_folder.path("reported"), m_folder.path("reported/kept"), "-o",
+                                      m_folder.path("r.pdf"), "--json"});
+        QCOMPARE(withKept.json()["headline"], outcome.json()["headline"]);
+        CHECK_CONTAINS(pdfPages(m_folder.path("r.pdf")).front(), "Outputs, by layer and step");
     }
 };
 

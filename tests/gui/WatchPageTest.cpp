@@ -8,6 +8,8 @@
 #include "tests/support/Tensors.h"
 #include "tests/support/WatchText.h"
 
+#include <QScrollBar>
+
 #include <fstream>
 
 namespace ts::test::watch_page_test {
@@ -91,6 +93,7 @@ private slots:
         CHECK_TEXT(where(), "watch: up");
         m_window->wheel(curve(), curve().area().center(), 3);
         QVERIFY(map().xAxis().range == curve().xAxis().range && map().xAxis().range.length() < 40);
+        QVERIFY(curve().yAxis().range.low > 300);
         QVERIFY(map().area().left() == curve().area().left() && map().area().right() == curve().area().right());
         m_window->type("watchFilter", "head");
         QVERIFY(!map().centreOf(up, 40) && map().centreOf(head, 40));
@@ -134,6 +137,19 @@ private slots:
         QVERIFY(!m_window->label("watchExtent").contains("still going"));
     }
 
+    void keepsThePlaceInTheListWhileTheRunGoesOn() {
+        std::string text = header();
+        for (int at = 0; at < 300; ++at)
+            text += tensor("layers." + std::to_string(at));
+        open(text + step(0, std::vector(300, 1.0)));
+        QScrollBar& bar = *m_window->find<TableView>("watchTable").verticalScrollBar();
+        bar.setValue(150);
+        append(step(1, std::vector(300, 1.0)));
+        QTRY_VERIFY_WITH_TIMEOUT(m_window->label("watchExtent").startsWith("2 steps"), 60'000);
+        m_window->settle();
+        QCOMPARE(bar.value(), 150);
+    }
+
     void keepsItsViewAndNotesInAWorkspace() {
         open(climb(0, 80));
         open(climb(0, 30), "second");
@@ -153,7 +169,8 @@ private slots:
         QVERIFY(m_window->main().currentPage().state() == state);
         CHECK_TEXT(m_window->session().notes().find("watch", "up.weight.grad")->text, "steady");
         QCOMPARE(run({"report", path, "-o", m_window->folder().path("r.pdf")}).status, 0);
-        CHECK_CONTAINS(pdfPages(m_window->folder().path("r.pdf")).join(' '), "steady Gradients of the parameters");
+        const QString pages = pdfPages(m_window->folder().path("r.pdf")).join(' ');
+        CHECK_CONTAINS(pages.section("Note on up.weight.grad steady", 1), "Gradients of the parameters");
     }
 
     void saysWhatItNeedsOnceTheRunIsClosed() {

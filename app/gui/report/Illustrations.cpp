@@ -85,7 +85,8 @@ public:
                                                            [&](std::size_t row) { return roster.gravity(row); })
                                         : mapped.front();
         const std::optional<std::size_t> logits = m_results.saved ? std::nullopt : logitsRowOf(roster, leading);
-        addSummary(views, logits);
+        if (!m_results.isLedByWatch())
+            addSummary(views, logits);
         if (m_results.anatomy->grid.layerCount > 1)
             add(m_all.m_leading.emplace_back(Report::Section{"Overview"}), {},
                 [&] { return views.picture(View::Overview, leading, {}, m_control); });
@@ -130,7 +131,8 @@ public:
             add(section, {}, [&] { return watchPicture(run.record, view, {columnWidth, 580}); });
         };
         const WatchView first = WatchView::in({}, record);
-        draw(m_results.anatomy || !suffix.empty() ? laterSection("The watched run" + suffix) : m_all.m_summary, first);
+        draw(!m_results.isLedByWatch() || !suffix.empty() ? laterSection("The watched run" + suffix) : m_all.m_summary,
+             first);
         if (WatchView close = first;
             record.finding && 3 * leadUpOf(record).length() < static_cast<double>(record.end)) {
             close.steps = leadUpOf(record);

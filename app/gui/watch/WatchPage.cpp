@@ -2,7 +2,7 @@
 
 #include "core/watch/WatchOutput.h"
 
-#include <QHeaderView>
+#include <QScrollBar>
 
 namespace ts::gui {
 namespace {
@@ -200,8 +200,11 @@ TableModel::Filter WatchPage::rowFilter() const {
 }
 
 void WatchPage::showTable(bool hasSameRows) {
-    hasSameRows ? m_table->updateTable(sideTable(m_record), rowFilter())
-                : m_table->setTable(sideTable(m_record), rowFilter());
+    if (!hasSameRows)
+        return m_table->setTable(sideTable(m_record), rowFilter());
+    const int scrolled = m_table->verticalScrollBar()->value(); // a new step must not take the reader's place away
+    m_table->updateTable(sideTable(m_record), rowFilter());
+    m_table->verticalScrollBar()->setValue(scrolled);
 }
 
 void WatchPage::showView() {

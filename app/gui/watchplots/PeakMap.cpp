@@ -81,6 +81,7 @@ void PeakMap::chooseColours() {
     m_units.clear();
     std::vector<double> starts;
     double largest = 0;
+    double change = 10;
     const watch::Watched* narrowest = nullptr;
     for (const std::size_t tensor : m_rows) {
         const watch::Watched& own = record().tensors[tensor];
@@ -89,6 +90,7 @@ void PeakMap::chooseColours() {
         if (!own.limit || own.isMask() || start == 0)
             continue;
         starts.push_back(start);
+        change = std::clamp(own.largest / start, change, 1e8);
         largest = std::max(largest, own.largest);
         narrowest = !narrowest || own.limit < narrowest->limit ? &own : narrowest;
     }
@@ -96,11 +98,11 @@ void PeakMap::chooseColours() {
     const QString measure = isScaled ? tr("max |x| without the loss scale") : tr("max |x|");
     if (m_view.showsChange) {
         m_colours = {.ramp = Ramp::Diverging,
-                     .range = {0.01, 100},
+                     .range = {1 / change, change},
                      .log = true,
                      .marksZero = false,
                      .clipsLow = true,
-                     .clipsHigh = true};
+                     .clipsHigh = change == 1e8};
         m_caption = tr("%1, over that of the tensor's first steps (log)").arg(measure);
         return;
     }

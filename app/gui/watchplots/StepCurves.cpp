@@ -3,6 +3,7 @@
 namespace ts::gui {
 
 void PeakCurve::setTensor(watch::RecordPtr shownRecord, std::optional<std::size_t> tensor) {
+    m_limits = {};
     setRecord(std::move(shownRecord));
     setNote(tensor ? QString() : tr("The selected tensor's max |x| appears here"));
     if (!tensor)
@@ -24,10 +25,9 @@ void PeakCurve::setTensor(watch::RecordPtr shownRecord, std::optional<std::size_
             limits.include({limitIn(span), limitIn(span)});
     }
     // A limit that is very far off would flatten the curve, so it is only named. That of f64 is beyond any record.
-    m_drawsLimit = limits.low < 1e39 && (values == Interval() || limits.low < values.high * 1e8);
-    if (m_drawsLimit)
-        values.include({limits.low, std::min(limits.high, limits.low * 1e4)});
-    reach(values);
+    const bool drawsLimit = limits.low < 1e39 && (values == Interval() || limits.low < values.high * 1e8);
+    m_limits = drawsLimit ? Interval{limits.low, std::min(limits.high, limits.low * 1e4)} : Interval();
+    fitValues();
 
     const bool isScaled = own.isGradient() && record().hasLossScale();
     const QString limit =
@@ -35,7 +35,7 @@ void PeakCurve::setTensor(watch::RecordPtr shownRecord, std::optional<std::size_
     std::vector<LegendEntry> legend;
     if (record().growthOf(m_tensor))
         legend.push_back({Mark::Line, tr("climb"), &Ink::target});
-    if (m_drawsLimit)
+    if (drawsLimit)
         legend.push_back({Mark::DashedLine, isScaled ? tr("%1, over the loss scale").arg(limit) : limit, &Ink::bad});
     if (all.hasInf)
         legend.push_back({Mark::PositiveInf, "Inf"});
@@ -46,16 +46,26 @@ void PeakCurve::setTensor(watch::RecordPtr shownRecord, std::optional<std::size_
     if (record().finding)
         legend.push_back({Mark::Rule, tr("origin's step")});
     setLegend(std::move(legend));
-    setTitle(shown(own.name) + (m_drawsLimit ? QString()
-                                : own.limit  ? tr(" (far below the %1)").arg(limit)
-                                             : QString(" (%1)").arg(shown(own.dtype))));
+    setTitle(shown(own.name) + (drawsLimit  ? QString()
+                                : own.limit ? tr(" (far below the %1)").arg(limit)
+                                            : QString(" (%1)").arg(shown(own.dtype))));
     y().label = tr("max |x| (log)");
+}
+
+Interval PeakCurve::reachOf(std::size_t span) const {
+    const double value = record().spans[span].peakOf(m_tensor).finite;
+    Interval values = value > 0 ? Interval{value, value} : Interval();
+    if (m_limits != Interval()) {
+        const double limit = std::min(limitIn(span), m_limits.high);
+        values.include({limit, limit});
+    }
+    return values;
 }
 
 double PeakCurve::limitIn(std::size_t span) const {
     const watch::Watched& own = record().tensors[m_tensor];
     const Interval& scale = record().spans[span].scale;
-    return *own.limit / (own.isGradient() && scale != Interval() ? std::max(scale.low, 1e-30) : 1);
+    return *own.limit / (own.isGradient() && scale != Interval() ? scale.low : 1);
 }
 
 void PeakCurve::paintLimit(QPainter& painter, const Ink& ink) const {
@@ -71,7 +81,7 @@ void PeakCurve::paintLimit(QPainter& painter, const Ink& ink) const {
 }
 
 void PeakCurve::paintData(QPainter& painter, const Ink& ink) {
-    if (m_drawsLimit)
+    if (m_limits != Interval())
         paintLimit(painter, ink);
     paintFindingRule(painter, ink);
     const auto valuesOf = [this](std::size_t span) {
@@ -129,13 +139,18 @@ void ScaleCurve::setScales(watch::RecordPtr shownRecord) {
     for (const watch::Span& span : record().spans)
         scales.include(span.scale);
     // A scale that collapses halves in every step, and would flatten all that came before.
-    const double floor = std::min(scales.high / 16, 0.25);
-    reach({std::max({scales.low, floor, 1e-45}), std::clamp(scales.high, 1e-45, 1e45)});
-    setTitle(scales.low < floor ? tr("Loss scale, which falls as far as %1").arg(shortNumber(scales.low, 2))
-                                : tr("Loss scale"));
+    m_floor = std::min(scales.high / 16, 0.25);
+    fitValues();
+    setTitle(scales.low < m_floor ? tr("Loss scale, which falls as far as %1").arg(shortNumber(scales.low, 2))
+                                  : tr("Loss scale"));
     y().label = tr("scale (log)");
     setLegend(
         {{Mark::Square, tr("skipped steps: %1").arg(groupedNumber(std::ssize(record().skipped))), &Ink::doubtful}});
+}
+
+Interval ScaleCurve::reachOf(std::size_t span) const {
+    const Interval& scale = record().spans[span].scale;
+    return scale == Interval() ? scale : Interval{std::max(scale.low, m_floor), std::max(scale.high, m_floor)};
 }
 
 std::vector<Tick> ScaleCurve::ticksAlong(Qt::Orientation axis) const {

@@ -9,11 +9,14 @@ class PeakCurve : public StepPlot {
     Q_OBJECT
 
 public:
+    PeakCurve() { connect(this, &RowPlot::panned, this, &PeakCurve::fitValues); }
+
     void setTensor(watch::RecordPtr shownRecord, std::optional<std::size_t> tensor);
 
     QString dataText() const override;
 
 protected:
+    Interval reachOf(std::size_t span) const override;
     void paintData(QPainter& painter, const Ink& ink) override;
     QString toolTipAt(QPoint pixel) const override;
 
@@ -23,7 +26,8 @@ private:
     void paintLimit(QPainter& painter, const Ink& ink) const;
 
     std::size_t m_tensor = 0;
-    bool m_drawsLimit = false;
+    /// The least and the most of the limit that the axis has room for; empty if the limit is not drawn.
+    Interval m_limits;
 };
 
 /// The loss scale, and the steps that the scaler skipped.
@@ -31,18 +35,24 @@ class ScaleCurve : public StepPlot {
     Q_OBJECT
 
 public:
+    ScaleCurve() { connect(this, &RowPlot::panned, this, &ScaleCurve::fitValues); }
+
     void setScales(watch::RecordPtr shownRecord);
 
     QString dataText() const override;
     QSize minimumSizeHint() const override { return {lineHeight() * 9, lineHeight() * 13 / 2}; }
 
 protected:
+    Interval reachOf(std::size_t span) const override;
     std::vector<Tick> ticksAlong(Qt::Orientation axis) const override;
     void paintData(QPainter& painter, const Ink& ink) override;
     QString toolTipAt(QPoint pixel) const override;
 
 private:
     Index skippedIn(const Stripe& stripe) const;
+
+    /// The axis goes no lower.
+    double m_floor = 0;
 };
 
 } // namespace ts::gui

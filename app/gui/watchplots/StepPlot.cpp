@@ -70,7 +70,11 @@ watch::Peak StepPlot::peakIn(const Stripe& stripe, std::size_t tensor, bool& has
     return largest;
 }
 
-void StepPlot::reach(Interval values) {
+void StepPlot::fitValues() {
+    Interval values;
+    for (std::size_t span = record().spanAt(static_cast<Index>(view().low));
+         span < record().spans.size() && static_cast<double>(record().spans[span].first) < view().high; ++span)
+        values.include(reachOf(span));
     if (!(values.low <= values.high))
         values = {1, 1};
     const double margin = std::max(std::pow(values.high / values.low, 0.1), 1.3);

@@ -37,8 +37,10 @@ protected:
     /// The largest of a tensor. A gradient that overflowed as the scaler means it to does not count as broken.
     watch::Peak peakIn(const Stripe& stripe, std::size_t tensor, bool& hasRoutineOverflow) const;
 
-    /// Sets a log axis that has room for these values.
-    void reach(Interval values);
+    /// The values that a log axis needs room for in a span.
+    virtual Interval reachOf(std::size_t) const { return {}; }
+    /// Gives a log axis the range of the spans in view.
+    void fitValues();
     /// A line through the extremes of each stripe. It breaks where they are empty.
     void paintLine(QPainter& painter, const QPen& pen, const std::function<Interval(std::size_t span)>& valuesOf) const;
     void paintFindingRule(QPainter& painter, const Ink& ink) const;
