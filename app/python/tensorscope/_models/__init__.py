@@ -179,5 +179,5 @@ def _rounded_buffers(port: torch.nn.Module, result: Result) -> list[str]:
         for name, buffer in module.named_buffers(recurse=False)
         if path in faulty and name in module._non_persistent_buffers_set and buffer.dtype in _NARROW_TYPES
     ]
-    text = "the port has rounded {}, which is computed and no weight: cast only its parameters, or load it in its dtype"
+    text = "the port has rounded {}, as Module.to rounds buffers too: cast only its parameters, or load it in its dtype"
     return [text.format(some_of(names))] if names else []
