@@ -122,6 +122,13 @@ def test_the_model_is_not_kept_alive():
     assert reference() is None
 
 
+@pytest.mark.skipif(not hasattr(torch.jit, "script"), reason="this PyTorch has no TorchScript")
+def test_torchscript_is_named_as_not_watched():
+    written = fit(around(lambda self, x: self.script(x), script=torch.jit.script(nn.Linear(6, 6))))
+    assert len(written.warnings) == 1 and "middle.script is TorchScript" in written.warnings[0]
+    assert written.peaks(4)["middle.script.weight.grad"] > 0
+
+
 def test_tensors_under_vmap_are_named_as_not_watched():
     written = fit(around(lambda self, x: torch.vmap(self.row)(x), row=nn.Linear(6, 6)))
     assert len(written.warnings) == 1 and "middle.row" in written.warnings[0] and written.peaks(4)["middle"] > 0

@@ -83,7 +83,7 @@ class Hooks:
         self._last_hooks: list[tuple[Module, int]] = []
         cleanup.callback(self._remove)
         for path, module in self.modules.items():
-            if isinstance(module, torch.jit.ScriptModule):
+            if is_instance(module, "torch.jit", "ScriptModule"):
                 listener.warn(f"{path or 'The model'} is TorchScript, whose modules take no hooks.", "TorchScript")
                 continue
             enter, leave = _Hook(self, self._enter), _Hook(self, self._leave)

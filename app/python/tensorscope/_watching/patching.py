@@ -12,16 +12,16 @@ from typing import Any
 
 Around = Callable[..., Any]
 
+# For each method: what the class itself had, which is None if it inherits the method, and the wrappers.
 _arounds: dict[tuple[type, str], tuple[Any, list[Around]]] = {}
 
 
 @contextmanager
 def wrapped(owner: type, name: str, around: Around) -> Iterator[None]:
     """Each call becomes `around(method, self, *args, **kwargs)`. Watches may overlap and end in any order."""
-    owner = next(each for each in owner.__mro__ if name in vars(each))
     if (owner, name) not in _arounds:
-        _arounds[owner, name] = vars(owner)[name], []
-        setattr(owner, name, _dispatcher(*_arounds[owner, name]))
+        _arounds[owner, name] = vars(owner).get(name), []
+        setattr(owner, name, _dispatcher(getattr(owner, name), _arounds[owner, name][1]))
     original, arounds = _arounds[owner, name]
     arounds.append(around)
     try:
@@ -29,7 +29,9 @@ def wrapped(owner: type, name: str, around: Around) -> Iterator[None]:
     finally:
         arounds.remove(around)
         if not arounds:
-            setattr(owner, name, original)
+            delattr(owner, name)
+            if original:
+                setattr(owner, name, original)
             del _arounds[owner, name]
 
 
