@@ -93,8 +93,8 @@ std::optional<Point> startOfClimb(Points points, Index end, double headroom) {
             if (end - points.back().step > points.back().step - from) // it has not been seen for long
                 continue;
             if (const std::optional<double> foot = footOfClimb(pooled, quarter, noise, headroom))
-                start = *std::find_if(points.rbegin(), points.rend(),
-                                      [&](const Point& point) { return point.height <= *foot; });
+                start = *std::ranges::find_if(points.rbegin(), points.rend(),
+                                              [&](const Point& point) { return point.height <= *foot; });
         }
         if (pooled.size() <= longestStretch)
             return start;

@@ -156,7 +156,7 @@ private:
         if (!line["max_abs"].isNull())
             peaks = peaksIn(line["max_abs"].text(), rank, scale.value_or(1));
         for (std::size_t at = 0; at < peaks.size(); ++at)
-            note(m_record.tensors[at], peaks[at], step, isSkipped);
+            note(m_record.tensors[at], peaks[at], step, isSkipped && scale >= 1);
         m_history.add(step, scale, std::move(peaks));
     }
 
@@ -180,8 +180,8 @@ private:
         return peaks;
     }
 
-    static void note(Watched& tensor, const Peak& peak, Index step, bool isSkipped) {
-        if (peak.isBroken() && !(isSkipped && tensor.isGradient()))
+    static void note(Watched& tensor, const Peak& peak, Index step, bool isRoutineSkip) {
+        if (peak.isBroken() && !(isRoutineSkip && tensor.isGradient()))
             tensor.firstNonFiniteStep = std::min(tensor.firstNonFiniteStep.value_or(step), step);
         if (peak.finite < 0)
             return;

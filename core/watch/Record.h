@@ -25,7 +25,7 @@ struct Watched {
     std::optional<double> last;
     double largest = 0;
     Index largestStep = 0;
-    /// A gradient's overflow in a step that the scaler skipped does not count.
+    /// A gradient's overflow in a step that the scaler skipped does not count, unless the scale was below 1.
     std::optional<Index> firstNonFiniteStep;
 
     bool isGradient() const { return kind >= Kind::Gradient; }

@@ -98,6 +98,7 @@ std::string growthText(const Record& record, const Growth& growth) {
 
 std::vector<std::size_t> gravestFirst(const Record& record) {
     std::vector<std::pair<int, double>> gravities;
+    gravities.reserve(record.tensors.size());
     for (const Watched& tensor : record.tensors)
         gravities.emplace_back(0, tensor.limit && !tensor.isMask() ? tensor.largest / *tensor.limit : 0);
     for (const Growth& growth : record.growing)

@@ -138,6 +138,9 @@ private slots:
         const Cell verdict = watch::verdictOf(*read(header() + tensor("a") + step(0, {1}) + step(1, {std::nan("")})));
         QVERIFY(verdict.tone == Tone::Doubtful);
         CHECK_CONTAINS(exactText(verdict), "a is not finite in step 1");
+        const watch::RecordPtr skips =
+            read(header() + tensor("a.grad") + step(0, {infinity}, 1, true) + step(1, {infinity}, 0.5, true));
+        QVERIFY(skips->tensors[0].firstNonFiniteStep == 1);
     }
 
     void tellsAClimbFromASoundRun_data() {

@@ -144,7 +144,7 @@ private slots:
             {{"compare"}, m_window->main().currentPage().subject().toStdString(), std::string(99, 'x')});
         set({{"compare.threshold", "0.01"}});
         const QTabBar& tabs = m_window->find<QTabBar>("pageTabs");
-        QVERIFY(tabs.count() == 5 && tabs.width() >= tabs.sizeHint().width());
+        QVERIFY(tabs.count() == 6 && tabs.width() >= tabs.sizeHint().width());
         m_window->session().notes().reset({});
     }
 };

@@ -165,6 +165,7 @@ std::vector<Tick> PeakMap::ticksAlong(Qt::Orientation axis) const {
             kept.emplace(middle, band.label);
     }
     std::vector<Tick> ticks;
+    ticks.reserve(kept.size());
     for (const auto& [middle, label] : kept)
         ticks.push_back({middle, label});
     return ticks;
