@@ -86,7 +86,8 @@ std::optional<Point> startOfClimb(Points points, Index end, double headroom) {
         const std::vector<Point> pooled = pooledTail(points, width);
         if (pooled.size() < 4)
             return start;
-        const double noise = noiseOf(pooled);
+        // A few points cannot tell noise from a climb of uneven pace, and a steady rise by 5 bits is hardly noise.
+        const double noise = pooled.size() < 16 ? std::min(noiseOf(pooled), 0.7) : noiseOf(pooled);
         for (std::size_t quarter = width == 1 ? 1 : longestStretch / 8;
              4 * quarter <= std::min(pooled.size(), longestStretch); ++quarter) {
             const Index from = pooled[pooled.size() - 4 * quarter].step;
@@ -124,6 +125,21 @@ std::optional<Growth> growthOver(std::span<const Span> spans, std::size_t tensor
     return Growth{tensor, start->step, points.back().step, static_cast<float>(std::exp2(start->height)), last};
 }
 
+/// Skipped steps leave the weights as they are, so a climb that only waits for the scaler still counts.
+std::optional<Growth> growthUntil(const Record& record, std::span<const Span> spans, std::size_t tensor, double limit) {
+    if (const std::optional<Growth> growth = growthOver(spans, tensor, limit))
+        return growth;
+    std::size_t moving = spans.size();
+    while (moving > 1 && record.skippedIn(spans[moving - 2].first, spans[moving - 1].first) ==
+                             spans[moving - 1].first - spans[moving - 2].first)
+        --moving;
+    const double last = moving < spans.size() ? spans.back().peakOf(tensor).finite : 0;
+    const std::optional<Growth> growth = last > 0 ? growthOver(spans.first(moving), tensor, limit) : std::nullopt;
+    if (!growth || last < growth->to / 2)
+        return std::nullopt;
+    return Growth{tensor, growth->fromStep, spans.back().last, growth->from, last};
+}
+
 } // namespace
 
 std::vector<Growth> growthIn(const Record& record, const Control& control) {
@@ -135,9 +151,9 @@ std::vector<Growth> growthIn(const Record& record, const Control& control) {
     for (std::size_t at = 0; at < record.tensors.size(); ++at) {
         control.check();
         const std::optional<double> limit = record.tensors[at].limit;
-        std::optional<Growth> growth = limit ? growthOver(all, at, *limit) : std::nullopt;
+        std::optional<Growth> growth = limit ? growthUntil(record, all, at, *limit) : std::nullopt;
         if (limit && !growth)
-            growth = growthOver(leadUp, at, *limit);
+            growth = growthUntil(record, leadUp, at, *limit);
         if (growth)
             growing.push_back(*growth);
     }

@@ -197,6 +197,17 @@ private slots:
         QCOMPARE(record->growing.back().to, 2048.0);
     }
 
+    void keepsWarningWhileTheScalerSkips() {
+        const std::array climbed{50.0, 36.0, 76.0, 849.0, 8376.0, 20'240.0, 42'944.0};
+        std::string text = header() + tensor("a");
+        for (int at = 0; at < 30; ++at) {
+            text += step(at, {climbed[std::min(at, 6)]}, 256, at >= 6);
+            const watch::RecordPtr record = read(text);
+            QVERIFY2(at < 4 || (record->growing.size() == 1 && record->growing.front().toStep == at),
+                     qPrintable(QString::number(at)));
+        }
+    }
+
     void warnsOfAnExplosionInAWideDtype() {
         const auto valuesOf = [](int at) { return std::vector{std::pow(4, at), std::pow(1.4, at)}; };
         CHECK_TEXT(growingIn(*read(header() + tensor("a", "bf16") + tensor("b", "f32") + steps(0, 20, valuesOf))), "a");
