@@ -1,6 +1,7 @@
 #include "core/compare/Masks.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace ts {
 namespace {
@@ -65,7 +66,54 @@ bool areMasks(const DiffSums& sums, const Tensor& baseline, const Tensor& target
     return sums.compared > 0 && isMask(x, y) && isMask(y, x);
 }
 
+class AdditiveMask final : public Tensor {
+public:
+    explicit AdditiveMask(TensorPtr kept) : Tensor(DType::F32, kept->shape()), m_kept(std::move(kept)) {}
+
+    void readRange(Index first, Index count, std::byte* out) const override {
+        m_kept->readRange(first, count, out);
+        for (Index at = count; at-- > 0;) {
+            const float value = out[at] != std::byte{0} ? 0 : -std::numeric_limits<float>::infinity();
+            std::memcpy(out + at * sizeof value, &value, sizeof value);
+        }
+    }
+
+private:
+    TensorPtr m_kept;
+};
+
+/// By its two ends, as a causal mask shows at the start, and padding may only at the end.
+bool looksAdditive(const Tensor& tensor) try {
+    const Index length = std::min<Index>(tensor.count(), 1 << 16);
+    bool hasMask = false;
+    for (const Index first : {Index{0}, tensor.count() - length}) {
+        for (const Wide value : tensor.valuesIn(first, length)) {
+            if (value != 0 && !(value <= maskLimits.front()))
+                return false;
+            hasMask = hasMask || value != 0;
+        }
+    }
+    return hasMask;
+} catch (const Error&) { // measuring the row reports it
+    return false;
+}
+
 } // namespace
+
+void readBooleanMaskAsAdditive(PairRow& row) {
+    if (row.status != Status::Pending || (row.baseline->type() == DType::Bool) == (row.target->type() == DType::Bool))
+        return;
+    const bool isBaseline = row.baseline->type() == DType::Bool;
+    const Tensor& other = isBaseline ? *row.target : *row.baseline;
+    if (!isFloating(other.type()) || !looksAdditive(other))
+        return;
+    if (!row.alignment)
+        row.alignment = std::make_shared<Alignment>(Alignment{.shapes = {row.baseline->shape(), row.target->shape()},
+                                                              .parts = {{{row.baseline.get()}, {row.target.get()}}}});
+    TensorPtr& boolean = isBaseline ? row.baseline : row.target;
+    boolean = std::make_shared<AdditiveMask>(boolean);
+    row.viewText += std::string(row.viewText.empty() ? "" : "; ") + "the boolean mask as 0 and -inf";
+}
 
 DiffSums diffWithoutMasks(const Tensor& baseline, const Tensor& target, DiffSettings& settings, const Backend& backend,
                           const Control& control) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compare/PairRow.h"
 #include "core/compute/Backend.h"
 
 namespace ts {
@@ -11,5 +12,9 @@ namespace ts {
 /// only if its values turn out to be something else, such as a massive activation.
 DiffSums diffWithoutMasks(const Tensor& baseline, const Tensor& target, DiffSettings& settings, const Backend& backend,
                           const Control& control);
+
+/// Fused attention takes a mask that is true where plain attention adds 0. If a row pairs the two, the boolean side
+/// becomes 0 and -inf.
+void readBooleanMaskAsAdditive(PairRow& row);
 
 } // namespace ts

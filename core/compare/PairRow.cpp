@@ -162,7 +162,11 @@ std::pair<TensorPtr, TensorPtr> PairRow::keptValues() const {
 }
 
 bool PairRow::isInput() const {
-    return name == "input" || std::string_view(name).substr(0, name.rfind('#')).ends_with(".input");
+    const std::string parts = "." + name.substr(0, name.rfind('#'));
+    // A keyword follows as in "input.pixel_values", whereas a number counts a later argument.
+    const std::size_t last = parts.rfind('.');
+    const bool isKeyword = !isGradient() && parts.find_first_not_of("0123456789", last + 1) != std::string::npos;
+    return parts.ends_with(".input") || (isKeyword && std::string_view(parts).substr(0, last).ends_with(".input"));
 }
 
 bool PairRow::isGradient() const {

@@ -117,7 +117,7 @@ struct PairRow {
     double limit() const { return std::max(ownLimit.value_or(roundingLimit), excusedError); }
     /// Its tensors, with 0 at every position that its figures leave out.
     std::pair<TensorPtr, TensorPtr> keptValues() const;
-    /// It is named as the capture script names a gradient, or a module's first input.
+    /// It is named as the capture script names a gradient, or a module's first or keyword argument.
     bool isGradient() const;
     bool isInput() const;
     /// A side holds codes and scales, and the other is not of integers.

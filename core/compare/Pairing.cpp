@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/compare/Limits.h"
+#include "core/compare/Masks.h"
 #include "core/compare/Matching.h"
 #include "core/compare/Padding.h"
 #include "core/compare/Remarks.h"
@@ -92,6 +93,7 @@ std::vector<PairRow> pairDumps(const Dump& baseline, const Dump& target, const P
         warnings.push_back({.cause = "not compared, as no one axis holds their tokens: " + someOf(ofBatchLayout)});
     if (!masks.empty() || !passes.sharesTokens())
         applyPadding(rows, masks, baselines.names, options.padding, warnings);
+    std::ranges::for_each(rows, readBooleanMaskAsAdditive);
     findings.kind = kindOf(rows, baseline, leaderOf(baseline, target));
     // Replayed logits come from the target's own hidden states, so their choices would agree whatever went wrong.
     for (PairRow& row : rows)

@@ -73,6 +73,28 @@ class MasksTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aBooleanMaskPairsWithAnAdditiveOne() {
+        const auto causal = [](double kept, double masked, DType type, Index offset) {
+            return changed(
+                {tokens, tokens}, [=](Index at, double) { return at % tokens >= at / tokens + offset ? masked : kept; },
+                type);
+        };
+        const TensorPtr boolean = causal(1, 0, DType::Bool, 1);
+        const PairRow same = pairOf(causal(0, leastFloat, DType::F32, 1), boolean);
+        QCOMPARE(same.status, Status::Passed);
+        QCOMPARE(same.metrics->masked, hidden);
+        QVERIFY(same.holds(boolean.get(), Side::Target));
+        QCOMPARE(pairOf(boolean, causal(0, -1e4, DType::F16, 2)).status, Status::Failed);
+        QCOMPARE(pairOf(boolean, causal(1, 0, DType::F32, 1)).status, Status::Passed);
+    }
+
+    void keywordArgumentsAreInputs() {
+        for (const char* name : {"input", "input.pixel_values", "mlp.input#2", "attn.input.hidden_states"})
+            QVERIFY2(PairRow{name}.isInput(), name);
+        for (const char* name : {"mlp.input.1", "mlp.input.grad", "input_layernorm", "input.a.b"})
+            QVERIFY2(!PairRow{name}.isInput(), name);
+    }
+
     void leavesMasksOut_data() {
         QTest::addColumn<double>("baselineMask");
         QTest::addColumn<double>("targetMask");

@@ -102,7 +102,7 @@ def test_the_backend_that_changes_no_result_is_recorded(form, has_run):
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_other_backends_are_refused_with_a_way_out_that_works(form):
+def test_other_backends_that_have_run_are_refused_with_a_way_out_that_works(form):
     torch.compiler.reset()
     x = torch.randn(4, 6)
     given, call = compiled_as(form, two_layers(), backend="aot_eager")
@@ -116,10 +116,21 @@ def test_other_backends_are_refused_with_a_way_out_that_works(form):
         assert torch.equal(call(x), want)
 
 
-@pytest.mark.parametrize("options", [{}, {"backend": "eager", "fullgraph": True}], ids=["inductor", "fullgraph"])
-def test_a_graph_that_must_stay_whole_is_refused(options):
+@pytest.mark.parametrize("form", FORMS)
+def test_code_that_is_first_compiled_in_a_capture_is_recorded_with_a_warning(form):
     torch.compiler.reset()
-    model = torch.compile(two_layers(), **options)
+    x = torch.randn(4, 6)
+    given, call = compiled_as(form, two_layers(), backend="aot_eager")
+    with pytest.warns(UserWarning, match="split at each recorded module") as caught, ts.capture(given, "dump"):
+        call(x)
+    with warnings.catch_warnings(action="ignore"), ts.capture(given, "again"):
+        call(x)
+    assert list(values()) == NAMES and values("again") == values() and caught[-1].filename == __file__
+
+
+def test_a_graph_that_must_stay_whole_is_refused():
+    torch.compiler.reset()
+    model = torch.compile(two_layers(), backend="eager", fullgraph=True)
     with pytest.raises(RuntimeError, match="force_eager"), ts.capture(model, "dump"):
         model(torch.randn(4, 6))
 
@@ -148,13 +159,16 @@ def test_record_outside_a_capture_breaks_no_graph():
 # Wrappers and ranks
 
 
-def test_wrappers_leave_the_names_alone():
+def test_wrappers_are_left_out_of_the_names_only_on_request():
     model = two_layers()
     model.a = checkpoint_wrapper(model.a)
     wrapped = nn.DataParallel(model)
     for folder, names in (("dump", None), ("plain", r"^b\.mix"), ("spelt", r"^module\.b\.mix")):
-        with torch.no_grad(), ts.capture(wrapped, folder, names=names):
+        with torch.no_grad(), ts.capture(wrapped, folder, names=names, unwrap=True):
             wrapped(torch.randn(4, 6))
+    with torch.no_grad(), ts.capture(wrapped, "released"):
+        wrapped(torch.randn(4, 6))
+    assert {"module.a._checkpoint_wrapped_module.mix", "module.b.mix", "module", "output"} <= set(values("released"))
     assert list(values()) == NAMES and list(values("plain")) == list(values("spelt")) == ["b.mix"]
 
 
@@ -162,7 +176,7 @@ def test_wrappers_leave_the_names_alone():
 def test_recomputing_the_whole_model_is_no_step(is_recorded_plain):
     model = two_layers()
     wrapped = checkpoint_wrapper(model)
-    with ts.capture(model if is_recorded_plain else wrapped, "dump", gradients=True) as recording:
+    with ts.capture(model if is_recorded_plain else wrapped, "dump", gradients=True, unwrap=True) as recording:
         wrapped(torch.randn(4, 6)).sum().backward()
     assert recording.step == 0 and {"a.mix", "a.mix#2", "a.mix.weight.grad"} <= set(values())
 
@@ -195,7 +209,7 @@ for _ in range(2):
     assert ts.compare_models(model, sharded, x).passed
 plan = {"0": tp.ColwiseParallel(), "2": tp.RowwiseParallel()}
 run("tp", tp.parallelize_module(copy.deepcopy(model), dist.init_device_mesh("cpu", (2,)), plan), x)
-run("ddp", nn.parallel.DistributedDataParallel(model), x)
+run("ddp", nn.parallel.DistributedDataParallel(model), x, unwrap=True)
 dist.destroy_process_group()
 """
 

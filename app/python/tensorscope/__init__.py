@@ -7,15 +7,14 @@ from ._comparing import assert_close, compare
 from ._core import Error
 from ._core import version as __version__
 from ._dumps import Dump, Tensor, open
-from ._recording import Capture, capture, capture_onnx, record
+from ._recording import Capture, capture, capture_onnx, record, replay
 from ._result import Result
 
-# These may import PyTorch, so they are imported when they are used.
-_LAZY = {"compare_models": "._models", "replay": "._recording.replay", "watch": "._watching"}
+# These import PyTorch, so they are imported when they are used.
+_LAZY = {"compare_models": "._models", "watch": "._watching"}
 
 if TYPE_CHECKING:
     from ._models import compare_models
-    from ._recording.replay import replay
     from ._watching import watch
 else:
 

@@ -1,18 +1,16 @@
 """Lends arrays, and containers of them, to the core as a dump. Host memory is not copied."""
 
 import dataclasses
-import sys
 import types
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from . import _core
 from ._dumps import Tensor
-
-if TYPE_CHECKING:
-    import torch
+from ._recording.dense import strided
+from ._recording.lazy import is_tensor, torch
 
 _HOST_DEVICES = (1, 3)  # DLPack's kDLCPU and kDLCUDAHost
 _PLAIN = bool | int | float | complex | str | np.number | np.bool_
@@ -60,7 +58,7 @@ class Loan:
     def _add(self, parts: tuple[str, ...], array: Any) -> None:
         name = ".".join(parts) if parts else None
         place = self._label if name is None else f"{self._label}: tensor {name!r}"
-        if _is_of_torch(array):
+        if is_tensor(array):
             array = _dense_on_host(place, array)
             self._states.append((place, array, _state_of(array)))
         self._tensors.append((name, _borrow(place, array)))
@@ -84,10 +82,6 @@ def _is_array(value: Any) -> bool:
     return not is_container and (hasattr(value, "__dlpack__") or hasattr(value, "__array__"))
 
 
-def _is_of_torch(value: Any) -> bool:
-    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
-
-
 def _members_of(value: Any) -> Iterable[tuple[Any, Any]]:
     """A member whose key is None adds nothing to the names."""
     if isinstance(value, Mapping):
@@ -109,18 +103,11 @@ def _key_text(key: Any) -> str:
 
 def _dense_on_host(place: str, tensor: Any) -> Any:
     """The tensor itself, without its gradient, unless it is of a kind whose values are not plain host memory."""
-    import torch
-
-    tensor = tensor.detach()
-    if hasattr(tensor, "to_local"):  # a DTensor: this rank's shard, as in a pickle
-        tensor = tensor.to_local()
-    if hasattr(tensor, "wait"):  # the result of a collective that may still run
-        tensor = tensor.wait()
-    if tensor.is_nested:
-        tensor = torch.nested.to_padded_tensor(tensor, 0.0)
-    elif tensor.layout != torch.strided:
-        tensor = tensor.to_dense()
-    elif tensor.is_quantized or type(tensor).__module__.startswith("torchao."):
+    try:
+        tensor = strided(tensor)
+    except TypeError as error:
+        raise _core.Error(f"{place}: {error}") from None
+    if tensor.is_quantized or type(tensor).__module__.startswith("torchao."):
         tensor = tensor.dequantize()
     if tensor.is_meta or type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
         kind = "meta tensor" if tensor.is_meta else type(tensor).__name__
@@ -139,9 +126,7 @@ def _state_of(tensor: Any) -> tuple[int, ...]:
 def _borrow(place: str, array: Any) -> _core.Tensor:
     if isinstance(array, Tensor):
         return array._stored
-    if _is_of_torch(array):
-        import torch
-
+    if is_tensor(array):
         # Only the newest versions hand fp8 over. Tensor.numpy() would forbid the storage to be resized ever after.
         bits = array.view(torch.uint8) if array.element_size() == 1 else array
         return _core.borrow(place, bits.__dlpack__(), str(array.dtype).removeprefix("torch."))

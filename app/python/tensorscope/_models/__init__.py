@@ -98,7 +98,7 @@ def _compared(
     with (
         _running(reference, arguments, "the reference") as run,
         root.register_forward_hook(outputs.hook()),
-        replay(reference, folder / "port", folder / "reference"),
+        replay(reference, folder / "port", folder / "reference", unwrap=True),
     ):
         run()
         outputs.require_a_pair()
@@ -140,7 +140,7 @@ def _capture_port(
     recording = Capture(folder / "port", False, None, names, None)
     start_dump(recording._writer, overwrite=False)
     hooks = Hooks(recording, partial(traits_of, port, renamed), inputs=True, ids=names is None)
-    with _running(port, arguments, "the port") as run, recording_into(recording), hooks.on(port, renamed):
+    with _running(port, arguments, "the port") as run, recording_into(recording), hooks.on(port, True, renamed):
         output = run()
     if not recording._writer.count:
         raise ValueError("the port gave no tensor with values")

@@ -37,6 +37,7 @@ def capture(
     tokenizer: Any = None,
     ids: bool = False,
     overwrite: bool = False,
+    unwrap: bool = False,
 ) -> Iterator[Capture]:
     """Record every module's output, and what is given to `record`, while the block runs.
 
@@ -50,15 +51,18 @@ def capture(
     ids:       also the model's input_ids, attention_mask and position_ids, by which batches and generations line up
     tokenizer: one of transformers; the same as `ids`, and the tokens' texts are stored too
     overwrite: first remove what an earlier capture of this rank wrote into the folder, and nothing else
+    unwrap:    leave the wrappers of DDP, FSDP and activation checkpointing out of the names, as in `module.`
     """
     recording = Capture(Path(folder), gradients, steps, names, parallel)
     hooked: Any = nullcontext()
     if model is not None:
         require_module(model, "the model, unless it is None,")
-        hooked = Hooks(recording, partial(traits_of, model), inputs, ids or tokenizer is not None, dims).on(model)
+        hooked = Hooks(recording, partial(traits_of, model), inputs, ids or tokenizer is not None, dims).on(
+            model, unwrap
+        )
     start_dump(recording._writer, overwrite, tokenizer)
     try:
-        with recording_into(recording), hooked:
+        with recording_into(recording, splits_new_graphs=True), hooked:
             yield recording
     except CompiledCodeError:
         if recording.step == 0:  # a part of one pass would only stand in the way of the next try

@@ -2,32 +2,57 @@
 
 It is therefore made to trace the model again, and meets the hooks. Each breaks its graph. With the backend "eager" that
 changes no result. Any other would fuse and round in another way and draw other random numbers, and is refused.
+Only code that is first compiled inside `capture` has no earlier results to keep, and is recorded with a warning.
 """
 
 from __future__ import annotations
 
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial, update_wrapper
+from types import CodeType
 from typing import Any
+from weakref import WeakSet
 
 from .lazy import is_instance, torch
-
-_traces: list[str] = []
 
 
 class CompiledCodeError(RuntimeError):
     pass
 
 
+@dataclass
+class _Block:
+    splits_new_graphs: bool
+    has_traced: bool = False
+    has_split: bool = False
+
+
+_blocks: list[_Block] = []
+# The functions that were compiled with the hooks from their first call on.
+_split_code: WeakSet[CodeType] = WeakSet()
+
+
 def _on_trace() -> None:
     from torch._dynamo.symbolic_convert import InstructionTranslator
 
-    _traces.append("")
-    _traces[-1] = getattr(InstructionTranslator.current_tx().output.compiler_fn, "__name__", "")
-    if _traces[-1] != "eager":
+    if not _blocks:
+        return
+    block, graph = _blocks[-1], InstructionTranslator.current_tx().output
+    block.has_traced = True
+    if block.has_split or getattr(graph.compiler_fn, "__name__", "") == "eager":
+        return
+    code = graph.root_tx.f_code
+    if code.co_filename == _on_trace.__code__.co_filename:  # the hook alone is traced, outside any graph of the model
+        return
+    has_run = code not in _split_code and getattr(graph.dynamo_compile_id, "frame_compile_id", None) != 0
+    if has_run or not block.splits_new_graphs:
         raise CompiledCodeError("Tensorscope cannot record inside torch.compile")
+    block.has_split = True
+    _split_code.add(code)
 
 
 # This is torch.compiler.assume_constant_result, without its slow import: the function is called while tracing.
@@ -74,22 +99,25 @@ def traced_again(model: torch.nn.Module) -> Iterator[None]:
 
 
 @contextmanager
-def refusing_compiled() -> Iterator[None]:
+def refusing_compiled(splits_new_graphs: bool) -> Iterator[None]:
     """Turns what torch.compile raises at a hook into an error that gives the way out."""
-    before = len(_traces)
+    block = _Block(splits_new_graphs)
+    _blocks.append(block)
     try:
         yield
     except RuntimeError as error:
-        if len(_traces) == before or not is_instance(error, "torch._dynamo.exc", "TorchDynamoException"):
+        if not block.has_traced or not is_instance(error, "torch._dynamo.exc", "TorchDynamoException"):
             raise
-        way_out = (
-            'put the block inside `with torch.compiler.set_stance("force_eager"):`'
-            if hasattr(torch.compiler, "set_stance")
-            else "set TORCHDYNAMO_DISABLE=1"
-        )
-        raise CompiledCodeError(
-            "the model runs under torch.compile, where recording its tensors would change its results. "
-            f"To record it uncompiled, {way_out}"
-        ) from None
+        cause = "the model runs under torch.compile, where recording its tensors would change its results"
+        raise CompiledCodeError(f"{cause}. {_way_out()}") from None
     finally:
-        del _traces[before:]
+        _blocks[:] = [other for other in _blocks if other is not block]
+    if block.has_split:
+        cause = "torch.compile's graph was split at each recorded module, so it may round otherwise than a whole one"
+        warnings.warn(f"{cause}. {_way_out()}", stacklevel=7)
+
+
+def _way_out() -> str:
+    if hasattr(torch.compiler, "set_stance"):
+        return 'To record it uncompiled, put the block inside `with torch.compiler.set_stance("force_eager"):`'
+    return "To record it uncompiled, set TORCHDYNAMO_DISABLE=1"

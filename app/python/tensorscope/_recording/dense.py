@@ -21,7 +21,8 @@ def dense_copy(value: Any) -> Any:
     return _dense_tensor(value) if is_tensor(value) else _dense_array(value)
 
 
-def _dense_tensor(tensor: torch.Tensor) -> torch.Tensor:
+def strided(tensor: torch.Tensor) -> torch.Tensor:
+    """Without its gradient. It is copied only if it is sparse or nested."""
     tensor = tensor.detach()
     if hasattr(tensor, "to_local"):  # a DTensor: this rank's shard
         tensor = tensor.to_local()
@@ -33,8 +34,12 @@ def _dense_tensor(tensor: torch.Tensor) -> torch.Tensor:
         if tensor.numel() > 2**28:
             raise TypeError(f"a sparse tensor of shape {list(tensor.shape)} is too large to be made dense")
         tensor = tensor.to_dense()
+    return tensor
+
+
+def _dense_tensor(tensor: torch.Tensor) -> torch.Tensor:
     # A copy holds only these elements, where a view would be saved with all of its storage.
-    tensor = tensor.to("cpu", copy=True, memory_format=torch.contiguous_format)
+    tensor = strided(tensor).to("cpu", copy=True, memory_format=torch.contiguous_format)
     if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:  # it holds others, as torchao's do
         return tensor
     tensor.data_ptr()  # raises under vmap and its like, where a tensor has no storage

@@ -15,7 +15,7 @@ from typing import Any
 from .files import file_safe, own_rank
 from .lazy import is_tensor, torch
 from .modes import cast_arguments, rounding_as_a_port
-from .naming import plain_modules, tensors_in, weights_of
+from .naming import tensors_in, weights_of
 from .recorder import Capture, active_recording, recording_into
 from .sharded import layout_of
 from .stored import own_meta, stored_tensor
@@ -132,7 +132,7 @@ class KnownGood(Replay):
             values = tensor.detach().to(dtype, copy=True)
             is_parameter = isinstance(tensor, torch.nn.Parameter)
             copies[id(tensor)] = torch.nn.Parameter(values, tensor.requires_grad) if is_parameter else values
-        self.model = copy.deepcopy(plain_modules(reference)[""], copies)
+        self.model = copy.deepcopy(reference, copies)
 
     def run(self, step: int, args: Any, keywords: Mapping[str, Any]) -> None:
         self.step, self._step_has_run = step, False

@@ -51,13 +51,13 @@ class Hooks:
         self._instances: dict[type, dict[int, int]] = {}
 
     @contextmanager
-    def on(self, model: torch.nn.Module, renamed: Mapping[str, str] | None = None) -> Iterator[None]:
+    def on(self, model: torch.nn.Module, unwrap: bool, renamed: Mapping[str, str] | None = None) -> Iterator[None]:
         """`renamed` gives modules other names in the dump."""
         recording = self._recording
         with ExitStack() as hooks:
             hooks.callback(setattr, recording, "_open", False)
             wrapped = {id(module): path for path, module in model.named_modules()}
-            for path, module in plain_modules(model).items():
+            for path, module in plain_modules(model, unwrap).items():
                 if is_instance(module, "torch.jit", "ScriptModule") and list(module.children()):
                     recording._left_out[joined(path, "*")] = "TorchScript calls no hooks, so give the original module"
                 paths = (renamed or {}).get(path, path), wrapped[id(module)]
@@ -65,7 +65,7 @@ class Hooks:
                 hooks.callback(module.register_forward_hook(untraced(partial(self._after, *paths))).remove)
             wrapped = {id(parameter): name for name, parameter in model.named_parameters()}
             under_fsdp = is_fully_sharded(model)
-            for name, parameter in plain_parameters(model).items() if recording._gradients else ():
+            for name, parameter in plain_parameters(model, unwrap).items() if recording._gradients else ():
                 if parameter.requires_grad and matches(recording._names, name, wrapped.get(id(parameter), name)):
                     hook = untraced(partial(recording._on_parameter_gradient, f"{name}.grad"))
                     hooks.callback(hook_gradient(parameter, hook, under_fsdp).remove)

@@ -8,7 +8,7 @@ from typing import Any
 
 from .lazy import is_instance, is_tensor, torch
 
-# These hold the real module as their only child.
+# These hold the real module as their only child. The first is that of torch.compile.
 _WRAPPERS = (
     ("torch._dynamo.eval_frame", "OptimizedModule"),
     ("torch.nn.parallel", "DistributedDataParallel"),
@@ -43,17 +43,19 @@ def joined(path: str, name: str) -> str:
     return f"{path}.{name}" if path else name
 
 
-def plain_modules(model: torch.nn.Module) -> dict[str, torch.nn.Module]:
+def plain_modules(model: torch.nn.Module, unwrap: bool = True) -> dict[str, torch.nn.Module]:
     """As `named_modules`, with each wrapper, such as that of torch.compile or DDP, replaced by what it wraps.
 
     The model itself comes first, as "". Its output is named `output`, and its arguments `input`.
+    Without `unwrap`, all wrappers but that of torch.compile stay.
     """
     found: dict[str, torch.nn.Module] = {}
     seen: set[int] = set()
+    wrappers = _WRAPPERS if unwrap else _WRAPPERS[:1]
 
     def visit(path: str, module: torch.nn.Module) -> None:
         children = list(module.named_children())
-        if len(children) == 1 and any(is_instance(module, *wrapper) for wrapper in _WRAPPERS):
+        if len(children) == 1 and any(is_instance(module, *wrapper) for wrapper in wrappers):
             visit(path, children[0][1])
         elif id(module) not in seen:
             seen.add(id(module))
@@ -65,10 +67,10 @@ def plain_modules(model: torch.nn.Module) -> dict[str, torch.nn.Module]:
     return found
 
 
-def plain_parameters(model: torch.nn.Module) -> dict[str, torch.nn.Parameter]:
+def plain_parameters(model: torch.nn.Module, unwrap: bool = True) -> dict[str, torch.nn.Parameter]:
     """As `named_parameters`, by the names of `plain_modules`. One that is tied has its first name."""
     found: dict[int, tuple[str, torch.nn.Parameter]] = {}
-    for path, module in plain_modules(model).items():
+    for path, module in plain_modules(model, unwrap).items():
         for name, parameter in module.named_parameters(recurse=False):
             found.setdefault(id(parameter), (joined(path, name), parameter))
     return dict(found.values())

@@ -27,7 +27,7 @@ _JAX_WAY_OUT = (
 
 
 def matches(pattern: re.Pattern[str], name: str, wrapped_name: str) -> bool:
-    """A pattern that spells out a wrapper, as `^module\\.` does, is also tried on the name that includes it."""
+    """A pattern that spells out a wrapper, as `^_orig_mod\\.` does, is also tried on the name that includes it."""
     return bool(
         pattern.search(name) or (re.search("module|_orig_mod", pattern.pattern) and pattern.search(wrapped_name))
     )
@@ -174,10 +174,10 @@ class Capture:
 
 
 @contextmanager
-def recording_into(recording: Capture) -> Iterator[None]:
+def recording_into(recording: Capture, splits_new_graphs: bool = False) -> Iterator[None]:
     _active.append(recording)
     try:
-        with refusing_compiled():
+        with refusing_compiled(splits_new_graphs):
             yield
         _wait_for_jax()
     finally:

@@ -43,14 +43,15 @@ def _whole_dump(writer: DumpWriter, overwrite: bool) -> Iterator[None]:
 
 
 @contextmanager
-def _with_known_good(reference: torch.nn.Module, source: Target, recording: Replay) -> Iterator[None]:
+def _with_known_good(reference: torch.nn.Module, source: Target, recording: Replay, unwrap: bool) -> Iterator[None]:
     """Each call of the reference first runs its copy. If that fails, the replay goes on without it."""
+    root = plain_modules(reference, unwrap)[""]
 
     def give_up(error: Exception) -> None:
         warnings.warn(f"the reference does not run in the target's precision: {error}", stacklevel=2)
 
     try:
-        twin = KnownGood(reference, source, recording._writer.folder / KNOWN_GOOD, recording._gradients)
+        twin = KnownGood(root, source, recording._writer.folder / KNOWN_GOOD, recording._gradients)
     except (RuntimeError, TypeError) as error:  # it cannot be copied
         give_up(error)
         yield
@@ -69,8 +70,8 @@ def _with_known_good(reference: torch.nn.Module, source: Target, recording: Repl
 
     with ExitStack() as hooks:
         hooks.enter_context(_whole_dump(twin._writer, overwrite=False))
-        hooks.enter_context(Hooks(twin, dict, inputs=True, ids=True).on(twin.model))
-        hooks.callback(before_each_call(plain_modules(reference)[""], run_twin).remove)
+        hooks.enter_context(Hooks(twin, dict, inputs=True, ids=True).on(twin.model, unwrap))
+        hooks.callback(before_each_call(root, run_twin).remove)
         yield
     if twin._writer.count == 0:  # the model itself was never called
         _discard(twin._writer)
@@ -85,6 +86,7 @@ def replay(
     gradients: bool = False,
     known_good: bool = True,
     overwrite: bool = False,
+    unwrap: bool = False,
 ) -> Iterator[Capture]:
     """While the block runs the reference, feed each of its modules the target's own inputs, and record what it gives.
 
@@ -95,6 +97,7 @@ def replay(
     known_good: also run a copy of the reference in the target's precision, to learn what rounding costs each module.
                 Without it, replay needs less memory and finds fewer small faults.
     overwrite:  first remove what an earlier replay or capture of this rank wrote into `folder`, and nothing else
+    unwrap:     as in `capture`
     """
     require_module(reference, "the reference")
     source = Target(Path(target))
@@ -109,11 +112,11 @@ def replay(
     narrow_weights = source.narrow_weights_of(reference)
     with _whole_dump(recording._writer, overwrite), recording_into(recording), ExitStack() as hooks:
         if known_good and (narrow_weights or source.autocast):
-            hooks.enter_context(_with_known_good(reference, source, recording))
+            hooks.enter_context(_with_known_good(reference, source, recording, unwrap))
         hooks.callback(recording.restore)
         for tensor, dtype in narrow_weights:
             recording.replace(tensor, tensor.detach().to(dtype))
-        hooks.enter_context(Hooks(recording, dict, inputs=True, ids=True).on(reference))
+        hooks.enter_context(Hooks(recording, dict, inputs=True, ids=True).on(reference, unwrap))
         yield recording
         if recording._writer.count == 0:
             raise ValueError(f"nothing was replayed: the reference did not run, or has none of the names in {target}")
