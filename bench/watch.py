@@ -49,7 +49,9 @@ class Training:
         self.autocast = autocast
 
     def seconds_for(self, steps: int) -> float:
-        start = time.perf_counter()
+        """On one thread of a CPU it is the process's own time, which other work on the machine disturbs less."""
+        clock = time.process_time if self.tokens.is_cpu and torch.get_num_threads() == 1 else time.perf_counter
+        start = clock()
         for _ in range(steps):
             with torch.autocast(self.tokens.device.type, self.autocast, enabled=self.autocast is not None):
                 loss = nn.functional.cross_entropy(self.model(self.tokens).flatten(0, 1), self.tokens.flatten())
@@ -57,7 +59,7 @@ class Training:
             self.optimizer.step()
             self.optimizer.zero_grad()
         loss.item()  # waits for the device
-        return time.perf_counter() - start
+        return clock() - start
 
 
 @contextmanager
