@@ -23,7 +23,8 @@ int runWatch(const Invocation& invocation) {
     if (picture)
         invocation.graphics->drawWatch(record, *picture);
     print(common.json ? watch::watchJson(*record) : watch::watchText(record, wantsColour()));
-    return record->finding ? 1 : 0;
+    const std::optional<std::size_t> broken = record->firstBroken(); // its origin may not have been found
+    return record->finding || (broken && !record->tensors[*broken].isGradient()) ? 1 : 0;
 }
 
 } // namespace ts::cli
