@@ -55,7 +55,7 @@ class Training:
         for _ in range(steps):
             with torch.autocast(self.tokens.device.type, self.autocast, enabled=self.autocast is not None):
                 loss = nn.functional.cross_entropy(self.model(self.tokens).flatten(0, 1), self.tokens.flatten())
-            loss.backward()  # type: ignore[no-untyped-call, unused-ignore]
+            loss.backward()
             self.optimizer.step()
             self.optimizer.zero_grad()
         loss.item()  # waits for the device
@@ -77,7 +77,7 @@ def isfinite_hooks(model: nn.Module) -> Iterator[None]:
         for module in model.modules():
             hooks.enter_context(module.register_forward_hook(check_output))
         for parameter in model.parameters():
-            hooks.enter_context(parameter.register_hook(check))  # type: ignore[no-untyped-call, unused-ignore]
+            hooks.enter_context(parameter.register_hook(check))
         yield
 
 

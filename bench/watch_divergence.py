@@ -35,7 +35,7 @@ class EveryOperator(TorchDispatchMode):
     """
 
     def __init__(self, model: torch.nn.Module) -> None:
-        super().__init__()  # type: ignore[no-untyped-call, unused-ignore]
+        super().__init__()
         self.step = self.forgiven = 0
         self.suspects: list[tuple[tuple[int, str, str, str], list[torch.Tensor]]] = []
         self._stack: list[tuple[str, int]] = []
@@ -100,7 +100,7 @@ def train(options: argparse.Namespace, folder: Path | None, steps: int) -> tuple
             scaled = scaler.scale(loss)
             is_last_chance = scaler.get_scale() <= 1  # before that, an overflow of the gradients is routine
             with oracle if oracle and is_last_chance else nullcontext():
-                scaled.backward()  # type: ignore[no-untyped-call, unused-ignore]
+                scaled.backward()
             scaler.step(optimizer)
             scaler.update()
             optimizer.zero_grad()

@@ -42,6 +42,12 @@ private slots:
                        "Step 70: up overflows.\n73 steps of 5 tensors. The scaler skipped 4 steps (10, 70 to 72).\n");
     }
 
+    void exitsWithOneAtANanThatHasNoFinding() {
+        const Outcome outcome = run({"watch", folderOf("untraced", header() + tensor("a") + step(0, {std::nan("")}))});
+        QCOMPARE(outcome.status, 1);
+        CHECK_CONTAINS(outcome.out, "a is not finite in step 0");
+    }
+
     void warnsBeforeTheOverflow() {
         const std::string folder = folderOf("climbing", climb(0, 60) + step(60, {1, 2, 3, 4, 5}).substr(0, 40));
         const Outcome outcome = run({"watch", folder, "--json"});

@@ -11,7 +11,6 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial, update_wrapper
 from types import CodeType
 from typing import Any
@@ -24,11 +23,10 @@ class CompiledCodeError(RuntimeError):
     pass
 
 
-@dataclass
 class _Block:
-    splits_new_graphs: bool
-    has_traced: bool = False
-    has_split: bool = False
+    def __init__(self, splits_new_graphs: bool) -> None:
+        self.splits_new_graphs = splits_new_graphs
+        self.has_traced = self.has_split = False
 
 
 _blocks: list[_Block] = []
@@ -111,7 +109,7 @@ def refusing_compiled(splits_new_graphs: bool) -> Iterator[None]:
         cause = "the model runs under torch.compile, where recording its tensors would change its results"
         raise CompiledCodeError(f"{cause}. {_way_out()}") from None
     finally:
-        _blocks[:] = [other for other in _blocks if other is not block]
+        _blocks.remove(block)
     if block.has_split:
         cause = "torch.compile's graph was split at each recorded module, so it may round otherwise than a whole one"
         warnings.warn(f"{cause}. {_way_out()}", stacklevel=7)

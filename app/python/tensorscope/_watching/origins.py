@@ -54,7 +54,7 @@ class Origin:
 
 def _by_identity() -> Any:
     """A dictionary that does not keep its keys alive."""
-    return WeakIdKeyDictionary()  # type: ignore[no-untyped-call, unused-ignore]
+    return WeakIdKeyDictionary()
 
 
 def _memory_of(tensor: torch.Tensor) -> object:
@@ -103,7 +103,7 @@ class Origins(TorchDispatchMode):
     """
 
     def __init__(self, given: Mapping[str, torch.Tensor], place: Callable[[], tuple[Call, bool]]) -> None:
-        super().__init__()  # type: ignore[no-untyped-call, unused-ignore]
+        super().__init__()
         self._given = given
         self._names: dict[object, list[str]] = _by_identity()
         self._origins: dict[object, Origin] = _by_identity()

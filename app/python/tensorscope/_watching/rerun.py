@@ -69,14 +69,14 @@ class Rerun:
         call, inputs = Call(self._count, path), named_inputs(path, args, kwargs)
         if self._backward:
             _tag(inputs, self._place()[0])
-        with _disable_current_modes():  # type: ignore[no-untyped-call, unused-ignore]
+        with _disable_current_modes():
             self._keep(call, inputs)
         self._stack.append(call)
 
     def leave(self, path: str, output: Any) -> None:
         call = self._stack[-1]
         outputs = [(output_name(path) + suffix, tensor) for suffix, tensor in tensors_in(output)]
-        with _disable_current_modes():  # type: ignore[no-untyped-call, unused-ignore]
+        with _disable_current_modes():
             self._keep(call, outputs)
             for name, tensor in outputs:
                 if tensor.is_floating_point() and tensor.numel() and not self._in_backward and not self.origin:
@@ -85,7 +85,7 @@ class Rerun:
             _tag(outputs, call)
             for name, tensor in outputs:
                 if tensor.grad_fn is not None:
-                    tensor.register_hook(partial(self._check_gradient, call, f"{name}.grad"))  # type: ignore[no-untyped-call, unused-ignore]
+                    tensor.register_hook(partial(self._check_gradient, call, f"{name}.grad"))
         self._latest, call.is_over = self._stack.pop(), True
         if self.origin and self.origin.call.is_over:
             raise _Found
@@ -115,7 +115,7 @@ class Rerun:
     def _check_gradient(self, call: Call | None, name: str, gradient: torch.Tensor | None) -> None:
         if gradient is None or self.origin:
             return
-        with _disable_current_modes():  # type: ignore[no-untyped-call, unused-ignore]
+        with _disable_current_modes():
             if call:
                 self._keep(call, [(name, gradient)])
             if not is_finite(gradient):
@@ -125,17 +125,17 @@ class Rerun:
     def _run_backward(self, output: Any, given: dict[str, torch.Tensor]) -> None:
         """The loss is not known here, but the gradients that it gave the outputs are."""
         ends: dict[torch.Tensor, torch.Tensor] = {}
-        with _disable_current_modes():  # type: ignore[no-untyped-call, unused-ignore]
+        with _disable_current_modes():
             for suffix, tensor in tensors_in(output):
                 kept = self._original.output_gradients.get(f"{output_name(self._original.path)}{suffix}.grad")
                 if kept is not None and tensor.requires_grad and is_finite(kept):
                     ends[tensor] = kept.clone()
                     # What was kept already has the share of other outputs that are computed from this one.
-                    tensor.register_hook(lambda _, whole=ends[tensor]: whole)  # type: ignore[no-untyped-call, unused-ignore]
+                    tensor.register_hook(lambda _, whole=ends[tensor]: whole)
         for name, tensor in given.items():
             if tensor.requires_grad and tensor.is_leaf:
-                tensor.register_hook(partial(self._check_gradient, None, f"{name}.grad"))  # type: ignore[no-untyped-call, unused-ignore]
-                tensor.register_post_accumulate_grad_hook(_drop_gradient)  # type: ignore[no-untyped-call, unused-ignore]
+                tensor.register_hook(partial(self._check_gradient, None, f"{name}.grad"))
+                tensor.register_post_accumulate_grad_hook(_drop_gradient)
         self._in_backward = True
         if ends:
             torch.autograd.backward(list(ends), list(ends.values()))
