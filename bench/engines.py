@@ -185,7 +185,11 @@ def against_onnx_runtime(program: Path, recorder: Any, folder: Path) -> list[boo
                 if planted:  # a weight that is stored without its transpose
                     port.get_submodule(planted).weight.data = port.get_submodule(planted).weight.data.T.contiguous()
                 file = folder / f"{dump.name}.onnx"
-                names: dict[str, Any] = {"input_names": list(inputs), "output_names": ["last_hidden_state"], "verbose": False}
+                names: dict[str, Any] = {
+                    "input_names": list(inputs),
+                    "output_names": ["last_hidden_state"],
+                    "verbose": False,
+                }
                 arguments = tuple(inputs.values())
                 torch.onnx.export(Exported(port).eval(), arguments, file, dynamo=exporter == "dynamo", **names)
                 recorder.capture_onnx(file, inputs, dump)

@@ -35,7 +35,7 @@ class EveryOperator(TorchDispatchMode):
     """
 
     def __init__(self, model: torch.nn.Module) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.step = self.forgiven = 0
         self.suspects: list[tuple[tuple[int, str, str, str], list[torch.Tensor]]] = []
         self._stack: list[tuple[str, int]] = []

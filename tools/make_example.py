@@ -107,7 +107,9 @@ def train(half: bool) -> tuple[list[dict[str, float]], list[Any]]:
     model = Transformer()
     optimiser = torch.optim.Adam(model.parameters(), lr=4e-3)
     peaks: list[float] = []
-    model.get_submodule("h.1.mlp.act").register_forward_hook(lambda _module, _inputs, y: peaks.append(y.abs().max().item()))
+    model.get_submodule("h.1.mlp.act").register_forward_hook(
+        lambda _module, _inputs, y: peaks.append(y.abs().max().item())
+    )
     log, weights = [], []
     for step in range(STEPS):
         weights.append(copy.deepcopy(model.state_dict()))

@@ -79,7 +79,9 @@ private slots:
                 {tokens, tokens}, [=](Index at, double) { return at % tokens >= at / tokens + offset ? masked : kept; },
                 type);
         };
-        const TensorPtr boolean = causal(1, 0, DType::Bool, 1);
+        std::vector<std::uint8_t> truths;
+        std::ranges::copy(causal(1, 0, DType::F32, 1)->valuesIn(0, tokens * tokens), std::back_inserter(truths));
+        const TensorPtr boolean = tensorInMemory(DType::Bool, {tokens, tokens}, truths);
         const PairRow same = pairOf(causal(0, leastFloat, DType::F32, 1), boolean);
         QCOMPARE(same.status, Status::Passed);
         QCOMPARE(same.metrics->masked, hidden);

@@ -195,7 +195,7 @@ def test_a_tensor_that_changes_is_not_read_again():
     baseline, target = layers(torch.neg)
     result = ts.compare(baseline, target)
     target["block.3.out"].untyped_storage().resize_(0)
-    with pytest.raises(ts.Error, match="'block.3.out': it has changed"):
+    with pytest.raises(ts.Error, match=r"'block\.3\.out': it has changed"):
         result.save("result.h5")
     assert "There are no maps" in result._repr_html_() and result.origin["name"] == "block.3.out"
     assert not Path("result.h5").exists()

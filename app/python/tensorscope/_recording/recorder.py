@@ -138,7 +138,9 @@ class Capture:
         if self._wants_step():
             self._has_gradient = True
             dims, parallel = layout_of(gradient)
-            self._write(self.step, name, gradient, {"dims": dims, "sglang_parallel_info": self._parallel | parallel})
+            self._write(
+                self.step, name, gradient, {"dims": dims, "sglang_parallel_info": {**self._parallel, **parallel}}
+            )
 
     def _write(self, step: int, name: str, value: Any, meta: Mapping[str, Any]) -> None:
         if not self._open or value is None:

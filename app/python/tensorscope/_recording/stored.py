@@ -15,7 +15,7 @@ from .lazy import torch
 _ARRAY_PARTS = ("_reconstruct", "_mareconstruct", "ndarray", "MaskedArray", "dtype")
 
 
-class _Inert(dict[Any, Any]):
+class _Inert(dict):  # type: ignore[type-arg]  # the printed script also runs on Python 3.8
     def __init__(self, *_args: Any) -> None:
         pass
 

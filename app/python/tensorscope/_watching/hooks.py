@@ -188,7 +188,7 @@ class Hooks:
             self._rerun.enter(path, args, kwargs)
         elif self._running:
             self._depth += module is self._running.module
-        elif not _is_in_backward() and not torch.jit.is_tracing():  # type: ignore[attr-defined]
+        elif not _is_in_backward() and not torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
             self._begin_pass(path, module, args, kwargs)
 
     def _begin_pass(self, path: str, module: Module, args: Any, kwargs: Any) -> None:

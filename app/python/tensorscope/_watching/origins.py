@@ -103,7 +103,7 @@ class Origins(TorchDispatchMode):
     """
 
     def __init__(self, given: Mapping[str, torch.Tensor], place: Callable[[], tuple[Call, bool]]) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._given = given
         self._names: dict[object, list[str]] = _by_identity()
         self._origins: dict[object, Origin] = _by_identity()
