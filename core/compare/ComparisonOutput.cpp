@@ -192,6 +192,7 @@ std::vector<std::string> findingLines(const Comparison& comparison) {
     list(std::ssize(rows), "more tensor", [&](Index at) { return divergenceText(*rows[at]); });
     list(std::ssize(comparison.plainDifferences), "more plain value",
          [&](Index at) { return comparison.plainDifferences[at].text(); });
+    std::ranges::move(remarksOn(comparison.rows), std::back_inserter(lines));
     lines.push_back(comparison.summary().text());
     return lines;
 }

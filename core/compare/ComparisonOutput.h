@@ -18,7 +18,7 @@ void writePairFields(JsonWriter& json, const PairRow& row);
 std::string comparisonJson(const Comparison& comparison, bool allowsNonFinite = false);
 std::string comparisonText(const Comparison& comparison, bool colour);
 /// The text without its table: the diagnosis, the worst element of the origin and of a few other rows that fail by
-/// themselves, and the counts.
+/// themselves, the remarks and the counts.
 std::vector<std::string> findingLines(const Comparison& comparison);
 
 } // namespace ts

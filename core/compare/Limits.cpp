@@ -155,6 +155,9 @@ bool EarlierErrors::isSteepJump(double error) const {
 void tightenAtJump(PairRow& row, const EarlierErrors& earlier) {
     if (row.ownLimit || row.roundingLimit > bfloatLimit || row.isGradient() || !earlier.isSteepJump(row.error()))
         return;
+    // What a whole model returns starts with its last tensor, whose error is that of all the modules.
+    if (earlier.largest() == 0 && (row.isLogits || row.name.ends_with("last_hidden_state")))
+        return;
     // A norm of values that share a large mean magnifies their rounding, five times and to 8 u in trained models.
     row.ownLimit = 10 * unitOf(row);
     row.isErrorItsOwn = true;

@@ -131,6 +131,49 @@ def test_assert_close_on_nan():
         ts.assert_close({"loss": x[0], "y": x}, {"loss": x[0], "y": x})
 
 
+def test_assert_close_sees_one_wild_element_among_rounding():
+    a, b = torch.randn(1000, 256), torch.randn(256, 256)
+    actual, expected = a.bfloat16() @ b.bfloat16(), a @ b
+    ts.assert_close(actual, expected)
+    actual[5, 6] = 300
+    assert ts.compare(expected, actual).passed
+    with pytest.raises(AssertionError, match=r"no rounding explains: at \[5, 6\], baseline \S+ and target 300"):
+        ts.assert_close(actual, expected)
+
+
+def test_assert_close_says_how_to_declare_a_narrow_computation():
+    x = torch.randn(50, 50)
+    actual = x.bfloat16().float() * 3.3
+    with pytest.raises(AssertionError, match="cast `actual`"):
+        ts.assert_close(actual, x * 3.3)
+    ts.assert_close(actual.bfloat16(), x * 3.3)
+
+
+def test_assert_close_takes_numbers_beside_arrays_as_arrays():
+    x = torch.randn(1000)
+    ts.assert_close(
+        {"x": x, "loss": x.flip(0).square().sum().item() * (1 + 2**-23)}, {"x": x, "loss": x.square().sum().item()}
+    )
+    ts.assert_close(np.eye(2), [[1.0, 0], [0, 1.0]])
+    with pytest.raises(AssertionError, match="loss: only in the baseline"):
+        ts.assert_close({"x": x, "loss": None}, {"x": x, "loss": 0.3})
+
+
+@pytest.mark.parametrize(("name", "passes"), [("logits", True), ("last_hidden_state", True), ("embed", False)])
+def test_what_a_model_returns_first_has_the_error_of_all_its_modules(name, passes):
+    expected = {key: torch.randn(1, 8, 64) for key in (name, *(f"cache.{index}" for index in range(20)))}
+    actual = {key: (x * (1.015 if key == name else 1)).bfloat16() for key, x in expected.items()}
+    assert ts.compare(expected, actual).passed == passes
+
+
+def test_a_nan_in_the_padding_is_a_warning():
+    baseline = {"attention_mask": torch.tensor([[1] * 6, [1] * 4 + [0] * 2]), "hidden": torch.randn(2, 6, 16)}
+    spoilt = baseline["hidden"].masked_fill(baseline["attention_mask"][..., None] == 0, math.nan)
+    with pytest.warns(UserWarning, match="'hidden': its padding, which is left out, is NaN"):
+        result = ts.compare(baseline, baseline | {"hidden": spoilt})
+    assert result.passed and "Padding is left out" in repr(result)
+
+
 def test_a_result_outlives_its_folder_and_spares_its_inputs(monkeypatch):
     for side, run in zip("ab", layers(torch.neg), strict=True):
         Path(side).mkdir()

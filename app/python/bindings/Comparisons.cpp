@@ -120,7 +120,16 @@ void bindComparisons(nb::module_& module) {
         .def("verdict", [](Held held) { return printable(held.comparison().verdict()); })
         .def("trouble",
              [](Held held) {
-                 const auto [errors, warnings] = held.comparison().trouble();
+                 auto [errors, warnings] = held.comparison().trouble();
+                 // The command has this among its remarks, which nobody reads of a test that passes.
+                 const std::vector<PairRow>& rows = held.comparison().rows;
+                 const auto isSpoilt = [](const PairRow& row) {
+                     return row.metrics && row.metrics->paddedNonFinite > 0;
+                 };
+                 if (const auto row = std::ranges::find_if(rows, isSpoilt); row != rows.end())
+                     warnings.push_back(
+                         {.place = row->place(),
+                          .cause = "its padding, which is left out, is NaN or infinite on one side only"});
                  return std::pair(textsOf(errors), textsOf(warnings));
              })
         .def("findings", printableFindings)

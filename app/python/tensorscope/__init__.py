@@ -3,7 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ._comparing import assert_close, compare
+from ._asserting import assert_close
+from ._comparing import compare
 from ._core import Error
 from ._core import version as __version__
 from ._dumps import Dump, Tensor, open

@@ -21,19 +21,17 @@ _MODULE_STATE = ("_parameters", "_buffers", "_modules")
 class Loan:
     """One side of a comparison that is in memory. It is named as its pickle would be."""
 
-    def __init__(self, side: str, value: Any) -> None:
+    def __init__(self, side: str, value: Any, takes_numbers: bool) -> None:
+        """Numbers and lists of them count as arrays with `takes_numbers`, or if there is no other array."""
         self._label = f"<{side}>"
         self._tensors: list[tuple[str | None, _core.Tensor]] = []
-        self._plain: list[tuple[tuple[str, ...], Any]] = []
         self._states: list[tuple[str, torch.Tensor, tuple[int, ...]]] = []
-        self._walk((), value, set())
-        if not self._tensors:  # then the numbers are what is meant
-            plain, self._plain = self._plain, []
-            for parts, items in plain:
-                if (array := np.asarray(items)).dtype.kind in "biufc":
-                    self._add(parts, array)
-                else:
-                    self._plain.append((parts, items))
+        for attempt in (takes_numbers, True):
+            self._takes_numbers = attempt
+            self._plain: list[tuple[tuple[str, ...], Any]] = []
+            self._walk((), value, set())
+            if self._tensors:
+                break
         if not self._tensors:
             raise _core.Error(f"{self._label}: no tensors were found in this {type(value).__name__}")
         self.dump = _core.dump_in_memory(self._label, self._tensors, [self._plain_entry(*each) for each in self._plain])
@@ -47,7 +45,9 @@ class Loan:
     def _walk(self, parts: tuple[str, ...], value: Any, around: set[int]) -> None:
         if isinstance(value, np.ndarray) and value.dtype.kind in "OSU":
             value = value.tolist()
-        if isinstance(value, _PLAIN) or (_is_sequence(value) and all(isinstance(item, _PLAIN) for item in value)):
+        if self._takes_numbers and (numbers := _array_of_numbers(value)) is not None:
+            self._add(parts, numbers)
+        elif isinstance(value, _PLAIN) or (_is_sequence(value) and all(isinstance(item, _PLAIN) for item in value)):
             self._plain.append((parts, value))
         elif _is_array(value):
             self._add(parts, value)
@@ -75,6 +75,23 @@ class Loan:
 
 def _is_sequence(value: Any) -> bool:
     return isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray | memoryview)
+
+
+def _shape_of_numbers(value: Any, depth: int = 0) -> tuple[int, ...] | None:
+    if not _is_sequence(value) or depth > 32:
+        return () if isinstance(value, _PLAIN) and not isinstance(value, str) else None
+    shapes = {_shape_of_numbers(item, depth + 1) for item in value}
+    inner = shapes.pop() if len(shapes) == 1 else None
+    return None if inner is None else (len(value), *inner)
+
+
+def _array_of_numbers(value: Any) -> Any:
+    """Floats that f32 holds exactly are taken to have come from it, as by `loss.item()`."""
+    if _shape_of_numbers(value) is None or (array := np.asarray(value)).dtype.hasobject:
+        return None
+    with np.errstate(over="ignore"):
+        is_single = array.dtype == np.float64 and np.array_equal(array, array.astype(np.float32), equal_nan=True)
+    return array.astype(np.float32) if is_single else array
 
 
 def _is_array(value: Any) -> bool:

@@ -28,7 +28,7 @@ class Keywords:
         words: list[str] = []
         for keyword, value in options.items():
             if keyword not in self._by_keyword:
-                guesses = difflib.get_close_matches(keyword, self._by_keyword, 1)
+                guesses = difflib.get_close_matches(keyword, self._by_keyword, 1, cutoff=0.75)
                 remedy = f"; did you mean {guesses[0]!r}?" if guesses else ""
                 raise TypeError(f"{function}() got an unexpected keyword argument {keyword!r}{remedy}")
             names, _, word_count, is_list = self._by_keyword[keyword]

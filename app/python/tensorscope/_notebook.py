@@ -17,7 +17,8 @@ from ._dumps import Tensor
 _BAD, _SOUND, _GOOD = "#d55e00", "#0072b2", "#009e73"
 _COLOURS = {"introduced": _BAD, "inherited": "#e69f00"}
 _DIVERGING = np.array([[33, 102, 172], [247, 247, 247], [178, 24, 43]])
-_NON_FINITE = (0, 200, 0)
+_NON_FINITE, _LEFT_OUT = (0, 200, 0), (150, 150, 150)
+_BLANK_BITS = 0x7FF8_0000_0B1A_0001  # the NaN of core/compute/Pooler.h
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 800, 210, 58, 14, 24, 40
 _MOST_MARKS = 700
 _MAP_SIDE = 256  # as many pixels as the core pools into, so that no cell is dropped
@@ -118,23 +119,30 @@ def _ticks(rows: list[_Row], x_of: Callable[[int], float], y: float) -> list[str
 def _maps(label: str, sides: NDArray[np.float64], cell: list[int]) -> str:
     with np.errstate(all="ignore"):
         difference = np.where(sides[0] == sides[1], 0, sides[1] - sides[0])
+    blank = sides.view(np.uint64) == _BLANK_BITS
     # A few outlying channels would bleach all other values, but the largest difference is what is sought.
     reach, most = _reach(sides, 0.99), _reach(difference, 1)
-    figures = [("baseline", sides[0], reach), ("target", sides[1], reach), ("difference", difference, most)]
+    figures = [
+        ("baseline", sides[0], reach, blank[0]),
+        ("target", sides[1], reach, blank[1]),
+        ("difference", difference, most, blank.all(0)),
+    ]
     height = min(
         max(_MAP_SIDE * sides.shape[1] // sides.shape[2], 48 if sides.shape[1] == 1 else 120, sides.shape[1]), _MAP_SIDE
     )
     style = f"width:{_MAP_SIDE}px;height:{height}px;image-rendering:pixelated;display:block;margin:0"
     pictures = "".join(
-        f'<div><img alt="{title}" style="{style}" src="data:image/png;base64,{_png(_coloured(values, limit))}">'
+        f'<div><img alt="{title}" style="{style}" src="data:image/png;base64,{_png(_coloured(values, limit, gaps))}">'
         f"{title}, ±{limit:.3g}</div>"
-        for title, values, limit in figures
+        for title, values, limit, gaps in figures
     )
     notes = ["The last axis runs across. Blue is negative, and red positive."]
     if math.prod(cell) > 1:
         notes.append(f"Each cell shows the element that differs most among {cell[0]} by {cell[1]}.")
-    if not np.isfinite(sides).all():
-        notes.append("Green is NaN, infinite or masked.")
+    if not (np.isfinite(sides) | blank).all():
+        notes.append("Green is NaN or infinite.")
+    if blank.any():
+        notes.append("Grey is masked or padded.")
     return (
         f'<p style="margin:10px 0 4px"><b>{escape(label)}</b></p>'
         f'<div style="display:flex;flex-wrap:wrap;gap:16px">{pictures}</div>'
@@ -147,9 +155,10 @@ def _reach(values: NDArray[np.float64], quantile: float) -> float:
     return float(np.quantile(sizes, quantile)) if sizes.size else 1.0
 
 
-def _coloured(values: NDArray[np.float64], limit: float) -> NDArray[np.uint8]:
+def _coloured(values: NDArray[np.float64], limit: float, gaps: NDArray[np.bool_] | np.bool_) -> NDArray[np.uint8]:
     pixels = np.stack([np.interp(values, [-limit, 0, limit], channel) for channel in _DIVERGING.T], -1)
     pixels[~np.isfinite(values)] = _NON_FINITE
+    pixels[gaps] = _LEFT_OUT
     return pixels.astype(np.uint8)
 
 

@@ -14,8 +14,9 @@ from typing import Any
 
 import torch
 
-from .._comparing import compare
+from .._comparing import compared
 from .._dumps import open as open_dump
+from .._dumps import warn_of
 from .._recording.capturing import require_module
 from .._recording.compiled import CompiledCodeError
 from .._recording.folders import remove_dump, start_dump
@@ -39,10 +40,10 @@ Arguments = tuple[tuple[Any, ...], Mapping[str, Any]]
 
 def compare_models(
     reference: torch.nn.Module,
-    port: torch.nn.Module,
+    port: Any,  # the type of what torch.compile returns is no module
     *args: Any,
-    options: Mapping[str, Any] | None = None,
-    port_inputs: tuple[Any, ...] | Mapping[str, Any] | None = None,
+    options: Any = None,  # with narrower types, no `**batch` would pass a type checker
+    port_inputs: Any = None,
     **kwargs: Any,
 ) -> Result:
     """Run both models on the arguments, and find each module of the port that errs by more than its rounding.
@@ -67,9 +68,9 @@ def compare_models(
     folder = tempfile.TemporaryDirectory(prefix="tensorscope-")
     try:
         result, remarks = _compared(reference, port, (args, kwargs), own, options or {}, Path(folder.name))
-        for remark in remarks:
-            result.warnings.append(remark)
-            warnings.warn(remark, stacklevel=2)
+        result.warnings[:0] = remarks
+        # Two implementations seldom have all the same modules, and the verdict counts those that they do not share.
+        warn_of([text for text in result.warnings if " unmatched tensor" not in text])
     except BaseException:
         folder.cleanup()
         raise
@@ -102,9 +103,11 @@ def _compared(
     ):
         run()
         outputs.require_a_pair()
-    result = compare(folder / "reference", folder / "port", **options)
+    result = compared("compare_models", folder / "reference", folder / "port", options)
     replayed = {name.partition(", step ")[0] for name in open_dump(folder / "reference")}
-    remarks = []
+    remarks = ["the reference and the port are one object: Module.to and Module.half change a model in place"] * (
+        port is reference
+    )
     if missing := [name for name in outputs.missing_from(replayed) if _is_chosen(name, options)]:
         remarks.append(f"the port returns nothing for the reference's {some_of(missing)}")
         if result.passed:

@@ -53,10 +53,11 @@ def capture(
     overwrite: first remove what an earlier capture of this rank wrote into the folder, and nothing else
     unwrap:    leave the wrappers of DDP, FSDP and activation checkpointing out of the names, as in `module.`
     """
+    if model is not None:
+        require_module(model, "the model, unless it is None,")
     recording = Capture(Path(folder), gradients, steps, names, parallel)
     hooked: Any = nullcontext()
     if model is not None:
-        require_module(model, "the model, unless it is None,")
         hooked = Hooks(recording, partial(traits_of, model), inputs, ids or tokenizer is not None, dims).on(
             model, unwrap
         )
