@@ -69,7 +69,7 @@ void nameFurtherOutputs(std::vector<Node>& nodes) {
             continue;
         for (const std::uint32_t child : module.children)
             if (Node& node = nodes[child]; node.children.empty() && node.label.size() == 1 && isDigit(node.label[0]))
-                node.label.insert(0, "output ");
+                node.label.insert(0, ("." + module.label).ends_with(".input") ? "input " : "output ");
     }
 }
 

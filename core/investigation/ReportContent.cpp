@@ -6,10 +6,11 @@
 #include "core/compare/ComparisonOutput.h"
 #include "core/compare/Remarks.h"
 #include "core/investigation/Exhibits.h"
+#include "core/investigation/ReportParts.h"
 #include "core/investigation/TensorWork.h"
+#include "core/investigation/WatchReport.h"
 #include "core/logs/Labels.h"
 #include "core/text/Unicode.h"
-#include "core/watch/WatchOutput.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -25,21 +26,6 @@ SourceKind leadingKindOf(const Results& results) {
            : !results.runs.runs.empty() ? SourceKind::TrainingLog
            : results.accuracy           ? SourceKind::PrecisionLogs
                                         : SourceKind::Trace;
-}
-
-/// A line of both the findings and the summary. The first becomes the headline, if there is none.
-void addFinding(Report& report, const std::string& item, const Cell& finding) {
-    report.findings.emplace_back(item, exactText(finding));
-    if (report.headline.isEmpty())
-        report.headline = finding;
-    else
-        report.summary.lines.push_back(report.findings.back());
-}
-
-void addTable(Report& report, Table table) {
-    if (!table.rows.empty())
-        report.sections.push_back({.title = table.name, .table = table});
-    report.tables.push_back(std::move(table));
 }
 
 void reportInputs(Report& report, const SourceList& sources, SourceKind leading) {
@@ -236,38 +222,6 @@ void reportBreakdown(Report& report, const traces::Breakdown& breakdown) {
         table.name.insert(0, "Trace ");
         if (!table.rows.empty())
             addTable(report, std::move(table));
-    }
-}
-
-void reportWatch(Report& report, const std::vector<Note>& notes, const Results::WatchedRun& run, bool hasOthers) {
-    const watch::Record& record = *run.record;
-    const std::string suffix = hasOthers ? " of " + run.name : "";
-    const auto add = [&](Table table, const std::string& name) {
-        table.name = name + suffix;
-        addTable(report, std::move(table));
-    };
-    addFinding(report, "Watch" + suffix, watch::verdictOf(record));
-    if (record.finding)
-        addFinding(report, "First NaN or Inf" + suffix, record.finding->place());
-    if (record.finding && record.finding->dump)
-        addFinding(report, "Kept tensors" + suffix, *record.finding->dump);
-    if (record.finding && !record.growing.empty())
-        addFinding(report, "Growing" + suffix, watch::growthText(record, record.growing.front()) + ".");
-    addFinding(report, "Steps" + suffix, watch::extentOf(record));
-    if (run.kept)
-        add(run.kept->roster.table(), "Kept tensors");
-    if (!record.growing.empty())
-        add(watch::growingTable(run.record), "Growing tensors");
-    // A page lists those that matter most, and a workbook all.
-    add(annotated(watch::watchedTable(run.record), notes, "watch",
-                  [&](std::size_t row) { return record.tensors[row].name; }),
-        "Watched tensors");
-    if (constexpr std::size_t most = 20; record.tensors.size() > most) {
-        Report::Section& section = report.sections.back();
-        section.table->rows.resize(most);
-        section.paragraphs = {"The " + std::to_string(most) + " that matter most, of " +
-                              grouped(std::ssize(record.tensors)) + ". A report in xlsx lists all."};
-        std::ranges::copy_n(watch::gravestFirst(record).begin(), most, section.table->rows.begin());
     }
 }
 

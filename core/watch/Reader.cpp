@@ -104,8 +104,8 @@ private:
                 takeStep(line, rank);
             else if (type == "first_nonfinite")
                 takeFinding(line, file, rank);
-            else if (type == "warning" && m_said.insert(line.member("text").text()).second)
-                m_record.warnings.push_back({.file = file, .cause = line["text"].text()});
+            else if (type == "warning")
+                takeWarning(line, file, rank);
             else if (type == "end")
                 rank.hasEnded = true;
         } catch (const Json::Misfit& misfit) {
@@ -212,6 +212,14 @@ private:
             return;
         m_history.keepApartAround(finding.step);
         m_record.finding = std::move(finding);
+    }
+
+    void takeWarning(const Json& line, const std::string& file, const Rank& rank) {
+        if (m_said.insert(line.member("text").text()).second)
+            m_record.warnings.push_back({.file = file, .cause = line["text"].text()});
+        if (const Json& skip = line["incurable"]; !skip.isNull() && !m_record.incurable)
+            m_record.incurable = {countIn(skip, "step"), rank.number, skip.member("name").text(), true,
+                                  skip["op"].maybe(&Json::text)};
     }
 
     RecordPtr finished(const Control& control) const {

@@ -100,6 +100,8 @@ struct Record {
     /// Rising.
     std::vector<Index> skipped;
     std::optional<Finding> finding;
+    /// A skipped step that no loss scale would have saved. It is no finding, as the weights were spared.
+    std::optional<Finding> incurable;
     /// The nearest to its limit first.
     std::vector<Growth> growing;
     /// Every rank has left the watched block.

@@ -16,6 +16,11 @@ std::string shareOfLimit(const Watched& tensor, double value) {
     return percentText(value / *tensor.limit) + " of the limit of " + tensor.dtype;
 }
 
+/// Nothing if it is too small to mean anything, as it mostly is with the range of f32.
+Cell shareCell(const Watched& tensor, double value) {
+    return tensor.limit && value > *tensor.limit / 1e4 ? Cell(value / *tensor.limit) : Cell();
+}
+
 std::string skipsText(const std::vector<Index>& skipped) {
     constexpr std::size_t most = 6;
     std::vector<std::string> runs;
@@ -59,6 +64,10 @@ Cell verdictOf(const Record& record) {
                     std::to_string(*record.tensors[*broken].firstNonFiniteStep) +
                     ", but the recorder has named no origin.")
             .toned(Tone::Doubtful);
+    if (record.incurable)
+        return Cell("The scaler skipped a step for a NaN or infinity that no loss scale cures: " +
+                    record.incurable->place() + ".")
+            .toned(Tone::Doubtful);
     if (const Index others = std::ssize(record.growing) - 1; others >= 0)
         return Cell(std::string("No NaN or infinity") + (record.hasEnded ? ", but " : " yet, but ") +
                     growthText(record, record.growing.front()) + "." +
@@ -67,7 +76,7 @@ Cell verdictOf(const Record& record) {
                          : " So " + std::string(others == 1 ? "does " : "do ") + counted(others, "other tensor") + "."))
             .toned(Tone::Doubtful);
     std::string text = std::string("No NaN or infinity") + (record.every > 1 ? " in the watched steps" : "") +
-                       (record.skipped.empty() ? "" : " but the scaler's own overflows") +
+                       (record.skipped.empty() ? "" : " but in the gradients of skipped steps") +
                        ", and no tensor climbs toward its limit.";
     if (const std::optional<std::size_t> nearest = record.nearestToLimit())
         if (const Watched& tensor = record.tensors[*nearest]; tensor.largest > *tensor.limit / 1000)
@@ -93,7 +102,7 @@ std::string growthText(const Record& record, const Growth& growth) {
     const Watched& tensor = record.tensors[growth.tensor];
     return tensor.name + " climbs from " + magnitudeText(growth.from) + " in step " + std::to_string(growth.fromStep) +
            " to " + magnitudeText(growth.to) + " in step " + std::to_string(growth.toStep) +
-           (growth.to > *tensor.limit / 1e4 ? ", which is " + shareOfLimit(tensor, growth.to) : "");
+           (shareCell(tensor, growth.to).isEmpty() ? "" : ", which is " + shareOfLimit(tensor, growth.to));
 }
 
 std::vector<std::size_t> gravestFirst(const Record& record) {
@@ -115,25 +124,26 @@ Table watchedTable(const RecordPtr& record) {
     const auto of = [all](auto get) { return [all, get](std::size_t row) { return Cell(get(all->tensors[row])); }; };
     return {
         .name = "Watched tensors",
-        .columns =
-            {columnOf("name", "Tensor", {}, Look::Text, of(std::mem_fn(&Watched::name))),
-             columnOf("state", "State", "Whether it is the origin, has NaN or infinity, or is growing", Look::Text,
-                      [all, origin = all->offender()](std::size_t row) { return stateOf(*all, row, row == origin); }),
-             columnOf("largest", "Largest finite", "Its largest finite |x| in any step, without the loss scale",
-                      Look::Value, of([](const Watched& t) { return t.first ? Cell(t.largest) : Cell(); })),
-             columnOf("share_of_limit", "Of limit", "The largest, as a share of the limit", Look::Percent,
-                      of([](const Watched& t) { return t.first && t.limit ? Cell(t.largest / *t.limit) : Cell(); })),
-             columnOf("largest_step", "In step", "The step of the largest", Look::Count,
-                      of([](const Watched& t) { return t.first ? Cell(t.largestStep) : Cell(); })),
-             columnOf("first", "First", "Its first finite max |x|", Look::Value, of(std::mem_fn(&Watched::first))),
-             columnOf("last", "Last", "Its last finite max |x|", Look::Value, of(std::mem_fn(&Watched::last))),
-             columnOf("first_nonfinite_step", "Not finite in",
-                      "The first step with NaN or infinity, the scaler's overflows aside", Look::Count,
-                      of(std::mem_fn(&Watched::firstNonFiniteStep))),
-             columnOf("kind", "Kind", {}, Look::Text, of([](const Watched& t) { return keyOf(t.kind); })),
-             columnOf("dtype", "Dtype", {}, Look::Text, of(std::mem_fn(&Watched::dtype))),
-             columnOf("limit", "Limit", "The largest finite value of its dtype", Look::Value,
-                      of(std::mem_fn(&Watched::limit)))},
+        .columns = {columnOf("name", "Tensor", {}, Look::Text, of(std::mem_fn(&Watched::name))),
+                    columnOf(
+                        "state", "State", "Whether it is the origin, has NaN or infinity, or is growing", Look::Text,
+                        [all, origin = all->offender()](std::size_t row) { return stateOf(*all, row, row == origin); }),
+                    columnOf("largest", "Largest finite", "Its largest finite |x| in any step, without the loss scale",
+                             Look::Value, of([](const Watched& t) { return t.first ? Cell(t.largest) : Cell(); })),
+                    columnOf("share_of_limit", "Of limit", "The largest, as a share of the limit, from 0.01%",
+                             Look::Percent, of([](const Watched& t) { return shareCell(t, t.largest); })),
+                    columnOf("largest_step", "In step", "The step of the largest", Look::Count,
+                             of([](const Watched& t) { return t.first ? Cell(t.largestStep) : Cell(); })),
+                    columnOf("first", "First", "Its first finite max |x|", Look::Value,
+                             of(std::mem_fn(&Watched::first))),
+                    columnOf("last", "Last", "Its last finite max |x|", Look::Value, of(std::mem_fn(&Watched::last))),
+                    columnOf("first_nonfinite_step", "Not finite in",
+                             "The first step with NaN or infinity, skipped gradients aside", Look::Count,
+                             of(std::mem_fn(&Watched::firstNonFiniteStep))),
+                    columnOf("kind", "Kind", {}, Look::Text, of([](const Watched& t) { return keyOf(t.kind); })),
+                    columnOf("dtype", "Dtype", {}, Look::Text, of(std::mem_fn(&Watched::dtype))),
+                    columnOf("limit", "Limit", "The largest finite value of its dtype", Look::Value,
+                             of(std::mem_fn(&Watched::limit)))},
         .rows = allRows(record->tensors.size()),
         .frozenColumns = 1,
         .owner = record};
@@ -156,7 +166,7 @@ Table growingTable(const RecordPtr& record) {
                         columnOf("dtype", "Dtype", {}, Look::Text, of([](G, W t) { return t.dtype; })),
                         columnOf("limit", "Limit", {}, Look::Value, of([](G, W t) { return t.limit; })),
                         columnOf("share_of_limit", "Of limit", {}, Look::Percent,
-                                 of([](G g, W t) { return g.to / *t.limit; }))},
+                                 of([](G g, W t) { return shareCell(t, g.to); }))},
             .rows = allRows(record->growing.size()),
             .frozenColumns = 1,
             .owner = record};

@@ -48,6 +48,31 @@ private slots:
         CHECK_CONTAINS(outcome.out, "a is not finite in step 0");
     }
 
+    void passesButDoesNotVouchForASkipThatNoScaleCures() {
+        const Json skip = Json::object({{"step", 1}, {"name", "a"}, {"op", "aten.div.Tensor"}});
+        const std::string text =
+            header() + tensor("a.grad") + step(0, {1}, 8) + step(1, {std::nan("")}, 8, true) +
+            lineOf(Json::object({{"type", "warning"}, {"text", "no overflow"}, {"incurable", skip}}));
+        const Outcome outcome = run({"watch", folderOf("incurable", text)});
+        QCOMPARE(outcome.status, 0);
+        CHECK_CONTAINS(outcome.out, "no loss scale cures: step 1, a, backward pass, aten.div.Tensor.");
+    }
+
+    void givesNoShareOfALimitThatIsOutOfSight() {
+        const auto valuesOf = [](int at) { return std::vector{std::pow(4.0, at)}; };
+        const Outcome outcome = run({"watch", folderOf("far", header() + tensor("a", "f32") + steps(0, 25, valuesOf))});
+        QVERIFY(outcome.out.contains("a climbs") && !outcome.out.contains('%'));
+    }
+
+    void speaksOfNoTableThatMarkdownLeavesOut() {
+        std::string text = header();
+        for (int at = 0; at < 30; ++at)
+            text += tensor("layers." + std::to_string(at));
+        run({"report", folderOf("many", text + step(0, std::vector(30, 1.0))), "-o", m_folder.path("r.md")});
+        const QString report = QString::fromStdString(m_folder.read("r.md"));
+        QVERIFY(report.contains("30 tensors") && !report.contains("matter most"));
+    }
+
     void warnsBeforeTheOverflow() {
         const std::string folder = folderOf("climbing", climb(0, 60) + step(60, {1, 2, 3, 4, 5}).substr(0, 40));
         const Outcome outcome = run({"watch", folder, "--json"});

@@ -46,6 +46,12 @@ private slots:
         QCOMPARE(tree.nodes[tree.nodeOfRow[2]].parent, layer.parent);
     }
 
+    void tellsFurtherInputsFromFurtherOutputs() {
+        const ModuleTree tree(rowsNamed({"fc.input", "fc.input.1", "fc", "fc.1"}));
+        CHECK_TEXT(tree.nodes[tree.nodeOfRow[1]].label, "input 1");
+        CHECK_TEXT(tree.nodes[tree.nodeOfRow[3]].label, "output 1");
+    }
+
     void namesTheHeadsOnlyWhereTheirSizeIsKnown() {
         for (const bool hasWeights : {true, false}) {
             std::array passes{LayeredModel::pass(false), LayeredModel::pass(true)};

@@ -8,8 +8,10 @@
 #include "tests/support/Tensors.h"
 #include "tests/support/WatchText.h"
 
+#include <QRegularExpression>
 #include <QScrollBar>
 
+#include <filesystem>
 #include <fstream>
 
 namespace ts::test::watch_page_test {
@@ -116,6 +118,30 @@ private slots:
             m_window->press(Qt::Key_Left, Qt::AltModifier);
             CHECK_TEXT(where(), "watch: up");
         }
+    }
+
+    void showsWhatTheLatestRunHasKept() {
+        open(climb(0, 80));
+        m_window->click("toKept");
+        m_window->press(Qt::Key_Left, Qt::AltModifier);
+        const Scratch& folder = m_window->folder();
+        std::filesystem::remove_all(folder.path("w/kept"));
+        folder.write("w/kept/fc.npy", npyFile(*tensorOf({2}, {1, infinity})));
+        folder.write("w/watch-rank0.jsonl",
+                     header() + tensor("fc") + step(0, {infinity}) + finding(0, "fc", "forward", "kept"));
+        QTRY_VERIFY_WITH_TIMEOUT(m_window->label("watchVerdict").startsWith("Step 0"), 60'000);
+        m_window->click("toKept");
+        CHECK_TEXT(where(), "compare: fc");
+    }
+
+    void tellsAnEncodersLayersFromADecoders() {
+        std::string text = header();
+        for (int at = 0; at < 24; ++at)
+            text += tensor((at < 12 ? "encoder.block.0.fc" : "decoder.block.0.fc") + std::to_string(at));
+        const std::string picture = m_window->folder().path("map.pdf");
+        open(text + step(0, std::vector(24, 1.0)));
+        QCOMPARE(run({"watch", m_window->folder().path("w"), "--png", picture}).status, 0);
+        QVERIFY(pdfPages(picture).front().contains(QRegularExpression(R"(decoder\.block\.0(?!\.))")));
     }
 
     void followsALiveRun() {

@@ -100,6 +100,8 @@ private:
     /// For a shape mismatch, which shows one side at a time.
     QToolButton* m_otherSide;
     bool m_showsTargetSide = false;
+    /// `showKept` has asked for the dump, and waits for it.
+    bool m_isOpeningKept = false;
 };
 
 } // namespace ts::gui

@@ -24,12 +24,12 @@ Json ComparePage::state() {
 
 bool ComparePage::showKept(const Json& place) {
     Sources& sources = m_session.sources();
-    const std::string path = absolutePath(place["kept"].spelling());
-    const OpenSource* holder = sources.holderOf(Role::Baseline, SourceKind::Dump);
-    if (!sources.isLoading() && (!holder || holder->path != path || sources.holderOf(Role::Target, SourceKind::Dump)))
-        sources.openAlone(path);
+    // Even if it is open: another run may since have written into the same folder.
+    if (!sources.isLoading() && !std::exchange(m_isOpeningKept, true))
+        sources.openAlone(place["kept"].spelling());
     if (m_live.isMeasuring() || sources.isLoading())
         return false;
+    m_isOpeningKept = false;
     if (const std::optional<std::size_t> row = keptOffender(m_live.roster(), place["name"].spelling())) {
         showView(View::Maps);
         m_list->setFilterText({});
@@ -42,6 +42,7 @@ bool ComparePage::showKept(const Json& place) {
 bool ComparePage::restore(const Json& state) {
     if (state.has("kept"))
         return showKept(state);
+    m_isOpeningKept = false;
     const std::vector<Json>& steps = state["steps"].items();
     for (std::size_t at = 0; at < std::min(steps.size(), bothRoles.size()); ++at) {
         const OpenSource* source = m_session.sources().openHolderOf(bothRoles[at]);

@@ -11,14 +11,23 @@ namespace {
 
 constexpr std::size_t mostNamedRows = 20;
 
-/// "layers.7" for "model.layers.7.mlp.up_proj": the first number in a name, and the word before it. Outside the layers,
-/// the last word.
-std::string_view layerOf(const watch::Watched& tensor) {
+/// "layers.7" for "model.layers.7.mlp.up_proj": the first number in a name, and the word before it, or with `isWhole`
+/// all before it. Outside the layers, the last word.
+std::string_view layerOf(const watch::Watched& tensor, bool isWhole) {
     const std::vector<std::string_view> parts = split(tensor.module.empty() ? tensor.name : tensor.module, ".");
     for (std::size_t at = 0; at < parts.size(); ++at)
         if (parseNumber<unsigned>(parts[at]))
-            return {parts[at == 0 ? 0 : at - 1].begin(), parts[at].end()};
-    return tensor.module.empty() ? tensor.name : parts.back();
+            return {parts[at == 0 || isWhole ? 0 : at - 1].begin(), parts[at].end()};
+    return tensor.module.empty() ? std::string_view(tensor.name) : parts.back();
+}
+
+/// Whether a short label stands for two layers, as in an encoder and a decoder.
+bool needsWholeLabels(const watch::Record& record) {
+    std::map<std::string_view, std::string_view> wholes;
+    return std::ranges::any_of(record.tensors, [&](const watch::Watched& tensor) {
+        const std::string_view whole = layerOf(tensor, true);
+        return wholes.emplace(layerOf(tensor, false), whole).first->second != whole;
+    });
 }
 
 /// The median of its first few values; 0 if it has none.
@@ -58,9 +67,10 @@ void PeakMap::setContent(watch::RecordPtr shownRecord, const WatchView& wanted) 
 
 void PeakMap::findBands() {
     m_bands.clear();
+    const bool isWhole = needsWholeLabels(record());
     for (std::size_t row = 0; row < m_rows.size(); ++row) {
         const watch::Watched& tensor = record().tensors[m_rows[row]];
-        const QString label = shown(m_rows.size() <= mostNamedRows ? tensor.name : layerOf(tensor));
+        const QString label = shown(m_rows.size() <= mostNamedRows ? tensor.name : layerOf(tensor, isWhole));
         if (m_bands.empty() || m_bands.back().label != label)
             m_bands.push_back({label, row, 0});
         ++m_bands.back().count;
@@ -146,7 +156,7 @@ void PeakMap::describe() {
     if (all.hasNan)
         legend.push_back({.mark = Mark::Square, .text = "NaN", .colour = ColourScale::nanColour});
     if (hasRoutine)
-        legend.push_back({Mark::LeftOut, tr("overflow in a skipped step")});
+        legend.push_back({Mark::LeftOut, tr("not finite in a skipped step")});
     setLegend(std::move(legend));
 }
 
@@ -206,7 +216,7 @@ QString PeakMap::toolTipAt(QPoint pixel) const {
             .arg(shown(tensor.name), shown(tensor.dtype), stepsText(*stripeAt(pixel)), peakText(shade->peak));
     if (m_view.showsChange && shade->value >= 0)
         text += tr("\n%1 times its first steps").arg(shortNumber(shade->value, 3));
-    return shade->isRoutineOverflow ? text + tr("\nIt overflowed with the loss scale, and the step was skipped") : text;
+    return shade->isRoutineOverflow ? text + tr("\nIt was not finite, and the scaler skipped the step") : text;
 }
 
 void PeakMap::clickAt(QPointF pixel) {

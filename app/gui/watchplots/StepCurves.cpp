@@ -42,7 +42,7 @@ void PeakCurve::setTensor(watch::RecordPtr shownRecord, std::optional<std::size_
     if (all.hasNan)
         legend.push_back({Mark::Nan, "NaN"});
     if (hasOverflow)
-        legend.push_back({Mark::LeftOut, tr("overflow in a skipped step")});
+        legend.push_back({Mark::LeftOut, tr("not finite in a skipped step")});
     if (record().finding)
         legend.push_back({Mark::Rule, tr("origin's step")});
     setLegend(std::move(legend));
@@ -115,7 +115,7 @@ QString PeakCurve::toolTipAt(QPoint pixel) const {
     bool isRoutine = false;
     const watch::Peak peak = peakIn(*stripe, m_tensor, isRoutine);
     return tr("%1\nmax |x|: %2").arg(stepsText(*stripe), peakText(peak)) +
-           (isRoutine ? tr("\nIt overflowed with the loss scale, and the step was skipped") : QString());
+           (isRoutine ? tr("\nIt was not finite, and the scaler skipped the step") : QString());
 }
 
 QString PeakCurve::dataText() const {
