@@ -51,7 +51,21 @@ def _rewrite(tensor: torch.Tensor, alias: torch.Tensor, values: torch.Tensor) ->
         tensor.data = alias
 
 
-def _undoing(model: torch.nn.Module) -> Iterator[Callable[[], object]]:
+def is_generator(value: Any) -> bool:
+    kinds = (torch.Generator, np.random.Generator, np.random.RandomState, random.Random)
+    return isinstance(value, kinds) and not isinstance(value, random.SystemRandom)
+
+
+def rewinding(generator: Any) -> Callable[[], object]:
+    """What brings a generator, or the global one of `random` or `np.random`, back to the state that it has now."""
+    if isinstance(generator, np.random.Generator):
+        return partial(setattr, generator.bit_generator, "state", generator.bit_generator.state)
+    if hasattr(generator, "getstate"):
+        return partial(generator.setstate, generator.getstate())
+    return partial(generator.set_state, generator.get_state())
+
+
+def _parts_of(model: torch.nn.Module) -> Iterator[Any]:
     waiting: deque[tuple[Any, int]] = deque((module, 0) for module in model.modules())
     # FSDP swaps and frees its parameters as it goes, and keeps track of that itself.
     seen = {id(module._parameters) for module in model.modules()} if is_fully_sharded(model) else set()
@@ -60,28 +74,32 @@ def _undoing(model: torch.nn.Module) -> Iterator[Callable[[], object]]:
         if depth > _REACH or id(value) in seen:
             continue
         seen.add(id(value))
-        inner: list[Any] = []
+        yield value
+        if isinstance(value, (dict, list, set, deque, tuple)):
+            waiting.extend((item, depth + 1) for item in _items_of(value))
+        elif not isinstance(value, torch.Tensor) and _is_of_the_model(value):
+            waiting.appendleft((vars(value), depth))
+
+
+def generators_of(model: torch.nn.Module) -> list[Any]:
+    return [random, np.random, *filter(is_generator, _parts_of(model))]
+
+
+def _undoing(model: torch.nn.Module) -> Iterator[Callable[[], object]]:
+    yield from map(rewinding, generators_of(model))
+    for value in _parts_of(model):
         if isinstance(value, torch.Tensor):
             alias = value.data
             if type(alias) is torch.Tensor and alias.layout == torch.strided and not (alias.is_meta or alias.is_nested):
                 yield partial(_rewrite, value, alias, alias.to("cpu", copy=True))
-        elif isinstance(value, torch.Generator):
-            yield partial(value.set_state, value.get_state())
         elif isinstance(value, (dict, list, set, deque)):
-            inner = _items_of(value)
-            yield partial(_refill, value, inner)
-        elif isinstance(value, tuple):
-            inner = list(value)
-        elif _is_of_the_model(value):
-            waiting.appendleft((vars(value), depth))
-        waiting.extend((item, depth + 1) for item in inner)
+            yield partial(_refill, value, _items_of(value))
 
 
 @contextmanager
 def left_as_it_was(model: torch.nn.Module) -> Iterator[None]:
     """The copy of the model's tensors is kept on the host."""
     undoing = list(_undoing(model))
-    undoing += partial(random.setstate, random.getstate()), partial(np.random.set_state, np.random.get_state())
     devices = {tensor.device for tensor in model.parameters() if tensor.device.type not in ("cpu", "meta")}
     kind = next(iter(devices)).type if devices else "cuda"
     try:

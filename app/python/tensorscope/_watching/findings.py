@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import torch
@@ -59,6 +59,8 @@ def _what_the_operator_did(origin: Origin) -> str:
         return did + (" for a row in which everything is masked" if is_row else " from the -inf of a mask")
     if origin.met:
         return f"{did} from a value that was not finite in {origin.met.op or origin.met.given or 'a constant'}"
+    if any(not tensor.numel() for tensor in origin.operands):
+        return f"{did} from an empty tensor"
     ranges = [range_of(tensor) for tensor in origin.operands if tensor.is_floating_point()]
     if ranges:
         did += f" from operands between {min(low for low, _ in ranges):.5g} and {max(high for _, high in ranges):.5g}"
@@ -94,9 +96,9 @@ def kept_with(origin: Origin, modules: Mapping[str, Module]) -> dict[str, torch.
     return inputs | _weights(path, modules[path]) | tensors
 
 
-def came_with_input(name: str, path: str, what: str, tensors: dict[str, torch.Tensor]) -> Finding:
-    where = f"what {path} was given" if path else "the batch"
-    text = f"{name} holds {what}, which came with {where}."
+def came_with_input(name: str, path: str, extremes: Sequence[float], tensors: dict[str, torch.Tensor]) -> Finding:
+    where = f"from the batch or from the code before this call of {path}" if path else "with the batch"
+    text = f"{name} holds {in_words(*extremes)}, which came {where}."
     return Finding(joined(path, "input"), False, text, tensors=tensors)
 
 
@@ -110,6 +112,21 @@ def made_in_loss(reading: Reading, tensors: dict[str, torch.Tensor]) -> Finding:
     seen = f"{column.name} holds {what} as it reaches the model" if column.is_gradient else f"The loss is {what}"
     text = f"{seen}, and nothing was found in the forward pass. It was made outside the model, as a rule in the loss."
     return Finding("loss", column.is_gradient, text, tensors=tensors)
+
+
+def made_beside_outputs(reading: Reading, modules: Mapping[str, Module], batch: dict[str, torch.Tensor]) -> Finding:
+    column = reading.column
+    text = (
+        f"{column.name} holds {in_words(reading.low, reading.high)}, but not when the backward pass is run again from "
+        "the model's outputs. So look for a term of the loss that does not go through them, such as a penalty on "
+        "a parameter, on a hidden state or on a gradient."
+    )
+    if column.kind != "parameter_gradient":
+        return Finding("loss", True, text, tensors=batch)
+    name = column.name.removesuffix(".grad")
+    weight = getattr(modules[column.module], name.rpartition(".")[2])
+    kept = {name: weight} | ({} if weight.grad is None else {column.name: weight.grad})
+    return Finding(column.name, True, text, tensors=batch | kept)
 
 
 def collapse_without_cause(weights: Mapping[str, torch.nn.Parameter]) -> Finding:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
@@ -14,10 +15,13 @@ from torch._subclasses.fake_tensor import FakeTensor
 from torch.nn import Module
 from torch.utils.hooks import RemovableHandle
 
+from .._models.state import generators_of
 from .._recording.lazy import is_instance
 from .._recording.naming import joined, plain_modules, tensors_in
+from .buffers import BUFFERS, Buffers
 from .compiled import ONLY_FROM_OUTSIDE, follow_compiled_calls, never_compiled
 from .passes import Pass, Start, named_inputs
+from .patching import wrapped
 from .readings import Column, Extremes, Kind, extremes_of
 from .rerun import Rerun, output_name
 
@@ -72,6 +76,8 @@ class Hooks:
         self._is_on = True
         self._running: Pass | None = None
         self.why_no_rerun = _why_no_rerun(model)
+        self.buffers = Buffers(self.modules)
+        self._generators: list[Any] = []
         self._listener = listener
         self._paths = {id(module): path for path, module in self.modules.items()}
         self._columns: dict[tuple[str, str, torch.dtype], Column] = {}
@@ -79,7 +85,7 @@ class Hooks:
         self._in_compiled = False
         self._rerun: Rerun | None = None
         self._in_backward: Pass | None = None
-        self._outputs: dict[int, tuple[weakref.ref[torch.Tensor], int, Extremes, list[tuple[str, str]]]] = {}
+        self._outputs: dict[int, tuple[weakref.ref[torch.Tensor], object, Extremes, list[tuple[str, str]]]] = {}
         self._last_hooks: list[tuple[Module, int]] = []
         cleanup.callback(self._remove)
         for path, module in self.modules.items():
@@ -93,6 +99,9 @@ class Hooks:
             if hasattr(module.forward, "_torchdynamo_orig_callable"):
                 listener.warn(ONLY_FROM_OUTSIDE)
         follow_compiled_calls(self.modules.values(), self._around_compiled, cleanup)
+        self._following_forward, kind = cleanup.enter_context(ExitStack()), type(self.modules[""])
+        if inspect.isfunction(inspect.getattr_static(kind, "forward")):
+            self._following_forward.enter_context(wrapped(kind, "forward", self._around_forward))
         self._follow_changes()
 
     def run_hook(self, function: Callable[..., None], args: Any) -> None:
@@ -119,7 +128,7 @@ class Hooks:
 
     def measure_loss(self, loss: Any) -> None:
         for _, tensor in tensors_in(loss):
-            if self.keeps_starts and self.pending and (extremes := self._extremes("loss", tensor, False)):
+            if self.keeps_starts and self.pending and (extremes := self._extremes("loss", tensor)):
                 self.pending.append((LOSS, self.pending[-1][1], extremes))
 
     def _remove(self) -> None:
@@ -160,13 +169,13 @@ class Hooks:
         handle: RemovableHandle = register(never_compiled(hook.__call__))  # a compiled function may call `backward`
         return handle
 
-    def _extremes(self, name: str, tensor: torch.Tensor, without_mask: bool) -> Extremes | None:
+    def _extremes(self, name: str, tensor: torch.Tensor, column: Column | None = None) -> Extremes | None:
         if not tensor.is_floating_point():
             return None
         try:
             if torch._C._functorch.is_functorch_wrapped_tensor(tensor) or isinstance(tensor, FakeTensor):
                 raise TypeError("under vmap, torch.func or tracing, a tensor has no values of its own")
-            return extremes_of(tensor, without_mask)
+            return extremes_of(tensor, column)
         except (RuntimeError, TypeError) as error:
             self._listener.warn(f"{name}, and any tensor like it, is not watched: {error}", "unreadable")
             return None
@@ -177,7 +186,7 @@ class Hooks:
 
     def _measure(self, name: str, path: str, kind: Kind, tensor: torch.Tensor, during: Pass | None) -> None:
         column = self._column(name, path, kind, tensor.dtype)
-        if extremes := self._extremes(name, tensor, column.holds_mask):
+        if extremes := self._extremes(name, tensor, column):
             self.pending.append((column, during, extremes))
 
     def _enter(self, module: Module, args: Any, kwargs: Any) -> None:
@@ -198,7 +207,8 @@ class Hooks:
         self._passes.add(self._running)
         if self.keeps_starts:
             try:
-                self._running.start = Start(self.modules, devices, args, kwargs)
+                self._generators = self._generators or generators_of(self.modules[""])
+                self._running.start = Start(self.modules, devices, self._generators, args, kwargs)
             except Exception as error:
                 self._listener.warn(f"The batch cannot be kept, so no operator can be found: {error}", "batch")
         for name, tensor in named_inputs(path, args, kwargs):
@@ -222,17 +232,21 @@ class Hooks:
             if not self._depth:
                 self._running = None
                 self._outputs.clear()
+                for values in self.buffers.joined_by_device() if self.keeps_starts else ():
+                    if extremes := self._extremes(BUFFERS.name, values, BUFFERS):
+                        self.pending.append((BUFFERS, running, extremes))
                 self._listener.after_pass(running)
 
     def _on_output(self, name: str, path: str, tensor: torch.Tensor, during: Pass) -> None:
         """A module that returns what a child did costs no second look."""
         column = self._column(name, path, "output", tensor.dtype)
-        version = -1 if tensor.is_inference() else tensor._version
+        # A reentrant checkpoint gives its result a gradient only after its module has returned it.
+        version = None if tensor.is_inference() else (tensor._version, tensor.requires_grad)
         earlier = self._outputs.get(id(tensor))
-        if earlier and earlier[0]() is tensor and earlier[1] == version >= 0:
+        if earlier and earlier[0]() is tensor and version and earlier[1] == version:
             _, _, extremes, names = earlier
             names.append((name, path))
-        elif measured := self._extremes(name, tensor, column.holds_mask):
+        elif measured := self._extremes(name, tensor, column):
             extremes, names = measured, [(name, path)]
             self._outputs[id(tensor)] = weakref.ref(tensor), version, extremes, names
             self._hook_gradient(tensor, during, names)
@@ -245,7 +259,7 @@ class Hooks:
             tensor.register_hook(_Hook(self, partial(self._on_gradient, during, names)))
 
     def _on_gradient(self, during: Pass | None, names: list[tuple[str, str]], gradient: torch.Tensor | None) -> None:
-        if gradient is None or not self._is_on or not (extremes := self._extremes(names[0][0], gradient, False)):
+        if gradient is None or not self._is_on or not (extremes := self._extremes(names[0][0], gradient)):
             return
         self._in_backward = during
         for name, path in reversed(names):
@@ -263,8 +277,22 @@ class Hooks:
         if self._rerun:
             return module(*args, **kwargs)
         self._listener.warn(ONLY_FROM_OUTSIDE)
+        if module is self.modules[""]:  # or it would be compiled anew
+            self._following_forward.close()
+        return self._between_hooks(module, call, args, kwargs, is_compiled=True)
+
+    def _around_forward(self, forward: Callable[..., Any], module: Module, /, *args: Any, **kwargs: Any) -> Any:
+        """`model.forward(x)` runs no hooks of the model itself."""
+        is_seen = torch.compiler.is_compiling() or self._running or self._rerun
+        if is_seen or module is not self.modules[""] or _is_in_backward():
+            return forward(module, *args, **kwargs)
+        return self._between_hooks(module, partial(forward, module), args, kwargs, is_compiled=False)
+
+    def _between_hooks(
+        self, module: Module, call: Callable[..., Any], args: Any, kwargs: Any, is_compiled: bool
+    ) -> Any:
         self.run_hook(self._enter, (module, args, kwargs))
-        self._in_compiled, output = True, None
+        self._in_compiled, output = is_compiled, None
         try:
             output = call(*args, **kwargs)
         finally:

@@ -5,17 +5,20 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import torch
 
 from .._recording.naming import joined
 from . import findings
+from .buffers import BUFFERS
 from .findings import Finding
 from .hooks import LOSS, Hooks, is_own_hook
 from .origins import CannotRerun
 from .passes import Pass
-from .readings import Reading, is_finite, range_of
+from .readings import Reading, finite_peak_of, is_finite, range_of
 from .rerun import Rerun, output_name
 
 
@@ -30,8 +33,10 @@ def _agrees(rerun: Rerun, readings: list[Reading], closely: bool) -> bool:
     for name, low, high in reversed(rerun.ranges):
         again.setdefault(name, []).append((low, high))
     for column, _, *first in readings:
-        if column.kind == "output" and again.get(column.name):
+        if column.kind == "output" and column is not BUFFERS and again.get(column.name):
             for old, new in zip(first, again[column.name].pop(), strict=True):
+                if column.holds_missing:
+                    break
                 if (column.holds_mask or column.name in rerun.masks) and -math.inf in (old, new):
                     break  # it may have been measured without the mask
                 if math.isfinite(old) != math.isfinite(new):
@@ -48,27 +53,70 @@ class Inquiry:
         self.trouble: list[str] = []
         self.peaks_beside_masks: dict[str, float] = {}
         self._hooks, self._readings, self._weight_cause = hooks, readings, weight_cause
+        self._is_repeated: dict[Pass, bool] = {}  # whether a pass that was run again gave the same outputs
 
     def first_finding(self, with_gradients: bool) -> Finding | None:
         for index, reading in enumerate(self._readings):
             column = reading.column
-            if reading.is_finite or (column.is_gradient and not with_gradients):
+            if reading.is_finite or column.holds_missing or (column.is_gradient and not with_gradients):
                 continue
             if reading.may_be_mask and (column.holds_mask or column.kind == "input"):
                 column.holds_mask = True  # if it is none, the NaN that comes of it is traced back to it
             elif finding := self._look_into(index):
                 return finding
+        for reading in self._bad_inputs():  # they have not spread, so the model takes them for missing values
+            reading.column.holds_missing = True
+            if reading.during and (kept := dict(reading.during.inputs()).get(reading.column.name)) is not None:
+                self.peaks_beside_masks[reading.column.name] = finite_peak_of(kept)
         return None
+
+    def without_scale(self, reading: Reading, scale: float) -> Finding | None:
+        """What is left of a scaled gradient's NaN or infinity in one more run of its pass, with no loss scale."""
+        if reading.during and reading.during.start and not self._hooks.why_no_rerun:
+            with suppress(Exception):
+                rerun = self._run(reading.during, _is_part_of_model, True, scale=scale)
+                if rerun.origin and _agrees(rerun, self._readings_of(reading.during), closely=False):
+                    return self._from_origin(rerun, reading.during)
+        return None
+
+    def _readings_of(self, during: Pass | None) -> list[Reading]:
+        return [each for each in self._readings if each.during is during]
+
+    def _bad_inputs(self) -> list[Reading]:
+        inputs = (each for each in self._readings if each.column.kind == "input")
+        return [each for each in inputs if not each.is_finite and not each.may_be_mask]
+
+    def _blame_batch(self, during: Pass | None) -> Finding | None:
+        for column, own, *extremes in self._bad_inputs():
+            if own and own is during:
+                return findings.came_with_input(column.name, column.module, extremes, dict(own.inputs()))
+        return None
+
+    def _blame_loss(self, reading: Reading) -> Finding:
+        during, tensors = reading.during, {}
+        if during and during.start and not self._hooks.why_no_rerun:
+            with suppress(Exception):
+                rerun = self._run(during, _is_part_of_model, backward=False)
+                if not rerun.origin and _agrees(rerun, self._readings_of(during), closely=True):
+                    tensors = rerun.inputs_and_outputs
+        return findings.made_in_loss(
+            reading, dict(during.inputs()) | tensors | during.output_gradients if during else {}
+        )
 
     def _look_into(self, index: int) -> Finding | None:
         reading = self._readings[index]
         column, during = reading.column, reading.during
         inputs = dict(during.inputs()) if during else {}
-        if column.kind == "input":
-            what = findings.in_words(reading.low, reading.high)
-            return findings.came_with_input(column.name, column.module, what, inputs)
+        if column.kind == "input":  # it is blamed where it spreads, unless the pass has raised or returns only integers
+            own = (each.column for each in self._readings_of(during) if each.column not in (LOSS, BUFFERS))
+            has_output = any(each.kind == "output" and each.module == column.module for each in own)
+            return None if has_output else self._blame_batch(during)
         if column is LOSS:
-            return findings.made_in_loss(reading, inputs)
+            return self._blame_loss(reading)
+        if column is BUFFERS:
+            spoilt = self._hooks.buffers.first_spoilt()
+            cause = "It is a buffer, and was first seen so after a pass whose outputs have no finding."
+            return spoilt and findings.came_with_weight(*spoilt, cause, inputs)
         from_outside = self._comes_from_outside(index)
         try:
             original, rerun = self._reproduce(reading, from_outside)
@@ -80,20 +128,23 @@ class Inquiry:
             if original and rerun:
                 self._note_masks(rerun)
                 return self._from_origin(rerun, original) if rerun.origin else None
-        if during and from_outside:
-            return findings.made_in_loss(reading, inputs | during.output_gradients)
+            if column.is_gradient and not from_outside and all(self._is_repeated.values()):
+                return findings.made_beside_outputs(reading, self._hooks.modules, inputs)
+        if from_outside:
+            return self._blame_loss(reading)
         if reading.may_be_mask:
             column.holds_mask = True
             self.trouble.append(f"The -inf in {column.name} is taken for a mask, unchecked, because {reason}.")
             return None
-        return self._from_readings(index, reason)
+        return self._blame_batch(during) or self._from_readings(index, reason)
 
     def _reproduce(self, reading: Reading, from_outside: bool) -> tuple[Pass | None, Rerun | None]:
         """A gradient may come from another pass: one that shares the parameter, or that took this one's output."""
-        if reading.during is None:
-            raise CannotRerun("no call of the model was seen")
-        others = {each.during: None for each in self._readings if each.column.kind == "gradient"}
-        others.pop(reading.during, None)
+        others = {each.during: None for each in self._readings if each.column.kind == "gradient" and each.during}
+        if reading.during:
+            others.pop(reading.during, None)
+        elif not others or reading.column.kind != "parameter_gradient":
+            raise CannotRerun("no call of the model was seen to lead to it")
         if reading.column.kind == "parameter_gradient":
             passes = [reading.during, *others]
         elif from_outside:
@@ -112,7 +163,7 @@ class Inquiry:
         """First without the user's hooks, which may count or log. They run only if the values depend on them."""
         if self._hooks.why_no_rerun or original.start is None:
             raise CannotRerun(self._hooks.why_no_rerun or "it belongs to an earlier step")
-        own = [each for each in self._readings if each.during is original]
+        own, name = self._readings_of(original), reading.column.name
         backward = reading.column.is_gradient
         attempts: list[Callable[[Any], bool]] = [lambda _: True]
         if original.start.has_hooks_beyond(_is_part_of_model):
@@ -125,7 +176,8 @@ class Inquiry:
                 if is_last:
                     raise
                 continue
-            explains = rerun.origin or (reading.may_be_mask and reading.column.name in rerun.masks)
+            self._is_repeated[original] = _agrees(rerun, own, closely=True)
+            explains = rerun.origin or name in rerun.missing or (reading.may_be_mask and name in rerun.masks)
             if explains and _agrees(rerun, own, closely=not is_last):
                 if rerun.origin and backward:
                     keeping = self._run(original, is_kept, backward, rerun.origin.call.index)
@@ -133,28 +185,42 @@ class Inquiry:
                 return rerun
         return None
 
-    def _run(self, original: Pass, is_kept: Callable[[Any], bool], backward: bool, wanted: int | None = None) -> Rerun:
-        rerun = Rerun(original, backward, wanted)
+    def _run(
+        self,
+        original: Pass,
+        is_kept: Callable[[Any], bool],
+        backward: bool,
+        wanted: int | None = None,
+        scale: float = 1,
+    ) -> Rerun:
+        rerun = Rerun(original, backward, wanted, scale)
         with self._hooks.reporting_to(rerun), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the first run has given them
             rerun.run(is_kept)
         return rerun
 
     def _note_masks(self, rerun: Rerun) -> None:
-        self.peaks_beside_masks.update(rerun.masks)
-        for reading in self._readings:
-            if reading.column.kind == "output" and reading.column.name in rerun.masks:
-                reading.column.holds_mask = True
+        missing = {} if rerun.origin else rerun.missing
+        self.peaks_beside_masks |= rerun.masks | missing
+        for column, *_ in self._readings:
+            if column.kind == "output":
+                column.holds_mask |= column.name in rerun.masks
+                column.holds_missing |= column.name in missing
 
     def _from_origin(self, rerun: Rerun, during: Pass) -> Finding:
         origin, modules = rerun.origin, self._hooks.modules
         assert origin is not None
-        if origin.given is None:
-            return findings.made_in_module(origin, rerun.seen_in, modules)
         tensors, inputs = findings.kept_with(origin, modules), dict(during.inputs())
+        if origin.given is None:
+            made = findings.made_in_module(origin, rerun.seen_in, modules)
+            if origin.met and not origin.met.is_mask and origin.met.given in inputs:
+                batch = findings.came_with_input(
+                    origin.met.given, during.path, range_of(inputs[origin.met.given]), inputs | made.tensors
+                )
+                return replace(batch, text=f"{batch.text} It spoils no output, but a gradient. {made.text}")
+            return made
         if origin.given in inputs:
-            what = findings.in_words(*range_of(inputs[origin.given]))
-            return findings.came_with_input(origin.given, during.path, what, inputs | tensors)
+            return findings.came_with_input(origin.given, during.path, range_of(inputs[origin.given]), inputs | tensors)
         path, _, name = origin.given.rpartition(".")
         weight = getattr(modules[path], name)
         return findings.came_with_weight(origin.given, weight, self._weight_cause(weight), tensors)

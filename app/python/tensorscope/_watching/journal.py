@@ -22,6 +22,10 @@ _LARGEST_F32 = float(np.finfo(np.float32).max)
 _ABSENT = -1.0
 
 
+def _line_of(items: dict[str, Any]) -> str:
+    return json.dumps(items, separators=(",", ":"), allow_nan=False) + "\n"
+
+
 def _dump_name(rank: int) -> str:
     return f"first_nonfinite_rank{rank}"
 
@@ -52,8 +56,9 @@ class Journal:
         self.folder.mkdir(parents=True, exist_ok=True)
         if overwrite:
             _remove_earlier_watch(self.folder, self._rank)
+        self._path = self.folder / f"watch-rank{self._rank}.jsonl"
         try:
-            self._file = (self.folder / f"watch-rank{self._rank}.jsonl").open("xb")
+            self._file = self._path.open("xb")
         except FileExistsError:
             way_out = "choose another folder, or pass overwrite=True"
             raise FileExistsError(f"{folder} already holds a watch of rank {self._rank}: {way_out}") from None
@@ -64,7 +69,7 @@ class Journal:
         self.flush()
 
     def add(self, type: str, **items: Any) -> None:
-        self._lines.append(json.dumps({"type": type, **items}, separators=(",", ":"), allow_nan=False) + "\n")
+        self._lines.append(_line_of({"type": type, **items}))
 
     def note(self, column: Column, peak: float) -> None:
         place = self._places.setdefault((column.name, column.dtype), len(self._peaks))
@@ -82,6 +87,22 @@ class Journal:
             more["max_abs"] = base64.b64encode(np.array(self._peaks, "<f4").tobytes()).decode()
         self.add("step", step=step, scale=scale, skipped=skipped, **more)
         self._peaks = [_ABSENT] * len(self._peaks)
+
+    def reopen_first_step(self) -> None:
+        """Makes the steps so far a part of step 0. The file is replaced as a whole, which a reader notices."""
+        self.flush()
+        if self._file.closed:
+            return
+        kept, peaks = [], np.array(self._peaks)
+        for line in map(json.loads, self._path.read_text().splitlines()):
+            if line["type"] != "step":
+                kept.append(_line_of(line | {"step": 0} if "step" in line else line))
+            earlier = np.frombuffer(base64.b64decode(line.get("max_abs", "")), "<f4")
+            peaks[: earlier.size] = np.maximum(peaks[: earlier.size], earlier)
+        meanwhile = self._path.with_name(f".{self._path.name}")
+        meanwhile.write_bytes("".join(kept).encode())
+        self.close()
+        self._file, self._peaks = meanwhile.replace(self._path).open("ab"), peaks.tolist()
 
     def keep(self, tensors: Iterable[tuple[str, torch.Tensor]], step: int) -> tuple[str, dict[str, str]]:
         """Returns the name of the dump, and the tensors that could not be stored with the reasons."""

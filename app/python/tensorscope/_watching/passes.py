@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import copy
-import random
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from enum import Enum
 from types import ModuleType
 from typing import Any
 
-import numpy as np
 import torch
 from torch.nn import Module, Parameter
 
+from .._models.state import generators_of, is_generator, rewinding
 from .._recording.naming import joined, tensors_in
 
 # State of up to this many elements is copied at each pass, such as a BatchNorm's statistics. Larger state is shared.
@@ -50,6 +49,8 @@ def _copied(arguments: Any, share_large_state: bool) -> Any:
             made = copy.copy(value)
             for key, item in value.items():
                 made[key] = visit(item, depth + 1, is_state)
+        elif is_generator(value):
+            made = copy.deepcopy(value)
         elif hasattr(value, "__dict__") and not callable(value) and not isinstance(value, (Enum, ModuleType)):
             try:
                 made = copy.copy(value)
@@ -68,14 +69,13 @@ def _copied(arguments: Any, share_large_state: bool) -> Any:
 
 
 class _RandomState:
-    def __init__(self, devices: Iterable[torch.device]) -> None:
-        self._host = random.getstate(), np.random.get_state(), torch.get_rng_state()
+    def __init__(self, generators: list[Any], devices: Iterable[torch.device]) -> None:
+        self._rewinds = [rewinding(each) for each in (*generators, torch.default_generator)]
         self.devices = {device: getattr(torch, device.type).get_rng_state(device) for device in devices}
 
     def restore(self) -> None:
-        random.setstate(self._host[0])
-        np.random.set_state(self._host[1])
-        torch.set_rng_state(self._host[2])
+        for rewind in self._rewinds:
+            rewind()
         for device, state in self.devices.items():
             getattr(torch, device.type).set_rng_state(state, device)
 
@@ -110,18 +110,20 @@ def named_inputs(path: str, args: Any, kwargs: Any) -> list[tuple[str, torch.Ten
 class Start:
     """The arguments, the modules' attributes and small buffers, the random state and autocast, as a pass found them."""
 
-    def __init__(self, modules: Mapping[str, Module], devices: set[torch.device], args: Any, kwargs: Any) -> None:
+    def __init__(
+        self, modules: Mapping[str, Module], devices: set[torch.device], generators: list[Any], args: Any, kwargs: Any
+    ) -> None:
         self.arguments: tuple[Any, Any] = _copied((args, kwargs), share_large_state=True)
         self._modules = modules
         self._attributes = [vars(module).copy() for module in modules.values()]
         for attributes in self._attributes:
             if attributes["_buffers"]:
                 attributes["_buffers"] = {
-                    name: buffer.detach().clone() if attributes["training"] and _is_small(buffer) else buffer
+                    name: buffer.detach().clone() if attributes["training"] and is_small(buffer) else buffer
                     for name, buffer in attributes["_buffers"].items()
                 }
         devices = devices | {tensor.device for _, tensor in tensors_in((args, kwargs))}
-        self._random = _RandomState(device for device in devices if device.type not in ("cpu", "meta"))
+        self._random = _RandomState(generators, (device for device in devices if device.type not in ("cpu", "meta")))
         kinds = {device.type for device in devices if torch.amp.is_autocast_available(device.type)}
         self._autocast = {kind: (torch.get_autocast_dtype(kind), torch.is_autocast_enabled(kind)) for kind in kinds}
         self._has_gradient = torch.is_grad_enabled()
@@ -146,12 +148,12 @@ class Start:
             if not isinstance(value, torch.Tensor):
                 return copy.copy(value) if isinstance(value, (list, dict, set)) else value
             if id(value) not in stand_ins:
-                is_cloned = _is_small(value) and not isinstance(value, Parameter)
+                is_cloned = is_small(value) and not isinstance(value, Parameter)
                 stand_ins[id(value)] = name, _clone(value) if is_cloned else _alias(value)
             return stand_ins[id(value)][1]
 
         with ExitStack() as undo:
-            undo.callback(_RandomState(self._random.devices).restore)
+            undo.callback(_RandomState(generators_of(self._modules[""]), self._random.devices).restore)
             undo.enter_context(torch.inference_mode(False))
             for (path, module), attributes in zip(self._modules.items(), self._attributes, strict=True):
                 own = {name: stand_in(joined(path, name), value) for name, value in attributes.items()}
@@ -178,5 +180,5 @@ class Start:
             yield
 
 
-def _is_small(tensor: torch.Tensor | None) -> bool:
+def is_small(tensor: torch.Tensor | None) -> bool:
     return tensor is not None and not torch.nn.parameter.is_lazy(tensor) and tensor.numel() <= _SMALL

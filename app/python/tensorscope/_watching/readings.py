@@ -28,6 +28,7 @@ class Column:
     kind: Kind
     dtype: torch.dtype
     holds_mask: bool = False  # its -inf was found to be meant, and is left out from then on
+    holds_missing: bool = False  # so are all values that are not finite: they come with the batch, and are masked later
 
     @property
     def is_gradient(self) -> bool:
@@ -51,6 +52,8 @@ class Reading(NamedTuple):
     def peak(self) -> float:
         """The largest |x|. A mask, of -inf or of the dtype's least value, hides the other negative values."""
         column, low, high = self.column, self.low, self.high
+        if column.holds_missing and not self.is_finite:
+            return 0.0
         is_floor = not column.is_gradient and low == _least_of(column.dtype)
         if is_floor or (column.holds_mask and low == -math.inf):
             return abs(high) if high != low else 0.0
@@ -79,13 +82,15 @@ def plain_values(tensor: torch.Tensor) -> torch.Tensor:
     return tensor if tensor.dtype in _PLAIN_DTYPES else tensor.float()
 
 
-def extremes_of(tensor: torch.Tensor, without_mask: bool = False) -> Extremes | None:
+def extremes_of(tensor: torch.Tensor, column: Column | None = None) -> Extremes | None:
     """Both are NaN if any value is. It does not wait for the device."""
     values = plain_values(tensor)
     count = values.numel()
     if count == 0:
         return None
-    if without_mask:
+    if column and column.holds_missing:
+        values = values.nan_to_num(0.0, 0.0, 0.0)
+    elif column and column.holds_mask:
         values = values.nan_to_num(math.nan, math.inf, 0.0)
     # On a CPU two passes are the faster in f32, and `aminmax` would copy a tensor that is not contiguous.
     if count > 2**14 and values.is_cpu and (values.dtype == torch.float32 or not values.is_contiguous()):
@@ -93,10 +98,14 @@ def extremes_of(tensor: torch.Tensor, without_mask: bool = False) -> Extremes | 
     return torch.aminmax(values)
 
 
-def range_of(tensor: torch.Tensor, without_mask: bool = False) -> tuple[float, float]:
+def range_of(tensor: torch.Tensor) -> tuple[float, float]:
     """This waits for the device, and so is only for looking into a finding."""
-    extremes = extremes_of(tensor, without_mask) if tensor.is_floating_point() and not tensor.is_meta else None
+    extremes = extremes_of(tensor) if tensor.is_floating_point() and not tensor.is_meta else None
     return (float(extremes[0]), float(extremes[1])) if extremes else (0.0, 0.0)
+
+
+def finite_peak_of(tensor: torch.Tensor) -> float:
+    return max(map(abs, range_of(plain_values(tensor).nan_to_num(0.0, 0.0, 0.0))))
 
 
 def is_finite(tensor: torch.Tensor) -> bool:

@@ -14,7 +14,7 @@ from torch.utils._python_dispatch import _disable_current_modes
 from .._recording.naming import tensors_in
 from .origins import Call, Origin, Origins
 from .passes import Pass, named_inputs
-from .readings import is_finite, range_of
+from .readings import finite_peak_of, is_finite, range_of
 
 _TAG = "tensorscope.call"
 
@@ -31,19 +31,26 @@ class Rerun:
     """The watch's hooks call `enter` and `leave` while this runs.
 
     A backward pass would have to keep the tensors of all calls until one is to blame. It keeps those of the call
-    `wanted` instead, which an earlier run has told.
+    `wanted` instead, which an earlier run has told. It is run without the loss scale, if that is given as `scale`.
     """
 
-    def __init__(self, original: Pass, backward: bool, wanted: int | None = None) -> None:
+    def __init__(self, original: Pass, backward: bool, wanted: int | None = None, scale: float = 1) -> None:
         self.origin: Origin | None = None
         self.seen_in = ""
         self.ranges: list[tuple[str, float, float]] = []  # of each output
         self.masks: dict[str, float] = {}  # the outputs that hold a mask, with the largest |x| beside it
-        self._original, self._backward, self._wanted = original, backward, wanted
+        self.missing: dict[str, float] = {}  # the same for the inner ones that pass on the batch's NaN
+        self._original, self._backward, self._wanted, self._scale = original, backward, wanted, scale
+        self._batch = dict(original.inputs())
         self._stack: list[Call] = []
         self._latest = Call(0, original.path)
         self._count = 0
         self._in_backward = False
+
+    @property
+    def inputs_and_outputs(self) -> dict[str, torch.Tensor]:
+        """Of the whole pass, after a forward pass with no origin."""
+        return self._latest.tensors
 
     def run(self, is_kept: Callable[[Any], bool]) -> None:
         start = self._original.start
@@ -108,7 +115,9 @@ class Rerun:
         if not is_finite(tensor):
             origin = self._origins.of(tensor)
             if origin.is_mask and range_of(tensor)[1] < math.inf:
-                self.masks[name] = max(self.masks.get(name, 0), *map(abs, range_of(tensor, without_mask=True)))
+                self.masks[name] = max(self.masks.get(name, 0), finite_peak_of(tensor))
+            elif origin.given in self._batch and len(self._stack) > 1:
+                self.missing[name] = max(self.missing.get(name, 0), finite_peak_of(tensor))
             else:
                 self.origin, self.seen_in = origin, name
 
@@ -129,7 +138,7 @@ class Rerun:
             for suffix, tensor in tensors_in(output):
                 kept = self._original.output_gradients.get(f"{output_name(self._original.path)}{suffix}.grad")
                 if kept is not None and tensor.requires_grad and is_finite(kept):
-                    ends[tensor] = kept.clone()
+                    ends[tensor] = kept / self._scale
                     # What was kept already has the share of other outputs that are computed from this one.
                     tensor.register_hook(lambda _, whole=ends[tensor]: whole)
         for name, tensor in given.items():

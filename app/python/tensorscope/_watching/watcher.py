@@ -18,6 +18,7 @@ from torch.optim.optimizer import Optimizer
 from .._recording.files import count_of_ranks
 from .._recording.naming import plain_parameters
 from . import findings
+from .buffers import BUFFERS
 from .findings import Finding
 from .hooks import LOSS, Hooks
 from .inquiry import Inquiry
@@ -29,6 +30,10 @@ from .steps import Steps
 # A step that holds more than this is checked early, at the price of one more wait for the device.
 _MOST_PASSES = 64
 _MOST_HELD_BYTES = 2**28
+
+# Skipped steps are run again to tell an overflow from a true NaN: a few at first, and one more for each so many steps.
+_FIRST_TRIALS = 3
+_STEPS_A_TRIAL = 500
 
 _NO_CALL = (
     "No call of the model was seen, so its outputs are not watched. A model cannot be followed where it is called "
@@ -45,6 +50,8 @@ class Watcher:
         self._scale: float | None = None
         self._is_skipped = False
         self._skipped_in_a_row = 0
+        self._trials = {False: 0, True: 0}  # apart for a NaN, so that the routine infinities do not use them up
+        self._has_optimizer = bool(optimizers)
         self._entered: set[int] = set()  # the modules that began a pass in this step
         self._unchecked: list[Pass] = []
         self._has_gradient = self._is_training = False  # in this step
@@ -55,11 +62,11 @@ class Watcher:
         self._hooks = Hooks(model, self, cleanup)
         self._steps = Steps(optimizers, scaler, self, cleanup)
 
-    def warn(self, text: str, topic: str | None = None) -> None:
+    def warn(self, text: str, topic: str | None = None, **more: Any) -> None:
         """Once for each topic, and not before the next check: a hook is no place for a warning to be raised in."""
         if (topic or text) not in self._topics:
             self._topics.add(topic or text)
-            self._journal.add("warning", text=text)
+            self._journal.add("warning", text=text, **more)
             self._unsaid.append(text)
 
     def own_parameters(self) -> Container[int]:
@@ -82,6 +89,7 @@ class Watcher:
         self._has_seen_pass = True
         self._has_gradient |= torch.is_grad_enabled()
         self._is_training |= torch.is_grad_enabled() and module.training
+        self._look_for_optimizers()
 
     def after_pass(self, finished: Pass) -> None:
         self._unchecked.append(finished)
@@ -98,13 +106,25 @@ class Watcher:
         if self._passes_are_steps():  # the weights may be changed by hand as soon as the backward pass is over
             torch.autograd.Variable._execution_engine.queue_callback(self.check)
 
-    def _passes_are_steps(self) -> bool:
+    def _look_for_optimizers(self) -> None:
+        """Until the first is known, each pass has been a step. Those were an evaluation, and belong to step 0."""
         if self._is_training:
             self._steps.search()
+        if not self._has_optimizer and self._steps.optimizers:
+            self._has_optimizer = True
+            if self._step:
+                with self._guarded():
+                    self._journal.reopen_first_step()
+                    self._step, self._hooks.measures_all = 0, True
+                    self._found_in = None if self._found_in is None else 0
+
+    def _passes_are_steps(self) -> bool:
+        self._look_for_optimizers()
         return not self._steps.optimizers
 
     def check(self) -> None:
         """The one wait for the device."""
+        self._look_for_optimizers()
         if not self._hooks.pending and not self._steps.has_unread_flags:
             return
         with self._guarded():
@@ -119,9 +139,9 @@ class Watcher:
             beside_masks = {} if math.isfinite(sum(numbers)) or self._found_in is not None else self._inquire(readings)
             if self._hooks.measures_all:
                 for reading in readings:
-                    if reading.column is not LOSS:
+                    if reading.column is not LOSS and reading.column is not BUFFERS:
                         peak = reading.peak()
-                        if beside_masks and reading.may_be_mask:
+                        if beside_masks and not reading.is_finite:
                             peak = max(peak, beside_masks.get(reading.column.name, 0))
                         self._journal.note(reading.column, peak)
 
@@ -140,7 +160,20 @@ class Watcher:
                 since = f", with every step skipped since step {self._step - self._skipped_in_a_row}"
                 finding.text += f" The loss scale falls below 1{since if self._skipped_in_a_row else ''}."
             self._report(finding, self._step)
+        elif self._scale is not None and "incurable" not in self._topics:
+            self._try_without_scale(inquiry, readings, self._scale)
         return inquiry.peaks_beside_masks
+
+    def _try_without_scale(self, inquiry: Inquiry, readings: list[Reading], scale: float) -> None:
+        first = next((each for each in readings if each.column.is_gradient and not each.is_finite), None)
+        if not first or not first.during or first.column.name in first.during.output_gradients:
+            return  # what comes from the loss cannot be run again
+        if self._trials[math.isnan(first.high)] >= _FIRST_TRIALS + self._step // _STEPS_A_TRIAL:
+            return
+        self._trials[math.isnan(first.high)] += 1
+        if cause := inquiry.without_scale(first, scale):
+            text = f"The scaler skips step {self._step} for a gradient that no loss scale makes finite. {cause.text}"
+            self.warn(text, "incurable", incurable={"step": self._step, "name": cause.name, "op": cause.op})
 
     def _weight_cause(self, weight: torch.Tensor) -> str:
         if not isinstance(weight, torch.nn.Parameter):
