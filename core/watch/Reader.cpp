@@ -7,12 +7,13 @@
 #include "core/watch/History.h"
 #include "core/watch/LineCursor.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cfloat>
 #include <filesystem>
 #include <map>
 #include <set>
-#include <unistd.h>
 #include <utility>
 
 namespace ts::watch {
@@ -66,7 +67,8 @@ public:
             auto turn = waiting.extract(waiting.begin());
             Rank& rank = m_ranks.at(turn.value().second);
             if (std::optional<std::string> line = rank.lines.next()) {
-                take(std::move(*line), turn.value().second, rank);
+                if (!trimmed(*line).empty())
+                    take(std::move(*line), turn.value().second, rank);
                 m_published = nullptr;
                 control.report(rank.lines.fractionRead());
                 turn.value().first = rank.lastStep;

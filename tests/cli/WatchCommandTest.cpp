@@ -73,6 +73,12 @@ private slots:
         QVERIFY(report.contains("30 tensors") && !report.contains("matter most"));
     }
 
+    void passesOverEmptyLines() {
+        QCOMPARE(
+            run({"watch", folderOf("edited", climb(0, 3) + "\n \r\n" + climb(3, 5)), "--json"}).json()["steps"].toInt(),
+            5);
+    }
+
     void warnsBeforeTheOverflow() {
         const std::string folder = folderOf("climbing", climb(0, 60) + step(60, {1, 2, 3, 4, 5}).substr(0, 40));
         const Outcome outcome = run({"watch", folder, "--json"});
