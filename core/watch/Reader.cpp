@@ -67,7 +67,7 @@ public:
             auto turn = waiting.extract(waiting.begin());
             Rank& rank = m_ranks.at(turn.value().second);
             if (std::optional<std::string> line = rank.lines.next()) {
-                if (!trimmed(*line).empty())
+                if (!trimmed(*line).empty() || rank.lines.lineNumber() == 1)
                     take(std::move(*line), turn.value().second, rank);
                 m_published = nullptr;
                 control.report(rank.lines.fractionRead());
