@@ -210,7 +210,8 @@ for _ in range(2):
 plan = {"0": tp.ColwiseParallel(), "2": tp.RowwiseParallel()}
 run("tp", tp.parallelize_module(copy.deepcopy(model), dist.init_device_mesh("cpu", (2,)), plan), x)
 run("ddp", nn.parallel.DistributedDataParallel(model), x, unwrap=True)
-dist.destroy_process_group()
+dist.barrier()
+os._exit(0)  # PyTorch keeps the threads of gloo once FSDP has run, and they may abort the interpreter as it shuts down
 """
 
 

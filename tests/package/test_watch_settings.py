@@ -218,7 +218,8 @@ for folder, model in {"ddp": ddp(exponential()), "talking": ddp(around(talking))
             model(loud_at(2 if rank else None)(step)).mean().backward()
             optimizer.step()
             optimizer.zero_grad()
-distributed.destroy_process_group()
+distributed.barrier()
+os._exit(0)  # PyTorch keeps the threads of gloo once FSDP has run, and they may abort the interpreter as it shuts down
 """
 
 
