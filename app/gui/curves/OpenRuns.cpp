@@ -1,5 +1,7 @@
 #include "app/gui/curves/OpenRuns.h"
 
+#include "app/gui/shell/Following.h"
+
 namespace ts::gui {
 
 OpenRuns::OpenRuns(Session& session) : m_session(session), m_job(session.jobs(), session.logging(this)) {
@@ -38,14 +40,8 @@ void OpenRuns::poll() {
     using News = std::pair<std::vector<Followed>, std::vector<Problem>>;
     const auto work = [known = m_followed](const Control& control) {
         News news{known, {}};
-        for (Followed& each : news.first) {
-            try {
-                each.latest = each.reader->update(control);
-                std::ranges::copy(each.latest->warnings, std::back_inserter(news.second));
-            } catch (const Error& error) { // what was read stays on show
-                news.second.push_back(error.problem());
-            }
-        }
+        for (Followed& each : news.first)
+            readOn(*each.reader, each.latest, news.second, control);
         return news;
     };
     m_job.start(tr("Following the logs"), work, [this](News news) {

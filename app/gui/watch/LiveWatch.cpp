@@ -1,5 +1,7 @@
 #include "app/gui/watch/LiveWatch.h"
 
+#include "app/gui/shell/Following.h"
+
 namespace ts::gui {
 
 LiveWatch::LiveWatch(Session& session) : m_session(session), m_job(session.jobs(), session.logging(this)) {
@@ -24,14 +26,8 @@ void LiveWatch::poll() {
         known.runs.emplace_back(source->watchReader, source->watched);
     const auto work = [known](const Control& control) {
         News news = known;
-        for (auto& [reader, record] : news.runs) {
-            try {
-                record = reader->update(control);
-                std::ranges::copy(record->warnings, std::back_inserter(news.problems));
-            } catch (const Error& error) { // what was read stays on show
-                news.problems.push_back(error.problem());
-            }
-        }
+        for (auto& [reader, record] : news.runs)
+            readOn(*reader, record, news.problems, control);
         return news;
     };
     m_job.start(tr("Following the watched run"), work, [this, known](News news) {

@@ -27,8 +27,8 @@ from .._recording.recorder import Capture, recording_into, some_of
 from .._recording.replay import replay
 from .._recording.traits import leading_weight, traits_of
 from .._result import Result
+from .._state import left_as_it_was
 from .partners import Outputs, renamed_modules
-from .state import left_as_it_was
 
 __all__ = ["compare_models"]
 

@@ -21,13 +21,17 @@ def dense_copy(value: Any) -> Any:
     return _dense_tensor(value) if is_tensor(value) else _dense_array(value)
 
 
-def strided(tensor: torch.Tensor) -> torch.Tensor:
-    """Without its gradient. It is copied only if it is sparse or nested."""
-    tensor = tensor.detach()
+def local_values(tensor: torch.Tensor) -> torch.Tensor:
     if hasattr(tensor, "to_local"):  # a DTensor: this rank's shard
         tensor = tensor.to_local()
     if hasattr(tensor, "wait"):  # the result of a collective that may still run
         tensor = tensor.wait()
+    return tensor
+
+
+def strided(tensor: torch.Tensor) -> torch.Tensor:
+    """Without its gradient. It is copied only if it is sparse or nested."""
+    tensor = local_values(tensor.detach())
     if tensor.is_nested:
         tensor = _padded(tensor.unbind())
     elif tensor.layout != torch.strided:

@@ -12,7 +12,7 @@ from typing import Any
 from .compiled import traced_again, untraced
 from .dense import is_array
 from .lazy import is_instance, is_tensor, torch
-from .naming import items_in, joined, plain_modules, plain_parameters
+from .naming import items_in, joined, output_name, plain_modules, plain_parameters
 from .recorder import Capture, matches
 from .sharded import hook_gradient, is_fully_sharded
 
@@ -27,7 +27,7 @@ def before_each_call(module: torch.nn.Module, hook: Callable[..., None]) -> Any:
     return module.register_forward_pre_hook(lambda module, args: call(module, args, {}))
 
 
-def is_recomputing() -> bool:
+def is_in_backward() -> bool:
     """Activation checkpointing calls a module again in the backward pass, which is no new step."""
     return bool(getattr(torch._C, "_current_graph_task_id", lambda: -1)() != -1)
 
@@ -76,7 +76,7 @@ class Hooks:
         if not self._instances:
             self._recording._writer.notes.update(self._notes())
         self._label(module)
-        if not path and not is_recomputing():
+        if not path and not is_in_backward():
             self._recording._start_pass()
             if self._ids and self._recording._wants_step():
                 self._take_tokens(module, args, keywords)
@@ -84,7 +84,7 @@ class Hooks:
             self._take_inputs(joined(path, "input"), joined(wrapped, "input"), args, keywords)
 
     def _after(self, path: str, wrapped: str, module: torch.nn.Module, _args: Any, output: Any) -> None:
-        names = path or "output", wrapped or "output"
+        names = output_name(path), output_name(wrapped)
         self._recording._take(*names, output, self._dims_of(*names), self._label(module))
 
     def _take_inputs(self, name: str, wrapped: str, args: Any, keywords: Mapping[str, Any]) -> None:

@@ -43,6 +43,10 @@ def joined(path: str, name: str) -> str:
     return f"{path}.{name}" if path else name
 
 
+def output_name(path: str) -> str:
+    return path or "output"
+
+
 def plain_modules(model: torch.nn.Module, unwrap: bool = True) -> dict[str, torch.nn.Module]:
     """As `named_modules`, with each wrapper, such as that of torch.compile or DDP, replaced by what it wraps.
 

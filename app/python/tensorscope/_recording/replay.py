@@ -14,7 +14,7 @@ from .compiled import CompiledCodeError
 from .exchange import KnownGood, Replay, Target
 from .files import DumpWriter
 from .folders import KNOWN_GOOD, remove_dump, stamp_of, start_dump
-from .hooks import Hooks, before_each_call, is_recomputing
+from .hooks import Hooks, before_each_call, is_in_backward
 from .lazy import torch
 from .naming import plain_modules
 from .recorder import Capture, recording_into
@@ -59,7 +59,7 @@ def _with_known_good(reference: torch.nn.Module, source: Target, recording: Repl
 
     def run_twin(_model: torch.nn.Module, args: Any, keywords: Mapping[str, Any]) -> None:
         try:
-            if twin._open and not is_recomputing():
+            if twin._open and not is_in_backward():
                 twin.run(recording.step + recording._step_has_run, args, keywords)
         except CompiledCodeError:
             raise

@@ -9,10 +9,9 @@ from dataclasses import dataclass, field
 import torch
 from torch.nn import Module
 
-from .._recording.naming import joined, plain_modules
+from .._recording.naming import joined, output_name, plain_modules
 from .origins import Origin, is_softmax
 from .readings import Reading, dtype_name, is_finite, plain_values, range_of
-from .rerun import output_name
 
 # A module's dump has the weights of the modules inside it too, unless they are larger than this.
 _MOST_INNER_BYTES = 2**28

@@ -15,15 +15,16 @@ from torch._subclasses.fake_tensor import FakeTensor
 from torch.nn import Module
 from torch.utils.hooks import RemovableHandle
 
-from .._models.state import generators_of
+from .._recording.hooks import is_in_backward
 from .._recording.lazy import is_instance
-from .._recording.naming import joined, plain_modules, tensors_in
+from .._recording.naming import joined, output_name, plain_modules, tensors_in
+from .._state import generators_of
 from .buffers import BUFFERS, Buffers
 from .compiled import ONLY_FROM_OUTSIDE, follow_compiled_calls, never_compiled
 from .passes import Pass, Start, named_inputs
 from .patching import wrapped
 from .readings import Column, Extremes, Kind, extremes_of
-from .rerun import Rerun, output_name
+from .rerun import Rerun
 
 LOSS = Column("loss", "", "output", torch.float32)  # it is only checked, and has no place in the file
 
@@ -197,7 +198,7 @@ class Hooks:
             self._rerun.enter(path, args, kwargs)
         elif self._running:
             self._depth += module is self._running.module
-        elif not _is_in_backward() and not torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
+        elif not is_in_backward() and not torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
             self._begin_pass(path, module, args, kwargs)
 
     def _begin_pass(self, path: str, module: Module, args: Any, kwargs: Any) -> None:
@@ -221,7 +222,7 @@ class Hooks:
         if self._rerun:
             self._rerun.leave(path, output)
         elif running is None:
-            if self.measures_all and _is_in_backward():  # a checkpoint's second run, which may make the graph
+            if self.measures_all and is_in_backward():  # a checkpoint's second run, which may make the graph
                 for suffix, tensor in tensors_in(output):
                     self._hook_gradient(tensor, self._in_backward, [(output_name(path) + suffix, path)])
         else:
@@ -284,7 +285,7 @@ class Hooks:
     def _around_forward(self, forward: Callable[..., Any], module: Module, /, *args: Any, **kwargs: Any) -> Any:
         """`model.forward(x)` runs no hooks of the model itself."""
         is_seen = torch.compiler.is_compiling() or self._running or self._rerun
-        if is_seen or module is not self.modules[""] or _is_in_backward():
+        if is_seen or module is not self.modules[""] or is_in_backward():
             return forward(module, *args, **kwargs)
         return self._between_hooks(module, partial(forward, module), args, kwargs, is_compiled=False)
 
@@ -299,10 +300,6 @@ class Hooks:
             self._in_compiled = False
             self.run_hook(self._leave, (module, args, output))
         return output
-
-
-def _is_in_backward() -> bool:
-    return torch._C._current_graph_task_id() != -1
 
 
 def _why_no_rerun(model: Module) -> str | None:

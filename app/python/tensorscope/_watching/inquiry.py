@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from .._recording.naming import joined
+from .._recording.naming import joined, output_name
 from . import findings
 from .buffers import BUFFERS
 from .findings import Finding
@@ -19,7 +19,7 @@ from .hooks import LOSS, Hooks, is_own_hook
 from .origins import CannotRerun
 from .passes import Pass
 from .readings import Reading, finite_peak_of, is_finite, range_of
-from .rerun import Rerun, output_name
+from .rerun import Rerun
 
 
 def _is_part_of_model(hook: Any) -> bool:

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from .._recording.files import count_of_ranks, own_rank, write_dump
+from .._recording.files import count_of_ranks, new_file, own_rank, write_dump
 from .readings import Column, dtype_name
 
 _LARGEST_F32 = float(np.finfo(np.float32).max)
@@ -99,10 +99,10 @@ class Journal:
                 kept.append(_line_of(line | {"step": 0} if "step" in line else line))
             earlier = np.frombuffer(base64.b64decode(line.get("max_abs", "")), "<f4")
             peaks[: earlier.size] = np.maximum(peaks[: earlier.size], earlier)
-        meanwhile = self._path.with_name(f".{self._path.name}")
-        meanwhile.write_bytes("".join(kept).encode())
+        with new_file(self._path, f".{self._path.name}") as file:
+            file.write("".join(kept).encode())
         self.close()
-        self._file, self._peaks = meanwhile.replace(self._path).open("ab"), peaks.tolist()
+        self._file, self._peaks = self._path.open("ab"), peaks.tolist()
 
     def keep(self, tensors: Iterable[tuple[str, torch.Tensor]], step: int) -> tuple[str, dict[str, str]]:
         """Returns the name of the dump, and the tensors that could not be stored with the reasons."""

@@ -12,8 +12,8 @@ from typing import Any
 import torch
 from torch.nn import Module, Parameter
 
-from .._models.state import generators_of, is_generator, rewinding
 from .._recording.naming import joined, tensors_in
+from .._state import generators_of, is_generator, rewinding
 
 # State of up to this many elements is copied at each pass, such as a BatchNorm's statistics. Larger state is shared.
 _SMALL = 2**16

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import torch
 
+from .._recording.dense import local_values
+
 if TYPE_CHECKING:
     from .passes import Pass
 
@@ -73,8 +75,7 @@ def plain_values(tensor: torch.Tensor) -> torch.Tensor:
     """The values that this rank stores of a floating-point tensor, in a form that can be reduced."""
     tensor = tensor.detach()
     if type(tensor) not in _PLAIN_TYPES:
-        for unwrap in ("to_local", "wait"):  # a DTensor's shard, and the result of a collective
-            tensor = getattr(tensor, unwrap)() if hasattr(tensor, unwrap) else tensor
+        tensor = local_values(tensor)
     if tensor.is_nested:
         tensor = tensor.contiguous().values()
     elif tensor.layout != torch.strided:

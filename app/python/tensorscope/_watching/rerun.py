@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch.utils._python_dispatch import _disable_current_modes
 
-from .._recording.naming import tensors_in
+from .._recording.naming import output_name, tensors_in
 from .origins import Call, Origin, Origins
 from .passes import Pass, named_inputs
 from .readings import finite_peak_of, is_finite, range_of
@@ -21,10 +21,6 @@ _TAG = "tensorscope.call"
 
 class _Found(BaseException):
     """Ends the pass. It is no Exception, so that the model cannot catch it."""
-
-
-def output_name(path: str) -> str:
-    return path or "output"
 
 
 class Rerun:
@@ -111,10 +107,11 @@ class Rerun:
         return self._latest, self._in_backward and not torch.is_grad_enabled()
 
     def _check_output(self, name: str, tensor: torch.Tensor) -> None:
-        self.ranges.append((name, *range_of(tensor)))
-        if not is_finite(tensor):
+        low, high = range_of(tensor)
+        self.ranges.append((name, low, high))
+        if not (math.isfinite(low) and math.isfinite(high)):
             origin = self._origins.of(tensor)
-            if origin.is_mask and range_of(tensor)[1] < math.inf:
+            if origin.is_mask and high < math.inf:
                 self.masks[name] = max(self.masks.get(name, 0), finite_peak_of(tensor))
             elif origin.given in self._batch and len(self._stack) > 1:
                 self.missing[name] = max(self.missing.get(name, 0), finite_peak_of(tensor))

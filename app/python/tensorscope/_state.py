@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from .._recording.sharded import is_fully_sharded
+from ._recording.sharded import is_fully_sharded
 
 # From a module's attributes to `cache.layers[0].keys`. Further out lies what is no part of the model, as a trainer is.
 _REACH = 5
