@@ -1,6 +1,6 @@
 #pragma once
 
-// An investigation as a JSON file. docs/sharing.md has the keys.
+// An investigation as a JSON file. docs/stored-files.md has the keys.
 #include "core/investigation/Investigation.h"
 
 namespace ts {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What `tensorscope.watch` has recorded of one run. docs/watch.md describes the folder.
+// What `tensorscope.watch` has recorded of one run. docs/stored-files.md describes the folder.
 #include "core/base/Error.h"
 #include "core/compute/Scan.h"
 

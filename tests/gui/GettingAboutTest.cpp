@@ -128,9 +128,9 @@ private slots:
         auto& manual = m_window->find<QTextBrowser>("manual");
         QVERIFY(manual.toPlainText().startsWith("The window"));
         m_window->click("manualContents");
-        CHECK_CONTAINS(manual.toPlainText(), "Tutorial");
-        emit manual.anchorClicked(QUrl("docs/tutorial.md"));
-        QVERIFY(manual.toPlainText().startsWith("Tutorial"));
+        CHECK_CONTAINS(manual.toPlainText(), "Check a port");
+        emit manual.anchorClicked(QUrl("docs/check-a-port.md"));
+        QVERIFY(manual.toPlainText().startsWith("Check a port"));
         manual.window()->close();
         m_window->main().activateWindow();
         QVERIFY(QTest::qWaitForWindowActive(&m_window->main()));

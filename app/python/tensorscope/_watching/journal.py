@@ -1,4 +1,4 @@
-"""The folder that a watch writes. docs/watch.md has its format."""
+"""The folder that a watch writes. docs/stored-files.md has its format."""
 
 from __future__ import annotations
 
