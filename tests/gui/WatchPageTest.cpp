@@ -60,6 +60,16 @@ private slots:
         QCOMPARE(colourOf(stem, 30), Colourer(map().colours())(2));
     }
 
+    void followsAScaleThatCollapses() {
+        std::string text = header() + tensor("up");
+        for (int number = 0; number <= 76; ++number)
+            text += step(number, {1}, std::ldexp(1, 16 - number), true);
+        open(text);
+        const ScaleCurve& scale = m_window->find<ScaleCurve>();
+        CHECK_CONTAINS(scale.title(), "falls as far as 8.7e-19");
+        QVERIFY(scale.yAxis().range.contains(0x1p-60) && scale.yAxis().range.contains(0x1p16));
+    }
+
     void showsGradientsWithoutTheScale() {
         open(climb(0, 80));
         m_window->clickTab("watchGroups", "Gradients");

@@ -138,19 +138,12 @@ void ScaleCurve::setScales(watch::RecordPtr shownRecord) {
     Interval scales;
     for (const watch::Span& span : record().spans)
         scales.include(span.scale);
-    // A scale that collapses halves in every step, and would flatten all that came before.
-    m_floor = std::min(scales.high / 16, 0.25);
     fitValues();
-    setTitle(scales.low < m_floor ? tr("Loss scale, which falls as far as %1").arg(shortNumber(scales.low, 2))
-                                  : tr("Loss scale"));
+    const bool collapses = scales.low < std::min(scales.high / 16, 0.25);
+    setTitle(collapses ? tr("Loss scale, which falls as far as %1").arg(shortNumber(scales.low, 2)) : tr("Loss scale"));
     y().label = tr("scale (log)");
     setLegend(
         {{Mark::Square, tr("skipped steps: %1").arg(groupedNumber(std::ssize(record().skipped))), &Ink::doubtful}});
-}
-
-Interval ScaleCurve::reachOf(std::size_t span) const {
-    const Interval& scale = record().spans[span].scale;
-    return scale == Interval() ? scale : Interval{std::max(scale.low, m_floor), std::max(scale.high, m_floor)};
 }
 
 std::vector<Tick> ScaleCurve::ticksAlong(Qt::Orientation axis) const {

@@ -43,16 +43,13 @@ public:
     QSize minimumSizeHint() const override { return {lineHeight() * 9, lineHeight() * 13 / 2}; }
 
 protected:
-    Interval reachOf(std::size_t span) const override;
+    Interval reachOf(std::size_t span) const override { return record().spans[span].scale; }
     std::vector<Tick> ticksAlong(Qt::Orientation axis) const override;
     void paintData(QPainter& painter, const Ink& ink) override;
     QString toolTipAt(QPoint pixel) const override;
 
 private:
     Index skippedIn(const Stripe& stripe) const;
-
-    /// The axis goes no lower.
-    double m_floor = 0;
 };
 
 } // namespace ts::gui
