@@ -10,7 +10,6 @@
 #include "app/gui/report/WatchPictures.h"
 #include "app/gui/shell/Theme.h"
 #include "app/gui/window/MainWindow.h"
-#include "core/base/OutputFile.h"
 #include "core/sources/Opening.h"
 #include "core/text/Unicode.h"
 

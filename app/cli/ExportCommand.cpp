@@ -4,7 +4,6 @@
 #include "core/investigation/TensorWork.h"
 #include "core/json/JsonWriter.h"
 #include "core/rotate/RotatedValues.h"
-#include "core/tensor/Views.h"
 #include "core/text/Unicode.h"
 
 namespace ts::cli {

@@ -121,6 +121,17 @@ std::string summaryText(const Accuracy& accuracy, const WorkerRows& worker) {
     return worker.skipped > 0 ? text + "; " + counted(worker.skipped, "damaged record") + " skipped" : text;
 }
 
+/// Names the first row with NaN or infinity, or says that there is none.
+Cell nonFiniteVerdict(const Accuracy& accuracy, std::optional<std::size_t> firstRow) {
+    if (const std::string reservation = reservationOf(accuracy.lineup()); !firstRow && !reservation.empty())
+        return Cell("No NaN or infinity" + reservation).toned(Tone::Doubtful);
+    if (!firstRow)
+        return Cell(std::string("✓ No NaN or infinity")).toned(Tone::Good);
+    return Cell("✗ First non-finite: " + accuracy.rows()[*firstRow].label() + " (" +
+                accuracy.explain(accuracy.flags(*firstRow) & flag::nonFinite) + ")")
+        .toned(Tone::Bad);
+}
+
 } // namespace
 
 void writeAccuracyJson(const Accuracy& accuracy, bool abnormalOnly, const std::vector<Problem>& warnings,
@@ -178,16 +189,6 @@ std::string accuracyText(const AccuracyPtr& accuracy, bool abnormalOnly, bool co
 std::string powerOfTwoText(int exponent) {
     return "2^" + std::to_string(exponent) +
            (exponent >= 0 && exponent <= 30 ? " = " + grouped(Index{1} << exponent) : "");
-}
-
-Cell nonFiniteVerdict(const Accuracy& accuracy, std::optional<std::size_t> firstRow) {
-    if (const std::string reservation = reservationOf(accuracy.lineup()); !firstRow && !reservation.empty())
-        return Cell("No NaN or infinity" + reservation).toned(Tone::Doubtful);
-    if (!firstRow)
-        return Cell(std::string("✓ No NaN or infinity")).toned(Tone::Good);
-    return Cell("✗ First non-finite: " + accuracy.rows()[*firstRow].label() + " (" +
-                accuracy.explain(accuracy.flags(*firstRow) & flag::nonFinite) + ")")
-        .toned(Tone::Bad);
 }
 
 Cell accuracyVerdict(const Accuracy& accuracy, std::optional<std::size_t> firstRow) {

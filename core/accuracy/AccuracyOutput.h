@@ -12,8 +12,6 @@ Table accuracyTable(const AccuracyPtr& accuracy);
 void writeAccuracyJson(const Accuracy& accuracy, bool abnormalOnly, const std::vector<Problem>& warnings,
                        const std::function<void(std::string_view)>& write);
 std::string accuracyText(const AccuracyPtr& accuracy, bool abnormalOnly, bool colour);
-/// Names the first row with NaN or infinity, or says that there is none.
-Cell nonFiniteVerdict(const Accuracy& accuracy, std::optional<std::size_t> firstRow);
 /// The same, but a first row that is abnormal in another way is named too.
 Cell accuracyVerdict(const Accuracy& accuracy, std::optional<std::size_t> firstRow);
 

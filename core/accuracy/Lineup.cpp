@@ -12,7 +12,7 @@ namespace {
 
 bool namesAGradient(std::string_view text) {
     const auto isWordAt = [&](std::size_t at) { // past either end is no word
-        return at < text.size() && static_cast<unsigned char>(text[at]) < 128 && std::isalnum(text[at]) != 0;
+        return at < text.size() && (isLetter(text[at]) || isDigit(text[at]));
     };
     for (std::size_t at = text.find("grad"); at != std::string_view::npos; at = text.find("grad", at + 1))
         if (!isWordAt(at - 1) && !isWordAt(at + 4))
@@ -26,8 +26,7 @@ std::string stableName(std::string name) {
     if (name.starts_with("0x") && name.find("_inner_var_") != std::string::npos)
         return {};
     for (const std::string_view cast : {".cast_fp16", ".cast_bf16", ".cast_fp32"})
-        for (std::size_t at = name.find(cast); at != std::string::npos; at = name.find(cast, at))
-            name.erase(at, cast.size());
+        name = withReplaced(std::move(name), cast, "");
     return name;
 }
 
@@ -137,13 +136,6 @@ std::optional<double> Lineup::likelyLossScale() const {
     }
     const auto winner = std::ranges::find_if(votes, [voters](const auto& vote) { return 2 * vote.second > voters; });
     return winner == votes.end() ? std::nullopt : std::optional(std::exp2(winner->first));
-}
-
-std::vector<std::string> Lineup::inputs() const {
-    std::vector<std::string> files = fp32->files;
-    if (fp16)
-        files.insert(files.end(), fp16->files.begin(), fp16->files.end());
-    return files;
 }
 
 LineupPtr lineUp(RunRecordsPtr fp32, RunRecordsPtr fp16, const Control& control, ValueChecks checks) {

@@ -68,7 +68,6 @@ struct Lineup {
     bool isReversed() const { return fp16 && precisions[0] != DType::F32 && precisions[1] == DType::F32; }
     /// The power of two by which most of the second run's gradients exceed the first's, if there is one.
     std::optional<double> likelyLossScale() const;
-    std::vector<std::string> inputs() const;
 };
 
 using LineupPtr = std::shared_ptr<const Lineup>;

@@ -21,7 +21,7 @@ public:
     void read(const Bytes& file, const Control& control, const std::function<void(std::uint64_t)>& advance) {
         constexpr std::uint64_t chunk = 1 << 20;
         std::string pending;
-        TextDecoder decoder(file.read(0, std::min<std::uint64_t>(file.size(), TextDecoder::longestSignature)));
+        TextDecoder decoder(file.head(TextDecoder::longestSignature));
         for (std::uint64_t offset = 0; offset < file.size(); offset += chunk) {
             control.check();
             const std::uint64_t count = std::min(chunk, file.size() - offset);

@@ -7,8 +7,7 @@ namespace ts {
 namespace {
 
 bool mentions(const std::string& name, std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(
-        words, [lower = lowerCase(name)](std::string_view word) { return lower.find(word) != std::string::npos; });
+    return holdsAnyOf(lowerCase(name), words);
 }
 
 bool isAttentionWeights(const PairRow& row, const Shape& shape) {

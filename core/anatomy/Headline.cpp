@@ -1,7 +1,6 @@
 #include "core/anatomy/Headline.h"
 
 #include "core/base/Text.h"
-#include "core/tensor/Values.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,5 @@
 #include "core/anatomy/Tokens.h"
 
-#include "core/base/Text.h"
 #include "core/text/Unicode.h"
 
 #include <filesystem>

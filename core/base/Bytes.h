@@ -28,6 +28,10 @@ public:
     void read(std::uint64_t offset, std::size_t count, void* out) const;
     /// The same, checking the range before it allocates.
     std::string read(std::uint64_t offset, std::uint64_t count) const;
+    /// The first `count` bytes, or all if there are fewer.
+    std::string head(std::uint64_t count) const { return read(0, count < size() ? count : size()); }
+    std::string readAll() const { return read(0, size()); }
+
     /// Throws unless the range lies inside. `what` names it in the error.
     void require(std::uint64_t offset, std::uint64_t count, std::string_view what) const;
 

@@ -134,6 +134,11 @@ BytesPtr openInputFile(const std::string& path) {
     return std::make_shared<InputFile>(path);
 }
 
+bool isFolder(const std::string& path) {
+    std::error_code unreachable;
+    return std::filesystem::is_directory(path, unreachable);
+}
+
 std::string programBeside(const std::string& name) {
     std::error_code ignored;
     return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / name;

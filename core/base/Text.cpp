@@ -119,6 +119,21 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
     return result;
 }
 
+std::string withReplaced(std::string text, std::string_view from, std::string_view to) {
+    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+        text.replace(at, from.size(), to);
+    return text;
+}
+
+bool isAmong(std::string_view word, std::string_view list, std::string_view separator) {
+    return std::ranges::count(split(list, separator), word) > 0;
+}
+
+bool holdsAnyOf(std::string_view text, std::initializer_list<std::string_view> pieces) {
+    return std::ranges::any_of(pieces,
+                               [text](std::string_view piece) { return text.find(piece) != std::string::npos; });
+}
+
 std::string grouped(std::int64_t count) {
     std::string digits = std::to_string(count);
     for (auto at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3)

@@ -29,6 +29,16 @@ std::string_view trimmed(std::string_view text);
 std::string lowerCase(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, std::string_view separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// With `to` in the place of every `from`, which is not empty.
+std::string withReplaced(std::string text, std::string_view from, std::string_view to);
+/// What follows the last of any of the separators, or else the whole.
+inline std::string_view lastPart(std::string_view text, std::string_view separators) {
+    return text.substr(text.find_last_of(separators) + 1);
+}
+/// Whether `word` is one of the parts of `list`.
+bool isAmong(std::string_view word, std::string_view list, std::string_view separator = " ");
+/// Whether any of the pieces occurs in the text.
+bool holdsAnyOf(std::string_view text, std::initializer_list<std::string_view> pieces);
 
 /// 1234567 as "1,234,567".
 std::string grouped(std::int64_t count);

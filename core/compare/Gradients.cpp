@@ -2,7 +2,6 @@
 
 #include "core/compare/Limits.h"
 
-#include <algorithm>
 #include <map>
 
 namespace ts {

@@ -7,10 +7,10 @@
 #include "core/diagnosis/Detectors.h"
 #include "core/diagnosis/PlaceRules.h"
 #include "core/diagnosis/RoundingLimit.h"
+#include "core/tables/Table.h"
 #include "core/tensor/Assembled.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace ts {
@@ -215,8 +215,7 @@ std::vector<std::size_t> prepare(std::vector<PairRow>& rows, RunKind kind, const
             row.hasFlippedGates = kind != RunKind::Replay && hasFlippedGates(row, control.quiet());
         });
     });
-    std::vector<std::size_t> order(rows.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<std::size_t> order = allRows(rows.size());
     sortAsRun(order, rows, kind);
     return order;
 }

@@ -112,7 +112,7 @@ NameMap NameMap::fromFile(const std::string& path) {
     const BytesPtr file = openInputFile(path);
     if (file->size() > (64 << 20))
         throw Error({.file = path, .cause = "it is too large to be a name map"});
-    return {decodedText(file->read(0, file->size())), path};
+    return {decodedText(file->readAll()), path};
 }
 
 int NameMap::apply(const Line& line, std::string& name) const {

@@ -1,7 +1,5 @@
 #include "core/compare/Padding.h"
 
-#include "core/base/Text.h"
-
 #include <algorithm>
 #include <map>
 #include <utility>

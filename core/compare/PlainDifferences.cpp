@@ -1,10 +1,8 @@
 #include "core/compare/PlainDifferences.h"
 
-#include "core/base/Text.h"
 #include "core/compare/NamePairing.h"
 
 #include <algorithm>
-#include <set>
 #include <unordered_map>
 
 namespace ts {

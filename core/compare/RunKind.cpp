@@ -8,10 +8,6 @@
 namespace ts {
 namespace {
 
-bool hasAnyWord(std::string_view name, std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(words, [name](std::string_view word) { return name.find(word) != std::string::npos; });
-}
-
 /// What PyTorch, Flax, Keras and Paddle call a parameter, a buffer or an optimiser's state. Attention's `weights` and a
 /// router's `topk_weight` are activations.
 bool namesAParameter(std::string_view name) {
@@ -20,7 +16,7 @@ bool namesAParameter(std::string_view name) {
         "w_0",          "b_0",         "qweight", "qzeros",    "scales",    "weight_scale", "weight_scale_inv",
         "running_mean", "running_var", "exp_avg", "exp_avg_sq"};
     name = name.substr(0, name.rfind(':'));
-    return lastParts.contains(name.substr(name.find_last_of("./") + 1)) || hasAnyWord(name, {"/vars/"});
+    return lastParts.contains(lastPart(name, "./")) || holdsAnyOf(name, {"/vars/"});
 }
 
 /// The first number that follows a separator, as in "layers.12.mlp" and "block_3". That of "fc1" counts no layer.
@@ -30,7 +26,7 @@ std::optional<Index> layerIn(std::string_view name) {
     for (std::size_t at = name.find_first_of(digits); at != std::string::npos;) {
         const std::size_t end = name.find_first_not_of(digits, at);
         const std::string_view before = name.substr(0, at);
-        if (before.empty() || hasAnyWord(before.substr(at - 1), {".", "_", "-", "/", "["}) ||
+        if (before.empty() || holdsAnyOf(before.substr(at - 1), {".", "_", "-", "/", "["}) ||
             before.ends_with("layer") || before.ends_with("block"))
             return parseNumber<Index>(name.substr(at, end - at));
         at = name.find_first_of(digits, end);
@@ -41,8 +37,8 @@ std::optional<Index> layerIn(std::string_view name) {
 /// A decoder follows its encoder. What has no layer comes after all that have one, unless it is named as an input.
 std::pair<int, Index> roughPlaceOf(std::string_view name) {
     if (const std::optional<Index> layer = layerIn(name))
-        return {hasAnyWord(name, {"decoder"}) ? 2 : 1, *layer};
-    return {hasAnyWord(name, {"emb", "input", "wte", "wpe", "pos", "conv", "stem", "mask"}) ? 0 : 3, 0};
+        return {holdsAnyOf(name, {"decoder"}) ? 2 : 1, *layer};
+    return {holdsAnyOf(name, {"emb", "input", "wte", "wpe", "pos", "conv", "stem", "mask"}) ? 0 : 3, 0};
 }
 
 } // namespace

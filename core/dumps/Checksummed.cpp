@@ -81,17 +81,7 @@ private:
         if (const auto& [first, whole] = *m_summed.begin(); first == 0 && whole.end == size())
             settle(whole.crc);
         else if (m_summed.size() > mostStretches) // reads across the rows of a matrix
-            settle(crcOfAll());
-    }
-
-    std::uint32_t crcOfAll() const {
-        constexpr std::uint64_t step = 1 << 18;
-        std::uint32_t crc = 0;
-        for (std::uint64_t offset = 0; offset < size(); offset += step) {
-            const std::string part = m_bytes->read(offset, std::min(step, size() - offset));
-            crc = crc32_gzip_refl(crc, reinterpret_cast<const std::uint8_t*>(part.data()), part.size());
-        }
-        return crc;
+            settle(crcOf(*m_bytes, size()));
     }
 
     void settle(std::uint32_t found) const {
@@ -111,6 +101,16 @@ private:
 };
 
 } // namespace
+
+std::uint32_t crcOf(const Bytes& bytes, std::uint64_t count) {
+    constexpr std::uint64_t step = 1 << 18;
+    std::uint32_t crc = 0;
+    for (std::uint64_t offset = 0; offset < count; offset += step) {
+        const std::string part = bytes.read(offset, std::min(step, count - offset));
+        crc = crc32_gzip_refl(crc, reinterpret_cast<const std::uint8_t*>(part.data()), part.size());
+    }
+    return crc;
+}
 
 BytesPtr checksummed(BytesPtr bytes, std::uint32_t crc, std::string place) {
     return std::make_shared<Checksummed>(std::move(bytes), crc, std::move(place));

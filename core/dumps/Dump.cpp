@@ -1,5 +1,6 @@
 #include "core/dumps/Dump.h"
 
+#include "core/base/InputFile.h"
 #include "core/base/Text.h"
 #include "core/dumps/Folder.h"
 #include "core/dumps/Formats.h"
@@ -146,8 +147,7 @@ NoTensors::NoTensors(const Dump& dump)
 
 DumpPtr openDump(const std::string& path, const RawOptions& raw, const Control& control) {
     Dump dump;
-    std::error_code ignored; // opening it as a file gives the cause
-    if (!std::filesystem::is_directory(path, ignored))
+    if (!isFolder(path))
         dump = openFile(path, raw, control);
     else if (std::optional<Dump> sglang = openSglangFolder(path, control))
         dump = std::move(*sglang);

@@ -25,7 +25,7 @@ std::string nameOfFile(const fs::path& relative) {
 
 /// An Orbax checkpoint has such files at several levels, and one is enough to refuse it.
 void dropInnerOrbaxMarks(std::vector<std::string>& names) {
-    const auto isMark = [](std::string_view name) { return marksOrbax(name.substr(name.rfind('/') + 1)); };
+    const auto isMark = [](std::string_view name) { return marksOrbax(lastPart(name, "/")); };
     std::map<fs::path, std::string> marks;
     for (const std::string& name : names)
         if (isMark(name))

@@ -230,8 +230,7 @@ bool isDumpFile(const std::string& path) try {
 }
 
 bool isPackedDump(const std::string& path) {
-    return std::ranges::count(split("gz bz2 xz zst", " "), extensionOf(path)) > 0 &&
-           hasDumpExtension(std::filesystem::path(path).stem());
+    return isAmong(extensionOf(path), "gz bz2 xz zst") && hasDumpExtension(std::filesystem::path(path).stem());
 }
 
 bool promisesTensors(const std::string& path) {

@@ -1,6 +1,5 @@
 #include "core/dumps/Hdf5Library.h"
 
-#include <algorithm>
 #include <array>
 #include <cstdlib>
 

@@ -13,7 +13,7 @@ Json readConfigFile(const std::string& path, ModelConfig& config) try {
     const BytesPtr file = openInputFile(path);
     if (file->size() > 16 << 20)
         throw Error({.cause = "it is over 16 MiB long"});
-    return Json::parseForeign(decodedText(file->read(0, file->size())), path);
+    return Json::parseForeign(decodedText(file->readAll()), path);
 } catch (const Error& error) {
     config.warnings.push_back(problemOf(error, path));
     config.warnings.back().remedy = "the weights are dequantised without it, by their shapes alone";

@@ -27,7 +27,7 @@ std::map<std::string, std::vector<std::string>> readWeightMap(ByteReader& file) 
         std::string_view shard;
         if (value.get(shard) != simdjson::SUCCESS || shard.empty() || shard.find('\0') != std::string_view::npos)
             throwDamaged(file.path(), place, "its shard is not a file name");
-        if (shard.starts_with('/') || std::ranges::count(split(shard, "/"), "..") > 0)
+        if (shard.starts_with('/') || isAmong("..", shard, "/"))
             throw Error({.file = file.path(),
                          .place = place,
                          .cause = "the shard path '" + std::string(shard) + "' is absolute or has '..'",

@@ -4,7 +4,6 @@
 #include "core/base/Text.h"
 #include "core/dumps/Listing.h"
 
-#include <algorithm>
 #include <filesystem>
 
 namespace ts {
@@ -15,7 +14,7 @@ BytesPtr NamedFiles::open(const std::string& name) {
         return known->second;
     if (name.empty() || name.find('\0') != std::string::npos)
         throwDamaged(m_owner, {}, "it names a file by something that is no file name");
-    if (name.starts_with('/') || std::ranges::count(split(name, "/"), "..") > 0)
+    if (name.starts_with('/') || isAmong("..", name, "/"))
         throw Error({.file = m_owner,
                      .cause = "it names the path '" + name + "', which is absolute or has '..'",
                      .remedy = "the files that it names must lie in or below its folder"});

@@ -1,5 +1,6 @@
 #include "core/dumps/Settings.h"
 
+#include "core/base/InputFile.h"
 #include "core/dumps/ModelConfig.h"
 
 #include <algorithm>
@@ -42,10 +43,8 @@ void addConfigBeside(Dump& dump) {
     const auto isWeight = [](const DumpEntry& entry) { return entry.name.find("weight") != std::string::npos; };
     if (std::ranges::any_of(dump.plain, &PlainEntry::isSetting) || std::ranges::none_of(dump.entries, isWeight))
         return;
-    std::error_code ignored;
     const std::filesystem::path path = dump.path;
-    const ModelConfig config =
-        readModelConfig(std::filesystem::is_directory(path, ignored) ? path : path.parent_path());
+    const ModelConfig config = readModelConfig(isFolder(path) ? path : path.parent_path());
     for (const std::string& file : config.files)
         if (std::ranges::count(dump.files, file) == 0)
             dump.files.push_back(file);

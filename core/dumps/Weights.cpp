@@ -1,5 +1,6 @@
 #include "core/dumps/Weights.h"
 
+#include "core/base/Text.h"
 #include "core/dumps/FileIndex.h"
 #include "core/dumps/ModelConfig.h"
 #include "core/quantised/Packing.h"
@@ -46,7 +47,7 @@ public:
     std::string_view stem() const override {
         std::string_view name = m_entry->shortName();
         name.remove_suffix(m_ending.size());
-        return name.substr(name.rfind('/') + 1);
+        return lastPart(name, "/");
     }
 
     const Json& settings() const override { return config().quantisation; }

@@ -21,7 +21,7 @@ ExamplePaths writeExample(const std::string& folder) {
     OutputGuard guard;
     for (const auto& member : archive.members()) {
         const BytesPtr bytes = archive.open(member);
-        const std::string content = bytes->read(0, bytes->size());
+        const std::string content = bytes->readAll();
         const std::filesystem::path path = std::filesystem::path(folder) / member.name;
         createFolder(path.parent_path());
         // Replacing a file would take it from under another window that has it open.

@@ -14,7 +14,7 @@ bool isLabelled(const DumpEntry& entry) {
 
 /// Whether the last part of a tensor's name suits a class, as "self_attn" does "LlamaAttention".
 bool suits(const std::string& tensor, const std::string& type) {
-    const std::string last = lowerCase(tensor.substr(tensor.rfind('.') + 1));
+    const std::string last = lowerCase(lastPart(tensor, "."));
     if (parseNumber<unsigned>(last))
         return type.ends_with("layer") || type.ends_with("block");
     if (type.ends_with("attention"))

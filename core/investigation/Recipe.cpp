@@ -11,10 +11,7 @@ namespace {
 std::string forShell(std::string_view word) {
     if (!word.empty() && word.find_first_of(" \t\n!\"#$&'()*;<>?[\\]^`{|}~") == std::string_view::npos)
         return std::string(word);
-    std::string quoted = "'";
-    for (const char c : word)
-        quoted += c == '\'' ? R"('\'')" : std::string(1, c);
-    return quoted + "'";
+    return "'" + withReplaced(std::string(word), "'", R"('\'')") + "'";
 }
 
 /// What a report takes from the pages.

@@ -65,7 +65,7 @@ Json readDocument(const std::string& path) {
     const BytesPtr file = openInputFile(path);
     if (file->size() > 64 << 20)
         throw Error({.file = path, .cause = "it is too large to be a workspace"});
-    Json json = Json::parse(decodedText(file->read(0, file->size())), path);
+    Json json = Json::parse(decodedText(file->readAll()), path);
     const Index version = json["tensorscope_workspace"].asInteger().value_or(0);
     if (version > workspaceVersion)
         throw Error({.file = path,

@@ -13,8 +13,7 @@ std::string withPlainSigns(std::string_view cell) {
     std::string text(cell);
     for (const auto& [wide, plain] : std::initializer_list<std::pair<std::string_view, std::string_view>>{
              {" ", "'"}, {"\u00A0", "'"}, {"\u202F", "'"}, {"\u2009", "'"}, {"’", "'"}, {"−", "-"}, {"∞", "inf"}})
-        for (std::size_t at = text.find(wide); at != npos; at = text.find(wide, at))
-            text.replace(at, wide.size(), plain);
+        text = withReplaced(std::move(text), wide, plain);
     return text;
 }
 

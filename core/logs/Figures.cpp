@@ -2,10 +2,8 @@
 
 #include "core/base/Text.h"
 #include "core/logs/Labels.h"
-#include "core/logs/Numbers.h"
 #include "core/text/Unicode.h"
 
-#include <algorithm>
 #include <set>
 
 namespace ts::logs {

@@ -1,5 +1,6 @@
 #include "core/logs/LogPath.h"
 
+#include "core/base/InputFile.h"
 #include "core/base/Text.h"
 #include "core/dumps/Listing.h"
 
@@ -44,10 +45,9 @@ FilesByRun logsUnder(const std::string& folder, bool findsAny, const Control& co
 }
 
 FilesByRun filesAt(const std::string& path, bool findsAny, const Control& control) {
-    std::error_code unreachable;
-    if (std::filesystem::is_directory(path, unreachable))
+    if (isFolder(path))
         return logsUnder(path, findsAny, control);
-    if (std::filesystem::exists(path, unreachable))
+    if (std::error_code unreachable; std::filesystem::exists(path, unreachable))
         return {{"", {path}}};
     const std::vector<std::string_view> parts = split(path, ",");
     return {{"", std::vector<std::string>(parts.begin(), parts.end())}};

@@ -158,7 +158,7 @@ std::vector<StatsFile> statsFilesOf(const std::vector<std::string>& logs, const 
 
 void readStatsFile(const StatsFile& file, RawRun& run) try {
     const BytesPtr bytes = openInputFile(file.path);
-    const std::string text = bytes->read(0, bytes->size()).append(TextStream::padding, ' ');
+    const std::string text = bytes->readAll().append(TextStream::padding, ' ');
     JsonParser parser;
     const std::optional<object> root = parser.parse(std::string_view(text).substr(0, bytes->size()));
     const std::vector<element> stats = root ? listUnder(*root, "stats") : std::vector<element>();

@@ -1,7 +1,6 @@
 #include "core/logs/Output.h"
 
 #include "core/base/Text.h"
-#include "core/json/JsonWriter.h"
 #include "core/tables/TextTable.h"
 #include "core/text/Unicode.h"
 
@@ -9,17 +8,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace ts::logs {
 namespace {
-
-/// A step or an epoch: whole if it can be, and empty if it is absent.
-Cell placeCell(double place) {
-    return std::isnan(place)                                      ? Cell()
-           : place == std::floor(place) && std::abs(place) < 1e18 ? Cell(static_cast<Index>(place))
-                                                                  : Cell(place);
-}
 
 std::string valueText(double value) {
     return displayText(value, Look::Value);
@@ -29,28 +20,22 @@ std::string eventName(Event::Kind kind, bool isDropped) {
     return (isDropped ? "dropped " : "") + std::string(keyOf(kind));
 }
 
-Index countOf(const Series& series, Event::Kind kind, bool isDropped = false) {
-    return std::ranges::count_if(series.events, [&](const Event& event) {
-        return event.kind == kind && event.dropped.has_value() == isDropped;
-    });
-}
-
 std::string eventsText(const Series& series) {
     std::vector<std::string> parts;
     for (const auto& [kind, isDropped] :
          {std::pair(Event::Kind::Spike, false), {Event::Kind::Spike, true}, {Event::Kind::Restart, false}})
-        if (const Index count = countOf(series, kind, isDropped); count > 0)
+        if (const Index count = eventCount(series, kind, isDropped); count > 0)
             parts.push_back(counted(count, eventName(kind, isDropped)));
     const Index missing = series.nonFinite > 0 ? std::ranges::count_if(series.values, isMissing) : 0;
     if (series.nonFinite > missing)
         parts.push_back(grouped(series.nonFinite - missing) + " non-finite");
     if (missing > 0)
         parts.push_back(grouped(missing) + " missing");
-    if (countOf(series, Event::Kind::NonFinite, true) > 0)
+    if (eventCount(series, Event::Kind::NonFinite, true) > 0)
         parts.emplace_back("dropped non-finite");
-    if (countOf(series, Event::Kind::Zero, true) > 0)
+    if (eventCount(series, Event::Kind::Zero, true) > 0)
         parts.emplace_back("dropped zeros");
-    if (countOf(series, Event::Kind::Zero) > 0)
+    if (eventCount(series, Event::Kind::Zero) > 0)
         parts.emplace_back("stays at 0");
     return join(parts, ", ");
 }
@@ -78,90 +63,9 @@ struct Listing {
     std::size_t points = 0;
 };
 
-void writePoint(JsonWriter& json, const Series& series, std::optional<std::size_t> point,
-                const std::vector<double>& smooth) {
-    json.objectIf(point.has_value(), [&] {
-        const Stamp& stamp = series.stamp(*point);
-        json.field("x", placeCell(series.x(*point)));
-        json.field("step", placeCell(stamp.step));
-        json.field("epoch", placeCell(stamp.epoch));
-        json.field("time", placeCell(stamp.time));
-        json.field("value", series.values[*point]);
-        if (!smooth.empty())
-            json.field("smoothed", smooth[*point]);
-    });
-}
-
-void writeSeries(JsonWriter& json, const Run& run, const Series& series, const OutputOptions& options,
-                 const std::function<void(std::string_view)>& write) {
-    const std::vector<double> smooth =
-        options.smoothing ? smoothed(series.values, *options.smoothing) : std::vector<double>();
-    json.field("name", series.name);
-    json.field("axis", keyOf(series.axis));
-    json.field("count", std::ssize(series.values));
-    json.field("nonfinite", series.nonFinite);
-    json.field("dropped", series.dropped);
-    json.field("spikes", countOf(series, Event::Kind::Spike));
-    writePoint(json.key("first"), series, 0, smooth);
-    writePoint(json.key("last"), series, series.size() - 1, smooth);
-    writePoint(json.key("min"), series, series.least, smooth);
-    writePoint(json.key("max"), series, series.greatest, smooth);
-    if (!options.points)
-        return;
-    json.key("points").array(allRows(series.size()), [&](std::size_t point) {
-        writePoint(json, series, point, smooth);
-        json.drainIfLong(write);
-    });
-    const std::vector<BandBin> band = bandOf(run, series);
-    if (band.empty())
-        return json.field("band", {});
-    json.key("band").array(band, [&](const BandBin& bin) {
-        json.object([&] {
-            json.field("x", bin.x);
-            json.field("mean", bin.mean);
-            json.field("min", bin.min);
-            json.field("max", bin.max);
-        });
-    });
-}
-
-void writeEvents(JsonWriter& json, const Series& series) {
-    for (const Event& event : series.events) {
-        json.object([&] {
-            json.field("kind", keyOf(event.kind));
-            json.field("series", series.name);
-            json.field("x", placeCell(event.x));
-            if (event.kind != Event::Kind::Restart)
-                json.field(event.kind == Event::Kind::Spike ? "peak" : "value", event.value);
-            if (event.kind == Event::Kind::Spike || event.kind == Event::Kind::Zero) {
-                json.field("median", event.median);
-                json.field("length", event.count);
-            }
-            if (event.kind == Event::Kind::NonFinite)
-                json.key("missing").boolean(isMissing(event.value));
-            if (event.kind == Event::Kind::Restart)
-                json.field("dropped", event.count);
-            else
-                json.key("dropped").boolean(event.dropped.has_value());
-            json.field("details", detailsOf(event));
-        });
-    }
-}
-
-void writeDivergence(JsonWriter& json, const Divergence& divergence) {
-    const auto& parting = divergence.parting;
-    json.field("series", divergence.series);
-    json.field("compared", divergence.compared);
-    json.field("x", placeCell(parting ? parting->x : absent));
-    json.field("a", parting ? Cell(parting->a) : Cell());
-    json.field("b", parting ? Cell(parting->b) : Cell());
-    json.field("max_abs_diff", divergence.maxAbsDiff);
-}
-
 /// The points of several writers are not in the order in which they came.
 std::vector<std::size_t> lastWritten(const Series& series, std::size_t count) {
-    std::vector<std::size_t> points(count > 0 ? series.size() : 0);
-    std::iota(points.begin(), points.end(), 0);
+    std::vector<std::size_t> points = allRows(count > 0 ? series.size() : 0);
     if (!std::ranges::is_sorted(series.rows))
         std::ranges::stable_sort(points, {}, [&series](std::size_t point) { return series.rows[point]; });
     points.erase(points.begin(), points.end() - static_cast<Index>(std::min(count, points.size())));
@@ -169,6 +73,18 @@ std::vector<std::size_t> lastWritten(const Series& series, std::size_t count) {
 }
 
 } // namespace
+
+Cell placeCell(double place) {
+    return std::isnan(place)                                      ? Cell()
+           : place == std::floor(place) && std::abs(place) < 1e18 ? Cell(static_cast<Index>(place))
+                                                                  : Cell(place);
+}
+
+Index eventCount(const Series& series, Event::Kind kind, bool isDropped) {
+    return std::ranges::count_if(series.events, [&](const Event& event) {
+        return event.kind == kind && event.dropped.has_value() == isDropped;
+    });
+}
 
 std::string detailsOf(const Event& event) {
     const std::string length = ", for " + counted(event.count, "point");
@@ -299,37 +215,6 @@ std::string logText(const Runs& runs, const OutputOptions& options, bool colour)
                      ? "and " + grouped(static_cast<Index>(count - mostEvents)) + " more, which --json lists\n"
                      : "");
     return options.points ? text + "\n" + alignedText(pointTable(runs.runs, options.smoothing), colour) : text;
-}
-
-void writeLogJson(const Runs& runs, const OutputOptions& options, const std::vector<Picture>& pictures,
-                  const std::function<void(std::string_view)>& write) {
-    JsonWriter json;
-    json.object([&] {
-        json.key("runs").array(runs.runs, [&](const Run& run) {
-            json.object([&] {
-                json.field("label", run.label);
-                json.field("format", run.format);
-                json.key("series").array(run.series, [&](const SeriesPtr& series) {
-                    json.object([&] { writeSeries(json, run, *series, options, write); });
-                });
-                json.key("events").array(run.series, [&](const SeriesPtr& series) { writeEvents(json, *series); });
-            });
-        });
-        if (runs.runs.size() == 2)
-            json.key("divergence")
-                .array(divergenceOf(runs.runs[0], runs.runs[1], options.tolerance),
-                       [&](const Divergence& each) { json.object([&] { writeDivergence(json, each); }); });
-        else
-            json.field("divergence", {});
-        json.key("plots").array(pictures, [&](const Picture& picture) {
-            json.object([&] {
-                json.field("name", picture.name);
-                json.field("file", picture.file);
-            });
-        });
-        json.warnings(runs.warnings);
-    });
-    write(json.finish());
 }
 
 std::string newsText(const std::vector<Run>& before, const std::vector<Run>& now) {

@@ -33,6 +33,9 @@ struct Occurrence {
     std::optional<Stamp> dropped;
 };
 
+/// A step or an epoch: whole if it can be, and empty if it is absent.
+Cell placeCell(double place);
+Index eventCount(const Series& series, Event::Kind kind, bool isDropped = false);
 std::string detailsOf(const Event& event);
 /// By x, with the divergences if there are exactly two runs.
 std::vector<Occurrence> occurrencesOf(const std::vector<Run>& runs, const Tolerance& tolerance);

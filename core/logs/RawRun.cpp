@@ -5,11 +5,11 @@
 #include "core/logs/Analysis.h"
 #include "core/logs/Names.h"
 #include "core/logs/Steps.h"
+#include "core/tables/Table.h"
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numeric>
 
 namespace ts::logs {
 namespace {
@@ -181,8 +181,7 @@ Runs RawRun::finish(const std::string& format, const ReadOptions& options) && {
                           format == "tensorboard" || format == "visualdl" ? Writers::Files : Writers::Ranks, m_purges);
     });
 
-    std::vector<std::size_t> order(m_series.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<std::size_t> order = allRows(m_series.size());
     std::erase_if(order, [this](std::size_t id) { return m_series[id].size() == 0; });
     std::ranges::stable_sort(order, {}, [&](std::size_t id) { return firstRows[id]; });
     Runs result;

@@ -3,7 +3,6 @@
 #include "core/logs/Analysis.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <utility>
 

@@ -5,10 +5,10 @@
 #include "core/cpu/Parallel.h"
 #include "core/logs/Json.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <cstring>
-
-#include <sys/stat.h>
 
 namespace ts::logs {
 namespace {
@@ -25,7 +25,7 @@ std::string endingAt(const Bytes& file, std::uint64_t size) {
 
 /// A record's length has zeros in its high bytes, which tells a log from a table that is named after it.
 bool mayBeBinary(const Bytes& file) {
-    return file.size() < 8 || file.read(0, std::min<std::uint64_t>(file.size(), 256)).find('\0') != std::string::npos;
+    return file.size() < 8 || file.head(256).find('\0') != std::string::npos;
 }
 
 } // namespace
@@ -136,7 +136,7 @@ bool RunReader::readFiles(std::vector<Identity> now, const Control& control) {
 bool RunReader::readOn(const Bytes& file, bool mayGrow, const Control& control) {
     Cursor& cursor = m_state.cursor;
     // A file of records that is damaged at its very start is still better called that than text.
-    const std::string_view name = std::string_view(file.path()).substr(file.path().rfind('/') + 1);
+    const std::string_view name = lastPart(file.path(), "/");
     const bool hasEvents = EventFileReader::recognises(file) || isNamedAsEvents(name);
     if (!hasEvents && !VisualDlReader::recognises(file) && !(isNamedAsVisualDl(name) && mayBeBinary(file)))
         return readText(file, mayGrow, control);

@@ -24,7 +24,7 @@ void TextStream::read(const Bytes& file, bool takesUnfinished, const Control& co
                       const std::function<void(const Lines&)>& take) {
     constexpr std::uint64_t chunk = 4 << 20;
     if (!m_decoder && (file.size() >= TextDecoder::longestSignature || takesUnfinished))
-        m_decoder.emplace(file.read(0, std::min<std::uint64_t>(file.size(), TextDecoder::longestSignature)));
+        m_decoder.emplace(file.head(TextDecoder::longestSignature));
     while (m_decoder && m_offset < file.size()) {
         control.check();
         const std::size_t from = m_pending.size();

@@ -25,7 +25,7 @@ std::optional<std::uint64_t> endOfFirstValue(std::string_view head) try {
 } // namespace
 
 bool VisualDlReader::recognises(const Bytes& file) {
-    const std::string head = file.read(0, std::min(longestHead, file.size()));
+    const std::string head = file.head(longestHead);
     const std::optional<std::uint64_t> end = endOfFirstValue(head);
     return end && *end == load<std::uint64_t>(head.data());
 }

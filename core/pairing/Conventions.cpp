@@ -18,10 +18,6 @@ constexpr std::string_view interleavingArchitectures =
 constexpr std::string_view plainArchitectures = "qwen2 qwen2moe qwen3 qwen3moe phi3 olmo2 olmoe command-r";
 constexpr std::string_view offsetArchitectures = "gemma gemma2 gemma3";
 
-bool isAmong(std::string_view word, std::string_view words) {
-    return std::ranges::count(split(words, " "), word) > 0;
-}
-
 /// Only the names that occur once.
 class UniqueNames {
 public:

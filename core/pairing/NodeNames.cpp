@@ -1,6 +1,5 @@
 #include "core/pairing/NodeNames.h"
 
-#include "core/base/Text.h"
 #include "core/pairing/Layouts.h"
 #include "core/pairing/Sample.h"
 

@@ -65,6 +65,19 @@ bool readStep(const std::string& step, View& view) {
     return true;
 }
 
+/// Whether joining neighbouring axes of `fine` gives `coarse`, dimensions of size 1 aside.
+bool refines(const Shape& fine, const Shape& coarse) {
+    if (countOf(fine) != countOf(coarse))
+        return false;
+    auto next = fine.begin();
+    return std::ranges::all_of(coarse, [&](Index extent) {
+        Index joined = 1;
+        while (joined < extent && next != fine.end())
+            joined *= *next++;
+        return joined == extent;
+    });
+}
+
 } // namespace
 
 View View::parse(std::string_view text) {
@@ -166,18 +179,6 @@ std::vector<Index> View::sourcesOf(std::vector<Index> positions, const Shape& sh
             position += rest % moved[axis] * strides[axes[axis]];
     }
     return positions;
-}
-
-bool refines(const Shape& fine, const Shape& coarse) {
-    if (countOf(fine) != countOf(coarse))
-        return false;
-    auto next = fine.begin();
-    return std::ranges::all_of(coarse, [&](Index extent) {
-        Index joined = 1;
-        while (joined < extent && next != fine.end())
-            joined *= *next++;
-        return joined == extent;
-    });
 }
 
 } // namespace ts

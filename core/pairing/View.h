@@ -60,7 +60,4 @@ struct View {
     auto operator<=>(const View&) const = default;
 };
 
-/// Whether joining neighbouring axes of `fine` gives `coarse`, dimensions of size 1 aside.
-bool refines(const Shape& fine, const Shape& coarse);
-
 } // namespace ts

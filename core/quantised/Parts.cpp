@@ -1,12 +1,13 @@
 #include "core/quantised/Parts.h"
 
+#include "core/base/Text.h"
 #include "core/quantised/Scaled.h"
 
 namespace ts::quantised {
 namespace {
 
 std::string partName(std::string_view stem, std::string_view ending) {
-    return std::string(stem.substr(stem.rfind('.') + 1)).append(ending);
+    return std::string(lastPart(stem, ".")).append(ending);
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "core/text/Unicode.h"
 
 #include <fmt/format.h>
+#include <openssl/evp.h>
 
 namespace ts {
 namespace {
@@ -25,15 +26,9 @@ std::string inCode(std::string_view text) {
 }
 
 std::string base64(std::string_view bytes) {
-    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    std::string text;
-    for (std::size_t at = 0; at < bytes.size(); at += 3) {
-        std::uint32_t group = 0;
-        for (std::size_t i = 0; i < 3; ++i)
-            group = group << 8U | (at + i < bytes.size() ? static_cast<unsigned char>(bytes[at + i]) : 0U);
-        for (std::size_t i = 0; i < 4; ++i)
-            text.push_back(at + i <= bytes.size() ? digits[group >> (18 - 6 * i) & 63U] : '=');
-    }
+    std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
+    text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                                reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())));
     return text;
 }
 

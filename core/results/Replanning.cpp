@@ -4,7 +4,6 @@
 #include "core/dumps/Formats.h"
 #include "core/dumps/Sglang.h"
 
-#include <algorithm>
 #include <filesystem>
 #include <tuple>
 
@@ -24,12 +23,10 @@ bool isBehindLinkedSubfolder(const std::filesystem::path& file, std::filesystem:
 
 /// Of a file in a folder.
 bool wasListedAtFirst(const std::string& file) {
-    const auto isIn = [](std::string_view word, std::string_view words) {
-        return std::ranges::count(split(words, " "), word) > 0;
-    };
-    return isIn(extensionOf(file),
-                "pt pth ckpt npz npy gguf h5 hdf5 safetensors bin raw pkl pdparams pdopt pdtensor") ||
-           isIn(formatKeyOf(file), "torch npy gguf hdf5 torch-legacy safetensors pickle index");
+
+    return isAmong(extensionOf(file),
+                   "pt pth ckpt npz npy gguf h5 hdf5 safetensors bin raw pkl pdparams pdopt pdtensor") ||
+           isAmong(formatKeyOf(file), "torch npy gguf hdf5 torch-legacy safetensors pickle index");
 }
 
 } // namespace

@@ -1,23 +1,18 @@
 #include "core/sources/Opening.h"
 
 #include "core/accuracy/PrecisionLogs.h"
+#include "core/base/InputFile.h"
 #include "core/base/Text.h"
 #include "core/cpu/Parallel.h"
 #include "core/dumps/Folder.h"
 #include "core/dumps/Formats.h"
-
-#include "core/base/InputFile.h"
 #include "core/text/Unicode.h"
+
 #include <algorithm>
 #include <filesystem>
 
 namespace ts {
 namespace {
-
-bool isFolder(const std::string& path) {
-    std::error_code unreachable;
-    return std::filesystem::is_directory(path, unreachable);
-}
 
 bool isConsoleCapture(std::string_view name) {
     constexpr std::string_view prefix = "workerlog.";
@@ -135,8 +130,8 @@ private:
         if (std::filesystem::path(files.front()).filename().string().find("worker") != std::string::npos)
             refuseAs(SourceKind::PrecisionLogs, *noRecords);
         const std::string extension = lowerCase(std::filesystem::path(m_path).extension().string());
-        if (std::ranges::count(split(".log .txt .out .csv .tsv .json .jsonl", " "), extension) > 0 ||
-            logs::isNamedAsEvents(m_path) || logs::isNamedAsVisualDl(m_path))
+        if (isAmong(extension, ".log .txt .out .csv .tsv .json .jsonl") || logs::isNamedAsEvents(m_path) ||
+            logs::isNamedAsVisualDl(m_path))
             refuseAs(SourceKind::TrainingLog, *noMetrics);
     }
 
@@ -173,7 +168,7 @@ bool mayBeRaw(const std::string& path) try {
     if (isFolder(path) || promisesTensors(path) || isDumpFile(path))
         return false;
     const BytesPtr file = openInputFile(path);
-    const std::string head = file->read(0, std::min<std::uint64_t>(file->size(), 4096));
+    const std::string head = file->head(4096);
     return !head.empty() && (hasDumpExtension(path) || head.find('\0') != std::string::npos ||
                              validUtf8(head).size() > head.size() * 5 / 4);
 } catch (const Error&) {

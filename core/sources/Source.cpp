@@ -2,7 +2,6 @@
 
 #include "core/base/Text.h"
 
-#include <algorithm>
 #include <filesystem>
 
 namespace ts {
@@ -52,8 +51,8 @@ std::string absolutePath(const std::string& path) {
     std::error_code ignored;
     std::filesystem::path absolute = std::filesystem::absolute(path, ignored);
     // ".." after a link does not lead where it seems to, so the system is asked about the folder.
-    absolute = std::ranges::count(split(path, "/"), "..") > 0 ? std::filesystem::weakly_canonical(absolute, ignored)
-                                                              : absolute.lexically_normal();
+    absolute =
+        isAmong("..", path, "/") ? std::filesystem::weakly_canonical(absolute, ignored) : absolute.lexically_normal();
     return absolute.empty() ? path : (absolute.has_filename() ? absolute : absolute.parent_path()).string();
 }
 

@@ -127,6 +127,14 @@ std::string shortText(double value, int digits) {
                : text.substr(0, exponent + 1) + std::to_string(std::stoi(text.substr(exponent + 1)));
 }
 
+std::string evenText(std::optional<double> value, int digits) {
+    if (!value || *value == 0 || !std::isfinite(*value))
+        return value ? shortText(*value) : "–";
+    const double size = std::abs(*value);
+    const bool isWhole = size >= std::pow(10, digits - 1) - 0.05 && size < 99999.5;
+    return isWhole ? fmt::format("{:.0f}", *value) : fmt::format("{:#.{}g}", *value, digits);
+}
+
 std::string exactText(const Cell& cell) {
     if (const auto* text = std::get_if<std::string>(&cell.value))
         return validUtf8(*text);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/Control.h"
+
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -95,6 +96,8 @@ std::vector<std::size_t> allRows(std::size_t count);
 std::string displayText(const Cell& cell, Look look);
 /// A number with `digits` significant digits, or "NaN", "+Inf" or "-Inf".
 std::string shortText(double value, int digits = 4);
+/// With exactly `digits` significant digits, so that the numbers of a column look alike; a dash for nothing.
+std::string evenText(std::optional<double> value, int digits);
 /// A fraction in per cent, to three digits: "37.1%".
 std::string percentText(double fraction);
 /// The text from which the value is recovered; empty for nothing.

@@ -19,10 +19,7 @@ std::string delimitedField(const Cell& cell, char separator) {
     // Semicolons are quoted too, as spreadsheets in many locales split at them.
     if (text.find_first_of(std::string{separator, '"', ';'}) == std::string::npos)
         return text;
-    std::string quoted = "\"";
-    for (const char c : text)
-        quoted.append(c == '"' ? 2 : 1, c);
-    return quoted + '"';
+    return '"' + withReplaced(std::move(text), "\"", "\"\"") + '"';
 }
 
 std::string delimitedText(const Table& table, char separator) {

@@ -224,7 +224,7 @@ void forEachPosition(const Tensor& baseline, const Tensor& target, const Omissio
 
 bool namesLogits(std::string_view name) {
     name = name.substr(0, name.find_first_of("#[")); // a repeat's number, or SGLang's tags
-    name.remove_prefix(name.find_last_of("./") + 1);
+    name = lastPart(name, "./");
     return name == "logits" || name == "lm_head" || name == "result_output";
 }
 

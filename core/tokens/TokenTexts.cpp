@@ -29,8 +29,7 @@ std::string bytesOfPiece(std::string_view piece) {
 }
 
 std::string withSpaces(std::string_view piece) {
-    const std::vector<std::string_view> words = split(piece, "▁");
-    return join({words.begin(), words.end()}, " ");
+    return withReplaced(std::string(piece), "▁", " ");
 }
 
 } // namespace
@@ -40,7 +39,7 @@ TokenTexts::TokenTexts(const std::string& path) {
     const Problem foreign{.file = path, .cause = "it holds no vocabulary", .remedy = "give the model's tokenizer.json"};
     if (file->size() > 256 << 20)
         throw Error(foreign);
-    const Json json = Json::parseForeign(decodedText(file->read(0, file->size())), path);
+    const Json json = Json::parseForeign(decodedText(file->readAll()), path);
     for (Index id = 0; json.type() == Json::Type::List && id < std::ssize(json.items()); ++id)
         m_texts.emplace(id, json[id].spelling());
     const auto decoded = isByteLevel(json["decoder"]) ? bytesOfPiece : withSpaces;

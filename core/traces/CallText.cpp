@@ -2,7 +2,6 @@
 #include "core/json/JsonCursor.h"
 #include "core/traces/Layers.h"
 
-#include <algorithm>
 #include <map>
 
 namespace ts::traces {

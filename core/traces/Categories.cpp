@@ -2,14 +2,8 @@
 
 #include "core/base/Text.h"
 
-#include <algorithm>
-
 namespace ts::traces {
 namespace {
-
-bool isAmong(std::string_view word, std::string_view list) {
-    return std::ranges::count(split(list, " "), word) > 0;
-}
 
 /// A function's qualified name, without its parameters and template arguments.
 std::string outsideBrackets(std::string_view name) {
@@ -99,9 +93,8 @@ Kind kindOfDeviceTask(std::string_view name) {
 }
 
 bool isCollective(std::string_view kernel) {
-    for (const std::string_view library : {"nccl", "rccl", "hccl"})
-        if (kernel.find(library) != std::string_view::npos)
-            return true;
+    if (holdsAnyOf(kernel, {"nccl", "rccl", "hccl"}))
+        return true;
     // Inductor names a kernel after every node that it stems from, though it only prepares or uses a collective's data.
     if (kernel.starts_with("triton_") && kernel.find("_fused_") == std::string_view("triton_poi").size())
         return false;

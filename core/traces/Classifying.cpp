@@ -1,5 +1,4 @@
 // Which slices are a device's work, which the host's, and which only repeat others.
-#include "core/base/Text.h"
 #include "core/traces/Assembly.h"
 #include "core/traces/Categories.h"
 

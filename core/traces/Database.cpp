@@ -31,7 +31,7 @@ std::string immutableUri(const std::string& path) {
 } // namespace
 
 bool Database::isAtStartOf(const Bytes& file) {
-    return file.size() >= sqliteMagic.size() && file.read(0, sqliteMagic.size()) == sqliteMagic;
+    return file.head(sqliteMagic.size()) == sqliteMagic;
 }
 
 Database::Database(const Bytes& file, const Control& control)

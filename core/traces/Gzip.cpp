@@ -17,7 +17,7 @@ constexpr std::uint64_t highestRatio = 200;
 } // namespace
 
 bool Gzip::isAtStartOf(const Bytes& file) {
-    return file.size() >= magic.size() && file.read(0, magic.size()) == magic;
+    return file.head(magic.size()) == magic;
 }
 
 Gzip::Gzip(BytesPtr file) : m_file(std::move(file)), m_state(std::make_unique<inflate_state>()) {

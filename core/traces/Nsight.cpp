@@ -1,5 +1,4 @@
 // The SQLite export of Nsight Systems.
-#include "core/base/Text.h"
 #include "core/traces/Database.h"
 #include "core/traces/EventBuilder.h"
 #include "core/traces/Readers.h"

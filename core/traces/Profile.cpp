@@ -162,7 +162,7 @@ std::optional<std::string> Profile::phaseIfAny(const std::optional<std::string>&
 ProfilePtr readProfile(const std::string& path, std::optional<std::int64_t> rank, const Control& control) {
     const auto profile = std::make_shared<Profile>(Profile{path});
     RankCollector collector(*profile, rank);
-    if (std::error_code unreachable; std::filesystem::is_directory(path, unreachable))
+    if (isFolder(path))
         collectFolder(path, collector, control);
     else
         collector.add(path, std::filesystem::path(path).filename(), readTraceFile(openInputFile(path), control));

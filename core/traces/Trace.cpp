@@ -57,8 +57,7 @@ std::string briefName(std::string_view name) {
     } while (depth > 0 && name.size() > 5);
     std::string brief(name.substr(5));
     for (const std::string_view noise : {"at::native::", "(anonymous namespace)::", "c10::"})
-        for (std::size_t at = brief.find(noise); at != std::string::npos; at = brief.find(noise, at))
-            brief.erase(at, noise.size());
+        brief = withReplaced(std::move(brief), noise, "");
     return brief;
 }
 

@@ -22,8 +22,7 @@ template <class Read> TraceFile readKnown(Read read) try { return read(); } catc
 void refuseUnreadKinds(const Bytes& file) {
     constexpr std::string_view nsightMagic = "NVIDIA Tegra Profiler Report";
     const std::string& path = file.path();
-    if (path.ends_with(".nsys-rep") || path.ends_with(".qdrep") ||
-        file.read(0, std::min<std::uint64_t>(nsightMagic.size(), file.size())) == nsightMagic)
+    if (path.ends_with(".nsys-rep") || path.ends_with(".qdrep") || file.head(nsightMagic.size()) == nsightMagic)
         throw UnreadTrace({.file = path,
                            .cause = "this is a report of Nsight Systems, which only Nsight can read",
                            .remedy = "run 'nsys export --type sqlite' on it, and open the .sqlite file"});

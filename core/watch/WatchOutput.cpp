@@ -5,8 +5,6 @@
 #include "core/tables/TextTable.h"
 #include "core/text/Unicode.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace ts::watch {
@@ -92,16 +90,10 @@ std::string extentOf(const Record& record) {
            (record.hasEnded ? "" : " The run is still going, or was killed.");
 }
 
-std::string magnitudeText(std::optional<double> value) {
-    if (!value || *value == 0)
-        return value ? "0" : "–";
-    return *value >= 999.95 && *value < 99999.5 ? fmt::format("{:.0f}", *value) : fmt::format("{:#.4g}", *value);
-}
-
 std::string growthText(const Record& record, const Growth& growth) {
     const Watched& tensor = record.tensors[growth.tensor];
-    return tensor.name + " climbs from " + magnitudeText(growth.from) + " in step " + std::to_string(growth.fromStep) +
-           " to " + magnitudeText(growth.to) + " in step " + std::to_string(growth.toStep) +
+    return tensor.name + " climbs from " + evenText(growth.from, 4) + " in step " + std::to_string(growth.fromStep) +
+           " to " + evenText(growth.to, 4) + " in step " + std::to_string(growth.toStep) +
            (shareCell(tensor, growth.to).isEmpty() ? "" : ", which is " + shareOfLimit(tensor, growth.to));
 }
 

@@ -12,9 +12,6 @@ std::string extentOf(const Record& record);
 /// "up climbs from 120 in step 0 to 41000 in step 19, which is 62.6% of the limit of f16".
 std::string growthText(const Record& record, const Growth& growth);
 
-/// Four significant digits, or a whole number up to the limit of f16; a dash for nothing.
-std::string magnitudeText(std::optional<double> value);
-
 /// The tensors: the origin, those that grow, and then the others by how near to their limits they have come.
 std::vector<std::size_t> gravestFirst(const Record& record);
 

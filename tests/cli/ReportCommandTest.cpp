@@ -135,6 +135,9 @@ private slots:
         for (std::future<Outcome>& outcome : reports)
             QCOMPARE(outcome.get().status, 0);
         QCOMPARE(asText(m_folder.read("0.html")).count("<img"), 6);
+        const QString encoded = asText(m_folder.read("0.html")).section("base64,", 1).section('"', 0, 0);
+        const QByteArray png = QByteArray::fromBase64(encoded.toLatin1(), QByteArray::AbortOnBase64DecodingErrors);
+        QVERIFY(png.startsWith("\x89PNG") && png.chopped(4).endsWith("IEND"));
         for (std::size_t at = 1; at < reports.size(); ++at)
             QVERIFY(m_folder.read(std::to_string(at) + ".html") == m_folder.read("0.html"));
     }

@@ -1,6 +1,5 @@
 #include "core/compare/Comparison.h"
 #include "core/cpu/CpuBackend.h"
-#include "core/json/JsonWriter.h"
 #include "core/tensor/Assembled.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Registered.h"

@@ -89,6 +89,15 @@ private slots:
         CHECK_CONTAINS(dump->warnings.at(0).text(), "tensor 'ghost': skipped");
     }
 
+    void spellsAKeyBeyond64Bits() {
+        const auto nameUnder = [this](char highest) {
+            const std::string key = "\x8A\x09\x05" + std::string(7, '\0') + highest;
+            return open(pickled("}" + key + numpyArray(*m_one) + "s"), "keys.pkl")->entries.at(0).name;
+        };
+        CHECK_TEXT(nameUnder('\x01'), "18446744073709551621");
+        CHECK_TEXT(nameUnder('\xFF'), "-18446744073709551611");
+    }
+
     void givesTheByteOfABadOpcode() {
         CHECK_CONTAINS(errorOf([&] { open(pickled("N\xF0")); }), "byte 3");
     }

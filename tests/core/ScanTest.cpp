@@ -4,8 +4,6 @@
 #include "tests/support/Registered.h"
 #include "tests/support/Tensors.h"
 
-#include <numeric>
-
 namespace ts::test::scan_test {
 
 class ScanTest : public QObject {

@@ -2,7 +2,6 @@
 #include "core/base/Text.h"
 #include "core/traces/Categories.h"
 #include "core/traces/Profile.h"
-#include "core/traces/Totals.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Registered.h"
 #include "tests/support/Scratch.h"

@@ -1,6 +1,5 @@
 #include "app/gui/curveplots/RunLook.h"
 #include "app/gui/curves/CurvesPage.h"
-#include "app/gui/window/Exporter.h"
 #include "tests/gui/support/Window.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Registered.h"

@@ -2,23 +2,14 @@
 
 #include "core/accuracy/AccuracyOutput.h"
 
-#include <fmt/format.h>
-
 namespace ts::gui {
 namespace {
-
-std::string fiveDigits(std::optional<double> value) {
-    if (!value || *value == 0 || !std::isfinite(*value))
-        return value ? shortText(*value) : "–";
-    const double size = std::abs(*value);
-    return size >= 9999.95 && size < 99999.5 ? fmt::format("{:.0f}", *value) : fmt::format("{:#.5g}", *value);
-}
 
 /// With even digits, and with the errors beside the flags, where they need no scrolling. Exports keep them last.
 Table forThePage(Table table) {
     for (Column& column : table.columns)
         if (column.look == Look::Value)
-            column.caption = [cell = column.cell](std::size_t row) { return fiveDigits(cell(row).number()); };
+            column.caption = [cell = column.cell](std::size_t row) { return evenText(cell(row).number(), 5); };
     std::stable_partition(std::ranges::find(table.columns, "reasons", &Column::key) + 1, table.columns.end(),
                           [](const Column& column) { return column.look == Look::Percent; });
     return table;

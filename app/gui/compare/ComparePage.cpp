@@ -3,8 +3,6 @@
 #include "app/gui/compare/PartnerChoice.h"
 #include "app/gui/tensorplots/PairPlots.h"
 #include "core/anatomy/Headline.h"
-#include "core/base/Text.h"
-#include "core/compare/ComparisonOutput.h"
 
 #include <QApplication>
 #include <QSettings>

@@ -1,7 +1,5 @@
 #include "app/gui/compare/PairList.h"
 
-#include "app/gui/tensorplots/PairPlots.h"
-
 #include <QHeaderView>
 
 namespace ts::gui {

@@ -1,10 +1,10 @@
 #include "app/gui/curveplots/Drawing.h"
 
+#include <QObject>
+
 #include <algorithm>
 #include <numeric>
 #include <queue>
-
-#include <QObject>
 
 namespace ts::gui {
 namespace {
@@ -128,6 +128,10 @@ Drawing::Trace traceOf(const logs::Curve& curve, XAxis axis, const std::vector<l
     return trace;
 }
 
+XAxis ownAxisOf(const logs::Series& series) {
+    return series.axis == logs::Axis::Epoch ? XAxis::Epoch : XAxis::Step;
+}
+
 } // namespace
 
 double placeOf(const logs::Series& series, std::size_t point, XAxis axis) {
@@ -136,10 +140,6 @@ double placeOf(const logs::Series& series, std::size_t point, XAxis axis) {
 
 double placeOf(const logs::Occurrence& occurrence, XAxis axis) {
     return Places(*occurrence.series, axis)(occurrence);
-}
-
-XAxis ownAxisOf(const logs::Series& series) {
-    return series.axis == logs::Axis::Epoch ? XAxis::Epoch : XAxis::Step;
 }
 
 QString axisName(XAxis axis) {

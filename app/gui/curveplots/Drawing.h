@@ -18,7 +18,6 @@ inline constexpr std::size_t xAxisCount = 3;
 /// NaN if the point has no place on that axis.
 double placeOf(const logs::Series& series, std::size_t point, XAxis axis);
 double placeOf(const logs::Occurrence& occurrence, XAxis axis);
-XAxis ownAxisOf(const logs::Series& series);
 QString axisName(XAxis axis);
 /// The one that a page's view has chosen, if any.
 std::optional<XAxis> axisIn(const Json& view);

@@ -1,7 +1,5 @@
 #include "app/gui/plots/Plot.h"
 
-#include "app/gui/plots/ColourScale.h"
-
 #include <QPainter>
 #include <QScopedValueRollback>
 #include <QWheelEvent>

@@ -1,7 +1,5 @@
 #include "app/gui/plots/SeriesPlot.h"
 
-#include "app/gui/plots/ColourScale.h"
-
 namespace ts::gui {
 
 SeriesPlot::SeriesPlot(Qt::Orientation indicesRun, QWidget* parent) : RowPlot(indicesRun, 4, parent) {

@@ -1,7 +1,5 @@
 #include "app/gui/shell/Notes.h"
 
-#include "core/text/Unicode.h"
-
 namespace ts::gui {
 
 const Note* Notes::find(const std::string& page, const std::string& subject) const {

@@ -2,6 +2,7 @@
 
 #include "app/gui/plots/Ink.h"
 #include "core/accuracy/PrecisionLogs.h"
+#include "core/base/InputFile.h"
 #include "core/example/Example.h"
 #include "core/sources/Opening.h"
 
@@ -246,8 +247,7 @@ void Sources::setLogReading(const logs::LogRequest::Reading& reading) {
     if (std::exchange(m_logReading, reading) == reading)
         return;
     for (OpenSource& source : sources())
-        if (std::error_code unreachable; source.loading || source.runs || !source.isOpen() ||
-                                         std::filesystem::is_directory(source.path, unreachable))
+        if (source.loading || source.runs || !source.isOpen() || isFolder(source.path))
             load(source);
     announce();
 }

@@ -1,6 +1,5 @@
 #include "app/gui/tensorplots/PairPlots.h"
 
-#include "core/compare/ComparisonOutput.h"
 #include "core/tensor/Assembled.h"
 
 namespace ts::gui {
@@ -50,8 +49,7 @@ std::vector<double> knownGoodFigures(const std::vector<PairRow>& rows, std::stri
     return figures;
 }
 
-} // namespace
-
+/// The two sides of a comparable row; or, given the preview of a saved one, what that has of them.
 Subject pairSubject(const PairRow& row, const results::Preview* preview) {
     if (!preview)
         return {.first = reshaped(row.baseline, row.target->shape()), .second = row.target, .omission = row.omission()};
@@ -66,6 +64,8 @@ Subject pairSubject(const PairRow& row, const results::Preview* preview) {
             .omission = {.maskBelow = row.omission().isActive() ? -infinity : noMasks},
             .isPreview = true};
 }
+
+} // namespace
 
 Subject loneSubject(const TensorPtr& tensor, bool isTarget) try {
     return {.first = tensor, .firstIsTarget = isTarget, .omission = withMaskedEntries({}, tensor.get(), nullptr)};

@@ -8,8 +8,6 @@
 
 namespace ts::gui {
 
-/// The two sides of a comparable row; or, given the preview of a saved one, what that has of them.
-Subject pairSubject(const PairRow& row, const results::Preview* preview);
 Subject loneSubject(const TensorPtr& tensor, bool isTarget);
 /// Any row, with its tokens. One that cannot be subtracted shows one side. `saved` is null for open dumps.
 Subject rowSubject(const Roster& roster, const AnatomyPtr& anatomy, std::size_t at, const results::SavedResult* saved,

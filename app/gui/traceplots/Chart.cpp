@@ -1,9 +1,9 @@
 #include "app/gui/traceplots/Chart.h"
 
-#include "app/gui/plots/Axis.h"
 #include "app/gui/plots/Ink.h"
 #include "core/base/Text.h"
 #include "core/cpu/Parallel.h"
+#include "core/tables/Table.h"
 
 #include <QObject>
 
@@ -25,8 +25,7 @@ std::vector<Chart::Section> sectionsOf(const Chart& chart, const Control& contro
     const Trace& trace = *chart.trace;
     std::vector<std::vector<Lane>> lanes(trace.tracks.size());
     parallelFor(lanes.size(), [&](std::size_t track) { lanes[track] = lanesOf(trace, trace.tracks[track], control); });
-    std::vector<std::size_t> order(lanes.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<std::size_t> order = allRows(lanes.size());
     std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
         const Track& first = trace.tracks[a];
         const Track& second = trace.tracks[b];

@@ -1,6 +1,5 @@
 #include "app/gui/traceplots/TimeBars.h"
 
-#include "app/gui/traceplots/Chart.h"
 #include "app/gui/traceplots/Description.h"
 #include "core/tables/TextTable.h"
 

@@ -1,7 +1,6 @@
 #include "app/gui/views/SeriesViews.h"
 
 #include "app/gui/plots/SeriesPlot.h"
-#include "app/gui/tensorplots/PairPlots.h"
 #include "core/investigation/TensorWork.h"
 
 #include <QBoxLayout>

@@ -21,7 +21,7 @@ Table sideTable(const watch::RecordPtr& record) {
             column.sortKey = [ranks](std::size_t row) { return ranks[row]; };
             column.typicalText = "not finite";
         } else if (column.look == Look::Value) {
-            column.caption = [cell = column.cell](std::size_t row) { return watch::magnitudeText(cell(row).number()); };
+            column.caption = [cell = column.cell](std::size_t row) { return evenText(cell(row).number(), 4); };
         }
     }
     return table;

@@ -1,7 +1,6 @@
 #include "app/gui/window/Menus.h"
 
 #include "app/gui/plots/Plot.h"
-#include "app/gui/shell/Controls.h"
 #include "app/gui/shell/TableView.h"
 #include "app/gui/shell/Theme.h"
 #include "app/gui/window/FocusRing.h"

@@ -4,7 +4,6 @@
 #include "core/base/Error.h"
 
 #include <algorithm>
-#include <cmath>
 #include <mutex>
 
 namespace ts::pickle {

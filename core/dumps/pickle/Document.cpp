@@ -5,6 +5,7 @@
 #include "core/dumps/Refusals.h"
 
 #include <fmt/format.h>
+#include <openssl/bn.h>
 
 #include <algorithm>
 #include <unordered_map>
@@ -18,25 +19,16 @@ constexpr unsigned mostOpcodes = 20'000'000;
 
 /// A little-endian two's complement number in decimal.
 std::string decimalOf(std::string_view bytes) {
-    std::vector<unsigned> magnitude(bytes.begin(), bytes.end());
-    const bool negative = (magnitude.back() & 0x80U) != 0;
-    unsigned carry = negative ? 1 : 0;
-    for (unsigned& byte : magnitude) {
-        carry += (negative ? ~byte : byte) & 0xFFU;
-        byte = carry & 0xFFU;
-        carry >>= 8U;
-    }
-    std::string digits;
-    do {
-        unsigned remainder = 0;
-        for (std::size_t i = magnitude.size(); i-- > 0;) {
-            remainder = remainder * 256 + magnitude[i];
-            magnitude[i] = remainder / 10;
-            remainder %= 10;
-        }
-        digits.push_back(static_cast<char>('0' + remainder));
-    } while (std::ranges::max(magnitude) > 0);
-    return (negative ? "-" : "") + std::string(digits.rbegin(), digits.rend());
+    using Number = std::unique_ptr<BIGNUM, decltype(&BN_free)>;
+    const int size = static_cast<int>(bytes.size());
+    const Number number(BN_lebin2bn(reinterpret_cast<const unsigned char*>(bytes.data()), size, nullptr), BN_free);
+    const Number wrap(BN_new(), BN_free);
+    if (!number || !wrap || ((bytes.back() & 0x80) != 0 && !BN_set_bit(wrap.get(), 8 * size)) ||
+        !BN_sub(number.get(), number.get(), wrap.get()))
+        throw std::bad_alloc();
+    const std::unique_ptr<char, void (*)(char*)> digits(BN_bn2dec(number.get()),
+                                                        [](char* text) { OPENSSL_free(text); });
+    return digits ? digits.get() : throw std::bad_alloc();
 }
 
 /// Python 2's module names, and numpy's before version 2, as they are now.

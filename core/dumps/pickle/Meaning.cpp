@@ -189,7 +189,7 @@ std::optional<std::string> Meaning::text(Ref value) {
         return value->text;
     const BytesPtr content = bytes(value);
     budget().keep(content ? 2 * content->size() : 0);
-    return content ? std::optional(content->read(0, content->size())) : std::nullopt;
+    return content ? std::optional(content->readAll()) : std::nullopt;
 }
 
 void Meaning::fail(const std::string& cause) const {

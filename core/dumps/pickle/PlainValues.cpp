@@ -1,6 +1,5 @@
 #include "core/dumps/pickle/PlainValues.h"
 
-#include "core/base/Text.h"
 #include "core/text/Unicode.h"
 
 #include <algorithm>

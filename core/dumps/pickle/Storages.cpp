@@ -1,11 +1,13 @@
 #include "core/dumps/pickle/Storages.h"
 
+#include "core/base/Text.h"
+
 #include <limits>
 
 namespace ts::pickle {
 
 StorageClass storageClassOf(std::string_view global) {
-    std::string_view name = global.substr(global.rfind('.') + 1);
+    std::string_view name = lastPart(global, ".");
     StorageClass result{.name = std::string(name)};
     if (name.ends_with("Storage"))
         name.remove_suffix(7);

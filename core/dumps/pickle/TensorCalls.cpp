@@ -1,5 +1,6 @@
 #include "core/dumps/pickle/TensorCalls.h"
 
+#include "core/base/Text.h"
 #include "core/dumps/FileIndex.h"
 #include "core/dumps/pickle/DerivedTensors.h"
 #include "core/dumps/pickle/LegacyFile.h"
@@ -11,10 +12,6 @@ namespace {
 
 constexpr Index largestSparse = Index{1} << 28;
 
-std::string_view lastPart(std::string_view dotted) {
-    return dotted.substr(dotted.rfind('.') + 1);
-}
-
 } // namespace
 
 TensorPtr TensorCalls::tensorOf(Ref call) {
@@ -22,7 +19,7 @@ TensorPtr TensorCalls::tensorOf(Ref call) {
         return known->second;
     if (!isTensorCall(Meaning::calleeOf(call)))
         m_meaning.fail("a tensor is expected");
-    const std::string_view kind = lastPart(Meaning::calleeOf(call));
+    const std::string_view kind = lastPart(Meaning::calleeOf(call), ".");
     m_meaning.budget().keep(400);
     TensorPtr tensor;
     if (kind == "_rebuild_tensor" || kind == "_rebuild_tensor_v2") {
@@ -82,8 +79,8 @@ TensorPtr TensorCalls::view(Ref call, const Storage& storage, std::optional<DTyp
 
 TensorPtr TensorCalls::typedView(Ref call) {
     const std::string& dtype = m_meaning.argument(call, 6)->text;
-    const bool isFp4 = lastPart(dtype) == "float4_e2m1fn_x2";
-    const std::optional<DType> type = isFp4 ? DType::U8 : findDType(&DTypeInfo::torchName, lastPart(dtype));
+    const bool isFp4 = lastPart(dtype, ".") == "float4_e2m1fn_x2";
+    const std::optional<DType> type = isFp4 ? DType::U8 : findDType(&DTypeInfo::torchName, lastPart(dtype, "."));
     if (!type)
         throw Unsupported("the dtype " + dtype + " is not supported");
     const TensorPtr stored =
@@ -131,7 +128,7 @@ std::vector<double> TensorCalls::numbersOf(Ref value, Index count) {
 
 /// A tensor that another is made of. It must be a plain one, which also rules out a tensor made of itself.
 TensorPtr TensorCalls::part(Ref call) {
-    if (!lastPart(Meaning::calleeOf(call)).starts_with("_rebuild_tensor"))
+    if (!lastPart(Meaning::calleeOf(call), ".").starts_with("_rebuild_tensor"))
         m_meaning.fail("a dense tensor is expected");
     return tensorOf(call);
 }
@@ -168,11 +165,11 @@ TensorPtr TensorCalls::array(Ref call, Ref data, Ref dtype, Shape shape, Shape s
         throw Unsupported::noNumbers("its numpy dtype is not a number");
     Ref code = m_meaning.argument(dtype, 0);
     const auto* narrow = code->text.starts_with("ml_dtypes.")
-                             ? quantised::findNarrowType(&quantised::NarrowType::numpy, lastPart(code->text))
+                             ? quantised::findNarrowType(&quantised::NarrowType::numpy, lastPart(code->text, "."))
                              : nullptr;
     std::optional<DType> type = narrow ? DType::U8
                                 : code->text.starts_with("ml_dtypes.")
-                                    ? findDType(&DTypeInfo::torchName, lastPart(code->text))
+                                    ? findDType(&DTypeInfo::torchName, lastPart(code->text, "."))
                                     : findDType(&DTypeInfo::numpy, code->text);
     Ref state = dtype->detail->state;
     const bool hasFields = state && state->items.size() > 3 && state->items[3]->kind != Kind::None;

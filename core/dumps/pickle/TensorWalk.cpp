@@ -127,7 +127,7 @@ private:
         const std::size_t first = m_index.tensors.size();
         visitObject(object);
         const auto subclass = std::make_shared<quantised::Subclass>();
-        subclass->type = object.text.substr(object.text.rfind('.') + 1);
+        subclass->type = lastPart(object.text, ".");
         subclass->prefix = m_parts > 0 ? "." : "";
         if (Ref type = m_meaning.lookUp(object.detail->state, "target_dtype"))
             subclass->codeType = split(type->text, ".").back();
