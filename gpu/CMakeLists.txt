@@ -17,7 +17,7 @@ file(GLOB host CONFIGURE_DEPENDS host/*.cpp)
 set_property(GLOBAL PROPERTY TENSORSCOPE_KERNELS ${kernels})
 set_property(GLOBAL PROPERTY TENSORSCOPE_GPU_HOST ${host})
 
-add_library(ts_gpu STATIC AutoBackend.cpp)
+add_library(ts_gpu STATIC AutoBackend.cpp CostModel.cpp)
 target_link_libraries(ts_gpu PUBLIC ts_compute)
 set_target_properties(ts_gpu PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
 if(NOT CMAKE_CUDA_COMPILER_LOADED)
@@ -32,8 +32,10 @@ endif()
 find_package(CUDAToolkit REQUIRED)
 target_sources(ts_gpu PRIVATE ${kernels} ${host})
 target_link_libraries(ts_gpu PRIVATE CUDA::cudart_static)
+# Only the Python module needs this file, and with it the choice among several GPUs.
+set_source_files_properties(host/Lent.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-add_executable(tensorscope-gpu-check check/Main.cpp check/Checks.cpp check/Timings.cpp
+add_executable(tensorscope-gpu-check check/Main.cpp check/Checks.cpp check/Timings.cpp check/Trial.cpp
     ${root}/tests/support/Agreement.cpp ${root}/tests/support/Tensors.cpp)
 target_link_libraries(tensorscope-gpu-check PRIVATE ts_gpu CUDA::cudart_static)
 set_target_properties(tensorscope-gpu-check PROPERTIES UNITY_BUILD ON)

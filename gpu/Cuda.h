@@ -31,14 +31,18 @@ struct CudaOptions {
     Scheduler scheduler = runSerially;
     /// A multiple of 8.
     Index chunkElements = Index{1} << 23;
-    /// The share of the GPU's free memory that a scanned pair may keep.
+    /// The share of the GPU's free memory that kept tensors may take.
     double residentShare = 0.5;
+    int ordinal = 0;
+    /// Makes a GPU the calling thread's. A process that only ever uses the first needs none.
+    void (*select)(int ordinal) = nullptr;
 };
 
 bool isCudaBuilt();
-/// Loads the driver. Throws NoGpu.
+/// Each loads the driver, and throws NoGpu.
+int countGpus();
 std::vector<GpuInfo> listGpus();
-/// The first GPU, once it has passed a short check against the plain loops. Throws a CudaError.
+/// A GPU, once it has passed a short check against the plain loops. Throws a CudaError.
 BackendPtr cudaBackend(const CudaOptions& options);
 
 } // namespace ts::gpu

@@ -10,11 +10,17 @@ include(threads/Threads.cmake)
 get_property(kernels GLOBAL PROPERTY TENSORSCOPE_KERNELS)
 get_property(host GLOBAL PROPERTY TENSORSCOPE_GPU_HOST)
 tensorscope_library(gpu_emulated gpu/emulator PUBLIC ts_test_support PRIVATE Boost::context)
-target_sources(ts_gpu_emulated PRIVATE ${kernels} ${host} ../gpu/AutoBackend.cpp ../gpu/check/Checks.cpp
-    ../gpu/check/Timings.cpp)
+target_sources(ts_gpu_emulated PRIVATE ${kernels} ${host} ../gpu/AutoBackend.cpp ../gpu/CostModel.cpp
+    ../gpu/check/Checks.cpp ../gpu/check/Timings.cpp ../gpu/check/Trial.cpp)
 target_include_directories(ts_gpu_emulated PRIVATE gpu/emulator)
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX
     COMPILE_OPTIONS "-Wno-unknown-pragmas;-fno-strict-aliasing")
+
+if(CMAKE_CUDA_COMPILER_LOADED)
+    add_test(NAME test_nvcc COMMAND ${CMAKE_COMMAND} -DNVCC=${CMAKE_CUDA_COMPILER} "-DFLAGS=${CMAKE_CUDA_FLAGS}"
+        -DVERSION=${CMAKE_CUDA_COMPILER_VERSION} -DLIBRARY=$<TARGET_FILE:ts_gpu> -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu/Nvcc.cmake)
+    set_tests_properties(test_nvcc PROPERTIES LABELS gpu)
+endif()
 
 add_library(ts_test_main OBJECT Main.cpp)
 target_link_libraries(ts_test_main PUBLIC ts_test_support)
@@ -51,7 +57,8 @@ endforeach()
 tensorscope_tests(core tensorscope-tests ts_investigation rapidcheck HDF5::HDF5)
 tensorscope_tests(cli tensorscope-tests)
 tensorscope_tests(gui tensorscope-tests ts_test_window)
-tensorscope_tests(gpu tensorscope-tests ts_gpu_emulated)
+tensorscope_tests(gpu tensorscope-tests ts_gpu_emulated ts_test_window)
+target_sources(ts_gpu_tests PRIVATE ../app/cli/RateFile.cpp)
 tensorscope_tests(fuzz tensorscope-tests ts_test_fuzz)
 add_library(ts_libfuzzer OBJECT fuzz/LibFuzzer.cpp)
 target_link_libraries(ts_libfuzzer PUBLIC ts_test_fuzz)

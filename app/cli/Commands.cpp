@@ -2,13 +2,10 @@
 
 #include "app/cli/Terminal.h"
 #include "core/base/Text.h"
-#include "core/cpu/CpuBackend.h"
-#include "core/cpu/Parallel.h"
 #include "core/example/Example.h"
 #include "core/inspect/Inspection.h"
 #include "core/json/JsonWriter.h"
 #include "core/text/Unicode.h"
-#include "gpu/AutoBackend.h"
 
 #include <algorithm>
 
@@ -76,53 +73,6 @@ int runInspect(const Invocation& invocation) {
     printWarnings(inspection.warnings);
     exports.write({tensorTable(inspection.rows)});
     print(common.json ? inspectionJson(inspection) : inspectionText(inspection, wantsColour()));
-    return 0;
-}
-
-int runDevices(const Invocation& invocation) {
-    const CommonArguments& common = invocation.common;
-    setThreadCount(common.threads);
-    std::vector<gpu::GpuInfo> gpus;
-    std::optional<std::string> reason;
-    try {
-        gpus = gpu::listGpus();
-        gpu::cudaBackend({});
-    } catch (const gpu::CudaError& error) {
-        reason = error.problem().cause;
-    }
-    if (!common.json) {
-        std::string text = "CPU   " + bestKernels().name() + ", " + counted(threadCount(), "thread") + "\nCUDA  " +
-                           (reason ? "not usable: " + *reason
-                                   : "the first GPU takes tensors from " + grouped(gpu::AutoBackend::usualThreshold) +
-                                         " elements, or with --device cuda all") +
-                           "\n";
-        for (const gpu::GpuInfo& gpu : gpus)
-            text += "      " + printable(gpu.name) + ", " + byteSize(gpu.memory) + ", compute capability " +
-                    gpu.capability + "\n";
-        print(text);
-        return 0;
-    }
-    JsonWriter json;
-    json.object([&] {
-        json.key("cpu").object([&] {
-            json.field("target", bestKernels().name());
-            json.field("threads", Index{threadCount()});
-        });
-        json.key("cuda").object([&] {
-            json.key("built").boolean(gpu::isCudaBuilt());
-            json.key("usable").boolean(!reason);
-            json.field("reason", reason);
-            json.key("gpus").array(gpus, [&](const gpu::GpuInfo& gpu) {
-                json.object([&] {
-                    json.field("name", gpu.name);
-                    json.field("memory", static_cast<Index>(gpu.memory));
-                    json.field("capability", gpu.capability);
-                });
-            });
-        });
-        json.warnings({});
-    });
-    print(json.finish());
     return 0;
 }
 

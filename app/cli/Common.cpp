@@ -1,23 +1,24 @@
 #include "app/cli/Common.h"
 
+#include "app/cli/RateFile.h"
 #include "app/cli/Terminal.h"
 #include "core/cpu/CpuBackend.h"
 #include "core/cpu/Parallel.h"
 #include "core/tables/TextTable.h"
 #include "core/tables/Workbook.h"
-#include "gpu/AutoBackend.h"
 
 namespace ts::cli {
 
-BackendPtr chooseBackend(const CommonArguments& common) {
+BackendPtr chooseBackend(const CommonArguments& common,
+                         const std::function<BackendPtr(const gpu::CudaOptions&)>& cuda) {
     setThreadCount(common.threads);
     if (common.device == "cpu")
         return cpuBackend();
     const gpu::CudaOptions options{cpuBackend(), runOnAllCores};
     if (common.device == "auto")
-        return std::make_shared<gpu::AutoBackend>(options);
+        return std::make_shared<gpu::AutoBackend>(options, rateFile(threadCount()));
     try {
-        return gpu::cudaBackend(options);
+        return cuda(options);
     } catch (const gpu::CudaError& error) {
         throw Error({.place = "--device cuda",
                      .cause = "no GPU is usable: " + error.problem().cause,

@@ -4,6 +4,7 @@
 #include "core/compute/Backend.h"
 #include "core/sources/Opening.h"
 #include "core/tables/Table.h"
+#include "gpu/Cuda.h"
 
 namespace ts::cli {
 
@@ -24,7 +25,8 @@ struct CommonArguments {
 };
 
 /// Applies --threads and --device. Throws an Error if the device cannot be had.
-BackendPtr chooseBackend(const CommonArguments& common);
+BackendPtr chooseBackend(const CommonArguments& common,
+                         const std::function<BackendPtr(const gpu::CudaOptions&)>& cuda = gpu::cudaBackend);
 
 /// With a line of progress.
 std::vector<OpenSource> openDumps(const std::vector<Source>& sources);

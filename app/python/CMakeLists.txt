@@ -12,7 +12,7 @@ nanobind_add_module(_core STABLE_ABI NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS NB_D
 get_target_property(nanobind _core LINK_LIBRARIES)
 list(FILTER nanobind INCLUDE REGEX "^nanobind")
 target_compile_options(${nanobind} PRIVATE -w) # its own sources are not held to our warnings
-target_link_libraries(_core PRIVATE ts_cli ts_cpu)
+target_link_libraries(_core PRIVATE ts_cli ts_cpu ts_gpu)
 target_compile_definitions(_core PRIVATE TENSORSCOPE_VERSION="${PROJECT_VERSION}")
 # It exports only its entry point, and so calls its own HDF5 and CUDA runtime whatever else the process has loaded.
 file(CONFIGURE OUTPUT exports.map CONTENT "{ global: PyInit__core; local: *; };")

@@ -193,6 +193,15 @@ RotationSums HostBackend::rotationSums(const Tensor& rows, const Rotation& rotat
     return total;
 }
 
+void HostBackend::rotateRows(const Rotation& rotation, const Tensor& rows, Index first, Index count,
+                             std::byte* out) const {
+    const Index step = std::max<Index>(readElements(rows) / rotation.dim, 1) * rotation.dim;
+    ChunkBuffer buffer;
+    for (Index done = 0; done < count; done += step)
+        m_kernels.rotateRows(rotation, buffer.read(rows, first + done, std::min(step, count - done)),
+                             out + done * sizeOf(rotation.resultType()));
+}
+
 BackendPtr plainBackend() {
     static const Kernels plain;
     return std::make_shared<HostBackend>(plain, runSerially);

@@ -27,9 +27,8 @@ public:
     Forecast forecast(const Tensor& tensor, const ForecastRequest& request, const Control& control) const override;
     RotationSums rotationSums(const Tensor& rows, const Rotation& rotation, const RotationQuery& query,
                               const Control& control) const override;
-    void rotateRows(const Rotation& rotation, Values rows, std::byte* out) const override {
-        m_kernels.rotateRows(rotation, rows, out);
-    }
+    void rotateRows(const Rotation& rotation, const Tensor& rows, Index first, Index count,
+                    std::byte* out) const override;
 
 private:
     template <class Work, class Merge> void forEachPiece(Index count, const Control&, Work work, Merge merge) const;

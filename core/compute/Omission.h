@@ -28,7 +28,7 @@ inline constexpr double noMasks = std::numeric_limits<double>::quiet_NaN();
 
 /// The gap that values at or below `maskBelow` make. A NaN or an infinity stays what it is, unless it is the -inf that
 /// faces a finite mask.
-TS_PORTABLE inline Gap maskGapOf(double x, double y, double maskBelow) {
+template <class Real> TS_PORTABLE Gap maskGapOf(Real x, Real y, Real maskBelow) {
     if (x <= maskBelow && y <= maskBelow)
         return std::isinf(x) && std::isinf(y) ? Gap::None : Gap::InBoth;
     if (!std::isfinite(x) || !std::isfinite(y))
@@ -37,22 +37,24 @@ TS_PORTABLE inline Gap maskGapOf(double x, double y, double maskBelow) {
 }
 
 /// What a pass finds of mask values.
-struct MaskSums {
+template <class Real> struct MaskSumsIn {
+    static constexpr Real none = std::numeric_limits<Real>::infinity();
+
     Index onBothSides = 0;
     Index onOneSide = 0;
     Index firstOnOneSide = std::numeric_limits<Index>::max();
     /// The extremes of each side's finite mask values.
-    std::array<double, 2> low{infinity, infinity};
-    std::array<double, 2> high{-infinity, -infinity};
+    std::array<Real, 2> low{none, none};
+    std::array<Real, 2> high{-none, -none};
 
     TS_PORTABLE Index count() const { return onBothSides + onOneSide; }
 
-    TS_PORTABLE void include(std::size_t side, double least, double most) {
-        low[side] = fmin(low[side], least);
-        high[side] = fmax(high[side], most);
+    TS_PORTABLE void include(std::size_t side, Real least, Real most) {
+        low[side] = std::fmin(low[side], least);
+        high[side] = std::fmax(high[side], most);
     }
 
-    TS_PORTABLE void add(Gap gap, double x, double y, Index position) {
+    TS_PORTABLE void add(Gap gap, Real x, Real y, Index position) {
         if (gap == Gap::InBoth) {
             ++onBothSides;
         } else {
@@ -65,7 +67,7 @@ struct MaskSums {
             include(1, y, y);
     }
 
-    TS_PORTABLE void merge(const MaskSums& other) {
+    template <class Other = Real> TS_PORTABLE void merge(const MaskSumsIn<Other>& other) {
         onBothSides += other.onBothSides;
         onOneSide += other.onOneSide;
         firstOnOneSide = std::min(firstOnOneSide, other.firstOnOneSide);
@@ -73,6 +75,7 @@ struct MaskSums {
         include(1, other.low[1], other.high[1]);
     }
 };
+using MaskSums = MaskSumsIn<double>;
 
 /// Says which positions of a pair are left out.
 struct Omission {

@@ -31,6 +31,7 @@ struct RotationPlan {
     Index runLength() const { return padded / family; }
     double factor() const { return inverse ? 1 / (scale * static_cast<double>(block)) : scale; }
     DType resultType() const { return precise ? DType::F64 : DType::F32; }
+    bool operator==(const RotationPlan&) const = default;
 };
 
 /// The Hadamard matrix of order 1, 12, 20, 28 or 40, row by row, as fast-hadamard-transform has it.

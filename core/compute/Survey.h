@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/SplitMix.h"
+#include "core/compute/Portable.h"
 #include "core/tensor/Shape.h"
 #include "core/tensor/Values.h"
 
@@ -19,7 +20,7 @@ public:
         float gap;
         float size;
 
-        float error() const { return gap / size; }
+        TS_PORTABLE float error() const { return gap / size; }
     };
 
     static constexpr Index stripeWidth = 16;
@@ -33,6 +34,7 @@ public:
 
     bool isDetailed() const { return !columnSquares.empty(); }
     bool hasStripe() const { return m_stripeStart > 0; }
+    Index stripeStart() const { return m_stripeStart; }
 
     /// Calls `visit` with each position from `first` to before `end` that belongs in the sample. Calls must come in
     /// rising order.

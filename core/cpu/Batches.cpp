@@ -4,9 +4,18 @@
 
 namespace ts {
 
+namespace {
+
+constexpr Index overheadOfAnItem = 1 << 14;
+constexpr Index largeItem = 1 << 22;
+
+} // namespace
+
+bool runsAlone(Index size) {
+    return size + overheadOfAnItem > largeItem;
+}
+
 void runInBatches(const BatchWork& job, const Control& control) {
-    constexpr Index overheadOfAnItem = 1 << 14;
-    constexpr Index largeItem = 1 << 22;
     // Cores stand idle at the end of each batch, so they are long unless someone waits for their results.
     const Index fullBatch = largeItem * threadCount() * (job.finished ? 1 : 16);
     const auto costOf = [&](std::size_t item) { return job.sizes[item] + overheadOfAnItem; };
@@ -35,7 +44,7 @@ void runInBatches(const BatchWork& job, const Control& control) {
             for (; next < waiting.size() && cost < fullBatch; ++next) {
                 if (!waiting[next])
                     continue;
-                if (!batch.empty() && (costOf(next) > largeItem || costOf(batch.front()) > largeItem))
+                if (!batch.empty() && (runsAlone(job.sizes[next]) || runsAlone(job.sizes[batch.front()])))
                     break;
                 take(next);
             }

@@ -20,6 +20,9 @@ struct BatchWork {
     std::function<std::optional<std::size_t>()> urgent;
 };
 
+/// Whether no other item runs beside one of this size.
+bool runsAlone(Index size);
+
 void runInBatches(const BatchWork& job, const Control& control);
 
 } // namespace ts

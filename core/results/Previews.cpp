@@ -28,6 +28,9 @@ std::array<Stats, 2> statsOfSides(ScanRequest request, const Backend& backend, c
 void countBins(const PairRow& row, Preview& preview, const Backend& backend, const Control& control) {
     ScanRequest request{reshaped(row.baseline, row.target->shape()), row.target, Box::whole(row.target->shape())};
     request.omission = row.omission();
+    const Demand twice{PassKind::Scan, 2};
+    const std::array leases{backend.keep(request.baseline, twice, control),
+                            backend.keep(request.target, twice, control)};
     Interval values;
     for (const Stats& stats : statsOfSides(request, backend, control))
         values.include({stats.low, stats.high});

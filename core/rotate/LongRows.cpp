@@ -38,9 +38,8 @@ private:
     std::shared_ptr<const Blocks> rotated(Index start, Index length) const {
         RotationPlan part = m_plan;
         part.dim = length;
-        ChunkBuffer buffer;
         auto result = std::make_shared<Blocks>(length * sizeOf(type()));
-        m_backend->rotateRows(Rotation(part, start % m_plan.dim), buffer.read(*m_rows, start, length), result->data());
+        m_backend->rotateRows(Rotation(part, start % m_plan.dim), *m_rows, start, length, result->data());
         return result;
     }
 

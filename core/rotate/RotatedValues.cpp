@@ -1,9 +1,9 @@
 #include "core/rotate/RotatedValues.h"
 
 #include "core/base/Bytes.h"
-#include "core/base/LruCache.h"
 #include "core/base/SplitMix.h"
 #include "core/compute/Chunks.h"
+#include "core/compute/RotatedRows.h"
 #include "core/cpu/Parallel.h"
 #include "core/dumps/NpyHeader.h"
 #include "core/rotate/BoxWriter.h"
@@ -16,53 +16,24 @@
 namespace ts {
 namespace {
 
-class RotatedRows final : public Tensor {
+/// Neighbours of a matrix's values that were read in one call, in the places that they have there.
+class ReadAhead final : public Tensor {
 public:
-    RotatedRows(TensorPtr rows, const RotationPlan& plan, BackendPtr backend)
-        : Tensor(plan.resultType(), rows->shape()), m_rows(std::move(rows)), m_rotation(plan),
-          m_backend(std::move(backend)) {}
+    explicit ReadAhead(const Tensor& source) : Tensor(source.type(), source.shape()), m_source(source) {}
 
-    bool isScattered() const override { return m_rows->isScattered(); }
-
-    void readBox(const Box& box, std::byte* out) const override {
-        const Index dim = m_rotation.dim;
-        const Index step = std::max<Index>(readElements(*m_rows) / dim, 1);
-        const std::size_t size = sizeOf(type());
-        for (Index row = box.start[0], end = row + box.extent[0]; row < end; row += step) {
-            const Index rows = std::min(step, end - row);
-            if (box.extent[1] == dim) {
-                rotate(row, rows, out);
-            } else {
-                const auto whole = wholeRows(row, rows);
-                copyStrided(whole->data() + box.start[1] * size, {dim, 1}, out, {box.extent[1], 1},
-                            {rows, box.extent[1]}, size);
-            }
-            out += rows * box.extent[1] * size;
-        }
+    void load(Index first, Index count) {
+        m_first = first;
+        m_values = m_buffer.read(m_source, first, count);
+    }
+    void readRange(Index first, Index count, std::byte* out) const override {
+        std::memcpy(out, m_values.part(first - m_first, count).data, count * sizeOf(type()));
     }
 
 private:
-    using Rows = std::vector<std::byte>;
-
-    void rotate(Index first, Index rows, std::byte* out) const {
-        ChunkBuffer buffer;
-        m_backend->rotateRows(m_rotation, buffer.read(*m_rows, first * m_rotation.dim, rows * m_rotation.dim), out);
-    }
-
-    /// A long row is read in many parts, each of which needs all of it rotated.
-    std::shared_ptr<const Rows> wholeRows(Index first, Index rows) const {
-        if (auto known = m_recent.find({first, rows}))
-            return known;
-        auto result = std::make_shared<Rows>(rows * m_rotation.dim * sizeOf(type()));
-        rotate(first, rows, result->data());
-        m_recent.insert({first, rows}, result);
-        return result;
-    }
-
-    TensorPtr m_rows;
-    Rotation m_rotation;
-    BackendPtr m_backend;
-    mutable LruCache<std::pair<Index, Index>, Rows> m_recent{4};
+    const Tensor& m_source;
+    ChunkBuffer m_buffer;
+    Index m_first = 0;
+    Values m_values{};
 };
 
 /// The values of a box of [outer, inner, dim], turned back to [outer, dim, inner].
@@ -97,7 +68,7 @@ void narrow(std::string& values) {
 } // namespace
 
 TensorPtr rotatedRows(const RotationStudy& study, BackendPtr backend) {
-    TensorPtr rows = rowsAlong(study.tensor, study.axis);
+    TensorPtr rows = study.rows();
     if (hasFewLongRows(*rows, study.plan))
         return rotatedLongRows(std::move(rows), study.plan, std::move(backend));
     return std::make_shared<RotatedRows>(std::move(rows), study.plan, std::move(backend));
@@ -133,11 +104,11 @@ RotatedValues collectRotated(const RotationStudy& study, Index count, OutputFile
     std::optional<BoxWriter> writer;
     if (file)
         writer.emplace(*file, header.size(), folded, sizeOf(stored));
-    runOnAllCores(pieces.count(), [&](Index piece) -> std::function<void()> {
+    const auto collect = [&](const Tensor& source, Index piece) -> std::function<void()> {
         control.check();
         const Box box = pieces[piece];
         const Box place{{box.start[0], box.start[2], box.start[1]}, {box.extent[0], box.extent[2], box.extent[1]}};
-        std::string values = readUnturned(*rows, flatIndexOf(box.start, turned), box.extent);
+        std::string values = readUnturned(source, flatIndexOf(box.start, turned), box.extent);
         double sum = 0;
         forEachRunOfBox(folded, place, [&, type = rows->type(), next = Index{0}](Index first, Index length) mutable {
             double total = sum;
@@ -157,7 +128,19 @@ RotatedValues collectRotated(const RotationStudy& study, Index count, OutputFile
                 writer->add(place, std::move(bytes));
             control.report(static_cast<double>(piece + 1) / static_cast<double>(pieces.count()));
         };
-    });
+    };
+    const Index atOnce = backend->rotatesAtOnce(*study.rows());
+    const Index batch = atOnce > 0 ? std::max<Index>(atOnce / pieces[0].count(), 1) : pieces.count();
+    ReadAhead ahead(*rows);
+    for (Index first = 0; first < pieces.count(); first += batch) {
+        const Index length = std::min(batch, pieces.count() - first);
+        if (atOnce > 0) {
+            const Index start = flatIndexOf(pieces[first].start, turned);
+            const Box last = pieces[first + length - 1];
+            ahead.load(start, flatIndexOf(last.start, turned) + last.count() - start);
+        }
+        runOnAllCores(length, [&](Index piece) { return collect(atOnce > 0 ? ahead : *rows, first + piece); });
+    }
     if (writer) {
         writer->flush();
         file->commit();

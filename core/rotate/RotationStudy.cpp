@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/cpu/Batches.h"
+#include "core/cpu/Parallel.h"
 #include "core/rotate/LongRows.h"
 #include "core/tensor/Views.h"
 
@@ -60,6 +61,31 @@ void measureEachSide(RotationStudy& study, const TensorPtr& rows, const Backend&
         refuseTooLarge();
 }
 
+/// All but the figures.
+RotationStudy prepareStudy(const RankedTensor& ranked, const RotationOptions& options, const RotationStudy* earlier,
+                           Index elementsInAll, const Backend& backend, const Control& control) {
+    RotationStudy study{planRotation(*ranked.tensor, options), ranked.name, ranked.tensor, options};
+    const bool isKnown =
+        earlier && earlier->input.rows && earlier->tensor == study.tensor && earlier->axis == study.axis;
+    study.input.rows = isKnown ? earlier->input.rows : rowsAlong(study.tensor, study.axis);
+    const std::optional<Quantiser> quantiser = options.quantiser(study.plan.dim);
+    const int passes = quantiser && quantiser->needsTensorMax() ? 2 : 1;
+    if (!hasFewLongRows(*study.input.rows, study.plan))
+        study.input.lease = backend.keep(study.input.rows, {PassKind::Rotation, passes, elementsInAll}, control);
+    return study;
+}
+
+void completeStudy(RotationStudy& study, const Backend& backend, const Control& control) {
+    if (hasFewLongRows(*study.input.rows, study.plan))
+        measureEachSide(study, study.input.rows, backend, control);
+    else
+        measureBothSides(study, study.input.rows, backend, control);
+    if (study.nonFinite > 0)
+        study.warnings.push_back({.cause = counted(study.nonFinite, "non-finite element") + " taken as 0"});
+    for (Problem& warning : study.warnings)
+        warning.place = "tensor '" + study.name + "'";
+}
+
 } // namespace
 
 std::optional<double> RotationStudy::gain() const {
@@ -67,18 +93,14 @@ std::optional<double> RotationStudy::gain() const {
     return std::isfinite(difference) ? std::optional(difference) : std::nullopt;
 }
 
+TensorPtr RotationStudy::rows() const {
+    return input.rows ? input.rows : rowsAlong(tensor, axis);
+}
+
 RotationStudy studyRotation(std::string name, TensorPtr tensor, const RotationOptions& options, const Backend& backend,
-                            const Control& control) {
-    RotationStudy study{planRotation(*tensor, options), std::move(name), std::move(tensor), options};
-    const TensorPtr rows = rowsAlong(study.tensor, study.axis);
-    if (hasFewLongRows(*rows, study.plan))
-        measureEachSide(study, rows, backend, control);
-    else
-        measureBothSides(study, rows, backend, control);
-    if (study.nonFinite > 0)
-        study.warnings.push_back({.cause = counted(study.nonFinite, "non-finite element") + " taken as 0"});
-    for (Problem& warning : study.warnings)
-        warning.place = "tensor '" + study.name + "'";
+                            const Control& control, const RotationStudy* earlier) {
+    RotationStudy study = prepareStudy({std::move(name), std::move(tensor)}, options, earlier, 0, backend, control);
+    completeStudy(study, backend, study.input.lease ? control.quiet() : control); // the upload was most of the work
     return study;
 }
 
@@ -124,19 +146,49 @@ RankedTensor chosenTensor(const std::vector<RankedTensor>& tensors, const std::o
 
 void studyAll(std::vector<RankedTensor>& tensors, const RotationOptions& options, const Backend& backend,
               const Control& control, const std::function<void()>& betweenBatches) {
-    BatchWork job{.work = [&](std::size_t item, const Control& inner) {
-        RankedTensor& ranked = tensors[item];
-        try {
-            RotationStudy study = studyRotation(ranked.name, ranked.tensor, options, backend, inner);
-            study.before.channelMax = std::vector<double>();
-            study.after.channelMax = std::vector<double>();
-            ranked.study = std::make_shared<const RotationStudy>(std::move(study));
-        } catch (const Error& error) {
-            ranked.problem = problemOf(error, {}, "tensor '" + ranked.name + "'");
-        }
-    }};
-    for (const RankedTensor& ranked : tensors)
+    BatchWork job;
+    Index elementsInAll = 0;
+    for (const RankedTensor& ranked : tensors) {
         job.sizes.push_back(isWorthRanking(*ranked.tensor) ? ranked.tensor->count() : -1);
+        elementsInAll += std::max<Index>(job.sizes.back(), 0);
+    }
+    const auto guarded = [&](std::size_t item, const std::function<void()>& step) {
+        try {
+            step();
+        } catch (const Error& error) {
+            tensors[item].problem = problemOf(error, {}, "tensor '" + tensors[item].name + "'");
+        }
+    };
+    std::vector<std::unique_ptr<RotationStudy>> prepared(tensors.size());
+    const auto prepare = [&](std::size_t item, const Control& inner) {
+        if (!prepared[item] && !tensors[item].problem)
+            guarded(item, [&] {
+                prepared[item] = std::make_unique<RotationStudy>(
+                    prepareStudy(tensors[item], options, nullptr, elementsInAll, backend, inner.quiet()));
+            });
+    };
+    job.work = [&](std::size_t item, const Control& inner) {
+        prepare(item, inner);
+        std::unique_ptr<RotationStudy> study = std::move(prepared[item]);
+        if (!study)
+            return;
+        // While a GPU works on one large tensor, the next goes up. Small ones overlap by running side by side.
+        std::size_t next = item + 1;
+        while (next < tensors.size() && job.sizes[next] < 0)
+            ++next;
+        const bool sendsNext = study->input.lease && runsAlone(job.sizes[item]) && next < tensors.size();
+        parallelFor(sendsNext ? 2 : 1, [&](std::size_t task) {
+            if (task == 1)
+                return prepare(next, inner);
+            guarded(item, [&] {
+                completeStudy(*study, backend, inner);
+                study->input = {};
+                study->before.channelMax = std::vector<double>();
+                study->after.channelMax = std::vector<double>();
+                tensors[item].study = std::move(study);
+            });
+        });
+    };
     if (betweenBatches)
         job.finished = [&](std::span<const std::size_t>) { betweenBatches(); };
     runInBatches(job, control);

@@ -7,23 +7,34 @@
 
 namespace ts {
 
+/// A tensor's rows along the axis of a rotation, which a GPU may keep for every pass over them.
+struct RotationInput {
+    TensorPtr rows;
+    Lease lease;
+};
+
 /// What rotating one tensor does to it.
 struct RotationStudy : PlannedRotation {
     std::string name;
     TensorPtr tensor;
     RotationOptions options;
+    /// Empty in the studies of a ranking.
+    RotationInput input;
     Index nonFinite = 0;
     Outliers before;
     Outliers after;
 
     /// In dB; nothing unless both SQNRs are finite.
     std::optional<double> gain() const;
+    /// The same object each time, if it has its input.
+    TensorPtr rows() const;
 };
 
 /// Streams the rows once, or twice if the quantiser needs the tensor's largest magnitude. Values near the ends of
-/// float's range cost a further pass, in double. Throws an Error.
+/// float's range cost a further pass, in double. If `earlier` is of the same tensor and axis, its input is used again.
+/// Throws an Error.
 RotationStudy studyRotation(std::string name, TensorPtr tensor, const RotationOptions& options, const Backend& backend,
-                            const Control& control = {});
+                            const Control& control = {}, const RotationStudy* earlier = nullptr);
 
 /// A tensor of a dump, and what came of rotating it. Neither is set until it has been tried.
 struct RankedTensor {

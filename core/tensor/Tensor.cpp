@@ -11,6 +11,7 @@ public:
     std::string_view dtypeName() const override { return m_source->dtypeName(); }
     bool isScattered() const override { return m_source->isScattered(); }
     TensorPtr inFileOrder() const override { return m_source->inFileOrder(); }
+    const Tensor& unshaped() const override { return m_source->unshaped(); }
     void readRange(Index first, Index count, std::byte* out) const override { m_source->readRange(first, count, out); }
 
     void readBox(const Box& box, std::byte* out) const override {

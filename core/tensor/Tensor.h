@@ -31,6 +31,9 @@ public:
     /// is; null if there is none. It may hold memory, so keep it no longer than the work.
     virtual std::shared_ptr<const Tensor> inFileOrder() const { return nullptr; }
 
+    /// The tensor that this one only gives another shape, or else this one.
+    virtual const Tensor& unshaped() const { return *this; }
+
     /// Of a masked array, a bool tensor of its shape that is true at the entries without a value, which read as 0.
     virtual std::shared_ptr<const Tensor> mask() const { return nullptr; }
 

@@ -1,111 +1,17 @@
 #include "gpu/check/Checks.h"
 
+#include "core/compute/RotatedRows.h"
 #include "core/tensor/StoredTensor.h"
-#include "tests/support/Agreement.h"
+#include "gpu/check/Trial.h"
+#include "gpu/kernels/Launch.h"
 #include "tests/support/Tensors.h"
 
 #include <algorithm>
-#include <atomic>
-#include <numeric>
 
 namespace ts::gpu {
 namespace {
 
 using namespace ts::test;
-
-/// Notices a call that the GPU hands to the host, which would otherwise pass every check unnoticed.
-class WatchedKernels final : public Kernels {
-public:
-    void widen(Values values, double* out) const override {
-        used = true;
-        Kernels::widen(values, out);
-    }
-    void addDiff(Values x, Values y, Index first, const DiffSettings& settings, DiffSums& sums) const override {
-        used = true;
-        Kernels::addDiff(x, y, first, settings, sums);
-    }
-    void addRotation(const Rotation& rotation, const RotationQuery& query, Values rows,
-                     RotationSums& sums) const override {
-        used = true;
-        Kernels::addRotation(rotation, query, rows, sums);
-    }
-    mutable std::atomic<bool> used = false;
-};
-
-/// Holds the GPU against the plain loops, and keeps the first disagreement.
-class Trial {
-public:
-    explicit Trial(CudaOptions options) : m_chunk(options.chunkElements) {
-        options.host = std::make_shared<HostBackend>(m_host, runSerially);
-        m_gpu = cudaBackend(options);
-    }
-
-    Index chunk() const { return m_chunk; }
-    std::string verdict() const { return m_first; }
-    /// Whether the calls that follow have values that must go to the host.
-    void expectHost(bool expected) { m_expectsHost = expected; }
-
-    void diff(const Tensor& x, const Tensor& y, Index tokenLength = 0, const Omission& omission = {}) {
-        DiffSettings settings{.tokenCount = tokenLength > 0 ? 3 : 0, .tokenLength = tokenLength};
-        if (!isInteger(x.type()) || !isInteger(y.type()))
-            settings = {1e-3, 1e-5, infoOf(std::max(x.type(), y.type())).format, settings.tokenCount, tokenLength};
-        settings.rowLength = std::gcd<Index>(x.count(), 2 * 2 * 2 * 2 * 2 * 2 * 3 * 5 * 7 * 11 * 13 * 17);
-        settings.rowLength = omission.gaps ? omission.gapLength : settings.rowLength;
-        settings.suspectLimit = 1e-3;
-        settings.omission = omission;
-        note("diff of " + describe(x) + " and " + describe(y),
-             departure(m_gpu->diff(x, y, settings, {}), m_plain->diff(x, y, settings, {}), 1e-5));
-    }
-
-    void statistics(const Tensor& x) {
-        note("stats of " + describe(x), departure(m_gpu->stats(x, {}), m_plain->stats(x, {}), 1e-9));
-        const ForecastRequest request{FormatRange(*infoOf(DType::F8E4M3Fn).format), 3};
-        if (m_gpu->forecast(x, request, {}) != m_plain->forecast(x, request, {}))
-            note("forecast of " + describe(x), "the counts differ");
-    }
-
-    void scan(const ScanRequest& request) {
-        note("scan of " + describe(*request.baseline),
-             departure(m_gpu->scan(request, {}), m_plain->scan(request, {}), 1e-9));
-    }
-
-    void rotate(const Tensor& rows, const RotationPlan& plan, const RotationQuery& query) {
-        const Rotation rotation(plan);
-        const std::string what = "rotation of " + describe(rows) + " by " + std::to_string(plan.family) + " x " +
-                                 std::to_string(plan.runLength());
-        note(what, departure(m_gpu->rotationSums(rows, rotation, query, {}),
-                             m_plain->rotationSums(rows, rotation, query, {}), 2e-6));
-        const std::string stored = bytesOf(rows);
-        const auto rotatedBy = [&](const Backend& backend) {
-            std::vector<double> result(rows.count());
-            backend.rotateRows(rotation,
-                               {reinterpret_cast<const std::byte*>(stored.data()), rows.type(), result.size()},
-                               reinterpret_cast<std::byte*>(result.data()));
-            return valuesOf(*tensorInMemory(plan.resultType(), rows.shape(), result));
-        };
-        if (!m_expectsHost)
-            note(what, departure(rotatedBy(*m_gpu), rotatedBy(*m_plain), 2e-6));
-    }
-
-private:
-    static std::string describe(const Tensor& tensor) {
-        return std::string(tensor.dtypeName()) + toText(tensor.shape());
-    }
-
-    void note(const std::string& what, std::string finding) {
-        if (m_host.used.exchange(false) != m_expectsHost && finding.empty())
-            finding = m_expectsHost ? "it stayed on the GPU" : "it went to the host";
-        if (m_first.empty() && !finding.empty())
-            m_first = what + ": " + finding;
-    }
-
-    Index m_chunk;
-    WatchedKernels m_host;
-    BackendPtr m_gpu;
-    BackendPtr m_plain = plainBackend();
-    bool m_expectsHost = false;
-    std::string m_first;
-};
 
 std::vector<double> scaledGaussian(Index count, std::uint64_t seed, double scale, double mean = 0) {
     std::vector<double> values = gaussian(count, seed);
@@ -160,6 +66,40 @@ std::string masksAndPadding(const CudaOptions& options) {
         const MaskedPair pair(trial.chunk() / 20 + 3, type);
         trial.diff(*pair.baseline, *pair.target, 16, pair.omission);
         trial.diff(*pair.baseline, *pair.target, 0, {.maskBelow = pair.omission.maskBelow});
+        for (const TensorPtr& target : {pair.target, TensorPtr()})
+            trial.scan({.baseline = pair.baseline,
+                        .target = target,
+                        .box = Box::whole(pair.baseline->shape()),
+                        .wantsStats = true,
+                        .sampleCount = 300,
+                        .worstCount = 9,
+                        .pooling = Pooling{0, 1, 1, 5},
+                        .brush = Brush{Brush::Kind::Values, {-1e30, 0.5}},
+                        .valueBins = Bins{{-2, 2}, 16},
+                        .differenceBins = Bins{{-0.004, 0.004}, 9},
+                        .omission = pair.omission});
+    }
+    return trial.verdict();
+}
+
+/// Rows that are and are not whole packs, with a few suspects and with thousands.
+std::string surveys(const CudaOptions& options) {
+    Trial trial(options);
+    for (bool isKept = false; const Index length : {8, 41, 64, 1536, 5003}) {
+        const Shape shape{(20'000 + 2 * trial.chunk()) / length + 1, length};
+        std::vector<double> values = gaussian(countOf(shape), length);
+        values[5] = 4000;
+        const TensorPtr baseline = tensorOf(shape, values);
+        for (std::size_t at = 3; at < values.size(); at += 997)
+            values[at] *= 1.5;
+        values[100] = notANumber;
+        const TensorPtr target = tensorOf(shape, values, DType::BF16);
+        if (isKept = !isKept; isKept) {
+            trial.keep(baseline);
+            trial.keep(target);
+        }
+        for (const double limit : {0.03, 1e-4})
+            trial.diff(*baseline, *target, 0, {}, limit);
     }
     return trial.verdict();
 }
@@ -183,6 +123,17 @@ std::string nonFiniteAndExtremeValues(const CudaOptions& options) {
         trial.diff(*tensorOf({size}, marked), *tensorOf({size}, marked));
     }
     trial.statistics(*tensorOf({count}, scaledGaussian(count, 3, 1e3, 1e12), DType::F64));
+    trial.statistics(*tensorOf({count}, scaledGaussian(count, 3, 1e-3, 1e3)));
+    for (const double scale : {1e-25, 1e-9, 1e12, 6e37}) {
+        const TensorPtr rows = tensorOf({20, 256}, scaledGaussian(20 * 256, 5, scale));
+        trial.scan({.baseline = rows,
+                    .target = tensorOf({20, 256}, scaledGaussian(20 * 256, 6, scale)),
+                    .box = Box::whole({20, 256}),
+                    .wantsStats = true,
+                    .pooling = Pooling{0, 1, 3, 3}});
+        trial.rotate(*rows, {256, 256, 256, 1, 0x1p-8}, {Quantiser{{3, 3, 7}, {}, 32}});
+    }
+    trial.rotate(*tensorOf({20, 256}, scaledGaussian(20 * 256, 5, 1e-3, 1e3)), {256, 1, 1}, {});
 
     trial.expectHost(true);
     for (const TensorPtr& beyond : {tensorOf({64}, scaledGaussian(64, 4, 1e200), DType::F64),
@@ -204,10 +155,11 @@ std::string scans(const CudaOptions& options) {
     values[values.size() - 300] = -inf;
     const TensorPtr target = tensorOf(shape, values, DType::BF16);
     const std::vector<Pooling> poolings{{2, 3, 4, 19}, {3, 0, 50, 1}, {Pooling::noAxis, 2, 1, 7}};
-    for (const double share : {0.5, 0.0}) {
-        CudaOptions own = options;
-        own.residentShare = share;
-        Trial trial(own);
+    Trial trial(options);
+    // With neither side on the device, then one, and then both.
+    for (const TensorPtr& kept : {TensorPtr(), baseline, target}) {
+        if (kept)
+            trial.keep(kept);
         for (int turn = 0; turn < 4; ++turn) {
             trial.scan(
                 {.baseline = turn == 3 ? target : baseline,
@@ -222,15 +174,51 @@ std::string scans(const CudaOptions& options) {
                  .valueBins = turn == 2 ? Bins{{-4, 1}, 200, true} : Bins{{-2, 2}, 81},
                  .differenceBins = Bins{{-0.004, 0.004}, 9}});
         }
-        if (!trial.verdict().empty())
-            return trial.verdict();
     }
-    return {};
+    // Whole numbers lie on the edges of the bins and of the brush.
+    for (const DType type : {DType::F32, DType::I32})
+        for (const TensorPtr& second : {tensorOf({999}, std::vector<double>(999, 40), type), TensorPtr()})
+            trial.scan({.baseline = tensorOf({999}, counting(999), type),
+                        .target = second,
+                        .box = Box::whole({999}),
+                        .brush = Brush{Brush::Kind::Differences, {-7, 30}},
+                        .valueBins = Bins{{10, 910}, 90},
+                        .differenceBins = Bins{{-0.3, 29.7}, 100}});
+    return trial.verdict();
 }
 
-/// Each case takes the next dtype, quantiser, and choice of signs and direction.
+/// A rotation that is made on the device is the one that the host reads from it.
+std::string rotatedViews(const CudaOptions& options) {
+    Trial trial(options);
+    const Shape shape{3 * trial.chunk() / 384 + 1, 384};
+    const TensorPtr rows = tensorOf(shape, gaussian(countOf(shape), 9), DType::BF16);
+    trial.keep(rows);
+    for (const RotationPlan& plan :
+         {RotationPlan{384, 384, 384, 12}, RotationPlan{.dim = 384, .block = 64, .padded = 64, .seed = 3}}) {
+        trial.rotate(*rows, plan, {});
+        trial.scan({.baseline = rows,
+                    .target = std::make_shared<RotatedRows>(rows, plan, trial.gpu()),
+                    .box = Box::whole(shape),
+                    .wantsStats = true,
+                    .pooling = Pooling{0, 1, 7, 5}});
+    }
+    return trial.verdict();
+}
+
+/// Values that a format holds must have no error at all, though their scale is no float.
+std::string exactQuantisation(const CudaOptions& options) {
+    Trial trial(options);
+    std::vector<double> values = counting(4096);
+    std::ranges::transform(values, values.begin(), [](double at) { return std::fmod(at, 3) * 0.3F; });
+    const RotationSums sums = trial.gpu()->rotationSums(*tensorOf({64, 64}, values), Rotation({64, 64, 64}),
+                                                        {Quantiser{{1, 0, 6}, {}, 64}}, {});
+    trial.note("quantising", sums.sides[0].quantError == 0 && sums.sides[1].quantError > 0 ? "" : "the error is wrong");
+    return trial.verdict();
+}
+
+/// Each case takes the next quantiser, and choice of signs and direction.
 std::string rotations(const CudaOptions& options, const std::vector<RotationPlan>& plans) {
-    constexpr std::array types{DType::F32, DType::F16, DType::BF16, DType::F64, DType::I32};
+
     constexpr std::array<Quantiser, 6> quantisers{{{{7, 7, 127}},
                                                    {{3, 3, 7}, {}, 100'000},
                                                    {{3, -6, 448}, {}, 50},
@@ -240,9 +228,9 @@ std::string rotations(const CudaOptions& options, const std::vector<RotationPlan
     Trial trial(options);
     std::uint64_t turn = 0;
     for (RotationPlan plan : plans) {
-        const Shape shape{std::max<Index>(9000 / plan.dim, 2) + 1, plan.dim};
+        const Shape shape{9000 / plan.dim + 2, plan.dim};
         std::vector<double> values = scaledGaussian(countOf(shape), turn, 9);
-        for (const DType type : {types[turn % 3], types[turn / 2 % 3], types[3 + turn % 2]}) {
+        for (const DType type : {DType::F32, DType::F16, DType::BF16, turn % 2 == 0 ? DType::F64 : DType::I32}) {
             values[turn % values.size()] = type == DType::I32 ? 0 : turn % 2 == 0 ? notANumber : inf;
             std::ranges::replace_if(
                 values, [type](double value) { return type == DType::I32 && !std::isfinite(value); }, 0);
@@ -266,10 +254,9 @@ std::string powersOfTwo(const CudaOptions& options) {
 }
 
 std::string families(const CudaOptions& options) {
-    std::vector<RotationPlan> plans{
-        {180, 90, 96, 12}, {1000, 40, 40, 40}, {36, 12, 12, 12}, {12 * 4096, 12 * 4096, 12 * 4096, 12}};
+    std::vector<RotationPlan> plans{{180, 90, 96, 12}, {90, 90, 96, 12}, {1000, 40, 40, 40}, {36, 12, 12, 12}};
     for (const int family : {12, 20, 28, 40})
-        for (const Index run : {2, 64, 512})
+        for (const Index run : {2, 64, 512, 4096})
             plans.push_back({family * run, family * run, family * run, family});
     return rotations(options, plans);
 }
@@ -281,10 +268,23 @@ const std::vector<Check>& allChecks() {
                                            {"ragged sizes", raggedSizes},
                                            {"non-finite and extreme values", nonFiniteAndExtremeValues},
                                            {"masks and padding", masksAndPadding},
+                                           {"surveys", surveys},
                                            {"scans", scans},
+                                           {"rotated views", rotatedViews},
+                                           {"exact quantisation", exactQuantisation},
                                            {"powers of two", powersOfTwo},
                                            {"families", families}};
     return checks;
+}
+
+KernelCount countKernels() {
+    KernelCount count;
+    for (const KernelUse* use = KernelUse::first; use; use = use->next) {
+        ++count.all;
+        if (!use->hasRun)
+            count.notRun.emplace_back(use->name);
+    }
+    return count;
 }
 
 } // namespace ts::gpu

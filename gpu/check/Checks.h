@@ -13,4 +13,12 @@ struct Check {
 
 const std::vector<Check>& allChecks();
 
+struct KernelCount {
+    std::size_t all = 0;
+    /// In this process so far.
+    std::vector<std::string> notRun;
+};
+
+KernelCount countKernels();
+
 } // namespace ts::gpu

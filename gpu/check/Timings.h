@@ -4,8 +4,9 @@
 
 namespace ts::gpu {
 
-/// Times the kernels on `count` elements in device memory, a multiple of 2^15, beside a device-to-device copy of as
-/// many bytes; then a whole diff from host memory. It prints a line for each.
-void printTimings(Index count, int runs);
+/// A table of the times of the three kinds of work that a GPU is used for, on `count` elements, a multiple of 2^15.
+/// Each is the least of three tries of `runs` runs, and stands beside a device-to-device copy. `peerTimes` has a line
+/// "KEY SECONDS" for each row that PyTorch has done too.
+std::string timingsText(Index count, int runs, const std::string& peerTimes);
 
 } // namespace ts::gpu

@@ -1,19 +1,25 @@
 #pragma once
 
-// The Backend's calls on the GPU. Each returns nothing if it met values that only the host's long doubles can take.
+// The Backend's calls on the GPU. Those with an optional result give nothing if they met values that their precision
+// cannot take.
 
-#include "gpu/host/Residents.h"
+#include "gpu/host/Pipeline.h"
 
 namespace ts::gpu {
 
-std::optional<DiffSums> diffOnGpu(Pipeline& pipeline, const Tensor& baseline, const Tensor& target,
+std::optional<DiffSums> diffOnGpu(Pipeline& pipeline, const Input& baseline, const Input& target,
                                   const DiffSettings& settings, const Control& control);
-std::optional<ScanResult> scanOnGpu(Pipeline& pipeline, Residents& residents, const ScanRequest& request,
-                                    const Control& control);
-std::optional<RotationSums> rotationSumsOnGpu(Pipeline& pipeline, const Tensor& rows, const Rotation& rotation,
+bool fitsScanKernel(const ScanRequest& request);
+/// Of a lone tensor, both inputs are the same.
+std::optional<ScanResult> scanOnGpu(Pipeline& pipeline, const std::array<Input, 2>& inputs, const ScanRequest& request,
+                                    Precision precision, const Control& control);
+std::optional<RotationSums> rotationSumsOnGpu(Pipeline& pipeline, const Input& rows, const Rotation& rotation,
                                               const RotationQuery& query, const Control& control);
-void rotateRowsOnGpu(Pipeline& pipeline, const Rotation& rotation, Values rows, std::byte* out);
+/// `kind` says where `out` is.
+void rotateOnGpu(Pipeline& pipeline, const Rotation& rotation, const Input& rows, Index first, Index count,
+                 std::byte* out, cudaMemcpyKind kind, const Control& control);
 
+inline constexpr const char* wrongAnswer = "the GPU gave a wrong answer in its known-answer check";
 /// Throws a CudaError unless each call gives what the plain loops give for a small sample.
 void checkKnownAnswers(const Backend& backend);
 

@@ -4,6 +4,7 @@
 #include "gpu/host/Memory.h"
 
 #include <mutex>
+#include <span>
 
 namespace ts::gpu {
 
@@ -14,15 +15,18 @@ struct Slot {
     Slot& operator=(const Slot&) = delete;
     ~Slot();
 
-    int number = 0;
+    std::size_t number = 0;
     Queue queue;
     /// For each side of a pair.
     std::array<Buffer, 2> pinned{Buffer(Buffer::Place::Pinned), Buffer(Buffer::Place::Pinned)};
     std::array<Buffer, 2> input;
     std::array<Buffer, 2> work;
+    /// Whether anything has been queued since the stream was last waited for, and whether that holds a chunk.
+    bool isBusy = false;
+    bool holdsChunk = false;
 };
 
-/// The GPU in use. It keeps the slots of finished calls for later ones, as pinning memory is slow.
+/// The GPU in use. It keeps the memory of finished calls for later ones.
 class Device {
 public:
     explicit Device(CudaOptions options);
@@ -32,65 +36,126 @@ public:
 
 private:
     friend class Pipeline;
-    using Slots = std::array<Slot, 2>;
+    struct Workspace {
+        std::array<Slot, 2> slots;
+        Arena onDevice{Buffer::Place::Device};
+        Arena pinned{Buffer::Place::Pinned};
+    };
 
-    std::unique_ptr<Slots> takeSlots();
-    void giveBack(std::unique_ptr<Slots> slots);
+    /// Makes it the calling thread's GPU.
+    void enter() const;
+    std::unique_ptr<Workspace> takeWorkspace();
+    void giveBack(std::unique_ptr<Workspace> workspace);
 
     CudaOptions m_options;
     std::string m_name;
     Queue m_limits;
     std::mutex m_mutex;
-    std::vector<std::unique_ptr<Slots>> m_idle;
+    std::vector<std::unique_ptr<Workspace>> m_idle;
 };
 
-/// One call's two slots: while the GPU works on a chunk in one, the next is read into the other.
+/// A tensor that a pass reads.
+struct Input {
+    const Tensor& tensor;
+    /// Its row-major values, if they are on the device.
+    const std::byte* data = nullptr;
+    Lease lease;
+
+    /// Whether kernels can stream it where it lies.
+    bool isInPlace() const { return data && reinterpret_cast<std::uintptr_t>(data) % 16 == 0; }
+};
+
+/// One call's two slots: while the GPU works on a chunk in one, the next is read into the other. The call's tables and
+/// results pass through the first slot's stream, and last as long as this does.
 class Pipeline {
 public:
-    explicit Pipeline(Device& device) : m_device(device), m_slots(device.takeSlots()) {}
+    explicit Pipeline(Device& device) : m_device(device), m_workspace(device.takeWorkspace()) {}
     Pipeline(const Pipeline&) = delete;
     Pipeline& operator=(const Pipeline&) = delete;
     ~Pipeline();
 
     const CudaOptions& options() const { return m_device.options(); }
-    const Queue& queue() const { return (*m_slots)[0].queue; }
-    cudaStream_t stream() const { return queue().stream; }
+    const Queue& queue() const { return m_workspace->slots[0].queue; }
+    /// The elements of a chunk. It is larger if it needs no buffer of its size.
+    Index chunkElements(bool isInPlace) const { return options().chunkElements * (isInPlace ? 8 : 1); }
 
-    /// Calls `queueWork` for each chunk with a slot that is free, and returns when all the work is done.
+    /// Each gives device memory.
+    template <class T> std::span<T> room(std::size_t count) { return taken<T>(m_workspace->onDevice, count); }
+    template <class T> std::span<T> zeros(std::size_t count) {
+        const std::span<T> array = room<T>(count);
+        if (count > 0)
+            queueClearing(array.data(), array.size_bytes(), firstStream());
+        return array;
+    }
+    template <class T> std::span<T> table(const std::vector<T>& values) {
+        const std::span<T> array = room<T>(values.size());
+        const std::span<T> staged = pinned<T>(values.size());
+        std::ranges::copy(values, staged.begin());
+        if (!values.empty())
+            queueCopy(array.data(), staged.data(), array.size_bytes(), cudaMemcpyHostToDevice, firstStream());
+        return array;
+    }
+    template <class T> std::span<T> pinned(std::size_t count) { return taken<T>(m_workspace->pinned, count); }
+
+    /// A copy in host memory of what the chunks have left in an array. It is there after wait().
+    template <class T> std::span<const T> fetch(std::span<T> array) {
+        const std::span<T> copy = pinned<T>(array.size());
+        if (!array.empty())
+            queueCopy(copy.data(), array.data(), array.size_bytes(), cudaMemcpyDeviceToHost, firstStream());
+        return copy;
+    }
+    void wait();
+
+    /// Calls `queueWork` for each chunk with a slot whose last chunk is done. Work may still be in flight after it.
     void run(Index chunks, const Control& control, const std::function<void(Slot&, Index chunk)>& queueWork);
-    /// The same for the chunks of `count` elements, each a multiple of `unit`.
-    void runOver(Index count, Index unit, const Control& control,
+    /// The same for the chunks of `count` elements, each of about `size` and a multiple of `unit`.
+    void runOver(Index count, Index size, Index unit, const Control& control,
                  const std::function<void(Slot&, Index first, Index count)>& queueWork);
 
+    /// The values where they lie, if kernels can stream them there; else it queues a copy to the slot's input.
+    DeviceValues valuesOf(Slot& slot, std::size_t side, const Input& input, Index first, Index count) const;
     /// Each reads into the slot's pinned memory and queues the copy: to `to`, or else to the slot's input.
     DeviceValues upload(Slot& slot, std::size_t side, const Tensor& tensor, Index first, Index count,
                         std::byte* to = nullptr) const;
     DeviceValues upload(Slot& slot, std::size_t side, const Tensor& tensor, const Box& box) const;
-    static DeviceValues upload(Slot& slot, Values values);
 
 private:
+    /// An empty one is null.
+    template <class T> static std::span<T> taken(Arena& arena, std::size_t count) {
+        return {count == 0 ? nullptr : reinterpret_cast<T*>(arena.take(count * sizeof(T))), count};
+    }
+    cudaStream_t firstStream();
+    void readPieces(Index count, const std::function<void(Index)>& read) const;
+
     Device& m_device;
-    std::unique_ptr<Device::Slots> m_slots;
+    std::unique_ptr<Device::Workspace> m_workspace;
 };
+
+/// Null stays null.
+template <class T> T* from(std::span<T> array, std::size_t index) {
+    return array.empty() ? nullptr : array.data() + index;
+}
 
 /// What the blocks of a reducing kernel merge into. Each slot has its own, as the two run side by side.
 template <class T> class Partials {
 public:
-    explicit Partials(const Pipeline& pipeline)
-        : m_blocks(pipeline.queue().blocks), m_array(std::vector<T>(2 * m_blocks), pipeline.stream()) {}
+    explicit Partials(Pipeline& pipeline)
+        : m_array(pipeline.table(std::vector<T>(2 * static_cast<std::size_t>(pipeline.queue().blocks)))) {}
 
-    T* of(const Slot& slot) const { return m_array.from(slot.number * m_blocks); }
+    T* of(const Slot& slot) const { return from(m_array, slot.number * m_array.size() / 2); }
+    void fetch(Pipeline& pipeline) { m_fetched = pipeline.fetch(m_array); }
 
+    /// Once it has been fetched and waited for.
     T total() const {
         T sum;
-        for (const T& partial : m_array.read())
+        for (const T& partial : m_fetched)
             sum.merge(partial);
         return sum;
     }
 
 private:
-    std::size_t m_blocks;
-    DeviceArray<T> m_array;
+    std::span<T> m_array;
+    std::span<const T> m_fetched;
 };
 
 } // namespace ts::gpu

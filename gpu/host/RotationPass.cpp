@@ -1,7 +1,5 @@
 #include "gpu/host/Passes.h"
-
-#include "gpu/kernels/Hadamard.h"
-#include "gpu/kernels/Outliers.h"
+#include "gpu/kernels/Study.h"
 
 #include <algorithm>
 #include <bit>
@@ -9,64 +7,63 @@
 namespace ts::gpu {
 namespace {
 
-class Rotator {
-public:
-    Rotator(const Rotation& rotation, cudaStream_t stream)
-        : m_plan(rotation), m_signs(rotation.signs, stream), m_mixer(rotation.mixer, stream) {}
+DeviceRotation onDevice(Pipeline& pipeline, const Rotation& rotation) {
+    return {rotation, pipeline.table(rotation.signs).data(), pipeline.table(rotation.mixer).data()};
+}
 
-    DeviceValues operator()(Slot& slot, const DeviceValues& rows) const {
-        const std::size_t bytes = rotationBytes(m_plan, rows.count);
-        return launchRotation(slot.queue, {m_plan, m_signs.data(), m_mixer.data()}, rows,
-                              {slot.work[0].reserve(bytes), slot.work[1].reserve(bytes)});
-    }
-
-private:
-    const RotationPlan& m_plan;
-    DeviceArray<float> m_signs;
-    DeviceArray<float> m_mixer;
-};
+std::array<void*, 2> buffersFor(Slot& slot, const RotationPlan& plan, Index count) {
+    return {slot.work[0].reserve(rotationBytes(plan, count)), slot.work[1].reserve(rotationBytes(plan, count))};
+}
 
 } // namespace
 
-std::optional<RotationSums> rotationSumsOnGpu(Pipeline& pipeline, const Tensor& rows, const Rotation& rotation,
+std::optional<RotationSums> rotationSumsOnGpu(Pipeline& pipeline, const Input& rows, const Rotation& rotation,
                                               const RotationQuery& query, const Control& control) {
     const Index dim = rotation.dim;
-    const Rotator rotate(rotation, pipeline.stream());
-    const std::array<Partials<OutlierPartial>, 2> partials{Partials<OutlierPartial>(pipeline),
-                                                           Partials<OutlierPartial>(pipeline)};
-    const DeviceArray<Counter> channelMax(2 * dim, pipeline.stream());
-    pipeline.runOver(rows.count(), dim, control, [&](Slot& slot, Index first, Index count) {
-        const DeviceValues before = pipeline.upload(slot, 0, rows, first, count);
-        for (std::size_t side = 0; const DeviceValues& values : {before, rotate(slot, before)}) {
-            launchOutliers(slot.queue, values, dim, channelMax.from(side * dim), partials[side].of(slot));
-            if (query.quantiser)
-                launchQuantError(slot.queue, values, dim, *query.quantiser, query.tensorMax[side],
-                                 partials[side].of(slot));
-            ++side;
-        }
-    });
+    const DeviceRotation tables = onDevice(pipeline, rotation);
+    std::array partials{Partials<OutlierPartial>(pipeline), Partials<OutlierPartial>(pipeline)};
+    const std::span<Counter> channelMax = pipeline.zeros<Counter>(2 * dim);
+    const bool isFused = isFusable(pipeline.queue(), rotation);
+    pipeline.runOver(
+        rows.tensor.count(), pipeline.chunkElements(isFused && rows.isInPlace()), dim, control,
+        [&](Slot& slot, Index first, Index count) {
+            launchStudy(slot.queue, tables, query, pipeline.valuesOf(slot, 0, rows, first, count),
+                        {{partials[0].of(slot), partials[1].of(slot)}, {from(channelMax, 0), from(channelMax, dim)}},
+                        isFused ? std::array<void*, 2>() : buffersFor(slot, rotation, count));
+        });
+    partials[0].fetch(pipeline);
+    partials[1].fetch(pipeline);
+    const std::span<const Counter> maxima = pipeline.fetch(channelMax);
+    pipeline.wait();
 
-    const std::array totals{partials[0].total(), partials[1].total()};
-    if (totals[0].untame + totals[1].untame + totals[1].nonFinite > 0)
-        return std::nullopt;
     RotationSums sums(dim);
-    sums.nonFinite = totals[0].nonFinite;
-    for (std::size_t side = 0; side < totals.size(); ++side) {
-        sums.sides[side].moments = totals[side].spread.absolute();
-        sums.sides[side].quantError = totals[side].quantError;
-        std::ranges::transform(channelMax.read(side * dim, dim), sums.sides[side].channelMax.begin(),
-                               [](Counter bits) { return std::bit_cast<double>(bits); });
+    for (std::size_t side = 0; side < partials.size(); ++side) {
+        const OutlierPartial total = partials[side].total();
+        RotationSums::Side& figures = sums.sides[side];
+        sums.nonFinite += total.nonFinite;
+        figures.moments = total.spread.absolute();
+        figures.quantError = total.quantError;
+        std::ranges::transform(maxima.subspan(side * dim, dim), figures.channelMax.begin(), [&](Counter bits) {
+            return rotation.precise ? std::bit_cast<double>(bits) : std::bit_cast<float>(static_cast<unsigned>(bits));
+        });
+        if (!std::isfinite(figures.moments.m4) || !isTame(std::ranges::max(figures.channelMax)))
+            return std::nullopt;
     }
     return sums;
 }
 
-void rotateRowsOnGpu(Pipeline& pipeline, const Rotation& rotation, Values rows, std::byte* out) {
-    const Rotator rotate(rotation, pipeline.stream());
+void rotateOnGpu(Pipeline& pipeline, const Rotation& rotation, const Input& rows, Index first, Index count,
+                 std::byte* out, cudaMemcpyKind kind, const Control& control) {
+    const DeviceRotation tables = onDevice(pipeline, rotation);
     const std::size_t size = sizeOf(rotation.resultType());
-    pipeline.runOver(static_cast<Index>(rows.count), rotation.dim, {}, [&](Slot& slot, Index first, Index count) {
-        const DeviceValues result = rotate(slot, Pipeline::upload(slot, rows.part(first, count)));
-        copyNow(out + first * size, result.data, count * size, cudaMemcpyDeviceToHost, slot.queue.stream);
-    });
+    pipeline.runOver(count, pipeline.chunkElements(false), rotation.dim, control,
+                     [&](Slot& slot, Index done, Index length) {
+                         const DeviceValues result =
+                             launchRotation(slot.queue, tables, pipeline.valuesOf(slot, 0, rows, first + done, length),
+                                            buffersFor(slot, rotation, length));
+                         queueCopy(out + done * size, result.data, length * size, kind, slot.queue.stream);
+                     });
+    pipeline.wait();
 }
 
 } // namespace ts::gpu

@@ -1,17 +1,11 @@
-#include "gpu/host/Passes.h"
-
 #include "core/compute/Scanner.h"
+#include "gpu/host/Passes.h"
 #include "gpu/kernels/Scan.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace ts::gpu {
 namespace {
-
-double numberOf(Counter key) {
-    return std::bit_cast<double>(key >> 63U != 0 ? key & ~(Counter{1} << 63U) : ~key);
-}
 
 PooledGrid emptyGrid(const ScanRequest& request) {
     if (!request.pooling)
@@ -25,51 +19,71 @@ PooledGrid emptyGrid(const ScanRequest& request) {
 
 /// What is the same for every piece, less the outputs.
 ScanPiece patternOf(const ScanRequest& request) {
-    ScanPiece pattern{.difference = request.difference,
+    ScanPiece pattern{.isPair = request.target != nullptr,
+                      .difference = request.difference,
+                      .omits = request.omission.isActive(),
+                      .maskBelow = static_cast<float>(request.omission.maskBelow),
+                      .gapLength = request.omission.gapLength,
                       .sampleStride = static_cast<unsigned>(request.sampleStride()),
                       .brush = request.brush.value_or(Brush()),
                       .valueBins = request.valueBins.value_or(Bins())};
-    pattern.isPair = request.target != nullptr;
-    if (pattern.isPair)
+    if (pattern.isPair) {
+        pattern.areIntegers = isInteger(request.baseline->type()) && isInteger(request.target->type());
         pattern.differenceBins = request.differenceBins.value_or(Bins());
+    }
     return pattern;
 }
 
 class ScanPass {
 public:
-    ScanPass(Pipeline& pipeline, const ScanRequest& request, Residents::Copies copies)
-        : m_pipeline(pipeline), m_request(request), m_copies(std::move(copies)), m_pattern(patternOf(request)),
-          m_pieces(request.box, pipeline.options().chunkElements * (m_copies[0] ? 16 : 1)), m_grid(emptyGrid(request)),
+    ScanPass(Pipeline& pipeline, const std::array<Input, 2>& inputs, const ScanRequest& request, Precision precision)
+        : m_pipeline(pipeline), m_inputs(inputs), m_request(request), m_precision(precision),
+          m_pattern(patternOf(request)),
+          m_pieces(request.box, pipeline.chunkElements(inputs[0].data && inputs[1].data)), m_grid(emptyGrid(request)),
           m_buckets(m_grid.rows * m_grid.columns),
           m_sampleCount(request.sampleCount > 0 ? divideUp(request.box.count(), request.sampleStride()) : 0),
           m_segmentsInPiece(divideUp(m_pieces[0].count(), segmentCells)),
-          m_stats{Partials<StatsPartial>(pipeline), Partials<StatsPartial>(pipeline), Partials<StatsPartial>(pipeline)},
-          m_samples(request.channelCount() * m_sampleCount, pipeline.stream()),
-          m_segmentWorst(request.worstCount > 0 ? m_pieces.count() * m_segmentsInPiece : 0, pipeline.stream()),
-          m_extremes(request.channelCount() * 2 * m_buckets, pipeline.stream()),
-          m_lit(request.brush ? m_buckets : 0, pipeline.stream()), m_bins(m_pattern.slots(), pipeline.stream()),
-          m_brushedAndUntame(2, pipeline.stream()) {}
+          m_samples(pipeline.room<double>(request.channelCount() * m_sampleCount)),
+          m_segmentWorst(pipeline.zeros<Counter>(request.worstCount > 0 ? m_pieces.count() * m_segmentsInPiece : 0)),
+          m_extremes(pipeline.zeros<Counter>(request.channelCount() * 2 * m_buckets)),
+          m_lit(pipeline.zeros<std::uint8_t>(request.brush ? m_buckets : 0)),
+          m_bins(pipeline.zeros<Counter>(m_pattern.slots())), m_brushedAndUntame(pipeline.zeros<Counter>(2)) {
+        for (std::size_t channel = 0; request.wantsStats && channel < request.channelCount(); ++channel)
+            m_stats.emplace_back(pipeline);
+        if (request.omission.gaps)
+            m_pattern.gaps = pipeline.table(*request.omission.gaps).data();
+    }
 
     std::optional<ScanResult> run(const Control& control) {
         m_pipeline.run(m_pieces.count(), control,
-                       [this](Slot& slot, Index index) { launchScan(slot.queue, describe(slot, index)); });
-        const std::vector<Counter> brushedAndUntame = m_brushedAndUntame.read();
+                       [this](Slot& slot, Index index) { launchScan(slot.queue, describe(slot, index), m_precision); });
+        for (Partials<StatsPartial>& stats : m_stats)
+            stats.fetch(m_pipeline);
+        const std::span<const Counter> brushedAndUntame = m_pipeline.fetch(m_brushedAndUntame);
+        const std::span<const double> samples = m_pipeline.fetch(m_samples);
+        const std::span<const Counter> segmentWorst = m_pipeline.fetch(m_segmentWorst);
+        const std::span<const Counter> extremes = m_pipeline.fetch(m_extremes);
+        const std::span<const std::uint8_t> lit = m_pipeline.fetch(m_lit);
+        const std::span<const Counter> bins = m_pipeline.fetch(m_bins);
+        m_pipeline.wait();
+
         ScanResult raw{.brushed = static_cast<Index>(brushedAndUntame[0])};
         for (std::size_t channel = 0; channel < m_request.channelCount(); ++channel) {
-            const StatsPartial stats = m_request.wantsStats ? m_stats[channel].total() : StatsPartial();
-            if (!stats.isTame() || brushedAndUntame[1] != 0)
+            const StatsPartial stats = m_stats.empty() ? StatsPartial() : m_stats[channel].total();
+            if (!stats.isTame(m_precision) || brushedAndUntame[1] != 0)
                 return std::nullopt;
             raw.stats[channel] = stats.stats();
-            raw.samples[channel] = m_samples.read(channel * m_sampleCount, m_sampleCount);
-            std::erase_if(raw.samples[channel], [](double value) { return !std::isfinite(value); });
-            readExtremes(channel);
+            std::ranges::copy_if(samples.subspan(channel * m_sampleCount, m_sampleCount),
+                                 std::back_inserter(raw.samples[channel]),
+                                 [](double value) { return std::isfinite(value); });
+            m_grid.extremes[channel] = intervalsOf(extremes.subspan(2 * channel * m_buckets, 2 * m_buckets));
         }
-        const std::vector<Counter> bins = m_bins.read();
         (m_request.target ? raw.density : raw.histograms[Baseline])
             .assign(bins.begin(), bins.begin() + m_pattern.valueSlots());
         raw.histograms[Difference].assign(bins.begin() + m_pattern.valueSlots(), bins.end());
-        m_grid.lit = m_lit.read();
-        return finish(raw, control);
+        m_grid.lit.assign(lit.begin(), lit.end());
+        raw.worst = worstCells(segmentWorst, control);
+        return finish(raw);
     }
 
 private:
@@ -77,36 +91,32 @@ private:
         const Box box = m_pieces[index];
         ScanPiece piece = m_pattern;
         piece.count = static_cast<unsigned>(box.count());
-        piece.x = valuesOf(slot, 0, *m_request.baseline, box);
-        if (m_request.target)
-            piece.y = valuesOf(slot, 1, *m_request.target, box);
+        piece.firstPosition = flatIndexOf(box.start, m_request.baseline->shape());
+        for (std::size_t side = 0; side < (piece.isPair ? 2 : 1); ++side) {
+            const Input& input = m_inputs[side];
+            piece.isWhole[side] = input.data != nullptr;
+            piece.sides[side] = input.data ? DeviceValues{input.data, input.tensor.type()}
+                                           : m_pipeline.upload(slot, side, input.tensor, box);
+        }
         const Index firstBucket = describeAxes(box, piece);
         const Index before = cellsBefore(box, m_request.box);
         piece.samplePhase = static_cast<unsigned>(before % piece.sampleStride);
         for (std::size_t channel = 0; channel < m_request.channelCount(); ++channel) {
-            piece.stats[channel] = m_request.wantsStats ? m_stats[channel].of(slot) : nullptr;
-            piece.samples[channel] = m_samples.from(channel * m_sampleCount + before / piece.sampleStride);
-            piece.extremes[channel] = m_extremes.from(2 * (channel * m_buckets + firstBucket));
+            piece.stats[channel] = m_stats.empty() ? nullptr : m_stats[channel].of(slot);
+            piece.samples[channel] = from(m_samples, channel * m_sampleCount + before / piece.sampleStride);
+            piece.extremes[channel] = from(m_extremes, 2 * (channel * m_buckets + firstBucket));
         }
-        piece.segmentWorst = m_segmentWorst.from(index * m_segmentsInPiece);
-        piece.lit = m_lit.from(firstBucket);
-        piece.brushed = m_request.brush ? m_brushedAndUntame.from(0) : nullptr;
+        piece.segmentWorst = from(m_segmentWorst, index * m_segmentsInPiece);
+        piece.lit = from(m_lit, firstBucket);
+        piece.brushed = m_request.brush ? from(m_brushedAndUntame, 0) : nullptr;
         piece.bins = m_bins.data();
-        piece.untame = m_request.target && isInteger(piece.x.type) && isInteger(piece.y.type)
-                           ? m_brushedAndUntame.from(1)
-                           : nullptr;
+        piece.untame = from(m_brushedAndUntame, 1);
         return piece;
-    }
-
-    DeviceValues valuesOf(Slot& slot, std::size_t side, const Tensor& tensor, const Box& box) const {
-        if (!m_copies[side])
-            return m_pipeline.upload(slot, side, tensor, box);
-        return {m_copies[side]->data() + flatIndexOf(box.start, tensor.shape()) * sizeOf(tensor.type()), tensor.type()};
     }
 
     /// Returns the bucket of the piece's first cell.
     Index describeAxes(const Box& box, ScanPiece& piece) const {
-        const Shape strides = rowMajorStrides(m_copies[0] ? m_request.baseline->shape() : box.extent);
+        const Shape strides = rowMajorStrides(m_request.baseline->shape());
         const Pooling pooling = m_request.pooling.value_or(Pooling());
         Index firstBucket = 0;
         for (int axis = static_cast<int>(box.extent.size()); axis-- > 0;) {
@@ -124,25 +134,33 @@ private:
         return firstBucket;
     }
 
-    void readExtremes(std::size_t channel) {
-        const std::vector<Counter> keys = m_extremes.read(2 * channel * m_buckets, 2 * m_buckets);
-        for (std::size_t i = 0; i < keys.size(); i += 2)
-            m_grid.extremes[channel].push_back({keys[i] == 0 ? infinity : numberOf(~keys[i]),
-                                                keys[i + 1] == nanKey ? std::nan("") : numberOf(keys[i + 1])});
+    std::vector<Interval> intervalsOf(std::span<const Counter> keys) const {
+        std::vector<Interval> intervals(keys.size() / 2);
+        for (std::size_t i = 0; i < intervals.size(); ++i) {
+            if (const Counter low = keys[2 * i]; low != 0)
+                intervals[i].low = numberOfKey(~low, m_precision);
+            if (const Counter high = keys[2 * i + 1]; high != 0)
+                intervals[i].high = high == nanKey ? std::nan("") : numberOfKey(high, m_precision);
+        }
+        return intervals;
     }
 
     /// The k worst cells lie in the k worst segments, which the host looks through.
-    std::vector<RankedCell> worstCells(const Kernels& kernels, const Control& control) const {
+    std::vector<RankedCell> worstCells(std::span<const Counter> keys, const Control& control) const {
         std::vector<RankedCell> segments;
-        for (Index segment = 0; const double badness : m_segmentWorst.read()) {
-            if (badness > 0)
-                segments.push_back({segment, badness});
+        for (Index segment = 0; const Counter key : keys) {
+            if (key != 0 && numberOfKey(key, m_precision) > 0)
+                segments.push_back({segment, numberOfKey(key, m_precision)});
             ++segment;
         }
         keepWorst(segments, m_request.worstCount);
-        const ScanRequest request{m_request.baseline,  m_request.target, m_request.box, m_request.difference, false, 0,
-                                  m_request.worstCount};
-        Scanner scanner(kernels, request);
+        const ScanRequest request{.baseline = m_request.baseline,
+                                  .target = m_request.target,
+                                  .box = m_request.box,
+                                  .difference = m_request.difference,
+                                  .worstCount = m_request.worstCount,
+                                  .omission = m_request.omission};
+        Scanner scanner(m_plain, request);
         for (const RankedCell& segment : segments) {
             const Box piece = m_pieces[segment.position / m_segmentsInPiece];
             const Index first = segment.position % m_segmentsInPiece * segmentCells;
@@ -154,12 +172,10 @@ private:
         return scanner.finish().worst;
     }
 
-    ScanResult finish(ScanResult& raw, const Control& control) {
-        const Kernels plain;
-        raw.worst = worstCells(plain, control);
+    ScanResult finish(const ScanResult& raw) {
         ScanRequest unpooled = m_request;
         unpooled.pooling.reset();
-        Scanner scanner(plain, unpooled);
+        Scanner scanner(m_plain, unpooled);
         scanner.merge(raw);
         ScanResult result = scanner.finish();
         result.grid = std::move(m_grid);
@@ -167,38 +183,37 @@ private:
     }
 
     Pipeline& m_pipeline;
+    const std::array<Input, 2>& m_inputs;
     const ScanRequest& m_request;
-    Residents::Copies m_copies;
+    Precision m_precision;
+    Kernels m_plain;
     ScanPiece m_pattern;
     Tiling m_pieces;
     PooledGrid m_grid;
     Index m_buckets;
     Index m_sampleCount;
     Index m_segmentsInPiece;
-    std::array<Partials<StatsPartial>, 3> m_stats;
-    DeviceArray<double> m_samples;
-    DeviceArray<double> m_segmentWorst;
-    DeviceArray<Counter> m_extremes;
-    DeviceArray<std::uint8_t> m_lit;
-    DeviceArray<Counter> m_bins;
-    DeviceArray<Counter> m_brushedAndUntame;
+    /// For each channel, if they are wanted.
+    std::vector<Partials<StatsPartial>> m_stats;
+    std::span<double> m_samples;
+    std::span<Counter> m_segmentWorst;
+    std::span<Counter> m_extremes;
+    std::span<std::uint8_t> m_lit;
+    std::span<Counter> m_bins;
+    std::span<Counter> m_brushedAndUntame;
 };
 
 } // namespace
 
-std::optional<ScanResult> scanOnGpu(Pipeline& pipeline, Residents& residents, const ScanRequest& request,
-                                    const Control& control) {
+bool fitsScanKernel(const ScanRequest& request) {
     const Pooling pooling = request.pooling.value_or(Pooling());
-    const bool fitsTheKernel =
-        !request.omission.isActive() && squeezed(request.box.extent).size() <= mostScanAxes &&
-        std::max({pooling.rowsPerBucket, pooling.columnsPerBucket, request.sampleStride()}) < Index{1} << 31;
-    if (request.box.count() == 0 || !fitsTheKernel)
-        return std::nullopt;
-    // A thin slice of a huge tensor is not worth sending all of it for.
-    const bool isMuchOfIt = request.box.count() >= request.baseline->count() / 16;
-    return ScanPass(pipeline, request,
-                    residents.hold({request.baseline, request.target}, isMuchOfIt, pipeline, control.part(0, 0.8)))
-        .run(control.part(0.8, 1));
+    return request.box.count() > 0 && squeezed(request.box.extent).size() <= mostScanAxes &&
+           std::max({pooling.rowsPerBucket, pooling.columnsPerBucket, request.sampleStride()}) < Index{1} << 31;
+}
+
+std::optional<ScanResult> scanOnGpu(Pipeline& pipeline, const std::array<Input, 2>& inputs, const ScanRequest& request,
+                                    Precision precision, const Control& control) {
+    return ScanPass(pipeline, inputs, request, precision).run(control);
 }
 
 } // namespace ts::gpu

@@ -8,7 +8,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
+#include <type_traits>
 
 namespace ts::gpu {
 
@@ -16,10 +18,16 @@ inline constexpr int blockThreads = 256;
 inline constexpr int warpThreads = 32;
 inline constexpr unsigned allLanes = ~0U;
 
-template <class... Parameters, class... Arguments>
-void launch(void (*kernel)(Parameters...), const Queue& queue, Index blocks, std::size_t sharedBytes,
-            const Arguments&... arguments) {
-    if (sharedBytes > 48 << 10) // always the same value, as other threads may be launching this kernel
+template <auto kernel> const char* signatureOf() noexcept {
+    return static_cast<const char*>(__PRETTY_FUNCTION__);
+}
+template <auto kernel> KernelUse useOf(signatureOf<kernel>());
+
+template <auto kernel, class... Arguments>
+void launch(const Queue& queue, Index blocks, std::size_t sharedBytes, const Arguments&... arguments) {
+    useOf<kernel>.hasRun = true;
+    // Static and dynamic together may have 48 KiB without asking.
+    if (sharedBytes > 46 << 10) // always the same value, as other threads may be launching this kernel
         check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                    static_cast<int>(queue.sharedBytes)),
               "ask for shared memory");
@@ -31,16 +39,21 @@ void launch(void (*kernel)(Parameters...), const Queue& queue, Index blocks, std
     check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }
 
+/// Calls `visit` with a float or a double.
+template <class Visit> void withReal(Precision precision, Visit visit) {
+    precision == Precision::Single ? visit(0.0F) : visit(0.0);
+}
+
 /// For a kernel whose threads stride over `items`.
 inline Index blocksFor(const Queue& queue, Index items) {
     return std::min<Index>(divideUp(items, blockThreads), queue.blocks);
 }
 
-__device__ inline Index threadInGrid() {
-    return Index{blockIdx.x} * blockThreads + threadIdx.x;
+__device__ inline unsigned threadInGrid() {
+    return blockIdx.x * blockThreads + threadIdx.x;
 }
-__device__ inline Index threadsInGrid() {
-    return Index{gridDim.x} * blockThreads;
+__device__ inline unsigned threadsInGrid() {
+    return gridDim.x * blockThreads;
 }
 
 #ifdef __CUDACC__
@@ -57,11 +70,31 @@ template <class To, class From> __device__ To bitsAs(const From& from) {
     return to;
 }
 
-/// Leaves every lane's value merged in each lane. The whole warp must call it.
-template <class T> __device__ void mergeWarp(T& value) {
+template <class Real> using BitsOf = std::conditional_t<sizeof(Real) == 4, unsigned, Counter>;
+template <class Real> inline constexpr Real infinityOf = std::numeric_limits<Real>::infinity();
+
+/// Products that are rounded, and never fused with a sum.
+__device__ inline float rounded(float a, float b) {
+    return __fmul_rn(a, b);
+}
+__device__ inline double rounded(double a, double b) {
+    return __dmul_rn(a, b);
+}
+
+template <class T> struct Sum {
+    T value = 0;
+    __device__ void merge(const Sum& other) { value += other.value; }
+};
+template <class T> struct Largest {
+    T value = 0;
+    __device__ void merge(const Largest& other) { value = std::fmax(value, other.value); }
+};
+
+/// Leaves the values of each `width` neighbouring lanes merged in each of them. The whole warp must call it.
+template <class T> __device__ void mergeWarp(T& value, int width = warpThreads) {
     using Words = std::array<unsigned, sizeof(T) / 4>;
 #pragma unroll 1
-    for (int distance = 1; distance < warpThreads; distance *= 2) {
+    for (int distance = 1; distance < width; distance *= 2) {
         auto words = bitsAs<Words>(value);
 #pragma unroll
         for (unsigned& word : words)
@@ -93,28 +126,15 @@ __device__ inline void raiseTo(Counter* place, Counter value) {
         atomicMax(place, value);
 }
 
-/// The sums of powers of one thread's distances from its first value.
-template <bool upToFourth> class PowerSums {
-public:
-    __device__ void add(double value) {
-        m_pivot = m_count++ == 0 ? value : m_pivot;
-        const double gap = value - m_pivot;
-        m_sums[0] += gap;
-        m_sums[1] += gap * gap;
-        if constexpr (upToFourth) {
-            m_sums[2] += gap * gap * gap;
-            m_sums[3] += gap * gap * (gap * gap);
-        }
-    }
-
-    __device__ Spread spread() const {
-        return {m_pivot, Moments<double>::about(0, m_count, m_sums[0], m_sums[1], m_sums[2], m_sums[3])};
-    }
-
-private:
-    unsigned m_count = 0;
-    double m_pivot = 0;
-    std::array<double, 4> m_sums{};
-};
+/// Offers a key to a list of the largest, which starts as zeros. Each place keeps the larger of two keys and hands the
+/// other on, which sorts them with no lock. Returns the key that it left in the last place, or 0.
+template <std::size_t count> __device__ Counter keepLargest(std::array<Counter, count>& kept, Counter key) {
+    if (key <= kept.back())
+        return 0;
+#pragma unroll 1
+    for (std::size_t place = 0; place + 1 < count && key != 0; ++place)
+        key = std::min(key, atomicMax(&kept[place], key));
+    return key != 0 && atomicMax(&kept.back(), key) < key ? key : 0;
+}
 
 } // namespace ts::gpu

@@ -21,7 +21,6 @@ struct DiffPartial {
     Counter maxUlp = 0;
     Index beyondTolerance = 0;
     double largest = 0;
-    Index nonFiniteInGaps = 0;
 
     TS_PORTABLE void offerMaximum(double gap, Index position) {
         if (gap > maxD || (gap == maxD && position < maxPosition)) {
@@ -41,30 +40,78 @@ struct DiffPartial {
         maxUlp = other.maxUlp > maxUlp ? other.maxUlp : maxUlp;
         beyondTolerance += other.beyondTolerance;
         largest = fmax(largest, other.largest);
-        nonFiniteInGaps += other.nonFiniteInGaps;
     }
 };
 
-struct NonFiniteCounts {
-    unsigned baselineNan = 0;
-    unsigned baselineInf = 0;
-    unsigned targetNan = 0;
-    unsigned targetInf = 0;
-    unsigned equal = 0;
-    unsigned mismatch = 0;
+template <class Count> struct NonFiniteCounts {
+    Count baselineNan;
+    Count baselineInf;
+    Count targetNan;
+    Count targetInf;
+    Count equal;
+    Count mismatch;
+    Count inGaps;
 };
 
 /// The part that is added up with atomics. It starts as zeros.
 struct DiffTotals {
-    /// In the order of NonFiniteCounts.
-    std::array<Counter, 6> nonFinite;
+    NonFiniteCounts<Counter> nonFinite;
     /// The complements of the first non-finite mismatches' positions, largest first.
     std::array<Counter, DiffSums::keptPositions> firstMismatches;
     /// Set if a value was beyond what the kernel's doubles can take.
     Counter untame;
+    /// Set once the kernel of packs has declined one.
+    Counter anyDeclined;
+    /// It is exact up to DiffSettings::mostSuspects.
+    Counter suspects;
 };
 
 inline constexpr int histogramBins = 2048 << LogHistogram::mantissaBits;
+
+/// What the pass over a pack leaves for the kernels that follow it, so that they need not read the pack again.
+struct alignas(8) PackSummary {
+    /// The sum of x². It is negative if the pack was declined, and must be taken element by element.
+    float squares;
+    float largestGap;
+
+    TS_PORTABLE bool isDeclined() const { return squares < 0; }
+};
+
+/// Some neighbouring positions of a pair.
+struct PairChunk {
+    /// `tensorGaps` are the omission's, in device memory.
+    PairChunk(const DeviceValues& baseline, const DeviceValues& target, Index start, const Omission& omission,
+              const Gap* tensorGaps)
+        : x(baseline), y(target), first(start), count(static_cast<unsigned>(target.count)),
+          maskBelow(static_cast<float>(omission.maskBelow)),
+          gaps(tensorGaps ? tensorGaps + start / omission.gapLength : nullptr),
+          gapLength(static_cast<unsigned>(std::min(omission.gapLength, Index{1} << 31))),
+          gapPhase(gapLength -
+                   static_cast<unsigned>(std::min<Index>(omission.gapLength - start % omission.gapLength, gapLength))) {
+    }
+
+    TS_PORTABLE bool hasGapIn(unsigned index, unsigned length = 1) const {
+        if (!gaps)
+            return false;
+        const unsigned last = (gapPhase + index + length - 1) / gapLength;
+        unsigned at = length == 1 ? last : (gapPhase + index) / gapLength;
+        while (at <= last && gaps[at] == Gap::None)
+            ++at;
+        return at <= last;
+    }
+
+    DeviceValues x;
+    DeviceValues y;
+    Index first;
+    unsigned count;
+    float maskBelow;
+    /// From that of the first position, which lies `gapPhase` into it; or null.
+    const Gap* gaps;
+    unsigned gapLength;
+    unsigned gapPhase;
+    /// One for each whole pack; null unless the pair goesInPacks().
+    PackSummary* summaries = nullptr;
+};
 
 struct DiffOutputs {
     DiffPartial* partials;
@@ -72,32 +119,14 @@ struct DiffOutputs {
     DiffTotals* totals;
     /// The count of differences above zero in each of LogHistogram's bins.
     Counter* histogram;
+    /// If set, the chunk is whole rows, and each x² is added to an element whose index is its column, modulo the
+    /// length of a row. Short rows have several such elements, as atomics on one address take turns.
+    double* columnSquares;
+    unsigned columnPlaces;
 };
 
-/// A chunk's place in its tensor, and the known gaps of that tensor, which lie in device memory.
-struct ChunkPlace {
-    Index first = 0;
-    const Gap* gaps = nullptr;
-    Index gapLength = 1;
-
-    TS_PORTABLE bool hasGapAt(Index index) const { return gaps && gaps[(first + index) / gapLength] != Gap::None; }
-    TS_PORTABLE bool hasGapIn(Index index, Index count) const {
-        if (!gaps)
-            return false;
-        const Index last = (first + index + count - 1) / gapLength;
-        Index at = (first + index) / gapLength;
-        while (at <= last && gaps[at] == Gap::None)
-            ++at;
-        return at <= last;
-    }
-};
-
-void launchDiff(const Queue& queue, const DeviceValues& x, const DeviceValues& y, const ChunkPlace& place,
-                const DiffSettings& settings, const DiffOutputs& outputs);
-
-/// The chunk must be whole rows.
-void launchSuspects(const Queue& queue, const DeviceValues& x, const DeviceValues& y, const ChunkPlace& place,
-                    const DiffSettings& settings, Counter* suspects);
+bool goesInPacks(DType x, DType y, const DiffSettings& settings);
+void launchDiff(const Queue& queue, const PairChunk& chunk, const DiffSettings& settings, const DiffOutputs& outputs);
 
 struct TokenPartial {
     double compared = 0;
@@ -111,7 +140,6 @@ struct TokenPartial {
     }
 };
 
-void launchTokens(const Queue& queue, const DeviceValues& x, const DeviceValues& y, const ChunkPlace& place,
-                  const DiffSettings& settings, TokenPartial* tokens);
+void launchTokens(const Queue& queue, const PairChunk& chunk, const DiffSettings& settings, TokenPartial* tokens);
 
 } // namespace ts::gpu

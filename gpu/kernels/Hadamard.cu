@@ -1,9 +1,8 @@
 // The Hadamard transform. Of the bits of an element's index in a chunk, 0-2 are transformed in a thread's registers,
 // 3-7 by warp shuffles, and 8-10 in registers again after one exchange through shared memory. A thread holds a pack of
 // each of several chunks, so the bits above are transformed in registers too.
+#include "gpu/kernels/Butterflies.cuh"
 #include "gpu/kernels/Hadamard.h"
-
-#include "gpu/kernels/Loads.cuh"
 
 #include <bit>
 #include <utility>
@@ -29,34 +28,6 @@ template <class T> struct Arguments {
     unsigned dim;
 };
 
-template <class T> __device__ void butterfly(T& a, T& b) {
-    const T sum = a + b;
-    b = a - b;
-    a = sum;
-}
-
-template <class T> __device__ void withinPack(Pack<T>& v, int stages) {
-#pragma unroll
-    for (int stage = 0; stage < 3; ++stage)
-#pragma unroll
-        for (int i = 0; i < packSize; ++i)
-            if (stage < stages && (i >> stage & 1) == 0)
-                butterfly(v[i], v[i + (1 << stage)]);
-}
-
-template <class T> __device__ void withinWarp(Pack<T>& v, int stages) {
-    withinPack(v, stages);
-#pragma unroll
-    for (int stage = 0; stage < 5; ++stage) {
-        if (stage + 3 >= stages)
-            break;
-        const T sign = (threadIdx.x >> stage & 1U) != 0 ? -1 : 1;
-#pragma unroll
-        for (T& value : v)
-            value = sign * value + __shfl_xor_sync(allLanes, value, 1 << stage);
-    }
-}
-
 /// The pack from element `index`, or zeros from `end` on.
 template <DType type> __device__ Pack<Real<type>> loadOrZeros(const void* in, Index index, Index end) {
     return index < end ? loadPack<type>(in, index / packSize) : Pack<Real<type>>{};
@@ -76,13 +47,6 @@ template <class T> __device__ void condition(Pack<T>& v, const Arguments<T>& arg
         v[i] *= signs[i];
 }
 
-template <class T> __device__ void storeShared(const Pack<T>& v, T* chunk) {
-    const auto parts = bitsAs<std::array<uint4, sizeof(Pack<T>) / 16>>(v);
-#pragma unroll
-    for (std::size_t i = 0; i < parts.size(); ++i)
-        reinterpret_cast<uint4*>(chunk + threadIdx.x * packSize)[i] = parts[i];
-}
-
 /// Takes the thread's element of each warp's part of a chunk, and transforms among them.
 template <class T> __device__ Pack<T> acrossWarps(const T* chunk, int stages) {
     Pack<T> v;
@@ -91,6 +55,21 @@ template <class T> __device__ Pack<T> acrossWarps(const T* chunk, int stages) {
         v[i] = chunk[i * blockThreads + threadIdx.x];
     withinPack(v, stages - 8);
     return v;
+}
+
+/// The distance is a template's, as `v` stays in registers only if every index is known when it is compiled.
+template <std::size_t distance, class T, std::size_t chunks>
+__device__ void acrossChunks(std::array<Pack<T>, chunks>& v) {
+    if constexpr (distance < chunks) {
+#pragma unroll
+        for (std::size_t pair = 0; pair < chunks / 2; ++pair) {
+            const std::size_t low = 2 * pair - pair % distance;
+#pragma unroll
+            for (int i = 0; i < packSize; ++i)
+                butterfly(v[low][i], v[low + distance][i]);
+        }
+        acrossChunks<2 * distance>(v);
+    }
 }
 
 /// Each block transforms `chunks` chunks. If that is more than one, a run is at least as long as all of them.
@@ -109,18 +88,11 @@ __global__ void __launch_bounds__(blockThreads, 1) sylvesterKernel(const Argumen
         condition(v[chunk], arguments, start + chunk * chunkSize + threadIdx.x * packSize);
         withinWarp(v[chunk], stages);
         T* exchange = shared + chunk % 2 * chunkSize; // two in turn, so that one barrier a chunk is enough
-        storeShared(v[chunk], exchange);
+        storePack(v[chunk], exchange + threadIdx.x * packSize);
         __syncthreads();
         v[chunk] = acrossWarps(exchange, stages);
     }
-#pragma unroll
-    for (int stage = 0; stage < 4; ++stage)
-#pragma unroll
-        for (int chunk = 0; chunk + (1 << stage) < chunks; ++chunk)
-#pragma unroll
-            for (int i = 0; i < packSize; ++i)
-                if ((chunk >> stage & 1) == 0)
-                    butterfly(v[chunk][i], v[chunk + (1 << stage)][i]);
+    acrossChunks<1>(v);
 #pragma unroll
     for (int chunk = 0; chunk < chunks; ++chunk)
 #pragma unroll
@@ -138,35 +110,10 @@ template <class T> __global__ void __launch_bounds__(blockThreads) stageKernel(T
     }
 }
 
-/// Mixes one place of the `order` runs of a block. `column` counts those places through all the blocks.
-template <int order, class T>
-__device__ void mixColumn(const T* in, T* out, Index column, int stages, const float* mixer) {
-    const Index first = (column >> stages) * order << stages | (column & ((Index{1} << stages) - 1));
-    std::array<T, order> x;
-#pragma unroll
-    for (int i = 0; i < order; ++i)
-        x[i] = in[first + (Index{i} << stages)];
-#pragma unroll 1
-    for (int k = 0; k < order; k += 4) {
-        std::array<T, 4> sums{};
-#pragma unroll
-        for (int i = 0; i < order; ++i) {
-            const uint4 loaded = reinterpret_cast<const uint4*>(mixer)[(i * order + k) / 4];
-            const auto weights = bitsAs<std::array<float, 4>>(loaded);
-#pragma unroll
-            for (int j = 0; j < 4; ++j)
-                sums[j] += x[i] * weights[j];
-        }
-#pragma unroll
-        for (int j = 0; j < 4; ++j)
-            out[first + (Index{k + j} << stages)] = sums[j];
-    }
-}
-
 template <int order, class T>
 __global__ void __launch_bounds__(blockThreads, 1)
     mixKernel(const T* in, T* out, Index count, int stages, const float* mixer) {
-    for (Index column = threadInGrid(); column < count / order; column += threadsInGrid())
+    for (unsigned column = threadInGrid(); column < count / order; column += threadsInGrid())
         mixColumn<order>(in, out, column, stages, mixer);
 }
 
@@ -195,7 +142,7 @@ __global__ void __launch_bounds__(blockThreads, 1) familyKernel(const Arguments<
         Pack<float> v = loadOrZeros<type>(arguments.in, index, end);
         condition(v, arguments, index);
         withinWarp(v, stages);
-        storeShared(v, tile + chunk);
+        storePack(v, tile + chunk + threadIdx.x * packSize);
     }
     __syncthreads();
     for (int chunk = 0; chunk < room && stages > 8; chunk += chunkSize) {
@@ -205,7 +152,7 @@ __global__ void __launch_bounds__(blockThreads, 1) familyKernel(const Arguments<
             tile[chunk + i * blockThreads + threadIdx.x] = v[i];
     }
     // No barrier: with runs that long, a thread's columns are made of the very elements that it has just written.
-    for (Index column = threadIdx.x; column < (end - start) / order; column += blockThreads)
+    for (unsigned column = threadIdx.x; column < (end - start) / order; column += blockThreads)
         mixColumn<order>(tile, arguments.out + start, column, stages, weights);
 }
 
@@ -216,18 +163,9 @@ __global__ void __launch_bounds__(blockThreads)
     const Index block = std::min(from, to);
     for (Index index = threadInGrid(); index < in.count / from * to; index += threadsInGrid()) {
         const Index at = index % to;
-        out[index] = at >= block ? 0
-                                 : static_cast<T>(loadValue(in, index / to * from + at) *
-                                                  (signs ? signs[(index / to * block + at) % dim] : 1));
-    }
-}
-
-template <class Visit> void withOrder(int order, Visit visit) {
-    switch (order) {
-    case 12: return visit(std::integral_constant<int, 12>());
-    case 20: return visit(std::integral_constant<int, 20>());
-    case 28: return visit(std::integral_constant<int, 28>());
-    default: return visit(std::integral_constant<int, 40>());
+        out[index] = at >= block
+                         ? 0
+                         : loadAs<T>(in, index / to * from + at) * (signs ? signs[(index / to * block + at) % dim] : 1);
     }
 }
 
@@ -237,11 +175,11 @@ void launchSylvester(const Queue& queue, const Arguments<Real<type>>& arguments)
     if constexpr (chunks > 1)
         if (length < chunks * chunkSize)
             return launchSylvester<type, chunks / 2>(queue, arguments);
-    launch(sylvesterKernel<type, chunks>, queue, divideUp(arguments.count, chunks * chunkSize),
-           std::min(chunks, 2) * chunkSize * sizeof(Real<type>), arguments);
+    launch<sylvesterKernel<type, chunks>>(queue, divideUp(arguments.count, chunks * chunkSize),
+                                          std::min(chunks, 2) * chunkSize * sizeof(Real<type>), arguments);
     for (Index half = chunks * chunkSize; half < length; half *= 2)
-        launch(stageKernel<Real<type>>, queue, blocksFor(queue, arguments.count / 2), 0, arguments.out, arguments.count,
-               half);
+        launch<stageKernel<Real<type>>>(queue, blocksFor(queue, arguments.count / 2), 0, arguments.out, arguments.count,
+                                        half);
 }
 
 /// Transforms into `arguments.out`, or from there into `spare`, and returns which.
@@ -254,8 +192,9 @@ void* launchTransform(const Queue& queue, const DeviceRotation& rotation, const 
             (tileRoom(order, std::min(arguments.stages, int{chunkStages})) + order * order) * sizeof(float);
         if (order > 1 && arguments.stages <= chunkStages && bytes <= queue.sharedBytes) {
             withOrder(order, [&](auto known) {
-                launch(familyKernel<type, decltype(known)::value>, queue,
-                       divideUp(arguments.count, tileSize(order, arguments.stages)), bytes, arguments, rotation.mixer);
+                launch<familyKernel<type, decltype(known)::value>>(
+                    queue, divideUp(arguments.count, tileSize(order, arguments.stages)), bytes, arguments,
+                    rotation.mixer);
             });
             return arguments.out;
         }
@@ -264,8 +203,9 @@ void* launchTransform(const Queue& queue, const DeviceRotation& rotation, const 
     if (order == 1)
         return arguments.out;
     withOrder(order, [&](auto known) {
-        launch(mixKernel<decltype(known)::value, Real<type>>, queue, blocksFor(queue, arguments.count / order), 0,
-               arguments.out, spare, arguments.count, arguments.stages, rotation.mixer);
+        launch<mixKernel<decltype(known)::value, Real<type>>>(queue, blocksFor(queue, arguments.count / order), 0,
+                                                              arguments.out, spare, arguments.count, arguments.stages,
+                                                              rotation.mixer);
     });
     return spare;
 }
@@ -277,12 +217,13 @@ DeviceValues rotate(const Queue& queue, const DeviceRotation& rotation, DeviceVa
     const auto other = [&](const void* used) { return static_cast<T*>(used == buffers[0] ? buffers[1] : buffers[0]); };
     const auto resize = [&](Index from, Index to, const float* signs) {
         const DeviceValues resized{other(values.data), plan.resultType(), values.count / from * to};
-        launch(resizeKernel<T>, queue, blocksFor(queue, resized.count), 0, values, other(values.data), from, to, signs,
-               plan.dim);
+        launch<resizeKernel<T>>(queue, blocksFor(queue, resized.count), 0, values, other(values.data), from, to, signs,
+                                plan.dim);
         values = resized;
     };
     const float* signs = plan.inverse ? nullptr : rotation.signs;
-    const bool isLoadable = plan.precise ? values.type == DType::F64 : isCommon(values.type);
+    const bool isLoadable =
+        values.count % packSize == 0 && (plan.precise ? values.type == DType::F64 : isCommon(values.type));
     if (!isLoadable || plan.padded != plan.block || (signs && plan.dim % packSize != 0))
         resize(plan.block, plan.padded, std::exchange(signs, nullptr));
 

@@ -9,10 +9,15 @@
 
 #include <cuda_runtime.h>
 
+#include <atomic>
+
 namespace ts::gpu {
 
 /// The type of CUDA's 64-bit atomics.
 using Counter = unsigned long long;
+
+/// The neighbours that a thread takes at once: 16 bytes of f16 or bf16.
+inline constexpr int packSize = 8;
 
 void check(cudaError_t status, const char* action);
 
@@ -24,12 +29,30 @@ struct Queue {
     std::size_t sharedBytes = 0;
 };
 
-/// Elements in device memory, in their stored dtype. Streaming kernels need them aligned to 16 bytes, with 64 readable
-/// bytes after the last.
+/// Fewer than 2^31 elements in device memory, in their stored dtype. Streaming kernels need them aligned to 16 bytes.
+/// No kernel reads past the last.
 struct DeviceValues {
     const void* data = nullptr;
     DType type = DType::F32;
     Index count = 0;
+};
+
+/// The arithmetic of a kernel's inner loop. Most GPUs run double at 1/32 or 1/64 of the rate of float, so it is kept
+/// for the dtypes that need it, and for a second try at values that float could not take.
+enum class Precision { Single, Double };
+
+inline Precision precisionFor(DType x, DType y = DType::F32) {
+    return fitsFloat(x) && fitsFloat(y) ? Precision::Single : Precision::Double;
+}
+
+/// Each kernel of the build has one, so that the checks can tell whether they have run them all.
+struct KernelUse {
+    explicit KernelUse(const char* signature) noexcept : name(signature), next(first) { first = this; }
+
+    static inline KernelUse* first = nullptr;
+    const char* name;
+    KernelUse* next;
+    std::atomic<bool> hasRun = false;
 };
 
 /// Whether a finite magnitude's fourth power is safe in a double.

@@ -10,7 +10,7 @@ inline constexpr int mostScanAxes = 8;
 /// The consecutive cells that one warp takes.
 inline constexpr unsigned segmentCells = 1024;
 
-/// An axis of a piece. Index i of it is `i · stride` on in the data, and `(i + phase) / perBucket · gridStride` on in
+/// An axis of a piece. Index i of it is `i · stride` on in the tensor, and `(i + phase) / perBucket · gridStride` on in
 /// the pooled grid.
 struct ScanAxis {
     unsigned extent = 1;
@@ -25,14 +25,21 @@ struct ScanAxis {
 /// zeros but `stats`.
 struct ScanPiece {
     bool isPair = false;
-    /// Each points at the piece's first cell.
-    DeviceValues x;
-    DeviceValues y;
+    /// Each is its whole tensor, or else the piece's cells in their row-major order.
+    std::array<DeviceValues, 2> sides;
+    std::array<bool, 2> isWhole{};
+    bool areIntegers = false;
+    Index firstPosition = 0;
     unsigned count = 0;
     /// The last axis first.
     std::array<ScanAxis, mostScanAxes> axes;
     int rank = 0;
     DifferenceRule difference;
+    /// The rest of this group is an Omission.
+    bool omits = false;
+    float maskBelow = 0;
+    const Gap* gaps = nullptr;
+    Index gapLength = 1;
 
     /// For each channel.
     std::array<StatsPartial*, 3> stats{};
@@ -40,9 +47,9 @@ struct ScanPiece {
     std::array<double*, 3> samples{};
     unsigned samplePhase = 0;
     unsigned sampleStride = 1;
-    /// The worst badness in each segment.
-    double* segmentWorst = nullptr;
-    /// Two for each bucket, from the piece's first: the complement of the low's orderedBits(), and the high's.
+    /// The key of the worst badness in each segment.
+    Counter* segmentWorst = nullptr;
+    /// Two for each bucket, from the piece's first: the complement of the low's key, and the high's.
     std::array<Counter*, 3> extremes{};
     std::uint8_t* lit = nullptr;
     Brush brush;
@@ -52,7 +59,7 @@ struct ScanPiece {
     Bins differenceBins;
     /// The slots of the values (of a pair: target's slot by baseline's), and then those of the difference.
     Counter* bins = nullptr;
-    /// Set if an integer was too long to subtract in double.
+    /// Set if a difference was too much for the precision.
     Counter* untame = nullptr;
 
     TS_PORTABLE int valueSlots() const {
@@ -64,6 +71,10 @@ struct ScanPiece {
 /// What the key of a pooled NaN is; every number's is above 0 and below this.
 inline constexpr Counter nanKey = ~Counter{0};
 
-void launchScan(const Queue& queue, const ScanPiece& piece);
+/// Keys are in the order of their numbers.
+double numberOfKey(Counter key, Precision precision);
+
+/// A relative difference needs Precision::Double.
+void launchScan(const Queue& queue, const ScanPiece& piece, Precision precision);
 
 } // namespace ts::gpu

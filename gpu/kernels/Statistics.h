@@ -15,6 +15,8 @@ struct StatsPartial {
     Index positiveInf = 0;
     Index negativeInf = 0;
     Index zeros = 0;
+    Index leftOut = 0;
+    Index leftOutOnOneSide = 0;
 
     TS_PORTABLE void merge(const StatsPartial& other) {
         spread.merge(other.spread);
@@ -26,6 +28,8 @@ struct StatsPartial {
         positiveInf += other.positiveInf;
         negativeInf += other.negativeInf;
         zeros += other.zeros;
+        leftOut += other.leftOut;
+        leftOutOnOneSide += other.leftOutOnOneSide;
     }
 
     Stats stats() const {
@@ -40,16 +44,22 @@ struct StatsPartial {
                 leastMagnitude,
                 moments.mean,
                 moments.m2,
-                magnitudeSum};
+                magnitudeSum,
+                leftOut,
+                leftOutOnOneSide};
     }
 
-    /// Whether the sums can be trusted.
-    bool isTame() const {
-        return leastMagnitude == infinity || (gpu::isTame(leastMagnitude) && gpu::isTame(fmax(-low, high)));
+    /// Whether sums that were taken in this precision can be trusted.
+    bool isTame(Precision precision) const {
+        if (leastMagnitude == infinity)
+            return true;
+        if (precision == Precision::Single)
+            return fmax(-low, high) < 1e15 && (low == high || high - low > 1e-10);
+        return gpu::isTame(leastMagnitude) && gpu::isTame(fmax(-low, high));
     }
 };
 
-void launchStats(const Queue& queue, const DeviceValues& values, StatsPartial* partials);
+void launchStats(const Queue& queue, const DeviceValues& values, Precision precision, StatsPartial* partials);
 void launchForecast(const Queue& queue, const DeviceValues& values, const ForecastRequest& request, Forecast* partials);
 
 } // namespace ts::gpu

@@ -1,40 +1,60 @@
 #pragma once
 
-#include "gpu/kernels/Common.cuh"
 #include "gpu/kernels/Statistics.h"
+#include "gpu/kernels/TwoPart.cuh"
 
 namespace ts::gpu {
 
 /// The statistics of one thread's values.
-class StatsGatherer {
+template <class Real> class StatsGatherer {
 public:
-    __device__ void add(double value) {
-        if (!std::isfinite(value)) {
-            m_nan += std::isnan(value) ? 1 : 0;
-            m_positiveInf += value > 0 ? 1 : 0;
-            m_negativeInf += value < 0 ? 1 : 0;
+    using Value = TwoPart<Real>;
+
+    __device__ void add(const Value& value) {
+        if (!std::isfinite(value.nearest)) {
+            m_nan += std::isnan(value.nearest) ? 1 : 0;
+            m_positiveInf += value.nearest > 0 ? 1 : 0;
+            m_negativeInf += value.nearest < 0 ? 1 : 0;
             return;
         }
-        m_sums.add(value);
-        m_low = fmin(m_low, value);
-        m_high = fmax(m_high, value);
-        m_magnitudes += fabs(value);
-        if (value == 0)
+        m_pivot = m_count++ == 0 ? value.nearest : m_pivot;
+        const Value gap = value + Value{-m_pivot};
+        const Value magnitude = value.magnitude();
+        m_gaps = m_gaps + gap;
+        m_squares = m_squares + gap.squared();
+        m_magnitudes = m_magnitudes + magnitude;
+        if (value < m_low)
+            m_low = value;
+        if (m_high < value)
+            m_high = value;
+        if (value.nearest == 0)
             ++m_zeros;
-        else
-            m_least = fmin(m_least, fabs(value));
+        else if (magnitude < m_least)
+            m_least = magnitude;
     }
 
     __device__ StatsPartial partial() const {
-        return {m_sums.spread(), m_low, m_high, m_least, m_magnitudes, m_nan, m_positiveInf, m_negativeInf, m_zeros};
+        return {{m_pivot, Moments<double>::about(0, m_count, m_gaps.wide(), m_squares.wide(), 0, 0)},
+                m_low.wide(),
+                m_high.wide(),
+                m_least.wide(),
+                m_magnitudes.wide(),
+                m_nan,
+                m_positiveInf,
+                m_negativeInf,
+                m_zeros};
     }
 
 private:
-    PowerSums<false> m_sums;
-    double m_low = infinity;
-    double m_high = -infinity;
-    double m_least = infinity;
-    double m_magnitudes = 0;
+    /// The sums are of the distances from the first value.
+    Real m_pivot = 0;
+    Value m_gaps;
+    Value m_squares;
+    Value m_magnitudes;
+    Value m_low{infinityOf<Real>};
+    Value m_high{-infinityOf<Real>};
+    Value m_least{infinityOf<Real>};
+    unsigned m_count = 0;
     unsigned m_nan = 0;
     unsigned m_positiveInf = 0;
     unsigned m_negativeInf = 0;

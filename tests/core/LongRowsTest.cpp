@@ -51,10 +51,8 @@ private slots:
             QVERIFY(found.channelMax == expected.channelMax && found.channels[4].ratio == expected.channels[4].ratio);
         }
 
-        const std::string stored = bytesOf(*rows);
         std::vector<float> rotated(2 * dim);
-        cpuBackend()->rotateRows(rotation, {reinterpret_cast<const std::byte*>(stored.data()), DType::F32, 2 * dim},
-                                 reinterpret_cast<std::byte*>(rotated.data()));
+        cpuBackend()->rotateRows(rotation, *rows, 0, 2 * dim, reinterpret_cast<std::byte*>(rotated.data()));
         QVERIFY(std::ranges::equal(collectRotated(study, 2 * dim, nullptr, cpuBackend()).first, rotated));
         QVERIFY(std::ranges::equal(rotatedRows(study, cpuBackend())->valuesIn(dim - 5, 11),
                                    std::span(rotated).subspan(dim - 5, 11)));

@@ -1,9 +1,12 @@
 // The shipped kernels and host code on the emulated GPU, against the plain loops.
+#include "core/base/Text.h"
 #include "gpu/check/Checks.h"
 #include "gpu/check/Timings.h"
 #include "tests/gpu/emulator/Emulator.h"
 #include "tests/support/Checks.h"
 #include "tests/support/Registered.h"
+
+#include <set>
 
 namespace ts::test::kernels_test {
 
@@ -11,6 +14,8 @@ using emulator::machine;
 
 class KernelsTest : public QObject {
     Q_OBJECT
+    std::set<std::size_t> m_haveRun;
+
 private slots:
     void init() { machine() = {}; }
     void cleanup() { QCOMPARE(machine().bytesInUse, 0); }
@@ -29,11 +34,23 @@ private slots:
         machine().backwards = backwards;
         // In the larger chunk, a thread takes more than one pack.
         CHECK_TEXT(gpu::allChecks()[check].run({.chunkElements = backwards ? 4096 : 40'000}), "");
+        m_haveRun.insert(check);
+    }
+
+    void theChecksRunEveryKernel() {
+        for (std::size_t check = 0; check < gpu::allChecks().size(); ++check)
+            if (!m_haveRun.contains(check))
+                gpu::allChecks()[check].run({.chunkElements = 4096});
+        const gpu::KernelCount kernels = gpu::countKernels();
+        QVERIFY(kernels.all > 60);
+        CHECK_TEXT(join(kernels.notRun, "\n"), "");
     }
 
     void theTimingsRun() {
-        gpu::printTimings(1 << 15, 1);
-        QVERIFY(machine().launches >= 27 && !machine().faulted);
+        const std::string text = gpu::timingsText(1 << 15, 1, "copy 0.5\nstudy 0.25\n");
+        CHECK_CONTAINS(text, "100%    500.000\n");
+        CHECK_CONTAINS(text, " 250.000\nA diff, by where the pair lies\n  lent on the device");
+        QVERIFY(!machine().faulted);
     }
 };
 

@@ -89,6 +89,35 @@ std::string departure(const DiffSums& actual, const DiffSums& expected, double t
     return referee.verdict();
 }
 
+std::string departure(const Survey& actual, const Survey& expected, double tolerance) {
+    Referee referee;
+    const auto comparePoints = [&](const Survey::Point& found, const Survey::Point& wanted) {
+        referee.equal("a point's position", found.position, wanted.position);
+        referee.equal("a point's gap", found.gap, wanted.gap);
+        referee.near("a point's size", found.size, wanted.size, tolerance * wanted.size);
+    };
+    referee.equal("the size of the sample", actual.sample.size(), expected.sample.size());
+    for (std::size_t i = 0; i < std::min(actual.sample.size(), expected.sample.size()); ++i)
+        comparePoints(actual.sample[i], expected.sample[i]);
+    referee.equal("the number of columns", actual.columnSquares.size(), expected.columnSquares.size());
+    for (std::size_t i = 0; i < std::min(actual.columnSquares.size(), expected.columnSquares.size()); ++i)
+        referee.near("a column's sum", actual.columnSquares[i], expected.columnSquares[i],
+                     tolerance * expected.columnSquares[i] + 1e-36); // squares may underflow a float
+    referee.report(actual.stripes == expected.stripes ? "" : "the stripes differ");
+    for (const auto& [own, other] : {std::pair(&actual, &expected), {&expected, &actual}}) {
+        for (const Survey::Point& point : own->worst) {
+            const auto found = std::ranges::find(other->worst, point.position, &Survey::Point::position);
+            if (found != other->worst.end())
+                comparePoints(*found, point);
+            else if (point.error() > other->floor * (1 + tolerance))
+                referee.report("the worst points differ at " + std::to_string(point.position));
+        }
+    }
+    if (actual.floor > expected.floor && actual.worst.size() < 32 && expected.worst.size() >= 64)
+        referee.report("too few of the worst points are kept");
+    return referee.verdict();
+}
+
 std::string departure(const ScanResult& actual, const ScanResult& expected, double tolerance) {
     Referee referee;
     for (const Channel channel : allChannels) {

@@ -152,6 +152,8 @@ void RotatePage::showCount() {
 void RotatePage::studySelection() {
     m_studyJob.stop();
     emit subjectChanged();
+    if (m_study && (!m_table->currentRow() || (*m_ranking.tensors())[*m_table->currentRow()].tensor != m_study->tensor))
+        m_study.reset();
     if (!m_table->currentRow())
         return m_view->showNote({}, m_ranking.hasFailed() ? tr("There is nothing to rotate: see Edit > Options.")
                                     : m_ranking.channel() == Difference
@@ -163,14 +165,16 @@ void RotatePage::studySelection() {
     using Outcome = std::pair<RotationView::StudyPtr, std::optional<RotatedValues>>;
     m_studyJob.start(
         tr("Rotating"),
-        [ranked, request = m_session.requests().rotate, backend = m_session.backend()](const Control& control) {
+        [ranked, earlier = m_study, request = m_session.requests().rotate,
+         backend = m_session.backend()](const Control& control) {
             const auto study = std::make_shared<const RotationStudy>(
-                studyRotation(ranked.name, ranked.tensor, request.forRanking(), *backend, control));
+                studyRotation(ranked.name, ranked.tensor, request.forRanking(), *backend, control, earlier.get()));
             return Outcome(study, request.values ? std::optional(collectRotated(*study, *request.values, nullptr,
                                                                                 backend, control))
                                                  : std::nullopt);
         },
         [this, channel = m_ranking.channel()](const Outcome& outcome) {
+            m_study = outcome.first;
             m_view->showStudy(outcome.first, outcome.second, channelName(channel).toLower(), penOfSide(channel),
                               shown(m_ranking.tokensOf(*outcome.first)));
         });

@@ -53,6 +53,8 @@ private:
     RotationView* m_view = new RotationView(m_session);
     /// The name of the tensor that the user is looking at. Until there is one, the selection goes to the best gain.
     std::optional<std::string> m_chosen;
+    /// The last of the selected tensor, whose input serves the next.
+    RotationView::StudyPtr m_study;
     LatestJob m_studyJob;
 };
 

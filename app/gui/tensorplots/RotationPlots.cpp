@@ -28,7 +28,7 @@ QString rowsLabel(const RotationStudy& study) {
 Subject rotationSubject(const std::shared_ptr<const RotationStudy>& study, const BackendPtr& backend, Pen pen,
                         const QStringList& tokens) {
     Subject subject{
-        .first = rowsAlong(study->tensor, study->axis),
+        .first = study->rows(),
         .second = rotatedRows(*study, backend),
         .transform = Transform{{QObject::tr("Original"), QObject::tr("Rotated")},
                                {pen, &Ink::accent},

@@ -20,7 +20,7 @@ MapsPanel::MapsPanel(Session& session, PairView& view)
                           showNotes(tr("Could not be read: %1").arg(shown(problem.cause)));
                       },
                   .cancelled = [this] { showNotes(tr("Not computed. Select the row again, or press F5.")); }}),
-      m_detailJob(session.jobs(), session.logging(&view)) {
+      m_detailJob(session.jobs(), session.logging(&view)), m_keepJob(session.jobs()) {
     QVBoxLayout* layout = tightColumn(this);
     layout->addLayout(row({m_colours, nullptr, m_pooling, nullptr, m_differenceKind}));
     layout->addWidget(m_board, 1);
@@ -34,11 +34,33 @@ MapsPanel::MapsPanel(Session& session, PairView& view)
             [this](int index) { m_view.setDifferenceKind(static_cast<DifferenceKind>(index)); });
     connect(m_colours, &ColourControls::changed, this, &MapsPanel::repaintMaps);
     connect(&view, &PairView::summaryChanged, this, &MapsPanel::readProfiles);
+    connect(&view, &PairView::subjectChanged, this, &MapsPanel::keepSubject);
     connect(&view, &PairView::cellsChanged, this, &MapsPanel::readSlice);
     connect(&view, &PairView::summaryChanged, this, &MapsPanel::readDetail);
     connect(&view, &PairView::brushChanged, this, &MapsPanel::readDetail);
     connect(&view.viewport(), &Viewport::viewChanged, this, &MapsPanel::readDetail);
+    keepSubject();
     readSlice();
+}
+
+void MapsPanel::keepSubject() {
+    using Leases = decltype(m_leases);
+    const Subject& subject = m_view.subject();
+    Leases earlier = std::exchange(m_leases, {});
+    if (!subject.hasCells())
+        return m_keepJob.stop();
+    // A side that was on show stays on the device, and the rest make room first.
+    const Backend& backend = *m_session.backend();
+    if (!backend.keeps(*subject.first) && !(subject.second && backend.keeps(*subject.second)))
+        earlier = {};
+    // No picture waits for it, as the first upload also starts the GPU. A read that fails is reported by the pictures.
+    m_keepJob.start(
+        tr("Copying to the GPU"),
+        [first = subject.first, second = subject.second, earlier, owner = m_session.backend()](const Control& control) {
+            return Leases{owner->keep(first, {}, control.part(0, 0.5)),
+                          second ? owner->keep(second, {}, control.part(0.5, 1)) : nullptr};
+        },
+        [this](Leases leases) { m_leases = std::move(leases); });
 }
 
 std::optional<Channel> MapsPanel::channelOf(const QWidget* widget) const {

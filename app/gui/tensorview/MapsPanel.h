@@ -41,6 +41,7 @@ protected:
     void changeEvent(QEvent* event) override;
 
 private:
+    void keepSubject();
     void readProfiles();
     void readSlice();
     void readDetail();
@@ -62,6 +63,8 @@ private:
     LatestJob m_profileJob;
     LatestJob m_sliceJob;
     LatestJob m_detailJob;
+    std::array<Lease, 2> m_leases;
+    LatestJob m_keepJob;
 };
 
 } // namespace ts::gui

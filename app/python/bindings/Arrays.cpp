@@ -3,6 +3,7 @@
 #include "core/compute/Chunks.h"
 #include "core/cpu/Parallel.h"
 #include "core/dumps/pickle/DerivedTensors.h"
+#include "gpu/Lent.h"
 
 #include <map>
 #include <numeric>
@@ -10,18 +11,26 @@
 namespace ts::python {
 namespace {
 
-using HostArray = nb::ndarray<nb::ro>;
+using AnyArray = nb::ndarray<nb::ro>;
+
+Shape shapeOf(const AnyArray& array) {
+    return {array.shape_ptr(), array.shape_ptr() + array.ndim()};
+}
+
+bool isRowMajor(const AnyArray& array) {
+    Index stride = 1;
+    for (std::size_t axis = array.ndim(); axis-- > 0; stride *= static_cast<Index>(array.shape(axis)))
+        if (array.shape(axis) != 1 && array.stride(axis) != stride)
+            return false;
+    return true;
+}
 
 /// It keeps the array alive. Strides may be 0 or negative.
 class Borrowed final : public Tensor {
 public:
-    Borrowed(DType type, const HostArray& array)
-        : Tensor(type, {array.shape_ptr(), array.shape_ptr() + array.ndim()}), m_array(array),
-          m_strides(array.stride_ptr(), array.stride_ptr() + array.ndim()) {
-        Index rowMajor = 1;
-        for (std::size_t axis = m_strides.size(); axis-- > 0; rowMajor *= shape()[axis])
-            m_isContiguous = m_isContiguous && (shape()[axis] == 1 || m_strides[axis] == rowMajor);
-    }
+    Borrowed(DType type, const AnyArray& array)
+        : Tensor(type, shapeOf(array)), m_array(array),
+          m_strides(array.stride_ptr(), array.stride_ptr() + array.ndim()), m_isContiguous(isRowMajor(array)) {}
 
     bool isScattered() const override { return !m_isContiguous && std::abs(m_strides.back()) > 1; }
 
@@ -43,9 +52,9 @@ private:
         return static_cast<const std::byte*>(m_array.data()) + element * static_cast<Index>(sizeOf(type()));
     }
 
-    HostArray m_array;
+    AnyArray m_array;
     Shape m_strides;
-    bool m_isContiguous = true;
+    bool m_isContiguous;
 };
 
 /// As NumPy and PyTorch spell it.
@@ -67,20 +76,36 @@ std::string spellingOf(nb::dlpack::dtype type) {
 }
 
 /// `dtype` says what the bits of the array are, if its own type does not.
-HeldTensor borrow(const std::string& place, const HostArray& array, const std::optional<std::string>& dtype) {
+DType checkedTypeOf(const std::string& place, const AnyArray& array, const std::optional<std::string>& dtype) {
     const std::string spelling = dtype.value_or(spellingOf(array.dtype()));
     const std::optional<DType> type = findDType(&DTypeInfo::torchName, spelling);
     if (!type || sizeOf(*type) != array.itemsize())
         throw Error(
             {.place = place, .cause = "the dtype " + spelling + " is not supported", .remedy = "cast it to float32"});
+    if (!checkedCount(shapeOf(array)))
+        throw Error({.place = place, .cause = "it has too many elements"});
+    return *type;
+}
+
+HeldTensor borrow(const std::string& place, const AnyArray& array, const std::optional<std::string>& dtype) {
+    const DType type = checkedTypeOf(place, array, dtype);
     const int device = array.device_type();
     if ((device != nb::device::cpu::value && device != nb::device::cuda_host::value) ||
         (array.size() > 0 && !array.data()))
         throw Error({.place = place, .cause = "its values are not in host memory"});
 
-    if (!checkedCount({array.shape_ptr(), array.shape_ptr() + array.ndim()}))
-        throw Error({.place = place, .cause = "it has too many elements"});
-    return {std::make_shared<Borrowed>(*type, array)};
+    return {std::make_shared<Borrowed>(type, array)};
+}
+
+/// Nothing if the kernels cannot take it where it lies.
+std::optional<HeldTensor> borrowOnGpu(const std::string& place, const AnyArray& array,
+                                      const std::optional<std::string>& dtype) {
+    const DType type = checkedTypeOf(place, array, dtype);
+    if (array.device_type() != nb::device::cuda::value || array.size() == 0 || !array.data() || !isRowMajor(array))
+        return std::nullopt;
+    TensorPtr lent =
+        gpu::lentTensor(type, shapeOf(array), array.data(), array.device_id(), std::make_shared<AnyArray>(array));
+    return lent ? std::optional(HeldTensor{std::move(lent)}) : std::nullopt;
 }
 
 /// What `readInto` gives: the tensor's own type, or f32 for one that NumPy lacks.
@@ -128,6 +153,7 @@ void bindArrays(nb::module_& module) {
                           const HeldTensor& mask) { return HeldTensor{pickle::withMask(held.tensor, mask.tensor)}; })
         .def("read_into", readInto, "start"_a, "out"_a.noconvert());
     module.def("borrow", borrow, "place"_a, "array"_a.noconvert(), "dtype"_a.none() = nb::none());
+    module.def("borrow_on_gpu", borrowOnGpu, "place"_a, "array"_a.noconvert(), "dtype"_a.none() = nb::none());
 }
 
 } // namespace ts::python

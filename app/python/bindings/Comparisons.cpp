@@ -5,21 +5,35 @@
 #include "core/compare/ComparisonOutput.h"
 #include "core/investigation/TensorWork.h"
 #include "core/text/Unicode.h"
+#include "gpu/Lent.h"
 
 #include <algorithm>
 
 namespace ts::python {
 namespace {
 
+/// Of the first tensor that lies on one; else 0.
+int firstGpuOf(const std::array<std::optional<HeldDump>, 2>& sides) {
+    for (const std::optional<HeldDump>& side : sides)
+        for (std::size_t i = 0; side && i < side->dump->entries.size(); ++i)
+            if (const TensorPtr& tensor = side->dump->entries[i].tensor; tensor && gpu::deviceTensorOf(*tensor))
+                return gpu::deviceTensorOf(*tensor)->ordinal();
+    return 0;
+}
+
 class HeldComparison {
 public:
     /// Takes the words of `compare`. A side that is in memory is used in the place of its path.
     HeldComparison(const std::vector<nb::bytes>& words, const std::optional<HeldDump>& baseline,
                    const std::optional<HeldDump>& target)
-        : m_invocation(cli::parse("compare", wordsOf(words))),
-          m_backend(cli::chooseBackend({.device = m_invocation.common.device})) {
+        : m_invocation(cli::parse("compare", wordsOf(words))) {
         const Investigation& investigation = m_invocation.investigation;
         run([&](const Control& control) {
+            // Not on the caller's thread, whose current GPU is PyTorch's too.
+            m_backend = cli::chooseBackend({.device = m_invocation.common.device}, [&](gpu::CudaOptions options) {
+                options.ordinal = firstGpuOf({target, baseline});
+                return gpu::sharedBackend(options);
+            });
             std::vector<OpenSource> sides = openSides({baseline, target}, control);
             m_invocation.chooseStep(sides, investigation.requests.compare.stepOffset);
             m_comparison = planComparison(sides.front(), sides.back(), investigation.requests.compare, control);

@@ -1,5 +1,6 @@
-"""Lends arrays, and containers of them, to the core as a dump. Host memory is not copied."""
+"""Lends arrays, and containers of them, to the core as a dump. Neither host memory nor a GPU's is copied."""
 
+import contextlib
 import dataclasses
 import types
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,6 +14,9 @@ from ._recording.dense import strided
 from ._recording.lazy import is_tensor, torch
 
 _HOST_DEVICES = (1, 3)  # DLPack's kDLCPU and kDLCUDAHost
+_CUDA_DEVICE = 2
+# Given this stream, an array's library makes it wait for the array's own. The core waits for it before it reads.
+_LEGACY_STREAM = 1
 _PLAIN = bool | int | float | complex | str | np.number | np.bool_
 _CODE = type | types.ModuleType | types.FunctionType | types.MethodType
 _MODULE_STATE = ("_parameters", "_buffers", "_modules")
@@ -59,9 +63,11 @@ class Loan:
         name = ".".join(parts) if parts else None
         place = self._label if name is None else f"{self._label}: tensor {name!r}"
         if is_tensor(array):
-            array = _dense_on_host(place, array)
-            self._states.append((place, array, _state_of(array)))
-        self._tensors.append((name, _borrow(place, array)))
+            lent, borrowed = _borrow_torch(place, _dense(place, array))
+            self._states.append((place, lent, _state_of(lent)))
+        else:
+            borrowed = _borrow(place, array)
+        self._tensors.append((name, borrowed))
 
     def _plain_entry(self, parts: tuple[str, ...], value: Any) -> tuple[str, list[Any], bool]:
         def item_of(item: Any) -> Any:
@@ -118,8 +124,8 @@ def _key_text(key: Any) -> str:
     return ".".join(map(_key_text, key)) if isinstance(key, tuple) else str(key)
 
 
-def _dense_on_host(place: str, tensor: Any) -> Any:
-    """The tensor itself, without its gradient, unless it is of a kind whose values are not plain host memory."""
+def _dense(place: str, tensor: Any) -> Any:
+    """The tensor itself, without its gradient, unless it is of a kind whose values are not plain memory."""
     try:
         tensor = strided(tensor)
     except TypeError as error:
@@ -129,7 +135,7 @@ def _dense_on_host(place: str, tensor: Any) -> Any:
     if tensor.is_meta or type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
         kind = "meta tensor" if tensor.is_meta else type(tensor).__name__
         raise _core.Error(f"{place}: it is a {kind}, which has no values of its own")
-    tensor = tensor.cpu().resolve_conj().resolve_neg()
+    tensor = tensor.resolve_conj().resolve_neg()
     last = tensor.storage_offset() + sum((n - 1) * step for n, step in zip(tensor.shape, tensor.stride(), strict=True))
     if tensor.numel() and last * tensor.element_size() >= tensor.untyped_storage().nbytes():
         raise _core.Error(f"{place}: its storage has been freed")
@@ -140,21 +146,39 @@ def _state_of(tensor: Any) -> tuple[int, ...]:
     return tensor.data_ptr(), tensor.untyped_storage().nbytes(), 0 if tensor.is_inference() else tensor._version
 
 
+def _borrow_torch(place: str, tensor: Any) -> tuple[Any, _core.Tensor]:
+    """Also gives the tensor whose memory is borrowed."""
+
+    def bits_of(dense: Any) -> Any:
+        # Only the newest versions hand fp8 over. Tensor.numpy() would forbid the storage to be resized ever after.
+        return dense.view(torch.uint8) if dense.element_size() == 1 else dense
+
+    dtype = str(tensor.dtype).removeprefix("torch.")
+    if tensor.is_cuda and torch.version.hip is None:
+        with torch.cuda.device(tensor.device):
+            tensor = tensor.contiguous()
+            borrowed = _core.borrow_on_gpu(place, bits_of(tensor).__dlpack__(stream=_LEGACY_STREAM), dtype)
+        if borrowed is not None:
+            return tensor, borrowed
+    tensor = tensor.cpu()
+    return tensor, _core.borrow(place, bits_of(tensor).__dlpack__(), dtype)
+
+
 def _borrow(place: str, array: Any) -> _core.Tensor:
     if isinstance(array, Tensor):
         return array._stored
-    if is_tensor(array):
-        # Only the newest versions hand fp8 over. Tensor.numpy() would forbid the storage to be resized ever after.
-        bits = array.view(torch.uint8) if array.element_size() == 1 else array
-        return _core.borrow(place, bits.__dlpack__(), str(array.dtype).removeprefix("torch."))
     if isinstance(array, np.ma.MaskedArray):
         return _borrow(place, array.data).masked(_borrow(place, np.ma.getmaskarray(array)))
     if isinstance(array, np.ndarray):
         return _borrow_numpy(place, np.asarray(array))
-    # JAX may spread an array over devices, and NumPy gets all of it, without a copy if that is on the host.
-    if hasattr(array, "sharding") or not hasattr(array, "__dlpack__"):
+    device = None
+    with contextlib.suppress(AttributeError, BufferError):  # JAX names none for a TPU, or if it has used several
+        device = array.__dlpack_device__()[0]
+    if device == _CUDA_DEVICE and (borrowed := _core.borrow_on_gpu(place, array.__dlpack__(stream=_LEGACY_STREAM))):
+        return borrowed
+    if device is None or hasattr(array, "sharding"):  # NumPy gets all of it, without a copy if that is on the host
         return _borrow_numpy(place, np.asarray(array))
-    if array.__dlpack_device__()[0] in _HOST_DEVICES:
+    if device in _HOST_DEVICES:
         return _core.borrow(place, array.__dlpack__())
     return _core.borrow(place, array.__dlpack__(dl_device=(_HOST_DEVICES[0], 0), copy=True))
 

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
+#include <string>
 
 /// A GPU on the CPU, which checks the logic of kernels and host code and says nothing of their speed.
 ///
@@ -11,7 +13,9 @@
 namespace ts::emulator {
 
 struct Machine {
-    bool hasDriver = true;
+    /// 0 without a driver.
+    int driverVersion = 13'000;
+    int gpus = 1;
     /// Runs blocks, warps and lanes from last to first.
     bool backwards = false;
     /// Each is the number of the call, from 1, that fails; 0 for none.
@@ -19,6 +23,10 @@ struct Machine {
     long refusedLaunch = 0;
     /// This launch is accepted and then faults, after which every wait fails, as on a real GPU.
     long faultingLaunch = 0;
+    /// This launch is accepted and does nothing.
+    long lostLaunch = 0;
+    /// This copy to the host gives bytes of all ones.
+    long spoiltDownload = 0;
     /// Lets threads through __syncthreads without waiting.
     bool ignoresBarriers = false;
 
@@ -26,11 +34,20 @@ struct Machine {
     long driverCalls = 0;
     long allocations = 0;
     long launches = 0;
+    long downloads = 0;
+    long waits = 0;
+    /// Of the last launch.
+    int gpuUsed = -1;
     std::size_t bytesUploaded = 0;
+    std::size_t bytesDownloaded = 0;
     std::size_t bytesInUse = 0;
 };
 
 Machine& machine();
+
+/// Memory on a GPU, as another library would hold it. The bytes arrive by work on that GPU's legacy stream, which has
+/// been queued and not yet done.
+std::shared_ptr<const void> foreignMemory(const std::string& bytes, int gpu);
 
 /// Runs one block, or returns false if its threads deadlock or it writes past its shared memory.
 bool runBlock(unsigned threads, std::size_t sharedBytes, const std::function<void()>& body);

@@ -11,6 +11,7 @@
 #include <vector>
 
 struct EmulatedStream {
+    int gpu = 0;
     std::vector<std::function<void()>> queued;
 
     void finish() {
@@ -34,6 +35,8 @@ struct Allocation {
 std::mutex mutex;
 std::map<const void*, Allocation> allocations;
 std::list<EmulatedStream> streams;
+std::map<int, EmulatedStream> legacyStreams;
+thread_local int currentGpu = 0;
 std::map<KernelAddress, std::size_t> sharedAllowances;
 
 bool isOnDevice(const void* data, std::size_t bytes) {
@@ -77,6 +80,23 @@ Machine& machine() {
     return only;
 }
 
+cudaStream_t legacyStream() {
+    const std::lock_guard lock(mutex);
+    return &legacyStreams.try_emplace(currentGpu, EmulatedStream{currentGpu}).first->second;
+}
+
+std::shared_ptr<const void> foreignMemory(const std::string& bytes, int gpu) {
+    void* data = nullptr;
+    allocate(&data, bytes.size(), true);
+    const std::lock_guard lock(mutex);
+    EmulatedStream& stream = legacyStreams.try_emplace(gpu, EmulatedStream{gpu}).first->second;
+    stream.queued.emplace_back([data, bytes] { std::ranges::copy(bytes, static_cast<char*>(data)); });
+    return {data, [&stream](void* ended) {
+                cudaStreamSynchronize(&stream);
+                release(ended, true);
+            }};
+}
+
 cudaError_t allowSharedMemory(KernelAddress kernel, int bytes) {
     const std::lock_guard lock(mutex);
     if (static_cast<std::size_t>(bytes) > mostSharedBytes)
@@ -90,14 +110,16 @@ cudaError_t queueKernel(KernelAddress kernel, const cudaLaunchConfig_t& config, 
     const long number = ++machine().launches;
     const unsigned threads = config.blockDim.x;
     const unsigned blocks = config.gridDim.x;
-    if (number == machine().refusedLaunch || threads == 0 || threads > 1024 || threads % 32 != 0 || blocks == 0 ||
-        blocks >= 1U << 31U || config.dynamicSmemBytes > std::max<std::size_t>(sharedAllowances[kernel], 48 << 10))
+    if (number == machine().refusedLaunch || config.stream->gpu != currentGpu || threads == 0 || threads > 1024 ||
+        threads % 32 != 0 || blocks == 0 || blocks >= 1U << 31U ||
+        config.dynamicSmemBytes > std::max<std::size_t>(sharedAllowances[kernel], 48 << 10))
         return cudaErrorInvalidValue;
+    machine().gpuUsed = currentGpu;
     config.stream->queued.emplace_back([=, body = std::move(body)] {
         bool& faulted = machine().faulted;
         faulted = faulted || number == machine().faultingLaunch;
         gridDim.x = blocks;
-        for (unsigned turn = 0; turn < blocks && !faulted; ++turn) {
+        for (unsigned turn = 0; turn < blocks && !faulted && number != machine().lostLaunch; ++turn) {
             blockIdx.x = machine().backwards ? blocks - 1 - turn : turn;
             faulted = !runBlock(threads, config.dynamicSmemBytes, body);
         }
@@ -117,13 +139,18 @@ const char* cudaGetErrorString(cudaError_t error) {
 
 cudaError_t cudaDriverGetVersion(int* version) {
     ++machine().driverCalls;
-    *version = machine().hasDriver ? 13'000 : 0;
+    *version = machine().driverVersion;
     return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {
-    *count = 1;
+    *count = machine().gpus;
     return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+    currentGpu = device;
+    return device < machine().gpus ? cudaSuccess : cudaErrorInvalidValue;
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int) {
@@ -152,7 +179,7 @@ cudaError_t cudaFreeHost(void* data) {
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
     const std::lock_guard lock(mutex);
-    *stream = &streams.emplace_back();
+    *stream = &streams.emplace_back(EmulatedStream{currentGpu});
     return cudaSuccess;
 }
 
@@ -165,6 +192,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     const std::lock_guard lock(mutex);
+    ++machine().waits;
     stream->finish();
     return machine().faulted ? cudaErrorLaunchFailure : cudaSuccess;
 }
@@ -175,7 +203,9 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
         isOnDevice(from, bytes) != (kind != cudaMemcpyHostToDevice))
         return cudaErrorInvalidValue;
     machine().bytesUploaded += kind == cudaMemcpyHostToDevice ? bytes : 0;
-    stream->queued.emplace_back([=] { std::memcpy(to, from, bytes); });
+    machine().bytesDownloaded += kind == cudaMemcpyDeviceToHost ? bytes : 0;
+    const bool isSpoilt = kind == cudaMemcpyDeviceToHost && ++machine().downloads == machine().spoiltDownload;
+    stream->queued.emplace_back([=] { isSpoilt ? std::memset(to, 0xFF, bytes) : std::memcpy(to, from, bytes); });
     return cudaSuccess;
 }
 

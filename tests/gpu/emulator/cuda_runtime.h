@@ -12,6 +12,8 @@
 #include <utility>
 
 // NOLINTBEGIN(readability-identifier-naming, modernize-avoid-c-arrays): CUDA's own names and types
+#define CUDART_VERSION 13000
+#define cudaStreamLegacy ts::emulator::legacyStream()
 #define __global__
 #define __device__
 #define __grid_constant__
@@ -52,6 +54,7 @@ struct cudaLaunchConfig_t {
 const char* cudaGetErrorString(cudaError_t error);
 cudaError_t cudaDriverGetVersion(int* version);
 cudaError_t cudaGetDeviceCount(int* count);
+cudaError_t cudaSetDevice(int device);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total);
 cudaError_t cudaMalloc(void** data, std::size_t bytes);
@@ -66,6 +69,7 @@ cudaError_t cudaMemsetAsync(void* data, int value, std::size_t bytes, cudaStream
 
 namespace ts::emulator {
 using KernelAddress = void (*)();
+cudaStream_t legacyStream();
 cudaError_t allowSharedMemory(KernelAddress kernel, int bytes);
 cudaError_t queueKernel(KernelAddress kernel, const cudaLaunchConfig_t& config, std::function<void()> body);
 /// Waits for the rest of the warp, and returns what the lane at this distance gave.
@@ -109,6 +113,9 @@ template <class T> T atomicMax(T* place, T value) {
     return std::exchange(*place, T{std::max(*place, value)});
 }
 
+inline float __fmul_rn(float a, float b) {
+    return a * b;
+}
 inline double __dmul_rn(double a, double b) {
     return a * b;
 }
