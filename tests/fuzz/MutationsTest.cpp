@@ -1,4 +1,5 @@
 // A short, seeded run of each fuzz target.
+#include "core/base/InputFile.h"
 #include "core/results/Stored.h"
 #include "tests/fuzz/targets/Mutation.h"
 #include "tests/fuzz/targets/Targets.h"
@@ -23,6 +24,11 @@ namespace {
 
 std::string storedResult() {
     return results::resultJson(results::readResult(*openDump(TENSORSCOPE_STORED "/result-1.h5")));
+}
+
+std::string storedWorkspace() {
+    const BytesPtr file = openInputFile(TENSORSCOPE_STORED "/workspace-1.tensorscope");
+    return file->read(0, file->size());
 }
 
 std::string withChangedByte(std::string text, unsigned seed) {
@@ -52,6 +58,15 @@ private slots:
         QTest::newRow("polygraphy") << polygraphyResults({{"runner", {{{"w", tensor}}}}});
         QTest::newRow("flax") << msgpack::map({{"step", msgpack::integer(1)}, {"w", msgpack::array(*tensor)}});
         QTest::newRow("keras") << kerasFile(true);
+        QTest::newRow("index") << std::string(
+            R"({"metadata": {"total_size": 16}, "weight_map": {"a": "a", "b": "./b"}})");
+        QTest::newRow("passes") << std::string("m.0 m.1\nm head m.0 m.1\nm head m.0 m.1");
+        QTest::newRow("config") << std::string(R"({"model_type": "llama", "num_attention_heads": 4, "head_dim": 1,)"
+                                               R"( "rope_scaling": {"type": "yarn", "factor": 4.0}, "eos": [1, 2]})");
+        QTest::newRow("vocabulary") << std::string(
+            R"({"decoder": {"type": "ByteLevel"}, "model": {"vocab": {"Ġa": 0}},)"
+            R"( "added_tokens": [{"id": 1, "content": "<s>"}]})");
+        QTest::newRow("investigation") << storedWorkspace();
         QTest::newRow("logs") << openPifPafLog(2);
         QTest::newRow("events") << events::scalar(1, "loss", 2) + events::tensor(2, "lr", 1, "scalars");
         QTest::newRow("precision") << logOf({{"add", "x"}, {.op = "exp", .tensor = "y", .infs = 1}});

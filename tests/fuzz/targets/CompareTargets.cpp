@@ -1,8 +1,12 @@
 #include "core/compare/ComparisonOutput.h"
 #include "core/compute/HostBackend.h"
+#include "core/investigation/Workspace.h"
+#include "core/json/JsonWriter.h"
 #include "core/results/Stored.h"
+#include "core/tokens/TokenTexts.h"
 #include "tests/fuzz/targets/Outputs.h"
 #include "tests/fuzz/targets/Targets.h"
+#include "tests/support/Files.h"
 #include "tests/support/Tensors.h"
 
 namespace ts::fuzz {
@@ -24,6 +28,12 @@ DumpPtr shardedDump() {
 void show(const Comparison& comparison) {
     requireJson(comparisonJson(comparison));
     requirePrintable(comparisonText(comparison, false));
+}
+
+DumpPtr modelWith(const std::string& folder, const std::string& config) {
+    fileOf(folder + "/config.json", config);
+    return openDump(fileOf(folder + "/model.safetensors",
+                           test::safetensorsFile({{"q_proj.weight", test::tensorOf({4, 2}, test::counting(8))}})));
 }
 
 void compareWith(const CompareOptions& options) {
@@ -52,6 +62,41 @@ void readRules(const std::string& input) {
     else
         request.rules = {{".", input}};
     compareWith(request.options());
+}
+
+/// The config.json beside a model's weights.
+void readConfig(const std::string& input) {
+    static const DumpPtr baseline =
+        modelWith("baseline", R"({"model_type": "llama", "rope_theta": 1e4, "num_attention_heads": 2, "head_dim": 2})");
+    Comparison comparison = planComparison(baseline, modelWith("target", input), {});
+    measureAll(comparison, *plainBackend());
+    show(comparison);
+}
+
+void readVocabulary(const std::string& input) {
+    const TokenTexts texts(fileOf("tokenizer.json", input));
+    Json list = Json::list();
+    for (Index id = -1; id <= texts.count(); ++id)
+        list.append(texts.textOf(id));
+    JsonWriter json;
+    json.write(list);
+    requireJson(json.finish());
+}
+
+/// A workspace without the window. What is saved of it must open again, with no option lost. Its views keep their
+/// numbers as they were spelt, so it may hold one such as 1e999, which is too large for requireJson.
+void readInvestigation(const std::string& input) {
+    const std::string path = fileOf("w.tensorscope", input);
+    std::vector<Problem> warnings;
+    const std::string saved = workspaceText(readWorkspace(path, warnings), path);
+    warnings.clear();
+    try {
+        readWorkspace(fileOf("w.tensorscope", saved), warnings);
+    } catch (const Error& error) {
+        warnings.push_back(error.problem());
+    }
+    if (!warnings.empty())
+        throw std::logic_error("a saved workspace does not open as it was: " + warnings.front().cause);
 }
 
 /// The JSON inside a saved result; what holds it is libhdf5's to parse.

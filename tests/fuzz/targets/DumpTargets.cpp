@@ -7,6 +7,8 @@
 #include "tests/fuzz/targets/Targets.h"
 #include "tests/support/Checkpoints.h"
 #include "tests/support/Files.h"
+#include "tests/support/Scratch.h"
+#include "tests/support/Tensors.h"
 
 #include <algorithm>
 
@@ -171,6 +173,31 @@ void readKeras(const std::string& input) {
     if (!input.starts_with("PK") || input.find("model.weights.h5") == std::string::npos)
         throwForeign();
     readFile("model.keras", input);
+}
+
+/// The index of a checkpoint whose model shards `a` and `b` each hold one tensor of their own name.
+void readIndex(const std::string& input) {
+    if (input.find("weight_map") == std::string::npos)
+        throwForeign();
+    for (const std::string name : {"a", "b"})
+        fileOf("split/" + name, test::safetensorsFile({{name, test::tensorOf({2}, test::counting(2))}}));
+    readFile("split/model.safetensors.index.json", input);
+}
+
+/// A folder of SGLang's forward hook. Each line has the names in one pass's file.
+void readPasses(const std::string& input) {
+    const std::vector<std::string_view> lines = split(input, "\n");
+    if (lines.size() > 5 || input.size() > 300)
+        throwForeign();
+    const test::Scratch folder;
+    for (std::size_t pass = 0; pass < lines.size(); ++pass) {
+        test::Tensors tensors;
+        for (const std::string_view name : split(lines[pass], " "))
+            tensors.push_back({std::string(name), test::tensorOf({2}, test::counting(2))});
+        if (!lines[pass].empty())
+            folder.write("TP0_PP0_Rank0_pid1/Pass0000" + std::to_string(pass) + ".pt", test::torchFile(tensors));
+    }
+    readEntries(*openDump(folder.path()));
 }
 
 } // namespace ts::fuzz

@@ -30,7 +30,12 @@ const std::map<std::string_view, Target>& targets() {
                                                         {"onnx", readOnnx},
                                                         {"polygraphy", readPolygraphy},
                                                         {"flax", readFlax},
-                                                        {"keras", readKeras}};
+                                                        {"keras", readKeras},
+                                                        {"index", readIndex},
+                                                        {"config", readConfig},
+                                                        {"passes", readPasses},
+                                                        {"vocabulary", readVocabulary},
+                                                        {"investigation", readInvestigation}};
     return all;
 }
 
