@@ -36,6 +36,7 @@ def make_deb(stage: Path, version: str, architecture: str) -> Path:
         shutil.copy(
             Path("/usr/share/doc", package, "copyright"), stage / f"usr/share/doc/tensorscope/copyright.{package}"
         )
+    (stage / "DEBIAN").mkdir(mode=0o755)  # by which dpkg-shlibdeps knows the root of the package
     needed = dependencies([programs / "tensorscope", programs / "tensorscope-gui"], stage.parent)
     fields = {
         "Package": "tensorscope",
@@ -54,7 +55,6 @@ def make_deb(stage: Path, version: str, architecture: str) -> Path:
         "find where two runs of an ML model differ\n"
         " Compares tensor dumps, training logs and profiler traces, in a window or on\n the command line."
     )
-    (stage / "DEBIAN").mkdir(mode=0o755)
     (stage / "DEBIAN" / "control").write_text("".join(f"{key}: {value}\n" for key, value in fields.items()))
     deb = stage.parent / f"tensorscope_{version}_{architecture}.deb"
     output("dpkg-deb", "--root-owner-group", "-Zgzip", "--build", stage, deb)
