@@ -1,13 +1,12 @@
 # What nvcc makes of the kernels with the build's flags.
-file(WRITE local.cu [[
-__global__ void indexed(float* data, int at) {
-    float values[64];
-    for (int i = 0; i < 64; ++i)
-        values[i] = data[i];
-    values[at] = 0;
-    data[0] = values[threadIdx.x];
+file(WRITE local.cu [=[
+__global__ void indexed(float* data, const int* places, int count) {
+    float sums[64] = {};
+    for (int i = 0; i < count; ++i)
+        sums[places[i]] += data[i];
+    data[0] = sums[threadIdx.x];
 }
-]])
+]=])
 separate_arguments(FLAGS UNIX_COMMAND "${FLAGS}")
 execute_process(COMMAND ${NVCC} ${FLAGS} -Xptxas=--warning-as-error -cubin local.cu -o local.cubin ERROR_VARIABLE said)
 if(NOT said MATCHES "error *: Local memory used")
