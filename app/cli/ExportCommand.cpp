@@ -22,15 +22,14 @@ int runExport(const Invocation& invocation) {
     for (const OpenSource& source : dumps)
         guard.addInputs(source.files());
     std::vector<Problem> warnings = dump->warnings;
-    std::vector<RankedTensor> tensors;
+    RankedTensor chosen;
     if (dumps.size() == 1) {
-        tensors = tensorsOf(*dump);
+        chosen = namedTensor(*dump, arguments.tensor);
     } else {
         const Comparison comparison = planComparison(dumps.front(), dumps.back(), pairing);
-        tensors = differencesOf(comparison);
+        chosen = namedDifference(comparison, arguments.tensor);
         warnings = joined(warnings, comparison.target->warnings);
     }
-    RankedTensor chosen = chosenTensor(tensors, arguments.tensor, dump->path);
     if (arguments.slice)
         chosen.tensor = sliced(chosen.tensor, *arguments.slice);
     if (arguments.rotates) {

@@ -1,6 +1,7 @@
 #include "core/investigation/TensorWork.h"
 
 #include "core/accuracy/DumpRecords.h"
+#include "core/base/Text.h"
 #include "core/tensor/Views.h"
 
 #include <algorithm>
@@ -35,6 +36,26 @@ ValueChecks valueChecksOf(const RunRecords& wide, const RunRecords& narrow,
     return checks;
 } catch (const Error&) {
     return {};
+}
+
+bool hasDifference(const PairRow& row) {
+    return row.isComparable() && !row.isOfComplexValues();
+}
+
+/// Whether `wanted` is that label, or the label without its step, its rank or both.
+bool spells(std::string_view wanted, std::string label, std::optional<Index> step, std::optional<Index> rank) {
+    const std::string ofStep = step ? ", step " + std::to_string(*step) : "";
+    const std::string ofRank = rank ? ", rank " + std::to_string(*rank) : "";
+    if (label.ends_with(ofStep + ofRank))
+        label.resize(label.size() - ofStep.size() - ofRank.size());
+    return wanted == label || wanted == label + ofStep || wanted == label + ofRank || wanted == label + ofStep + ofRank;
+}
+
+/// `spelt` has the labels that `wanted` spells.
+RankedTensor chosenBySpelling(const std::vector<RankedTensor>& tensors, const std::optional<std::string>& wanted,
+                              const Words& spelt, const std::string& path) {
+    const bool isListed = wanted && std::ranges::count(tensors, *wanted, &RankedTensor::name) > 0;
+    return chosenTensor(tensors, !isListed && spelt.size() == 1 ? spelt.front() : wanted, path);
 }
 
 } // namespace
@@ -125,9 +146,28 @@ results::SavedResult judgedAgain(results::SavedResult saved, const CompareReques
 std::vector<RankedTensor> differencesOf(const Comparison& comparison) {
     std::vector<RankedTensor> tensors;
     for (const PairRow& row : comparison.rows)
-        if (row.isComparable() && !row.isOfComplexValues())
+        if (hasDifference(row))
             tensors.push_back({row.label(), differenceOf(row.baseline, row.target)});
     return tensors;
+}
+
+RankedTensor namedTensor(const Dump& dump, const std::optional<std::string>& wanted, std::optional<Index> step) {
+    const std::vector<RankedTensor> tensors = tensorsOf(dump, step);
+    Words spelt;
+    for (const DumpEntry& entry : dump.entries)
+        if (wanted && entry.place && spells(*wanted, entry.name, entry.place->step, entry.place->rank))
+            if (const auto listed = std::ranges::find(tensors, entry.tensor, &RankedTensor::tensor);
+                listed != tensors.end())
+                spelt.push_back(listed->name);
+    return chosenBySpelling(tensors, wanted, spelt, dump.path);
+}
+
+RankedTensor namedDifference(const Comparison& comparison, const std::optional<std::string>& wanted) {
+    Words spelt;
+    for (const PairRow& row : comparison.rows)
+        if (wanted && hasDifference(row) && spells(*wanted, row.label(), row.step, row.rank))
+            spelt.push_back(row.label());
+    return chosenBySpelling(differencesOf(comparison), wanted, spelt, comparison.baseline->path);
 }
 
 std::vector<Channel> rotatableChannels(const SourceList& sources) {
@@ -142,13 +182,13 @@ std::vector<Channel> rotatableChannels(const SourceList& sources) {
 
 std::vector<RankedTensor> tensorsToRotate(const SourceList& sources, const Requests& requests, Channel channel) {
     const OpenSource& first = *sources.openHolderOf(channel == Target ? Role::Target : Role::Baseline);
-    std::vector<RankedTensor> tensors =
-        channel == Difference
-            ? differencesOf(planComparison(first, *sources.openHolderOf(Role::Target), requests.compare))
-            : tensorsOf(*asChosen(first.dump, requests.compare.dequantising), first.step);
-    if (const std::optional<std::string> only = requests.rotate.onlyTensor())
-        return {chosenTensor(tensors, only, first.path)};
-    return tensors;
+    const std::optional<std::string> only = requests.rotate.onlyTensor();
+    if (channel == Difference) {
+        const Comparison comparison = planComparison(first, *sources.openHolderOf(Role::Target), requests.compare);
+        return only ? std::vector{namedDifference(comparison, only)} : differencesOf(comparison);
+    }
+    const DumpPtr dump = asChosen(first.dump, requests.compare.dequantising);
+    return only ? std::vector{namedTensor(*dump, only, first.step)} : tensorsOf(*dump, first.step);
 }
 
 std::vector<AccuracyInput> accuracyInputs(const SourceList& sources) {

@@ -27,6 +27,9 @@ results::SavedResult judgedAgain(results::SavedResult saved, const CompareReques
 
 /// The difference of each pair that has one, under its label.
 std::vector<RankedTensor> differencesOf(const Comparison& comparison);
+/// As chosenTensor(), but a name may be given with or without its step and its rank, so long as one tensor has it.
+RankedTensor namedTensor(const Dump& dump, const std::optional<std::string>& wanted, std::optional<Index> step = {});
+RankedTensor namedDifference(const Comparison& comparison, const std::optional<std::string>& wanted);
 /// Whose tensors the open dumps allow to be rotated.
 std::vector<Channel> rotatableChannels(const SourceList& sources);
 /// Those of one of them. Throws an Error if the request names a tensor that is not there.

@@ -79,6 +79,21 @@ class ExchangeTest(unittest.TestCase):
             with h5py.File(self.folder / "d.h5") as file:
                 self.assertEqual(file["d"][:].tolist(), wanted)
 
+    def test_a_name_needs_its_step_only_if_it_recurs(self):
+        for run, factor in (("a", 1), ("b", 3)):
+            (self.folder / run).mkdir()
+            for index, (name, step) in enumerate((("once", 0), ("twice", 0), ("twice", 1))):
+                file = f"step={step}___rank=0___dump_index={index}___name={name}.pt"
+                torch.save(torch.full((2,), factor * (index + 1.0)), self.folder / run / file)
+        for dumps, factor in ((["a"], 1), (["a", "b"], 2)):
+            for name, value in (("once", 1), ("once, step 0", 1), ("twice, step 1", 3)):
+                done = self.run_program("export", *dumps, "--tensor", name, "-o", "d.npy")
+                self.assertEqual(done.returncode, 0, done.stderr)
+                self.assertEqual(np.load(self.folder / "d.npy").tolist(), [factor * value] * 2)
+            for name in ("twice", "once, step 1"):
+                done = self.run_program("export", *dumps, "--tensor", name, "-o", "d.npy")
+                self.assertIn(f"there is no one tensor named '{name}'", done.stderr)
+
     def test_a_difference_beyond_i64_is_refused(self):
         np.savez(self.folder / "a.npz", d=np.array([0, -1]))
         np.savez(self.folder / "b.npz", d=np.array([0, 2**63 - 1]))
