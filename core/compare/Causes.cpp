@@ -87,12 +87,21 @@ struct History {
     EarlierErrors errors;
     bool hasIntroduced = false;
     bool hasNonFinite = false;
+    /// On one side only.
+    bool hasInfinity = false;
     bool hasMaskMismatch = false;
     bool isBackward = false;
     /// Where the latest error was introduced, if it had a place.
     ErrorPlace place;
     /// The module in which it was, if it was one of order.
     std::string_view reorderedModule;
+
+    /// An infinity spoils finite values too. A norm divides its whole token by it, which gives NaN in its place and 0
+    /// in all the others.
+    bool wasDividedByInfinity(const PairRow& row) const {
+        return hasInfinity && ts::hasNonFinite(row) && row.error() > 0 &&
+               (row.metrics->finite->targetAtMax == 0 || row.metrics->finite->baselineAtMax == 0);
+    }
 
     Cause causeOf(const PairRow& row) const {
         if (const std::optional<Cause> cause = harmlessCauseOf(row))
@@ -105,7 +114,7 @@ struct History {
         const bool takesReordered = !reorderedModule.empty() && moduleOf(row) == reorderedModule && row.hints.empty();
         // An error that stays in its place has only been magnified, as by a norm after a huge first token.
         const bool hasJumped = errors.isJump(row.diagnosedError() / gain) && !takesReordered && !row.hasFlippedGates &&
-                               (!place || placeOf(row) != place);
+                               (!place || placeOf(row) != place) && !wasDividedByInfinity(row);
         // A sound run that is far more accurate here shows that the error need not have grown.
         const bool isUnlikeKnownGood = row.knownGoodError && row.dilution * row.error() > row.limit() &&
                                        row.error() > 5 * *row.knownGoodError && !row.hasFlippedGates;
@@ -120,6 +129,8 @@ struct History {
         hasMaskMismatch = hasMaskMismatch || ts::hasMaskMismatch(row);
         isBackward = row.isGradient();
         hasNonFinite = hasNonFinite || ts::hasNonFinite(row);
+        hasInfinity =
+            hasInfinity || (row.metrics && row.metrics->baselineInf != row.metrics->targetInf && ts::hasNonFinite(row));
         if (row.cause == Cause::Introduced) {
             hasIntroduced = true;
             place = placeOf(row);
@@ -163,6 +174,8 @@ void assignAlongChain(Chain chain, bool isQuantisedRun) {
         row.cause = isHarmless || hasHint(row, HintKind::Reordered) ? Cause::Layout : history.causeOf(row);
         if (row.cause == Cause::Accumulated)
             std::erase_if(row.hints, [&](const Hint& hint) { return mayBeOfRounding(hint, row); });
+        if (history.wasDividedByInfinity(row)) // the factor of 0 is no fault of the norm's
+            std::erase_if(row.hints, [](const Hint& hint) { return hint.kind == HintKind::RowScale; });
         row.errorBefore = history.errors.largest();
         history.add(row);
     }

@@ -65,8 +65,8 @@ struct Comparison {
     std::string verdict() const;
     /// Says so if the rows are judged by the threshold, and the causes would judge them otherwise; or else is empty.
     std::string dissent() const;
-    /// Says so if the origin rests on an order that came from sorting names, or follows tensors that found no partner;
-    /// otherwise empty.
+    /// Says so if the origin rests on an order that came from sorting names, follows tensors that found no partner, or
+    /// may be the first of a model's quantised layers; otherwise empty.
     std::string caveat() const;
     /// Judges the rows that are measured by another judge, threshold, rules or strictness.
     void judgeBy(const CompareRequest& request);

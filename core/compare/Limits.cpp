@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <utility>
 
 namespace ts {
 namespace {
@@ -14,6 +15,10 @@ namespace {
 /// Two sound runs of one precision differ in the order and number of their roundings. Five or six times as many give
 /// √5.8 times the error.
 constexpr double likeKnownGood = 2.4;
+
+/// The errors of weights in codes of 8 bits and of 4.
+constexpr double ofEightBits = 0x1p-9;
+constexpr double ofFourBits = 0.25;
 
 /// The unit roundoff u, of which one rounding costs 0.42 in the RMS. f32 gets 16 times its own, as it is also the type
 /// in which long sums are taken.
@@ -61,6 +66,18 @@ bool holdsProbabilities(const PairRow& row) {
     return std::ranges::min(line) >= 0 && std::abs(std::accumulate(line.begin(), line.end(), Wide{0}) - 1) < 0x1p-7;
 }
 
+/// Codes of 8 to 3 bits cost 0.3 to 25%, and spread it over all values: the median error is 0.87 of the RMS in one
+/// block, and less where the blocks' scales differ. A fault at a border or in some tokens leaves the median at 0.
+bool hasNoiseOfCodes(const PairRow& row, double least) {
+    return row.error() > least && row.error() < ofFourBits && row.hints.empty() && !row.isInput() &&
+           row.metrics->finite->percentiles[2] > row.metrics->finite->rmse / 3;
+}
+
+/// Each later weight adds as much again, where a single fault would only be handed on.
+bool hasGrownFrom(const PairRow& first, const PairRow& later) {
+    return later.error() > 1.5 * first.error();
+}
+
 } // namespace
 
 void setRunLimits(std::vector<PairRow>& rows, RunKind kind, bool roundsToHalf) {
@@ -106,27 +123,20 @@ double limitPassedOn(const PairRow& row) {
 
 double limitOfQuantisedRun(const std::vector<PairRow>& rows, std::span<const std::size_t> floats) {
     constexpr std::size_t firstProducts = 5;
-    constexpr double ofFourBits = 0.25;
     if (floats.size() < 4)
         return 0;
-    // Codes of 8 to 3 bits cost 0.3 to 25%, and spread it over all values: the median error is 0.87 of the RMS in one
-    // block, and less where the blocks' scales differ. A fault at a border or in some tokens leaves the median at 0.
     const PairRow& first = rows[floats.front()];
-    const Differences& differences = *first.metrics->finite;
     // An f32 baseline may hold the bf16 values of a stored embedding. A target that does not has not been rounded to
     // them, and more than one rounding, u, sets it apart.
     const auto onlyBaselineLooksNarrow = [&] {
         return roundingLimitOf(*first.baseline) < halfLimit &&
                roundingLimitOf(*first.target, *first.target, {}) < halfLimit;
     };
-    const double least = first.roundingLimit < bfloatLimit ? 0x1p-9
+    const double least = first.roundingLimit < bfloatLimit ? ofEightBits
                          : onlyBaselineLooksNarrow()       ? unitOf(first)
                                                            : first.roundingLimit;
-    const bool startsWithNoise = first.error() > least && first.error() < ofFourBits && first.hints.empty() &&
-                                 differences.percentiles[2] > differences.rmse / 3 && !first.isInput();
-    // Each later weight adds as much again, where a single fault would only be handed on.
-    const auto hasGrown = [&](std::size_t row) { return rows[row].error() > 1.5 * first.error(); };
-    if (!startsWithNoise || std::ranges::none_of(floats, hasGrown))
+    const auto hasGrown = [&](std::size_t row) { return hasGrownFrom(first, rows[row]); };
+    if (!hasNoiseOfCodes(first, least) || std::ranges::none_of(floats, hasGrown))
         return 0;
     // An embedding often keeps more bits than the layers. Then q, k and v all jump, where a fault would lift one.
     std::set<double, std::greater<>> errors;
@@ -134,6 +144,20 @@ double limitOfQuantisedRun(const std::vector<PairRow>& rows, std::span<const std
         errors.insert(rows[*row].error());
     const double ofLayers = *std::next(errors.begin());
     return std::min(std::max(8 * first.error(), ofLayers > 3 * first.error() ? ofFourBits : 0), 0.5);
+}
+
+bool mayStartQuantisedLayers(const std::vector<PairRow>& rows, std::size_t origin) {
+    const PairRow& first = rows[origin];
+    if (!hasNoiseOfCodes(first, ofEightBits) || first.metrics->exact || first.isGradient())
+        return false;
+    // All layers are quantised alike, so a module that was sound in an earlier layer has a fault.
+    const auto isAlike = [kind = withoutDigits(first.name)](const PairRow& row) {
+        return row.metrics && withoutDigits(row.name) == kind;
+    };
+    const auto hasGrown = [&](const PairRow& row) {
+        return row.name != first.name && isAlike(row) && hasGrownFrom(first, row);
+    };
+    return std::ranges::none_of(std::span(rows).first(origin), isAlike) && std::ranges::any_of(rows, hasGrown);
 }
 
 void EarlierErrors::add(double error) {

@@ -19,6 +19,10 @@ double limitPassedOn(const PairRow& row);
 /// `floats` are the measured rows of floats in the order of the run, of which the first has been examined.
 double limitOfQuantisedRun(const std::vector<PairRow>& rows, std::span<const std::size_t> floats);
 
+/// Whether the origin is what quantised layers give after an embedding that is not. A fault in the first layer can look
+/// the same, so this excuses nothing.
+bool mayStartQuantisedLayers(const std::vector<PairRow>& rows, std::size_t origin);
+
 /// The largest errors of the rows that a chain has passed.
 class EarlierErrors {
 public:

@@ -1,6 +1,7 @@
 // What a comparison comes to, in the words that every front end shows.
 #include "core/base/Text.h"
 #include "core/compare/Comparison.h"
+#include "core/compare/Limits.h"
 #include "core/compare/Remarks.h"
 
 #include <fmt/format.h>
@@ -44,7 +45,15 @@ std::string soundText(const Comparison& comparison) {
     const auto has = [&](Cause cause) { return std::ranges::count(rows, cause, &PairRow::cause) > 0; };
     const auto sizeOf = [](const PairRow& row) { return row.cause == Cause::Layout ? 0 : row.diagnosedError(); };
     const PairRow& worst = *std::ranges::max_element(rows, {}, sizeOf);
-    const std::string largest = percent(sizeOf(worst)) + ", at " + worst.label() + ".";
+    const bool needsKnownGood = std::ranges::any_of(rows, [&](const PairRow& row) {
+        return row.cause == Cause::Rounding && sizeOf(row) > row.ownLimit.value_or(row.roundingLimit) &&
+               row.excusedError > 0;
+    });
+    const std::string largest =
+        percent(sizeOf(worst)) + ", at " + worst.label() +
+        (needsKnownGood && worst.knownGoodError ? ", where the known-good run has " + percent(*worst.knownGoodError)
+                                                : "") +
+        ".";
     if (sizeOf(worst) == 0)
         return has(Cause::Layout) ? "The values differ only in their layout." : "The values are equal.";
     if (has(Cause::Accumulated))
@@ -53,6 +62,9 @@ std::string soundText(const Comparison& comparison) {
                largest;
     if (comparison.findings.kind == RunKind::Replay)
         return "The differences are rounding. The largest error that a module makes itself is " + largest;
+    if (needsKnownGood)
+        return std::string("The differences are like those of the known-good run") +
+               (has(Cause::Layout) ? ", but for layout" : "") + ". The largest error is " + largest;
     return std::string("The differences are ") + (has(Cause::Quantisation) ? "quantisation" : "rounding") +
            (has(Cause::Layout) ? " and layout" : "") + ". The largest error is " + largest;
 }
@@ -77,6 +89,21 @@ std::string textWithoutOrigin(const Comparison& comparison) {
     if (comparison.hasPlainFailure())
         text += " But " + comparison.plainVerdict() + ".";
     return text;
+}
+
+/// Why the error may enter before the origin; or else nothing.
+std::string doubtOnPlace(const Comparison& comparison, std::size_t origin) {
+    const std::vector<PairRow>& rows = comparison.rows;
+    if (isListedByName(leaderOf(*comparison.baseline, *comparison.target).format))
+        return "The rows are in the order of their names, which may not be that of execution.";
+    const std::span before(rows.data(), origin);
+    if (const auto row = std::ranges::find(before, Status::ShapeMismatch, &PairRow::status); row != before.end())
+        return "The shapes differ before that, at " + row->label() + ", so look there first.";
+    if (rows[origin].isInput() &&
+        std::ranges::all_of(before, [](const PairRow& row) { return !row.metrics || row.metrics->exact; }))
+        return "No module has computed anything by then: check that both runs were given the same input.";
+    const std::vector<std::string> skipped = unpairedJustBefore(rows, origin);
+    return skipped.empty() ? "" : "It may also enter earlier, at " + someOf(skipped) + ", which found no partner.";
 }
 
 } // namespace
@@ -150,17 +177,12 @@ std::string Comparison::caveat() const {
     const std::optional<std::size_t> first = origin();
     if (!first || rows.size() == 1 || findings.kind == RunKind::Checkpoint)
         return {};
-    const std::string& format = leaderOf(*baseline, *target).format;
-    if (isListedByName(format))
-        return "The rows are in the order of their names, which may not be that of execution.";
-    const std::span before(rows.data(), *first);
-    if (const auto row = std::ranges::find(before, Status::ShapeMismatch, &PairRow::status); row != before.end())
-        return "The shapes differ before that, at " + row->label() + ", so look there first.";
-    if (rows[*first].isInput() &&
-        std::ranges::all_of(before, [](const PairRow& row) { return !row.metrics || row.metrics->exact; }))
-        return "No module has computed anything by then: check that both runs were given the same input.";
-    const std::vector<std::string> skipped = unpairedJustBefore(rows, *first);
-    return skipped.empty() ? "" : "It may also enter earlier, at " + someOf(skipped) + ", which found no partner.";
+    std::string doubt = doubtOnPlace(*this, *first);
+    if (!isChain(findings.kind) || options.request.knownGood || !mayStartQuantisedLayers(rows, *first))
+        return doubt;
+    return doubt + (doubt.empty() ? "" : " ") +
+           "Quantised weights give such an error too. If the target has them, name a sound run of the same weights "
+           "with --known-good.";
 }
 
 std::string Comparison::dissent() const {

@@ -224,6 +224,56 @@ private slots:
         CHECK_CONTAINS(comparedDumps(layersWith({0, 0, 0}), target).caveat(), "shapes differ before that, at layers.1");
     }
 
+    void blamesNoNormForDividingByAnInfinity() {
+        constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+        const auto after = [](double first, double factor) {
+            const auto normed = [factor](double x, Index i) { return i == 3 ? nan : i < side ? factor * x : x; };
+            return compared({{"wo", changed([first](double x, Index i) { return i == 3 ? first : x; })},
+                             {"norm", changed(normed)}});
+        };
+        const Comparison overflow = after(std::numeric_limits<double>::infinity(), 0);
+        CHECK_TEXT(causesOf(overflow), "introduced inherited");
+        QCOMPARE(std::ranges::count(overflow.rows[1].hints, HintKind::RowScale, &Hint::kind), 0);
+        CHECK_TEXT(faultsOf(after(std::numeric_limits<double>::infinity(), 2)), "wo norm");
+        CHECK_TEXT(faultsOf(after(nan, 0)), "wo norm");
+    }
+
+    void suggestsAKnownGoodRunWhereTheLayersMayBeQuantised() {
+        const auto model = [](const std::vector<double>& errors) {
+            Tensors tensors = layersWith(errors);
+            tensors.insert(tensors.begin(), {"embedding", noisy(0)});
+            return tensors;
+        };
+        const Tensors quantised = model({0.04, 0.06, 0.08, 0.1});
+        const Comparison comparison = compared(quantised);
+        CHECK_CONTAINS(comparison.caveat(), "--known-good");
+        CHECK_TEXT(faultsOf(comparison), "layers.0");
+        QCOMPARE(comparison.exitStatus(), 1);
+
+        CHECK_TEXT(compared(model({0, 0.04, 0.06, 0.1})).caveat(), "");     // a layer was sound
+        CHECK_TEXT(compared(model({0.04, 0.04, 0.04, 0.04})).caveat(), ""); // no other adds to it
+        CHECK_TEXT(compared(model({0.4, 0.6, 0.8, 1})).caveat(), "");       // no scheme is so coarse
+        Tensors scaled = quantised;
+        scaled[1].tensor = changed([](double x, Index) { return 1.04 * x; });
+        CHECK_TEXT(compared(scaled).caveat(), "");
+
+        const Scratch folder;
+        CompareRequest request = byCause();
+        request.knownGood = folder.write("good.safetensors", safetensorsFile(model({0.001, 0.001, 0.001, 0.001})));
+        const Comparison faulty = compared(quantised, request);
+        QVERIFY(faulty.origin() && faulty.caveat().empty());
+    }
+
+    void callsAnErrorRoundingOnlyIfRoundingExplainsIt() {
+        const Scratch folder;
+        CompareRequest request = byCause();
+        request.knownGood = folder.write("good.safetensors", safetensorsFile(layersWith({0.01, 0.1})));
+        const std::string verdict = compared(layersWith({0.01, 0.2}), request).verdict();
+        CHECK_CONTAINS(verdict, "The differences are like those of the known-good run. The largest error is ");
+        CHECK_CONTAINS(verdict, "at layers.1, where the known-good run has ");
+        CHECK_CONTAINS(compared(layersWith({1e-6, 1e-6}), request).verdict(), "The differences are rounding.");
+    }
+
     void excusesWhatAKnownGoodRunHasToo() {
         const Scratch folder;
         CompareRequest request = byCause();

@@ -67,7 +67,7 @@ private slots:
     void excusesWhatTheKnownGoodRunHasToo() {
         m_window->drop({write("c.pt", {{"mm", values(0.2)}, {"out", values(0, 1.05)}})});
         m_window->choose("knownGood", 1);
-        CHECK_CONTAINS(m_window->label("origin"), "The differences are rounding.");
+        CHECK_CONTAINS(m_window->label("origin"), "The differences are like those of the known-good run.");
         m_window->choose("knownGood", 0);
         CHECK_CONTAINS(m_window->label("origin"), "The error enters at mm");
     }
