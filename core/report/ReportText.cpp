@@ -121,6 +121,8 @@ std::string reportMarkdown(const Report& report) {
         text += "> **" + inCode(exactText(report.headline)) + "**\n\n";
     text += listMarkdown(report.summary.lines);
     for (const Report::Section* section : report.kept()) {
+        if (section->table) // tables are left out, and so is a word on one
+            continue;
         if (!section->paragraphs.empty())
             text += "\n**" + inCode(section->title) + "**\n";
         for (const std::string& paragraph : section->paragraphs)

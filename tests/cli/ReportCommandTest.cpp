@@ -76,6 +76,14 @@ private slots:
         CHECK_TEXT(sheet("Series").under("run", 3).text, "new/train.jsonl");
     }
 
+    void speaksOfATableOnlyWhereItIsShown() {
+        reportWith({}, "r.html");
+        CHECK_CONTAINS(m_folder.read("r.html"), "What each tensor would gain");
+        reportWith({}, "r.md");
+        CHECK_CONTAINS(m_folder.read("r.md"), "Inputs and options");
+        QVERIFY(!asText(m_folder.read("r.md")).contains(QRegularExpression("Rotation|would gain")));
+    }
+
     void givesTheCommandThatMakesItAgain() {
         m_folder.write("it's.map", "^zz => y\n");
         reportWith({"--rule", "out", "rel < 1", "--map", m_folder.path("it's.map"), "--target-dims", "zz=t h",
