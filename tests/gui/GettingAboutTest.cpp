@@ -1,5 +1,6 @@
 // The toolbar, Ctrl+K, the keyboard's focus, help, raw files and saved plots.
 #include "app/gui/plots/Heatmap.h"
+#include "app/gui/window/Banner.h"
 #include "tests/gui/support/Window.h"
 #include "tests/support/Checks.h"
 #include "tests/support/LayeredModel.h"
@@ -8,6 +9,7 @@
 #include <QFocusFrame>
 #include <QLabel>
 #include <QMessageBox>
+#include <QRegularExpression>
 #include <QTabBar>
 #include <QTextBrowser>
 #include <QTreeWidget>
@@ -123,6 +125,24 @@ private slots:
         CHECK_CONTAINS(m_window->folder().read("p.svg"), "self_attn.q_proj</text>");
     }
 
+    void theManualFindsPicturesFromAPageOfAnotherFolder() {
+        QTest::failOnWarning(QRegularExpression("null image"));
+        go("manual");
+        auto& manual = m_window->find<QTextBrowser>("manual");
+        const auto shows = [&](const char* picture) {
+            return !manual.document()->resource(QTextDocument::ImageResource, QUrl(picture)).value<QImage>().isNull();
+        };
+        m_window->click("manualContents");
+        QVERIFY(shows("docs/images/compare.png"));
+        emit manual.anchorClicked(QUrl("docs/logs.md"));
+        QVERIFY(shows("images/curves.png"));
+        m_window->click("manualBack");
+        QVERIFY(shows("docs/images/compare.png"));
+        manual.window()->close();
+        m_window->main().activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(&m_window->main()));
+    }
+
     void helpHasTheManualAndAbout() {
         go("manual");
         auto& manual = m_window->find<QTextBrowser>("manual");
@@ -144,4 +164,3 @@ const Registered<GettingAboutTest> registered;
 } // namespace ts::test::getting_about_test
 
 #include "GettingAboutTest.moc"
-#include "app/gui/window/Banner.h"

@@ -7,6 +7,7 @@
 #include <QAbstractTextDocumentLayout>
 #include <QDesktopServices>
 #include <QDialog>
+#include <QFile>
 #include <QMessageBox>
 #include <QRegularExpression>
 #include <QScrollBar>
@@ -44,9 +45,11 @@ public:
     QVariant loadResource(int type, const QUrl& name) override {
         if (type != QTextDocument::ImageResource)
             return QTextBrowser::loadResource(type, name);
-        QImage image =
-            QImage(':' + source().resolved(name).path())
-                .scaledToWidth(qRound((window()->width() - 90) * devicePixelRatio()), Qt::SmoothTransformation);
+        QImage image(':' + source().resolved(name).path());
+        // Qt lays out the page that is left once more, and looks for its pictures in the folder of the next page.
+        if (image.isNull())
+            return {};
+        image = image.scaledToWidth(qRound((window()->width() - 90) * devicePixelRatio()), Qt::SmoothTransformation);
         image.setDevicePixelRatio(devicePixelRatio());
         return image;
     }
