@@ -1,7 +1,7 @@
 #include "app/cli/Commands.h"
-
 #include "app/cli/Terminal.h"
 #include "core/base/Text.h"
+#include "core/investigation/TensorWork.h"
 #include "core/rotate/RotationOutput.h"
 #include "core/tables/TextTable.h"
 
@@ -45,7 +45,7 @@ int runRotate(const Invocation& invocation) {
     if (request.all)
         return rankAll(*dump, request.forRanking(), *backend, exports, common.json);
 
-    RankedTensor ranked = chosenTensor(tensorsOf(*dump), request.tensor, dump->path);
+    RankedTensor ranked = namedTensor(*dump, request.tensor);
     std::optional<OutputFile> file;
     if (out)
         file.emplace(*out);

@@ -279,11 +279,8 @@ const std::vector<Check>& allChecks() {
 
 KernelCount countKernels() {
     KernelCount count;
-    for (const KernelUse* use = KernelUse::first; use; use = use->next) {
-        ++count.all;
-        if (!use->hasRun)
-            count.notRun.emplace_back(use->name);
-    }
+    for (KernelUse* use = KernelUse::first; use; use = use->next)
+        (use->hasRun.exchange(false) ? count.run : count.notRun).emplace_back(use->name);
     return count;
 }
 

@@ -13,12 +13,13 @@ struct Check {
 
 const std::vector<Check>& allChecks();
 
+/// The names of the build's kernels.
 struct KernelCount {
-    std::size_t all = 0;
-    /// In this process so far.
+    std::vector<std::string> run;
     std::vector<std::string> notRun;
 };
 
+/// By whether they have run since the last call.
 KernelCount countKernels();
 
 } // namespace ts::gpu

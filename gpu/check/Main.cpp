@@ -18,7 +18,7 @@ int main(int count, char** arguments) try {
         failures += finding.empty() ? 0 : 1;
     }
     const KernelCount kernels = countKernels();
-    std::printf("%zu of %zu kernels were checked\n", kernels.all - kernels.notRun.size(), kernels.all);
+    std::printf("%zu of %zu kernels were checked\n", kernels.run.size(), kernels.run.size() + kernels.notRun.size());
     for (const std::string& name : kernels.notRun)
         std::printf("NOT CHECKED: %s\n", name.c_str());
     std::fputs(timingsText(ts::Index{1} << 27, 10, count > 1 ? std::span(arguments, count)[1] : "").c_str(), stdout);

@@ -42,8 +42,25 @@ private slots:
             if (!m_haveRun.contains(check))
                 gpu::allChecks()[check].run({.chunkElements = 4096});
         const gpu::KernelCount kernels = gpu::countKernels();
-        QVERIFY(kernels.all > 60);
+        QVERIFY(kernels.run.size() > 60);
         CHECK_TEXT(join(kernels.notRun, "\n"), "");
+    }
+
+    void theKnownAnswersTryEachKindOfKernel() {
+        gpu::countKernels();
+        gpu::cudaBackend({});
+        const std::string names = join(gpu::countKernels().run, "\n");
+        for (const char* kind : {"packDiff", "elementDiff", "rowSurvey", "picks", "scan", "stats", "forecast", "study",
+                                 "sylvester", "family"})
+            CHECK_CONTAINS(names, std::string(kind) + "Kernel");
+    }
+
+    void usualWorkNeedsNoKernelInDouble() {
+        gpu::countKernels();
+        gpu::timingsText(1 << 15, 1, {});
+        const std::string names = join(gpu::countKernels().run, "\n");
+        CHECK_CONTAINS(names, "scanKernel<float");
+        QVERIFY(names.find("Kernel<double") == std::string::npos);
     }
 
     void theTimingsRun() {

@@ -224,3 +224,33 @@ def test_a_file_that_is_rewritten_is_not_misread():
         file["y"] = 1
     with pytest.raises(ts.Error, match=r"x\.h5.*after it was opened"):
         tensor[7]
+
+
+def test_an_array_on_a_gpu_that_cannot_be_used_is_asked_for_a_copy():
+    asked = []
+
+    class OnAnotherGpu:
+        def __dlpack_device__(self):
+            return 2, 99
+
+        def __dlpack__(self, **keywords):
+            asked.append(keywords)
+            return VALUES.__dlpack__()
+
+    assert ts.compare(VALUES, OnAnotherGpu()).passed
+    assert asked == [{"stream": 1}, {"dl_device": (1, 0), "copy": True}]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="it needs a GPU")
+def test_cuda_tensors_are_compared_after_the_work_on_their_stream():
+    device = torch.device("cuda", torch.cuda.device_count() - 1)
+    with torch.cuda.stream(torch.cuda.Stream(device)):
+        x = torch.randn(4096, 4096, device=device)
+        y = torch.zeros_like(x)
+        for _ in range(50):
+            y.copy_(x @ x)
+        y.copy_(x)
+        ts.assert_close(y.T[1:].bfloat16(), x.T[1:])
+        y[5, 7] += 100
+        with pytest.raises(AssertionError, match=r"\[5, 7\]"):
+            ts.assert_close(y, x)
