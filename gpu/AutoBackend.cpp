@@ -113,7 +113,7 @@ bool AutoBackend::keeps(const Tensor& tensor) const {
 }
 
 Index AutoBackend::rotatesAtOnce(const Tensor& rows) const {
-    return keeps(rows) ? m_options.chunkElements : 0;
+    return keeps(rows) ? m_options.loneChunkElements() : 0;
 }
 
 template <class Call>

@@ -36,6 +36,9 @@ struct CudaOptions {
     int ordinal = 0;
     /// Makes a GPU the calling thread's. A process that only ever uses the first needs none.
     void (*select)(int ordinal) = nullptr;
+
+    /// A lone tensor that is kept or rotated may take the room of a pair's chunks.
+    Index loneChunkElements() const { return 2 * chunkElements; }
 };
 
 bool isCudaBuilt();

@@ -76,7 +76,7 @@ public:
         return m_residents.keep(tensor, control);
     }
     bool keeps(const Tensor& tensor) const override { return m_residents.has(tensor); }
-    Index rotatesAtOnce(const Tensor& /*rows*/) const override { return m_device.options().chunkElements; }
+    Index rotatesAtOnce(const Tensor& /*rows*/) const override { return m_device.options().loneChunkElements(); }
 
 private:
     /// The known answers need neither the host nor a second try, and with either a broken GPU could pass.

@@ -10,13 +10,14 @@ namespace {
 
 DeviceValues send(Slot& slot, std::size_t side, DType type, Index count, std::byte* to = nullptr) {
     const std::size_t bytes = count * sizeOf(type);
+    slot.usesHostMemory = true;
     to = to ? to : slot.input[side].reserve(bytes);
     queueCopy(to, slot.pinned[side].data(), bytes, cudaMemcpyHostToDevice, slot.queue.stream);
     return {to, type, count};
 }
 
 void settle(Slot& slot) {
-    slot.holdsChunk = false;
+    slot.usesHostMemory = false;
     if (std::exchange(slot.isBusy, false))
         waitFor(slot.queue.stream);
 }
@@ -67,7 +68,7 @@ void Device::giveBack(std::unique_ptr<Workspace> workspace) {
 
 Pipeline::~Pipeline() {
     for (Slot& slot : m_workspace->slots) { // an exception may have left work in flight
-        slot.holdsChunk = false;
+        slot.usesHostMemory = false;
         if (std::exchange(slot.isBusy, false))
             std::ignore = cudaStreamSynchronize(slot.queue.stream);
     }
@@ -95,9 +96,9 @@ void Pipeline::run(Index chunks, const Control& control, const std::function<voi
     for (Index chunk = 0; chunk < chunks; ++chunk) {
         control.check();
         Slot& slot = m_workspace->slots[chunk % 2];
-        if (slot.holdsChunk)
+        if (slot.usesHostMemory)
             settle(slot);
-        slot.isBusy = slot.holdsChunk = true;
+        slot.isBusy = true;
         queueWork(slot, chunk);
         control.report(static_cast<double>(chunk + 1) / static_cast<double>(chunks));
     }

@@ -21,9 +21,10 @@ struct Slot {
     std::array<Buffer, 2> pinned{Buffer(Buffer::Place::Pinned), Buffer(Buffer::Place::Pinned)};
     std::array<Buffer, 2> input;
     std::array<Buffer, 2> work;
-    /// Whether anything has been queued since the stream was last waited for, and whether that holds a chunk.
+    /// Whether anything has been queued since the stream was last waited for, and whether that uses host memory which
+    /// the next chunk would use too.
     bool isBusy = false;
-    bool holdsChunk = false;
+    bool usesHostMemory = false;
 };
 
 /// The GPU in use. It keeps the memory of finished calls for later ones.
@@ -106,7 +107,7 @@ public:
     }
     void wait();
 
-    /// Calls `queueWork` for each chunk with a slot whose last chunk is done. Work may still be in flight after it.
+    /// Calls `queueWork` for each chunk with a slot whose host memory is free. Work may still be in flight after it.
     void run(Index chunks, const Control& control, const std::function<void(Slot&, Index chunk)>& queueWork);
     /// The same for the chunks of `count` elements, each of about `size` and a multiple of `unit`.
     void runOver(Index count, Index size, Index unit, const Control& control,

@@ -94,7 +94,7 @@ Lease Residents::keep(const TensorPtr& tensor, const Control& control) {
     if (!copy->buffer)
         return nullptr;
     copy->tensor = tensor;
-    pipeline.runOver(tensor->count(), pipeline.chunkElements(false), 1, control,
+    pipeline.runOver(tensor->count(), pipeline.options().loneChunkElements(), 1, control,
                      [&](Slot& slot, Index first, Index count) {
                          pipeline.upload(slot, 0, *tensor, first, count, copy->buffer->data() + first * size);
                      });
@@ -124,7 +124,7 @@ std::shared_ptr<const Residents::Copy> Residents::rotationOf(Copy& rows, const R
     rotateOnGpu(pipeline, rotation, {*rows.tensor, rows.buffer->data()}, 0, count, copy->buffer->data(),
                 cudaMemcpyDeviceToDevice, control);
     const std::lock_guard lock(m_mutex);
-    rows.plan = rotation;
+    rows.plan = static_cast<const RotationPlan&>(rotation);
     return rows.rotated = copy;
 }
 

@@ -8,7 +8,8 @@ namespace ts::gpu {
 namespace {
 
 DeviceRotation onDevice(Pipeline& pipeline, const Rotation& rotation) {
-    return {rotation, pipeline.table(rotation.signs).data(), pipeline.table(rotation.mixer).data()};
+    return {static_cast<const RotationPlan&>(rotation), pipeline.table(rotation.signs).data(),
+            pipeline.table(rotation.mixer).data()};
 }
 
 std::array<void*, 2> buffersFor(Slot& slot, const RotationPlan& plan, Index count) {
@@ -56,7 +57,7 @@ void rotateOnGpu(Pipeline& pipeline, const Rotation& rotation, const Input& rows
                  std::byte* out, cudaMemcpyKind kind, const Control& control) {
     const DeviceRotation tables = onDevice(pipeline, rotation);
     const std::size_t size = sizeOf(rotation.resultType());
-    pipeline.runOver(count, pipeline.chunkElements(false), rotation.dim, control,
+    pipeline.runOver(count, pipeline.options().loneChunkElements(), rotation.dim, control,
                      [&](Slot& slot, Index done, Index length) {
                          const DeviceValues result =
                              launchRotation(slot.queue, tables, pipeline.valuesOf(slot, 0, rows, first + done, length),

@@ -55,7 +55,7 @@ void SurveyPass::add(Slot& slot, const PairChunk& chunk, DiffTotals* totals) {
                  static_cast<unsigned>(m_survey.stripeStart())});
     queueCopy(table.fetched.data(), table.onDevice.data(), table.onDevice.size_bytes(), cudaMemcpyDeviceToHost,
               slot.queue.stream);
-    table.isFilled = true;
+    table.isFilled = slot.usesHostMemory = true;
 }
 
 void SurveyPass::mergeWorst(SlotTable& table) {

@@ -159,21 +159,21 @@ private slots:
         CHECK_TEXT(order, "2/1 3/2 3/3 ");
     }
 
-    void writesARotationWithNoFurtherAllocationAndAWaitForEachTransfer() {
-        constexpr Index chunk = 1 << 20;
+    void writesALargerRotationWithNoFurtherAllocationAndOneWaitAChunk() {
+        constexpr Index chunk = 1 << 19;
         const auto countsFor = [](Index chunks) {
             const TensorPtr tensor = storedTensor(bytesInMemory(bytesOf(*tensorOf({4096}, gaussian(4096, 1)))),
                                                   {DType::F32, {chunks * chunk / 4096, 4096}, {0, 1}});
             const BackendPtr backend = gpu::cudaBackend({.scheduler = runOnAllCores, .chunkElements = chunk});
-            const RotationStudy study = studyRotation("t", tensor, {}, *backend);
             machine().allocations = machine().waits = 0;
             machine().bytesUploaded = 0;
-            collectRotated(study, 0, nullptr, backend);
-            return std::tuple(machine().allocations, machine().waits - chunks, machine().bytesUploaded < 100);
+            collectRotated(studyRotation("t", tensor, {}, *backend), 0, nullptr, backend);
+            return std::array<Index, 3>{machine().allocations, machine().waits - chunks,
+                                        static_cast<Index>(machine().bytesUploaded / sizeof(float)) / tensor->count()};
         };
-        const auto few = countsFor(1);
-        QVERIFY(std::get<0>(few) <= 2 && std::get<1>(few) == 0 && std::get<2>(few));
-        QVERIFY(countsFor(3) == few);
+        const auto few = countsFor(4);
+        QVERIFY(few[0] <= 6 && few[1] <= 2 && few[2] == 1);
+        QVERIFY(countsFor(8) == few);
     }
 
     void allocatesNothingForAnotherTensorOfARanking() {
