@@ -141,15 +141,17 @@ struct History {
 
 using Chain = std::span<PairRow* const>;
 
-/// A q in another order leaves k and v sound, and shows only where the three meet: a few rows on, in the same module,
-/// as an error of no particular kind. Two heads of nine give 8 to 16% there, by the text.
+/// A q in another order leaves k and v sound, and shows only where the three meet: a few rows on, in the same module
+/// or in that module's own output, as an error of no particular kind. Two heads of nine give 8 to 16% there, by the
+/// text.
 bool breaksItsModule(const PairRow& row, Chain later, const History& history) {
+    const std::string_view module = moduleOf(row);
     Index left = 4;
     for (const PairRow* each : later) {
         if (each->isInput())
             continue;
         if (history.causeOf(*each) == Cause::Introduced)
-            return !moduleOf(row).empty() && moduleOf(*each) == moduleOf(row) && each->error() > 0.02 &&
+            return !module.empty() && (moduleOf(*each) == module || each->name == module) && each->error() > 0.02 &&
                    (each->hints.empty() || placeOf(*each));
         if (--left == 0)
             break;

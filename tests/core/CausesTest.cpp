@@ -29,9 +29,9 @@ TensorPtr transposed() {
 }
 
 /// The causes, with a star on the origin's.
-std::string causesOf(const std::vector<TensorPtr>& targets, const std::string& name = {}) {
+std::string causesOfNamed(const std::vector<std::pair<std::string, TensorPtr>>& targets) {
     Comparison comparison;
-    for (const TensorPtr& target : targets)
+    for (const auto& [name, target] : targets)
         comparison.rows.push_back({.name = name, .baseline = noisy(0), .target = target});
     measureAll(comparison, *cpuBackend());
     std::vector<std::string> causes;
@@ -39,6 +39,14 @@ std::string causesOf(const std::vector<TensorPtr>& targets, const std::string& n
     for (const PairRow& row : comparison.rows)
         causes.push_back(std::string(keyOf(*row.cause)) + (comparison.origin() == causes.size() ? "*" : ""));
     return join(causes, " ");
+}
+
+std::string causesOf(const std::vector<TensorPtr>& targets, const std::string& name = {}) {
+    std::vector<std::pair<std::string, TensorPtr>> named;
+    named.reserve(targets.size());
+    for (const TensorPtr& target : targets)
+        named.emplace_back(name, target);
+    return causesOfNamed(named);
 }
 
 } // namespace
@@ -85,6 +93,17 @@ private slots:
         CHECK_TEXT(causesOf({transposed(), noisy(0), noisy(0.08)}, "attn.x"), "introduced* none inherited");
         CHECK_TEXT(causesOf({transposed(), transposed(), noisy(0), noisy(0.5)}, "attn.x"),
                    "layout layout none introduced*");
+    }
+
+    void blamesALoneLayoutThatBreaksTheOutputOfItsModule() {
+        const auto causes = [](const TensorPtr& q, const TensorPtr& k, double ofOutput) {
+            return causesOfNamed(
+                {{"attn.q", q}, {"attn.k", k}, {"attn.v", noisy(0)}, {"attn", noisy(ofOutput)}, {"mlp", noisy(0.5)}});
+        };
+        CHECK_TEXT(causes(transposed(), noisy(0), 0.5), "introduced* none none inherited inherited");
+        CHECK_TEXT(causes(noisy(0), transposed(), 0.5), "none introduced* none inherited inherited");
+        CHECK_TEXT(causes(transposed(), noisy(0), 0), "layout none none none introduced*");
+        CHECK_TEXT(causes(transposed(), transposed(), 0), "layout layout none none introduced*");
     }
 
     void seesOneErrorWhereItOnlyGrowsInPlace() {
