@@ -54,6 +54,28 @@ bool keepsLengths(const Evidence& evidence, const Grouping& grouping) {
     return total.second / groups - mean * mean >= 0.02 * 0.02 * mean * mean;
 }
 
+/// The squares that are left if each `part` neighbours of y may come from any such part of their `width` in x.
+double leftByExchanges(const Block& block, Index width, Index part) {
+    double total = 0;
+    for (Index first = 0; first < block.size(); first += part) {
+        const Index group = first / width * width;
+        double least = infinity;
+        for (Index source = group; source < group + width; source += part)
+            least =
+                std::min(least, Block{first, block.x.subspan(source, part), block.y.subspan(first, part)}.squares());
+        total += least;
+    }
+    return total;
+}
+
+/// Heads that change places keep the length of each group that spans them, though nothing has turned.
+bool exchangesHeads(const Evidence& evidence, Index width) {
+    return std::ranges::any_of(headWidths(width), [&](Index head) {
+        const auto cost = [&](const Block& block) { return leftByExchanges(block, width, head); };
+        return head < width && evidence.costWithin(0.1, width, cost);
+    });
+}
+
 /// How far from each of the target's values the baseline's lies.
 Shape movesOfHead(Index width, bool toHalves) {
     Shape moves(width);
@@ -93,19 +115,25 @@ std::optional<Hint> rotation(const Evidence& evidence) {
                     "Pairs keep their length but turn by another angle. Check the RoPE base and positions.",
                     {{"pairs", Cell(pairs)}, {"width", width}}};
     };
+    const auto ofHeads = [](Index width) {
+        return Hint{
+            HintKind::Rotation,
+            fmt::format(
+                "Heads of {} keep their length but point elsewhere. Check whether RoPE pairs halves or neighbours.",
+                width),
+            {{"pairs", Cell()}, {"width", Cell(width)}}};
+    };
+    const auto unlessExchanged = [&](Index width, Hint hint) {
+        return exchangesHeads(evidence, width) ? std::nullopt : std::optional(std::move(hint));
+    };
     if (evidence.columns() % 2 == 0 && keepsLengths(evidence, {2, 2}))
         return ofPairs("interleaved", {});
     for (const Index width : headWidths(evidence.columns()))
         if (keepsLengths(evidence, {width, 2}))
-            return ofPairs("half", width);
+            return unlessExchanged(width, ofPairs("half", width));
     for (const Index width : headWidths(evidence.columns()))
         if (keepsLengths(evidence, {width, width}))
-            return Hint{
-                HintKind::Rotation,
-                fmt::format(
-                    "Heads of {} keep their length but point elsewhere. Check whether RoPE pairs halves or neighbours.",
-                    width),
-                {{"pairs", Cell()}, {"width", Cell(width)}}};
+            return unlessExchanged(width, ofHeads(width));
     return std::nullopt;
 }
 

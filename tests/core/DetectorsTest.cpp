@@ -139,6 +139,17 @@ private slots:
                        "along axis 1, in blocks of 16.");
     }
 
+    void takesNoSwappedHeadsForARotation() {
+        for (const Index distance : {16, 32}) {
+            // The bias stays behind in the worst column, which therefore matches none of the baseline's.
+            const std::string hints = hintsFor([=](const At& x, Index r, Index c) {
+                const bool isSwapped = c / 16 == 0 || c / 16 == distance / 16;
+                return x(r, isSwapped ? c ^ distance : c) + (c == 3 ? 1 : 0);
+            });
+            CHECK_CONTAINS(hints, "slices: The error sits in 32 of");
+        }
+    }
+
     void findsPlaces() {
         CHECK_CONTAINS(hintsFor([](const At& x, Index r, Index c) { return r / 8 == 2 && c / 8 == 5 ? 9 : x(r, c); }),
                        "rows 16 to 23, columns 40 to 47.");
