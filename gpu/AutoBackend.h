@@ -72,7 +72,7 @@ private:
     mutable std::optional<Rates> m_stored;
     mutable std::atomic<Phase> m_phase = Phase::Asleep;
     mutable std::mutex m_mutex;
-    mutable State m_state{.reason = "too little work for a GPU"};
+    mutable State m_state{.reason = "no GPU has been needed"};
 };
 
 } // namespace ts::gpu

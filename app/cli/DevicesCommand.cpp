@@ -25,10 +25,11 @@ int runDevices(const Invocation& invocation) {
     const std::optional<std::string> reason = rates ? std::nullopt : std::optional(backend.reason());
     const std::vector<gpu::GpuInfo> gpus = gpusIfAny();
     if (!invocation.common.json) {
-        std::string text = "CPU   " + bestKernels().name() + ", " + counted(threadCount(), "thread") + "\nCUDA  " +
-                           (reason ? "not usable: " + *reason
-                                   : "the first GPU takes the work that it does sooner, or with --device cuda all") +
-                           "\n";
+        std::string text =
+            "CPU   " + bestKernels().name() + ", " + counted(threadCount(), "thread") + "\nCUDA  " +
+            (reason ? "not usable: " + *reason
+                    : "usable: the first GPU is used where it is faster, and always with --device cuda") +
+            "\n";
         for (const gpu::GpuInfo& gpu : gpus)
             text += "      " + printable(gpu.name) + ", " + byteSize(gpu.memory) + ", compute capability " +
                     gpu.capability + "\n";

@@ -6,6 +6,8 @@
 #include "gpu/kernels/Launch.h"
 #include "tests/support/Tensors.h"
 
+#include <cxxabi.h>
+
 #include <algorithm>
 
 namespace ts::gpu {
@@ -175,6 +177,12 @@ std::string scans(const CudaOptions& options) {
                  .differenceBins = Bins{{-0.004, 0.004}, 9}});
         }
     }
+    // The ends of logarithmic bins are the host's logarithms of the least and the largest value.
+    for (const double largest : counting(40))
+        trial.scan(
+            {.baseline = tensorOf({2}, {0, largest + 1}),
+             .box = Box::whole({2}),
+             .valueBins = Bins{{std::log10(Bins::logFloor), std::log10(largest + 1 + Bins::logFloor)}, 9, true}});
     // Whole numbers lie on the edges of the bins and of the brush.
     for (const DType type : {DType::F32, DType::I32})
         for (const TensorPtr& second : {tensorOf({999}, std::vector<double>(999, 40), type), TensorPtr()})
@@ -279,8 +287,11 @@ const std::vector<Check>& allChecks() {
 
 KernelCount countKernels() {
     KernelCount count;
-    for (KernelUse* use = KernelUse::first; use; use = use->next)
-        (use->hasRun.exchange(false) ? count.run : count.notRun).emplace_back(use->name);
+    for (KernelUse* use = KernelUse::first; use; use = use->next) {
+        const std::unique_ptr<char, decltype(&std::free)> name(
+            abi::__cxa_demangle(use->name, nullptr, nullptr, nullptr), std::free);
+        (use->hasRun.exchange(false) ? count.run : count.notRun).emplace_back(name ? name.get() : use->name);
+    }
     return count;
 }
 

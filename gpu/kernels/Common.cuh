@@ -11,6 +11,7 @@
 #include <cmath>
 #include <cstring>
 #include <type_traits>
+#include <typeinfo>
 
 namespace ts::gpu {
 
@@ -18,10 +19,8 @@ inline constexpr int blockThreads = 256;
 inline constexpr int warpThreads = 32;
 inline constexpr unsigned allLanes = ~0U;
 
-template <auto kernel> const char* signatureOf() noexcept {
-    return static_cast<const char*>(__PRETTY_FUNCTION__);
-}
-template <auto kernel> KernelUse useOf(signatureOf<kernel>());
+template <auto kernel> struct KernelName {};
+template <auto kernel> KernelUse useOf(typeid(KernelName<kernel>).name());
 
 template <auto kernel, class... Arguments>
 void launch(const Queue& queue, Index blocks, std::size_t sharedBytes, const Arguments&... arguments) {

@@ -50,6 +50,7 @@ struct KernelUse {
     explicit KernelUse(const char* signature) noexcept : name(signature), next(first) { first = this; }
 
     static inline KernelUse* first = nullptr;
+    /// As typeid gives it.
     const char* name;
     KernelUse* next;
     std::atomic<bool> hasRun = false;

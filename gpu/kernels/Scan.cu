@@ -71,7 +71,12 @@ template <class Real> struct RoundedBins {
             return exact.count;
         if (place > slack && std::abs(place - std::rint(place)) > slack)
             return static_cast<int>(place);
-        return exact.slotOfValue(value.wide());
+        if (!exact.logarithmic)
+            return exact.slotOf(value.wide());
+        // The ends are the host's logarithms of two values, from which CUDA's may differ in the last digits.
+        const double own = std::log10(std::abs(value.wide()) + Bins::logFloor);
+        const double within = fmin(fmax(own, exact.range.low), exact.range.high);
+        return exact.slotOf(fabs(within - own) < 1e-15 * fabs(own) ? within : own);
     }
 
     Bins exact;

@@ -51,6 +51,8 @@ struct StatsPartial {
 
     /// Whether sums that were taken in this precision can be trusted.
     bool isTame(Precision precision) const {
+        if (!std::isfinite(spread.moments.count))
+            return false;
         if (leastMagnitude == infinity)
             return true;
         if (precision == Precision::Single)

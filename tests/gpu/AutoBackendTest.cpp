@@ -49,7 +49,7 @@ private slots:
         CHECK_TEXT(wrongness(backend), "");
         QVERIFY(!gpu::AutoBackend(m_options).keep(m_x, {PassKind::Rotation, 2}, {})); // nor to measure for a small job
         QCOMPARE(machine().driverCalls, 0);
-        CHECK_CONTAINS(backend.name() + ": " + backend.reason(), "CPU, plain loops: too little work");
+        CHECK_CONTAINS(backend.name() + ": " + backend.reason(), "CPU, plain loops: no GPU has been needed");
     }
 
     void worksOnTheGpuOnWhatItKeepsAndOnNothingElse() {

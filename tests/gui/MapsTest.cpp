@@ -87,6 +87,22 @@ private slots:
         QCOMPARE(map("baseline").xAxis().range.length(), 400);
     }
 
+    void takesAnotherSuggestedSliceButKeepsAChosenOne() {
+        gui::PairView view;
+        view.setSubject({.first = tensorOf({3, 2, 2}, counting(12))});
+        const auto sliceAfterSuggesting = [&view](Index slice) {
+            view.suggestSlice({slice, 0, 0});
+            return view.slice().boxOf(view.slice().whole()).start[0];
+        };
+        QCOMPARE(sliceAfterSuggesting(2), 2);
+        QCOMPARE(sliceAfterSuggesting(1), 2);
+        view.forgetSuggestion();
+        QCOMPARE(sliceAfterSuggesting(1), 1);
+        view.setSlice(view.slice().through({0, 0, 0}));
+        view.forgetSuggestion();
+        QCOMPARE(sliceAfterSuggesting(2), 0);
+    }
+
     void stepsThroughTheWorstElements() {
         open({2, 300, 300}, counting(180'000), {{{0, 5, 6}, 0}, {{1, 200, 100}, 0}, {{0, 299, 299}, inf}});
         for (const char* cell : {"[0, 299, 299]", "[1, 200, 100]", "[0, 5, 6]"}) {

@@ -241,6 +241,8 @@ Subject ComparePage::selectedSubject() const {
 
 void ComparePage::showSelection() {
     m_view.setSubject(selectedSubject());
+    if (m_list->movesByItself())
+        m_view.forgetSuggestion();
     showHeading();
     showNote();
     m_worst->setEnabled(m_view.subject().hasCells());

@@ -25,6 +25,7 @@ public:
     /// Until this is called, or the user selects a row, the selection moves to the first failure, and then to the
     /// origin, as each becomes known.
     void keepSelection() { m_followsFirstFailure = false; }
+    bool movesByItself() const { return m_followsFirstFailure; }
     /// Selects the next failing row that is shown, going round; false if there is none.
     bool selectFailure(int direction);
     QString filterText() const { return m_filter->text(); }

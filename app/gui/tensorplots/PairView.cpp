@@ -8,7 +8,7 @@ void PairView::setSubject(Subject subject) {
     m_brush.reset();
     if (m_subject.hasCells() && m_subject.first->shape() != m_slice.shape) {
         m_slice = Slice::of(m_subject.first->shape());
-        m_sliceIsSettled = false;
+        m_settled = Settled::No;
         m_viewport.reset(m_slice.whole().rows, m_slice.whole().columns);
     }
     emit subjectChanged();
@@ -17,12 +17,14 @@ void PairView::setSubject(Subject subject) {
 }
 
 void PairView::suggestSlice(const Coordinate& through) {
-    if (!m_sliceIsSettled && m_subject.hasCells())
-        setSlice(m_slice.through(through));
+    if (m_settled != Settled::No || !m_subject.hasCells())
+        return;
+    setSlice(m_slice.through(through));
+    m_settled = Settled::Suggested;
 }
 
 void PairView::setSlice(const Slice& slice) {
-    m_sliceIsSettled = true;
+    m_settled = Settled::Chosen;
     if (slice == m_slice)
         return;
     const bool samePlane = slice.rowAxis == m_slice.rowAxis && slice.columnAxis == m_slice.columnAxis;

@@ -58,6 +58,8 @@ public:
     void setSlice(const Slice& slice);
     /// Moves to the slice of a position, unless a slice of this shape has been suggested or chosen already.
     void suggestSlice(const Coordinate& through);
+    /// Lets the next suggestion count, unless the slice was chosen.
+    void forgetSuggestion() { m_settled = m_settled == Settled::Chosen ? m_settled : Settled::No; }
     Viewport& viewport() { return m_viewport; }
 
     DifferenceKind differenceKind() const { return m_differenceKind; }
@@ -83,11 +85,13 @@ signals:
     void brushChanged();
 
 private:
+    enum class Settled { No, Suggested, Chosen };
+
     void invalidate();
 
     Subject m_subject;
     Slice m_slice;
-    bool m_sliceIsSettled = false;
+    Settled m_settled = Settled::No;
     Viewport m_viewport;
     DifferenceKind m_differenceKind = DifferenceKind::Signed;
     std::optional<Brush> m_brush;
