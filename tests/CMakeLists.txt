@@ -15,6 +15,8 @@ target_sources(ts_gpu_emulated PRIVATE ${kernels} ${host} ../gpu/AutoBackend.cpp
 target_include_directories(ts_gpu_emulated PRIVATE gpu/emulator)
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX
     COMPILE_OPTIONS "-Wno-unknown-pragmas;-fno-strict-aliasing")
+# TSan cannot follow fibers, so it sees only the host's side.
+set_property(SOURCE ${kernels} gpu/emulator/Block.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=thread)
 
 if(CMAKE_CUDA_COMPILER_LOADED)
     add_test(NAME test_nvcc COMMAND ${CMAKE_COMMAND} -DNVCC=${CMAKE_CUDA_COMPILER} "-DFLAGS=${CMAKE_CUDA_FLAGS}"
