@@ -13,6 +13,17 @@ std::string describe(const Tensor& tensor) {
     return std::string(tensor.dtypeName()) + toText(tensor.shape());
 }
 
+/// The plain loops add the columns in float, which over a million rows errs by more than the GPU may.
+void sumColumnsInDouble(const Tensor& x, const Tensor& y, const Omission& omission, std::vector<float>& columns) {
+    const std::vector<double> xs = test::valuesOf(x);
+    const std::vector<double> ys = test::valuesOf(y);
+    std::vector<double> sums(columns.size());
+    for (std::size_t at = 0; at < xs.size(); ++at)
+        if (std::isfinite(xs[at] + ys[at]) && omission.gapAt(static_cast<Index>(at), xs[at], ys[at]) == Gap::None)
+            sums[at % sums.size()] += xs[at] * xs[at];
+    std::ranges::copy(sums, columns.begin());
+}
+
 } // namespace
 
 using test::departure;
@@ -56,9 +67,11 @@ void Trial::diff(const Tensor& x, const Tensor& y, Index tokenLength, const Omis
     settings.omission = omission;
     const std::string what = "diff of " + describe(x) + " and " + describe(y);
     const DiffSums found = m_gpu->diff(x, y, settings, {});
-    const DiffSums wanted = m_plain->diff(x, y, settings, {});
+    DiffSums wanted = m_plain->diff(x, y, settings, {});
+    if (wanted.survey)
+        sumColumnsInDouble(x, y, omission, wanted.survey->columnSquares);
     const std::string finding = departure(found, wanted, 1e-5);
-    note(what, finding.empty() ? departure(found.survey.value_or(Survey()), wanted.survey.value_or(Survey()), 1e-4)
+    note(what, finding.empty() ? departure(found.survey.value_or(Survey()), wanted.survey.value_or(Survey()), 1e-5)
                                : finding);
 }
 
