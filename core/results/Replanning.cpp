@@ -23,7 +23,6 @@ bool isBehindLinkedSubfolder(const std::filesystem::path& file, std::filesystem:
 
 /// Of a file in a folder.
 bool wasListedAtFirst(const std::string& file) {
-
     return isAmong(extensionOf(file),
                    "pt pth ckpt npz npy gguf h5 hdf5 safetensors bin raw pkl pdparams pdopt pdtensor") ||
            isAmong(formatKeyOf(file), "torch npy gguf hdf5 torch-legacy safetensors pickle index");

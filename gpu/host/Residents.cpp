@@ -6,6 +6,14 @@
 
 namespace ts::gpu {
 
+namespace {
+
+const RotatedRows* rotatedViewOf(const Tensor& tensor) {
+    return dynamic_cast<const RotatedRows*>(&tensor.unshaped());
+}
+
+} // namespace
+
 /// The memory of the copies. It holds on to some that is free, so that a run of tensors does not allocate for each.
 class Residents::Store {
 public:
@@ -78,12 +86,12 @@ std::shared_ptr<Residents::Copy> Residents::copyOf(const Tensor& tensor) const {
 }
 
 bool Residents::has(const Tensor& tensor) const {
-    const auto* const view = dynamic_cast<const RotatedRows*>(&tensor.unshaped());
+    const RotatedRows* view = rotatedViewOf(tensor);
     return copyOf(view ? *view->rows() : tensor) != nullptr;
 }
 
 Lease Residents::keep(const TensorPtr& tensor, const Control& control) {
-    if (const auto* const view = dynamic_cast<const RotatedRows*>(&tensor->unshaped()))
+    if (const RotatedRows* view = rotatedViewOf(*tensor))
         return keep(view->rows(), control);
     if (std::shared_ptr<Copy> known = copyOf(*tensor); known || tensor->count() == 0 || deviceTensorOf(*tensor))
         return known;
@@ -132,7 +140,7 @@ Input Residents::find(const Tensor& tensor, const Control& control) {
     if (const DeviceTensor* lent = deviceTensorOf(tensor); lent && lent->ordinal() == m_device.options().ordinal)
         return {tensor, lent->readyValues()};
     std::shared_ptr<const Copy> copy = copyOf(tensor);
-    if (const auto* const view = dynamic_cast<const RotatedRows*>(&tensor.unshaped()))
+    if (const RotatedRows* view = rotatedViewOf(tensor))
         if (const std::shared_ptr<Copy> rows = copyOf(*view->rows()))
             copy = rotationOf(*rows, view->rotation(), control.quiet());
     return {tensor, copy ? copy->buffer->data() : nullptr, copy};

@@ -176,7 +176,7 @@ __global__ void __launch_bounds__(blockThreads, 2)
 } // namespace
 
 void launchDiff(const Queue& queue, const PairChunk& chunk, const DiffSettings& settings, const DiffOutputs& outputs) {
-    if (chunk.summaries && chunk.count >= packSize)
+    if (chunk.summaries)
         launchPackDiff(queue, chunk, settings, outputs);
     const ElementArguments arguments{chunk,
                                      settings.rtol,

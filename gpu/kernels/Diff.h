@@ -109,7 +109,7 @@ struct PairChunk {
     const Gap* gaps;
     unsigned gapLength;
     unsigned gapPhase;
-    /// One for each whole pack; null unless the pair goesInPacks().
+    /// One for each whole pack; null unless there is one, and the pair goesInPacks().
     PackSummary* summaries = nullptr;
 };
 

@@ -166,7 +166,7 @@ Index rowsInTileOf(Index pitch) {
 }
 
 std::size_t tileBytes(const RotationPlan& plan) {
-    return divideUp(rowsInTileOf(pitchOf(plan)) * pitchOf(plan), warpElements) * warpElements * sizeof(float);
+    return roomFor(static_cast<unsigned>(rowsInTileOf(pitchOf(plan)) * pitchOf(plan))) * sizeof(float);
 }
 
 void launchFused(const Queue& queue, const DeviceRotation& rotation, const RotationQuery& query,

@@ -1,4 +1,4 @@
-"""Lends arrays, and containers of them, to the core as a dump. Neither host memory nor a GPU's is copied."""
+"""Lends arrays, and containers of them, to the core as a dump. Where it can, it copies nothing."""
 
 import contextlib
 import dataclasses
